@@ -1,0 +1,92 @@
+"""The entry point: find the command, run it, and turn failures into messages."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from scrubjay.errors import ScrubjayError
+
+# Each command is a module of this package with `configure(parser)` and `run(arguments) -> int`.
+# Only the one that was asked for is imported, so `record` never waits for Qt or NumPy.
+COMMANDS = {
+    "open": "open the window, on a script, a recording or a lesson",
+    "record": "run a program and write a recording",
+    "info": "say what a recording holds and how its run ended",
+    "show": "print steps with their variables",
+    "history": "list every change of a variable",
+    "diff": "find where two recordings first differ",
+    "compare": "set the neural debugger's predictions beside what happened",
+    "simulate": "predict what a call returns, without running it",
+    "find-input": "find arguments that make a function return or raise something",
+    "explain": "say what happened at a step",
+    "ask": "answer a question about a recording",
+    "fix": "find a fix and confirm it by running it",
+    "export": "write a recording as a web page, a trace table or a worksheet",
+    "lesson": "check, pack and mark lessons",
+    "models": "list, download, convert and remove models",
+    "doctor": "check the installation and say how to mend it",
+}
+
+
+def _overview() -> argparse.ArgumentParser:
+    from importlib.metadata import version
+
+    parser = argparse.ArgumentParser(
+        prog="scrubjay",
+        description="A time-travel debugger for Python. `scrubjay [FILE]` opens the window.",
+    )
+    parser.add_argument("--version", action="version", version=f"scrubjay {version('scrubjay')}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser
+
+
+def _looks_like_a_command(word: str) -> bool:
+    return word.replace("-", "_").isidentifier() and not os.path.exists(word)
+
+
+def _dispatch(words: list[str]) -> int:
+    if words and words[0] in COMMANDS:
+        name = words.pop(0)
+    elif words and words[0] in ("-h", "--help", "--version"):
+        _overview().parse_args(words)
+        return 0
+    elif words and not words[0].startswith("-") and _looks_like_a_command(words[0]):
+        raise ScrubjayError(
+            f"There is no command or file called {words[0]!r}. `scrubjay --help` lists the commands."
+        )
+    else:
+        name = "open"
+    command = import_module(f"{__package__}.{name.replace('-', '_')}")
+    summary = COMMANDS[name]
+    parser = argparse.ArgumentParser(
+        prog=f"scrubjay {name}",
+        description=f"{summary[0].upper()}{summary[1:]}.",
+        allow_abbrev=False,
+    )
+    command.configure(parser)
+    status: int = command.run(parser.parse_args(words))
+    sys.stdout.flush()
+    return status
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    try:
+        return _dispatch(list(sys.argv[1:] if words is None else words))
+    except ScrubjayError as error:
+        print(f"scrubjay: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader has gone, as with `| head`. Python's last flush must not complain about it.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except Exception as error:
+        from scrubjay_app.bug_log import log_bug
+
+        print(f"scrubjay: {log_bug(error)}", file=sys.stderr)
+        return 70

@@ -1,0 +1,1 @@
+"""What the neural debugger expects to happen, and how that compares with what did."""

@@ -1,0 +1,56 @@
+"""What to run, and within which limits."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+MEGABYTE = 1_000_000
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Passing any of these but `items` ends the run with the outcome `limit`."""
+
+    steps: int = 10_000_000
+    seconds: float = 600.0
+    """Time spent waiting for input, or for events in a Tk window, does not count."""
+    memory_bytes: int = 4_000 * MEGABYTE
+    output_bytes: int = 100 * MEGABYTE
+    file_bytes: int = 2_000 * MEGABYTE
+    items: int = 10_000
+    """How many items of one container are kept."""
+
+
+@dataclass(frozen=True)
+class VariableEdit:
+    """Bind `name` to a Python literal, in the frame of a line step, before that line runs."""
+
+    step: int
+    name: str
+    literal: str
+
+
+@dataclass(frozen=True)
+class RunSettings:
+    """One run of a program: a script, or a module as for `python -m`."""
+
+    script: Path | None = None
+    module: str | None = None
+    arguments: tuple[str, ...] = ()
+    python: str | None = None
+    """The interpreter. By default, the one that runs Scrubjay."""
+    directory: Path | None = None
+    """The working directory. By default, the current one."""
+    input: str | None = None
+    """Text that standard input starts with."""
+    environment: Mapping[str, str] = field(default_factory=dict)
+    """Variables added to our own environment. They are not stored in the recording."""
+    hash_seed: int | None = None
+    random_seed: int | None = None
+    include: tuple[str, ...] = ()
+    """Patterns for files or modules to record besides the program's own."""
+    exclude: tuple[str, ...] = ()
+    start_at: str | None = None
+    """Record nothing until a function of this name is called."""
+    edit: VariableEdit | None = None
+    limits: Limits = Limits()
