@@ -1,0 +1,1 @@
+"""Explanations and fixes. The engine finds the facts, a model words them, and runs decide."""

@@ -1,0 +1,82 @@
+"""One run of a command, under limits."""
+
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from scrubjay.errors import Cancelled
+from scrubjay.trials import process
+from scrubjay.trials.process import MEMORY_BYTES, POLL_SECONDS, Overrun
+
+OUTPUT_BYTES = 20_000_000
+KEPT_BYTES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Completed:
+    exit_code: int
+    stdout: str
+    """Of very long output, only the end."""
+    stderr: str
+    seconds: float
+    overrun: Overrun | None
+    """The limit that ended it, if one did."""
+
+
+def run_command(
+    command: Sequence[str] | str,
+    directory: Path,
+    *,
+    seconds: float,
+    memory_bytes: int = MEMORY_BYTES,
+    input: str = "",
+    environment: Mapping[str, str] | None = None,
+    cancelled: Callable[[], bool] | None = None,
+) -> Completed:
+    """Run a list of words, or a string through the shell, and leave no process behind."""
+    with (
+        tempfile.TemporaryFile() as stdin,
+        tempfile.TemporaryFile() as stdout,
+        tempfile.TemporaryFile() as stderr,
+    ):
+        stdin.write(input.encode("utf-8", "replace"))
+        stdin.seek(0)
+        started = time.monotonic()
+        child = process.start(command, directory, environment, (stdin, stdout, stderr))
+        overrun: Overrun | None = None
+        try:
+            while overrun is None and not _ends_soon(child):
+                if cancelled and cancelled():
+                    raise Cancelled
+                if time.monotonic() - started > seconds:
+                    overrun = "time"
+                elif process.memory_in_use(child) > memory_bytes:
+                    overrun = "memory"
+                elif _size(stdout) + _size(stderr) > OUTPUT_BYTES:
+                    overrun = "output"
+        finally:
+            process.end(child)
+        elapsed = time.monotonic() - started
+        return Completed(child.returncode, _tail(stdout), _tail(stderr), elapsed, overrun)
+
+
+def _ends_soon(child: "subprocess.Popen[bytes]") -> bool:
+    try:
+        child.wait(POLL_SECONDS)
+    except subprocess.TimeoutExpired:
+        return False
+    return True
+
+
+def _size(file: IO[bytes]) -> int:
+    return os.fstat(file.fileno()).st_size
+
+
+def _tail(file: IO[bytes]) -> str:
+    file.seek(max(0, _size(file) - KEPT_BYTES))
+    return file.read().decode("utf-8", "replace").replace("\r\n", "\n")
