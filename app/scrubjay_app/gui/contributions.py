@@ -44,9 +44,14 @@ class Pane:
     id: str
     title: str
     widget: QWidget
-    place: Literal["left", "right", "lower-right", "bottom"]
+    place: Literal["upper-left", "left", "right", "lower-right", "bottom"]
     shown: bool = False
     """Whether it is in the default layout. Others wait in the View menu until wanted."""
+    width: int = 0
+    """Its side of the window is widened to this when it is shown."""
+    keys: tuple[str, ...] = ()
+    remembered: bool = False
+    """Whether a pane outside the default layout is still open at the next start."""
 
 
 @dataclass(frozen=True)

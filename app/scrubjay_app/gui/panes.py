@@ -1,0 +1,196 @@
+"""The docks: their default places, what is remembered of them, and the presentation layout."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QByteArray, QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QMainWindow
+
+from scrubjay_app.gui.actions import Actions
+from scrubjay_app.gui.contributions import Action, Pane
+from scrubjay_app.gui.dock import Dock
+from scrubjay_app.gui.preferences import Preferences
+from scrubjay_app.gui.theme import theme
+
+_Area = Qt.DockWidgetArea
+_AREAS = {
+    "upper-left": _Area.LeftDockWidgetArea,
+    "left": _Area.LeftDockWidgetArea,
+    "right": _Area.RightDockWidgetArea,
+    "lower-right": _Area.RightDockWidgetArea,
+    "bottom": _Area.BottomDockWidgetArea,
+}
+# Each place's share of the width and the height.
+_SHARES = {
+    "upper-left": (0.18, 0.3),
+    "left": (0.18, 0.7),
+    "right": (0.32, 0.5),
+    "lower-right": (0.32, 0.5),
+    "bottom": (0.0, 0.25),
+}
+_LAYOUT_FORMAT = 1
+_PRESENTATION_ZOOM = 1.4
+
+
+class Panes(QObject):
+    presenting_changed = Signal()
+
+    def __init__(self, actions: Actions, preferences: Preferences, parent: QObject) -> None:
+        super().__init__(parent)
+        self.area = QMainWindow()
+        self.area.setObjectName("docks")
+        self.area.setWindowFlags(Qt.WindowType.Widget)
+        self.area.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.area.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
+        self.area.setCorner(Qt.Corner.BottomRightCorner, _Area.RightDockWidgetArea)
+        self.area.setDockOptions(
+            QMainWindow.DockOption.AllowTabbedDocks | QMainWindow.DockOption.AllowNestedDocks
+        )
+        self._actions = actions
+        self._preferences = preferences
+        self._docks: dict[str, Dock] = {}
+        self._arranged = False
+        self._before_presenting: tuple[QByteArray, str, float] | None = None
+        self._settle = QTimer(self, singleShot=True, interval=0)
+        self._settle.timeout.connect(self._update_headers)
+
+    @property
+    def presenting(self) -> bool:
+        return self._before_presenting is not None
+
+    def add(self, pane: Pane) -> None:
+        dock = self._docks[pane.id] = Dock(pane)
+        self._put(dock)
+        dock.setVisible(pane.shown)
+        dock.visibilityChanged.connect(self._rearranged)
+        dock.dockLocationChanged.connect(self._rearranged)
+        self._actions.add(
+            Action(
+                f"pane.{pane.id}",
+                pane.title,
+                lambda: self.show(pane.id, focus=True),
+                menu="View/Panes",
+                group=pane.place.rpartition("-")[2],
+                keys=pane.keys,
+            )
+        )
+        self._raise_defaults()
+        self._update_headers()
+
+    def show(self, id: str, focus: bool = False) -> None:
+        if dock := self._docks.get(id):
+            was_hidden = dock.isHidden()
+            dock.show()
+            dock.raise_()
+            self._update_headers()
+            if was_hidden and self._arranged:
+                self._make_room(dock)
+            if focus:
+                dock.take_focus()
+
+    def hide(self, id: str) -> None:
+        if dock := self._docks.get(id):
+            dock.hide()
+            self._update_headers()
+
+    def is_shown(self, id: str) -> bool:
+        return id in self._docks and not self._docks[id].isHidden()
+
+    def present(self, ids: Sequence[str] | None) -> None:
+        """Large type, high contrast and only these panes. None puts everything back."""
+        if ids is not None:
+            if self._before_presenting is None:
+                self._before_presenting = (self._layout(), theme().scheme, theme().zoom)
+                theme().choose("contrast", max(theme().zoom, _PRESENTATION_ZOOM))
+            for id, dock in self._docks.items():
+                dock.setVisible(id in ids)
+            self._share_space()
+        elif self._before_presenting is not None:
+            layout, scheme, zoom = self._before_presenting
+            self._before_presenting = None
+            theme().choose(scheme, zoom)
+            self.area.restoreState(layout, _LAYOUT_FORMAT)
+        self._update_headers()
+        self.presenting_changed.emit()
+
+    def arrange(self) -> None:
+        """Once the area has its size: bring back the remembered layout, or make the default."""
+        if self._arranged:
+            return
+        self._arranged = True
+        wanted = [id for id, dock in self._docks.items() if self.is_shown(id) > dock.pane.shown]
+        stored = QByteArray.fromBase64(self._preferences.get("layout", "").encode())
+        if self.presenting or not self.area.restoreState(stored, _LAYOUT_FORMAT):
+            self._share_space()
+        for id, dock in self._docks.items():
+            if id in wanted:
+                self.show(id)
+                self._make_room(dock)
+            elif not dock.pane.shown and not dock.pane.remembered:
+                dock.hide()
+        self._update_headers()
+
+    def reset(self) -> None:
+        self.present(None)
+        for dock in self._docks.values():
+            dock.setFloating(False)
+            self.area.removeDockWidget(dock)
+        for dock in self._docks.values():
+            self._put(dock)
+            dock.setVisible(dock.pane.shown)
+        self._raise_defaults()
+        self._share_space()
+        self._update_headers()
+
+    def remember(self) -> None:
+        if self._arranged:
+            layout = self._before_presenting[0] if self._before_presenting else self._layout()
+            self._preferences.set("layout", bytes(layout.toBase64().data()).decode())
+
+    def _layout(self) -> QByteArray:
+        return self.area.saveState(_LAYOUT_FORMAT)
+
+    def _put(self, dock: Dock) -> None:
+        earlier = list(self._docks.values())
+        earlier = earlier[: earlier.index(dock)]
+        fellows = [other for other in earlier if other.pane.place == dock.pane.place]
+        self.area.addDockWidget(_AREAS[dock.pane.place], dock)
+        if fellows:
+            self.area.tabifyDockWidget(fellows[-1], dock)
+
+    def _leaders(self) -> list[Dock]:
+        """The first open dock of each place."""
+        open_docks = [dock for dock in reversed(self._docks.values()) if not dock.isHidden()]
+        return list({dock.pane.place: dock for dock in open_docks}.values())
+
+    def _raise_defaults(self) -> None:
+        for dock in self._leaders():
+            dock.raise_()
+
+    def _share_space(self) -> None:
+        docks = self._leaders()
+        sides = [dock for dock in docks if dock.pane.place != "bottom"]
+        widths = [max(self._width_for(dock), self._wanted_width(dock)) for dock in sides]
+        heights = [round(_SHARES[dock.pane.place][1] * self.area.height()) for dock in docks]
+        self.area.resizeDocks(sides, widths, Qt.Orientation.Horizontal)
+        self.area.resizeDocks(docks, heights, Qt.Orientation.Vertical)
+
+    def _width_for(self, dock: Dock) -> int:
+        return round(_SHARES[dock.pane.place][0] * self.area.width())
+
+    def _wanted_width(self, dock: Dock) -> int:
+        return min(theme().px(dock.pane.width), self.area.width() // 3)
+
+    def _make_room(self, dock: Dock) -> None:
+        beside = [dock, *self.area.tabifiedDockWidgets(dock)]
+        width = max((other.width() for other in beside[1:] if not other.isHidden()), default=0)
+        if width < self._wanted_width(dock):
+            self.area.resizeDocks([dock], [self._wanted_width(dock)], Qt.Orientation.Horizontal)
+
+    def _rearranged(self) -> None:
+        self._settle.start()
+
+    def _update_headers(self) -> None:
+        for dock in self._docks.values():
+            beside = self.area.tabifiedDockWidgets(dock)
+            docks = self._docks.values()
+            dock.set_group([d for d in docks if d is dock or (d in beside and not d.isHidden())])

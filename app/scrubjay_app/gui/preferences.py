@@ -1,0 +1,44 @@
+"""What the window remembers between starts, in one JSON file."""
+
+import contextlib
+import json
+import os
+from typing import Any, TypeVar
+
+import platformdirs
+
+T = TypeVar("T")
+_FORMAT = 1
+
+
+class Preferences:
+    """A damaged file, or a folder that cannot be written, only means that nothing is remembered."""
+
+    def __init__(self, *, saved: bool = True) -> None:
+        self._path = platformdirs.user_config_path("scrubjay", appauthor=False) / "window.json"
+        self._saved = saved
+        self._values = self._read()
+
+    def get(self, key: str, default: T) -> T:
+        """The stored value if it is of the default's type."""
+        value: T = self._values.get(key, default)
+        return value if default is None or type(value) is type(default) else default
+
+    def set(self, key: str, value: object) -> None:
+        self._values[key] = value
+        if not self._saved:
+            return
+        # Read again, so that two open windows do not undo each other's changes.
+        stored = {**self._read(), key: value, "format": _FORMAT}
+        draft = self._path.with_suffix(f".{os.getpid()}.tmp")
+        with contextlib.suppress(OSError):
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_text(json.dumps(stored, indent=1), encoding="utf-8")
+            draft.replace(self._path)
+
+    def _read(self) -> dict[str, Any]:
+        try:
+            stored = json.loads(self._path.read_bytes())
+        except (OSError, ValueError):
+            return {}
+        return stored if isinstance(stored, dict) and stored.get("format") == _FORMAT else {}
