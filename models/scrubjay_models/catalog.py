@@ -1,0 +1,51 @@
+"""The chat models that can be downloaded by name."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class CatalogEntry:
+    name: str
+    summary: str
+    repository: str
+    """On huggingface.co."""
+    download_size: int
+    """In bytes, roughly."""
+    file: str | None = None
+    """The repository's GGUF. Without one, its safetensors are converted here."""
+    quantization: str = "Q4_K_M"
+    licence: str = "Apache-2.0"
+
+
+_ENTRIES = (
+    CatalogEntry(
+        "qwen2.5-coder-1.5b",
+        "Recommended. Trained on code, and small enough for a laptop.",
+        "Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF",
+        1_120_000_000,
+        file="qwen2.5-coder-1.5b-instruct-q4_k_m.gguf",
+    ),
+    CatalogEntry(
+        "smollm2-1.7b",
+        "A general model of the same size, weaker at code.",
+        "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+        3_425_000_000,
+    ),
+    CatalogEntry(
+        "smollm2-360m",
+        "For slow machines. Often wrong.",
+        "HuggingFaceTB/SmolLM2-360M-Instruct",
+        726_000_000,
+        quantization="Q8_0",
+    ),
+    CatalogEntry(
+        "smollm2-135m",
+        "For trying things out and for tests. Mostly wrong.",
+        "HuggingFaceTB/SmolLM2-135M-Instruct",
+        271_000_000,
+        quantization="Q8_0",
+    ),
+)
+
+CATALOG = {entry.name: entry for entry in _ENTRIES}
+RECOMMENDED = _ENTRIES[0]

@@ -1,0 +1,188 @@
+"""The ways for a model to get into the store: download, add, convert and quantize."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from scrubjay.errors import ModelError
+from scrubjay_models.catalog import CATALOG
+from scrubjay_models.conversion.checkpoint import read_tensors, shard_names
+from scrubjay_models.conversion.weights import convert, read_config
+from scrubjay_models.download import NotOnHub, check_room, download
+from scrubjay_models.header import read_header
+from scrubjay_models.progress import SILENT, Progress
+from scrubjay_models.runtime.process import ModelProcess
+from scrubjay_models.runtime.support import QUANTIZATIONS, UNQUANTIZED, require_llama
+from scrubjay_models.store import ModelStore, StoredModel, name_from
+
+WIDE_ENOUGH_TO_QUANTIZE = ("F32", "F16", "BF16", "Q8_0")
+
+
+def download_model(
+    store: ModelStore,
+    source: str,
+    name: str | None = None,
+    quantization: str | None = None,
+    progress: Progress = SILENT,
+) -> StoredModel:
+    """`source` is a catalog name, OWNER/REPOSITORY, or OWNER/REPOSITORY/FILE.gguf."""
+    if entry := CATALOG.get(source.lower()):
+        repository, file, name = entry.repository, entry.file, name or entry.name
+    else:
+        repository, file = _split_source(source)
+        name = name or name_from((file or repository).rpartition("/")[2])
+    if file and quantization:
+        raise ModelError(f"{source} comes already quantized. Leave out the quantization.")
+    quantization = quantization or (entry.quantization if entry else "Q4_K_M")
+    if not file:
+        _check_quantization(quantization)
+    with _workshop(store, name, resumable=True) as workshop:
+        if file:
+            return store.adopt(download(repository, file, workshop, progress), name, progress)
+        folder = download_checkpoint(repository, workshop / "checkpoint", progress)
+        return store.adopt(_build(folder, workshop, name, quantization, progress), name, progress)
+
+
+def download_checkpoint(repository: str, folder: Path, progress: Progress = SILENT) -> Path:
+    """Fetch what conversion and fine-tuning need, and nothing that could run."""
+    try:
+        download(repository, "config.json", folder, progress)
+    except NotOnHub:
+        raise ModelError(
+            f"{repository} has no config.json on Hugging Face. Check the name; if it holds GGUF "
+            f"files, name one of them: {repository}/FILE.gguf."
+        ) from None
+    read_config(folder)  # Refuse a model that cannot be converted before fetching gigabytes.
+    for file in ("tokenizer.json", "tokenizer_config.json"):
+        download(repository, file, folder, progress)
+    if b'"chat_template"' not in (folder / "tokenizer_config.json").read_bytes():
+        with suppress(NotOnHub):
+            download(repository, "chat_template.jinja", folder, progress)
+    try:
+        download(repository, "model.safetensors", folder, progress)
+    except NotOnHub:
+        for shard in shard_names(download(repository, "model.safetensors.index.json", folder)):
+            download(repository, shard, folder, progress)
+    return folder
+
+
+def add_model(
+    store: ModelStore, file: Path, name: str | None = None, progress: Progress = SILENT
+) -> StoredModel:
+    """Copy a GGUF file in, so that removing the model never deletes the user's original."""
+    size = read_header(file).size
+    name = name or name_from(file.name)
+    with _workshop(store, name) as workshop:
+        check_room(workshop, size)
+        with file.open("rb") as original, (workshop / "copy.gguf").open("wb") as copy:
+            while block := original.read(1 << 22):
+                copy.write(block)
+                progress.tell("Copying", copy.tell(), size)
+        return store.adopt(workshop / "copy.gguf", name, progress)
+
+
+def convert_model(
+    store: ModelStore,
+    folder: Path,
+    name: str | None = None,
+    quantization: str = "Q4_K_M",
+    progress: Progress = SILENT,
+) -> StoredModel:
+    folder = folder.parent if folder.is_file() else folder
+    read_config(folder)
+    _check_quantization(quantization)
+    name = name or name_from(folder.resolve().name)
+    with _workshop(store, name) as workshop:
+        return store.adopt(_build(folder, workshop, name, quantization, progress), name, progress)
+
+
+def quantize_model(
+    store: ModelStore,
+    choice: str,
+    name: str | None = None,
+    quantization: str = "Q4_K_M",
+    progress: Progress = SILENT,
+) -> StoredModel:
+    """Make a smaller copy of an installed model or a GGUF file."""
+    source = store.locate(choice)
+    header = read_header(source)
+    if header.quantization not in (*WIDE_ENOUGH_TO_QUANTIZE, "unknown"):
+        raise ModelError(
+            f"{choice} is already {header.quantization}; quantizing it again would lose too much. "
+            "Start from its 16-bit or Q8_0 version."
+        )
+    if quantization in (UNQUANTIZED, header.quantization):
+        raise ModelError(f"{choice} is {header.quantization}. Choose a smaller quantization.")
+    _check_quantization(quantization)
+    name = name or name_from(f"{source.stem}-{quantization}")
+    with _workshop(store, name) as workshop:
+        return store.adopt(_quantize(source, workshop, quantization, progress), name, progress)
+
+
+def _split_source(source: str) -> tuple[str, str | None]:
+    address = source.strip().partition("?")[0].rpartition("huggingface.co/")[2]
+    parts = address.strip("/").split("/")
+    if parts[2:4] in (["blob", "main"], ["resolve", "main"], ["tree", "main"]):
+        del parts[2:4]
+    file = "/".join(parts[2:])
+    if len(parts) < 2 or not all(parts) or (file and not file.lower().endswith(".gguf")):
+        raise ModelError(
+            f"{source!r} is not in the catalog ({', '.join(CATALOG)}). For another model on "
+            "Hugging Face, give OWNER/REPOSITORY/FILE.gguf, or OWNER/REPOSITORY to convert it."
+        )
+    return "/".join(parts[:2]), file or None
+
+
+def _check_quantization(quantization: str) -> None:
+    if quantization not in QUANTIZATIONS:
+        raise ModelError(f"Choose a quantization from {', '.join(QUANTIZATIONS)}.")
+    if quantization != UNQUANTIZED:
+        require_llama("Quantizing a model")
+
+
+@contextmanager
+def _workshop(store: ModelStore, name: str, resumable: bool = False) -> Iterator[Path]:
+    """A folder for one model's unfinished files, held against other windows and commands."""
+    store.check_new_name(name)
+    folder = store.workshop(name)
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_name(f"{folder.name}.lock"), timeout=0):
+            folder.mkdir(exist_ok=True)
+            finished = False
+            try:
+                yield folder
+                finished = True
+            finally:
+                for half_built in ("converted.tmp", "quantized.tmp"):
+                    (folder / half_built).unlink(missing_ok=True)
+                if finished or not resumable or not any(folder.iterdir()):
+                    shutil.rmtree(folder, ignore_errors=True)
+    except Timeout:
+        raise ModelError(f"Another Scrubjay is installing {name}. Wait for it to end.") from None
+    except OSError as error:
+        raise store.unwritable(error) from None
+
+
+def _build(folder: Path, workshop: Path, name: str, quantization: str, progress: Progress) -> Path:
+    files = {tensor.file for tensor in read_tensors(folder)}
+    check_room(workshop, sum(file.stat().st_size for file in files) * 3 // 2)
+    converted = workshop / "converted.tmp"
+    convert(folder, converted, name, progress)
+    if quantization == UNQUANTIZED:
+        return converted
+    return _quantize(converted, workshop, quantization, progress)
+
+
+def _quantize(source: Path, workshop: Path, quantization: str, progress: Progress) -> Path:
+    quantized = workshop / "quantized.tmp"
+    request = {"do": "quantize", "destination": str(quantized), "quantization": quantization}
+    progress.tell("Quantizing", 0, 1)
+    with ModelProcess(source) as process:
+        for done, total in process.stream(request, progress.cancelled):
+            progress.tell("Quantizing", done, total)
+    progress.tell("Quantizing", 1, 1)
+    return quantized
