@@ -50,7 +50,6 @@ class Models:
     def operation_model(self, choice: str | None = None) -> OperationModel:
         # Commands that only explain should not wait for the bundled model's code to load.
         from scrubjay_models.bundled.weights import PACKAGED
-
         from scrubjay_models.runtime.operation_model import LocalOperationModel
 
         if self.kind(choice) != "operation":

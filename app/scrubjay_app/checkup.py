@@ -1,0 +1,149 @@
+"""What `scrubjay doctor` looks at. Each check uses the real thing, and says how to mend it."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import platformdirs
+
+from scrubjay.errors import ScrubjayError
+from scrubjay.interpreters import default_python, find_pythons
+from scrubjay.prediction.operations import Operation
+from scrubjay_app import qt_requirements
+from scrubjay_app.model_choice import Models
+from scrubjay_models.progress import size_text
+from scrubjay_models.runtime import support
+from scrubjay_models.runtime.process import ModelProcess
+
+
+@dataclass(frozen=True)
+class Finding:
+    status: Literal["ok", "note", "problem"]
+    """A note is about something optional."""
+    text: str
+
+
+def _python() -> Iterator[Finding]:
+    default_python()
+    default, *others = find_pythons()
+    yield Finding("ok", f"Programs run on Python {default.version}, {default.path}.")
+    for other in others:
+        yield Finding("ok", f"With --python, also on {other.version}, {other.path}.")
+
+
+def _recorder() -> Iterator[Finding]:
+    from scrubjay.recording.run import record
+
+    from scrubjay.recording.settings import RunSettings
+
+    with tempfile.TemporaryDirectory(prefix="scrubjay-doctor-") as name:
+        script = Path(name) / "trial.py"
+        script.write_text("total = 1 + 1\n")
+        with record(RunSettings(script, directory=Path(name)), script.with_suffix(".jay")) as run:
+            if len(run):
+                yield Finding("ok", f"A trial program was recorded, in {len(run)} steps.")
+            else:
+                yield Finding("problem", "A trial program gave no steps. Install Scrubjay again.")
+
+
+def _qt() -> Iterator[Finding]:
+    qt_requirements.check_libraries()
+    try:
+        from PySide6 import QtCore, QtWidgets  # noqa: F401
+    except ImportError as error:
+        yield Finding("problem", f"Qt cannot be loaded ({error}). Reinstall PySide6-Essentials.")
+        return
+    yield Finding("ok", f"Qt {QtCore.qVersion()} loads, with the system libraries that it needs.")
+    try:
+        qt_requirements.check_screen()
+    except ScrubjayError as error:
+        yield Finding("note", str(error))
+
+
+def _llama() -> Iterator[Finding]:
+    if not support.llama_installed():
+        yield Finding("note", f"Not installed; only chat models need it. {support.LLAMA_REMEDY}")
+        return
+    with ModelProcess() as process:
+        build = process.ask({"do": "describe build"})
+    threads = support.thread_count()
+    yield Finding("ok", f"llama-cpp-python {build['version']} loads. Threads: {threads}.")
+    if not support.gpu_allowed():
+        yield Finding("note", "SCRUBJAY_GPU keeps models on the CPU.")
+    elif build["gpu"]:
+        yield Finding("ok", "It has found a GPU, and puts there as much of a model as fits.")
+    elif card := _nvidia_card():
+        yield Finding(
+            "note",
+            f"It cannot use the {card}. Build it for CUDA: CMAKE_ARGS=-DGGML_CUDA=on "
+            "pip install --force-reinstall --no-deps --no-cache-dir llama-cpp-python",
+        )
+    else:
+        yield Finding("ok", "Models run on the CPU: this build sees no GPU.")
+
+
+def _nvidia_card() -> str | None:
+    if not (tool := shutil.which("nvidia-smi")):
+        return None
+    try:
+        command = [tool, "--query-gpu=name", "--format=csv,noheader"]
+        reply = subprocess.run(command, capture_output=True, text=True, timeout=10, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return reply.stdout.partition("\n")[0].strip()
+
+
+def _models() -> Iterator[Finding]:
+    with Models() as models:
+        bundled = models.operation_model()
+        bundled.answer([Operation("binary", "+", (1, 1))])
+        yield Finding("ok", f"{bundled.identity} answers. {models.status()}.")
+        for model in models.store.models():
+            if model.header:
+                yield Finding("ok", f"{model.name}, {size_text(model.header.size)}, {model.path}.")
+            else:
+                yield Finding("problem", str(model.problem))
+        if chat := models.language_model():
+            yield Finding("ok", f"The assistant uses {chat.name}.")
+        elif support.llama_installed():
+            yield Finding("note", models.why_no_language_model())
+
+
+def _folders() -> Iterator[Finding]:
+    folders = {
+        "Settings": platformdirs.user_config_path("scrubjay", appauthor=False),
+        "Models": Models().store.folder,
+        "Caches": platformdirs.user_cache_path("scrubjay", appauthor=False),
+        "Logs": platformdirs.user_log_path("scrubjay", appauthor=False),
+    }
+    for name, folder in folders.items():
+        existing = next(path for path in (folder, *folder.parents) if os.path.exists(path))
+        if existing.is_dir() and os.access(existing, os.W_OK):
+            yield Finding("ok", f"{name}: {folder}")
+        else:
+            yield Finding("note", f"{name} cannot be kept: {existing} is not a writable folder.")
+    if getattr(sys, "frozen", False):
+        yield Finding("ok", f"This is a standalone bundle, in {Path(sys.executable).parent}.")
+
+
+CHECKS: dict[str, Callable[[], Iterator[Finding]]] = {
+    "python": _python,
+    "recorder": _recorder,
+    "qt": _qt,
+    "llama.cpp": _llama,
+    "models": _models,
+    "folders": _folders,
+}
+
+
+def run_check(name: str) -> Iterator[Finding]:
+    try:
+        yield from CHECKS[name]()
+    except ScrubjayError as error:
+        yield Finding("problem", str(error))
