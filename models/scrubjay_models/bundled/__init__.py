@@ -1,0 +1,1 @@
+"""The bundled model: a small transformer that answers one Python operation at a time."""
