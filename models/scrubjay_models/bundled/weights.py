@@ -1,10 +1,11 @@
 """The network's weights, and the GGUF file that holds them."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import gguf
 import numpy as np
@@ -23,6 +24,8 @@ EMBEDDING = "token_embd.weight"
 
 _ENCODING_KEY = "scrubjay.encoding"
 _POSITIONS_KEY = "scrubjay.trained_positions"
+_CHECKSUM_KEY = "scrubjay.sha256"
+_Q8 = gguf.GGMLQuantizationType.Q8_0
 # What the GGUF reader raises on a damaged file is not documented, and varies with the damage.
 _READ_FAILURES = (OSError, ValueError, LookupError, TypeError, OverflowError, MemoryError)
 
@@ -106,16 +109,16 @@ class Weights:
         found = {name: tensor.shape for name, tensor in tensors.items()}
         if shape.layers > len(found) or found != shape.tensors():
             raise ValueError("its tensors are not those of its architecture")
-        if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
-            raise ValueError("a weight is not a number")
+        # Files from before there was a checksum have none.
+        checksum = reader.get_field(_CHECKSUM_KEY)
+        if checksum and checksum.contents() != _digest({t.name: t.data for t in reader.tensors}):
+            raise ValueError("its weights are not those that were written")
         return cls(shape, tensors, number(_POSITIONS_KEY))
 
     @cached_property
     def identity(self) -> str:
-        digest = hashlib.sha256()
-        for name in sorted(self.tensors):
-            digest.update(self.tensors[name].tobytes())
-        return f"{'bundled' if self.trained_positions else 'untrained'}-{digest.hexdigest()[:12]}"
+        name = "bundled" if self.trained_positions else "untrained"
+        return f"{name}-{_digest(self.tensors)[:12]}"
 
     def embed(self, ids: Ids) -> Floats:
         """The network's input: for each row of ids, the sum of their embeddings."""
@@ -127,15 +130,10 @@ class Weights:
         partial = path.with_name(path.name + ".partial")
         writer = gguf.GGUFWriter(partial, "llama")
         self._describe(writer)
-        for name, tensor in self.tensors.items():
-            if tensor.ndim == 1:
-                writer.add_tensor(name, tensor)
-            elif name == EMBEDDING:
-                # Nine rows are summed at each position, and their rounding errors with them.
-                writer.add_tensor(name, tensor.astype(np.float16))
-            else:
-                q8 = gguf.GGMLQuantizationType.Q8_0
-                writer.add_tensor(name, gguf.quantize(tensor, q8), raw_dtype=q8)
+        stored = {name: _stored(name, tensor) for name, tensor in self.tensors.items()}
+        writer.add_string(_CHECKSUM_KEY, _digest(stored))
+        for name, data in stored.items():
+            writer.add_tensor(name, data, raw_dtype=_Q8 if data.dtype == np.uint8 else None)
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_tensors_to_file()
@@ -160,6 +158,20 @@ class Weights:
         writer.add_layer_norm_rms_eps(NORM_EPSILON)
         writer.add_uint32(_ENCODING_KEY, vocabulary.ENCODING)
         writer.add_uint64(_POSITIONS_KEY, self.trained_positions)
+
+
+def _stored(name: str, tensor: Floats) -> NDArray[Any]:
+    if name == EMBEDDING:
+        # Nine rows are summed at each position, and their rounding errors with them.
+        return tensor.astype(np.float16)
+    return tensor if tensor.ndim == 1 else gguf.quantize(tensor, _Q8)
+
+
+def _digest(tensors: Mapping[str, NDArray[Any]]) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(tensors):
+        digest.update(tensors[name].tobytes())
+    return digest.hexdigest()
 
 
 def is_operation_model(path: Path) -> bool:

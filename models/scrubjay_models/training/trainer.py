@@ -1,0 +1,116 @@
+"""One training run's state: the network, its optimizers, and how far it has got."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import distributed
+from torch.nn import functional
+
+from scrubjay_models.bundled.weights import Shape, Weights
+from scrubjay_models.training.families import Family
+from scrubjay_models.training.mixture import Mixture, lay_out
+from scrubjay_models.training.muon import Muon
+from scrubjay_models.training.network import Network
+
+_MATRIX_RATE = 0.008
+_EMBEDDING_RATE = 0.015
+_OTHER_RATE = 0.003
+_WEIGHT_DECAY = 0.03
+_WARM_UP_STEPS = 60
+_CURRICULUM_POSITIONS = 8_000_000
+
+
+class Trainer:
+    def __init__(self, weights: Weights, families: Sequence[Family], device: torch.device) -> None:
+        self.network = network = Network(weights).to(device)
+        self.positions = weights.trained_positions
+        self.steps = 0
+        self.loss = 0.0
+        self._device = device
+        self._rank = distributed.get_rank() if distributed.is_initialized() else 0
+        self.mixture = Mixture(families, self._seed())
+        matrices = [each for each in network.layers.parameters() if each.ndim == 2]
+        gains = [each for each in network.parameters() if each.ndim == 1]
+        tables = [
+            {"params": [network.embedding, network.embedding_by_trait], "lr": _EMBEDDING_RATE},
+            {"params": [network.output, network.output_by_trait]},
+            {"params": gains, "weight_decay": 0},
+        ]
+        self._optimizers = [
+            Muon(matrices, _MATRIX_RATE, _WEIGHT_DECAY),
+            torch.optim.AdamW(tables, _OTHER_RATE, (0.9, 0.99), weight_decay=0.01, fused=True),
+        ]
+        self._full_rates = [group["lr"] for group in self._groups()]
+
+    def _seed(self) -> str:
+        # A resumed run must not meet the same examples again, nor two workers each other's.
+        return f"training {self.positions} {self._rank}"
+
+    def _groups(self) -> list[dict[str, Any]]:
+        return [group for optimizer in self._optimizers for group in optimizer.param_groups]
+
+    def step(self, positions: int, rate: float) -> None:
+        """Learns from about so many positions, at this fraction of the full learning rate."""
+        self.mixture.values.scale = min(1.0, 0.5 + 0.5 * self.positions / _CURRICULUM_POSITIONS)
+        groups = self.mixture.draw(positions)
+        batch = lay_out(groups, self._device)
+        logits = self.network(batch)
+        loss = functional.cross_entropy(logits, batch.symbols, reduction="sum") / positions
+        self.network.zero_grad()
+        torch.autograd.backward(loss)
+        self.positions += self._share_gradients(len(batch.ids))
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 0.5)
+        self.steps += 1
+        for group, full in zip(self._groups(), self._full_rates, strict=True):
+            group["lr"] = full * rate * min(1.0, self.steps / _WARM_UP_STEPS)
+        for optimizer in self._optimizers:
+            optimizer.step()
+        per_symbol = loss.item() * positions / len(batch.symbols)
+        self.loss += max(0.02, 1 / self.steps) * (per_symbol - self.loss)
+        mistakes = iter((logits.argmax(dim=1) != batch.symbols).tolist())
+        for example in chain.from_iterable(groups):
+            self.mixture.note(example.family, sum(next(mistakes) for _ in example.reply) > 0)
+
+    def _share_gradients(self, positions: int) -> int:
+        """Averages the workers' gradients, and gives the number of positions that all read."""
+        if not distributed.is_initialized():
+            return positions
+        for parameter in self.network.parameters():
+            assert parameter.grad is not None
+            distributed.all_reduce(parameter.grad)
+            parameter.grad /= distributed.get_world_size()
+        total = torch.tensor(positions, device=self._device)
+        distributed.all_reduce(total)
+        return int(total)
+
+    def weights(self) -> Weights:
+        return self.network.weights(self.positions)
+
+    def save(self, path: Path) -> None:
+        state = {
+            "shape": asdict(self.network.shape),
+            "network": self.network.state_dict(),
+            "optimizers": [optimizer.state_dict() for optimizer in self._optimizers],
+            "progress": (self.positions, self.steps, self.loss),
+            "errors": self.mixture.errors,
+        }
+        partial = path.with_suffix(".partial")
+        torch.save(state, partial)
+        partial.replace(path)
+
+    @staticmethod
+    def load(path: Path, families: Sequence[Family], device: torch.device) -> "Trainer":
+        """Resumes from a checkpoint. The families need not be those that it was saved with."""
+        state = torch.load(path, map_location=device, weights_only=True)
+        trainer = Trainer(Weights.untrained(shape=Shape(**state["shape"])), families, device)
+        trainer.network.load_state_dict(state["network"])
+        for optimizer, saved in zip(trainer._optimizers, state["optimizers"], strict=True):
+            optimizer.load_state_dict(saved)
+        trainer.positions, trainer.steps, trainer.loss = state["progress"]
+        trainer.mixture.errors |= state["errors"]
+        trainer.mixture.values.seed(trainer._seed())
+        return trainer
