@@ -11,6 +11,7 @@ from scrubjay.prediction.operations import OperationModel
 from scrubjay_models.catalog import RECOMMENDED
 from scrubjay_models.header import read_header
 from scrubjay_models.runtime.language_model import LlamaLanguageModel
+from scrubjay_models.runtime.placement import CPU, GPU
 from scrubjay_models.runtime.support import LLAMA_REMEDY, llama_installed
 from scrubjay_models.store import BUNDLED, NO_MODEL, ModelStore
 
@@ -97,25 +98,45 @@ class Models:
             f"`scrubjay models download {RECOMMENDED.name}`."
         )
 
+    # What runs where, as far as is known yet. These never block.
+
     def status(self) -> str:
-        """What runs where, as far as is known yet. It never blocks."""
         parts = [f"Predictions: {self._predicting.backend}"] if self._predicting else []
         parts += [
-            f"{model.name} on {model.process.device}"
-            for model in list(self._language_models.values())
-            if model.process.device
+            f"{model.name}: {backend}"
+            for path, model in list(self._language_models.items())
+            if (backend := self.running_on(path))
         ]
         return " · ".join(parts)
 
-    def unload(self, path: Path | None = None) -> None:
-        """Free the memory and the file of one language model, or of all."""
+    def running_on(self, path: Path | None) -> str | None:
+        """The backend and device of the model in this file, if it is loaded."""
+        if path and (predicting := self._operation_models.get(path)):
+            return predicting.backend
+        chat = self._language_models.get(path) if path else None
+        return f"llama.cpp on {chat.process.device}" if chat and chat.process.device else None
+
+    def devices(self) -> list[str]:
+        status = self.status()
+        return [device for device in (CPU, GPU) if f" on {device}" in status]
+
+    # Freeing
+
+    def unload(self, path: Path) -> None:
+        """Free a language model's memory and its file."""
         with self._lock:
-            for loaded in [key for key in self._language_models if path in (None, key)]:
-                self._language_models.pop(loaded).close()
+            if model := self._language_models.pop(path, None):
+                model.close()
+
+    def unload_all_but_default(self) -> None:
+        with self._lock:
+            for path in self._language_models.keys() - {self._find_default_chat()}:
+                self.unload(path)
 
     def close(self) -> None:
         with self._lock:
-            self.unload()
+            for path in list(self._language_models):
+                self.unload(path)
             while self._operation_models:
                 self._operation_models.popitem()[1].close()
             self._predicting = None

@@ -31,7 +31,8 @@ def default_python() -> str:
         return interpreter.path
     raise RunError(
         f"Scrubjay needs Python {OLDEST[0]}.{OLDEST[1]} or later to run programs with, and found "
-        "none. Install one, choose one in the run settings or with --python, or set SCRUBJAY_PYTHON."
+        "none. Install one, choose one in the run settings or with --python, or set "
+        "SCRUBJAY_PYTHON."
     )
 
 

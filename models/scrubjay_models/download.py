@@ -1,5 +1,6 @@
 """Files from huggingface.co: resumed where they stopped, and held to the hub's checksum."""
 
+import os
 import re
 import shutil
 from collections.abc import Generator
@@ -70,7 +71,7 @@ def _look_up(repository: str, filename: str) -> _HubFile:
     label = f"{repository}/{filename}"
     # The hub's client changes its HTTP library, and so its exceptions, from release to release.
     try:
-        url = hf_hub_url(repository, filename)
+        url = hf_hub_url(repository, filename, endpoint=os.environ.get("HF_ENDPOINT"))
         found = get_hf_file_metadata(url, timeout=_TIMEOUT_SECONDS)
     except Exception as error:
         raise _refusal(label, error) from None

@@ -29,11 +29,9 @@ def download_model(
     progress: Progress = SILENT,
 ) -> StoredModel:
     """`source` is a catalog name, OWNER/REPOSITORY, or OWNER/REPOSITORY/FILE.gguf."""
-    if entry := CATALOG.get(source.lower()):
-        repository, file, name = entry.repository, entry.file, name or entry.name
-    else:
-        repository, file = _split_source(source)
-        name = name or name_from((file or repository).rpartition("/")[2])
+    entry = CATALOG.get(source.lower())
+    repository, file = (entry.repository, entry.file) if entry else _split_source(source)
+    name = name or name_for_download(source)
     if file and quantization:
         raise ModelError(f"{source} comes already quantized. Leave out the quantization.")
     quantization = quantization or (entry.quantization if entry else "Q4_K_M")
@@ -44,6 +42,11 @@ def download_model(
             return store.adopt(download(repository, file, workshop, progress), name, progress)
         folder = download_checkpoint(repository, workshop / "checkpoint", progress)
         return store.adopt(_build(folder, workshop, name, quantization, progress), name, progress)
+
+
+def name_for_download(source: str) -> str:
+    address = source.partition("?")[0].rstrip("/").removesuffix("/tree/main")
+    return name_from(address.rpartition("/")[2])
 
 
 def download_checkpoint(repository: str, folder: Path, progress: Progress = SILENT) -> Path:

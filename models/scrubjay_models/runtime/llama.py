@@ -110,7 +110,6 @@ class Llama:
         settings.n_ctx = tokens
         settings.n_batch = settings.n_ubatch = BATCH_TOKENS
         settings.n_seq_max = sequences
-        settings.kv_unified = True
         settings.n_threads = settings.n_threads_batch = threads
         settings.offload_kqv = settings.op_offload = gpu
         return _c.llama_init_from_model(self._model, settings)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrubjay.errors import ModelError
+from scrubjay_models.bundled.vocabulary import SYMBOLS
 from scrubjay_models.runtime.llama import BATCH_TOKENS, Llama
 
 
@@ -33,4 +34,4 @@ class Network:
             stop = start + BATCH_TOKENS
             wanted = [end - start for end in ends if start <= end < stop]
             logits.append(self._llama.read(inputs[start:stop], places[start:stop], wanted))
-        return np.concatenate(logits)
+        return np.concatenate(logits)[:, :SYMBOLS]  # The other ids are only ever inputs.

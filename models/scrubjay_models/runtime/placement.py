@@ -6,6 +6,7 @@ from typing import TypeVar
 from scrubjay.errors import ModelError
 
 CPU = "the CPU"
+GPU = "the GPU"
 
 _Loaded = TypeVar("_Loaded")
 
@@ -18,5 +19,5 @@ def place(load: Callable[[int], _Loaded], layers: int, gpu: bool) -> tuple[_Load
                 loaded = load(count)
             except ModelError:
                 continue
-            return loaded, "the GPU" if count == layers else f"the GPU ({count} of {layers} layers)"
+            return loaded, GPU if count == layers else f"{GPU} ({count} of {layers} layers)"
     return load(0), CPU

@@ -42,6 +42,7 @@ class ModelProcess:
         self._lock = threading.Lock()
         self._numbers = itertools.count()
         self._child: _Child | None = None
+        self._end_child: Callable[[], object] = lambda: None
         self._closed = False
 
     @property
