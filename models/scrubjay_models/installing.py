@@ -1,4 +1,4 @@
-"""The ways for a model to get into the store: download, add, convert and quantize."""
+"""The ways for a model to get into the store: download, add, convert, quantize, tune."""
 
 import shutil
 from collections.abc import Iterator
@@ -12,6 +12,8 @@ from scrubjay_models.catalog import CATALOG
 from scrubjay_models.conversion.checkpoint import read_tensors, shard_names
 from scrubjay_models.conversion.weights import convert, read_config
 from scrubjay_models.download import NotOnHub, check_room, download
+from scrubjay_models.finetuning.examples import read_conversations
+from scrubjay_models.finetuning.plan import Outcome, Plan
 from scrubjay_models.header import read_header
 from scrubjay_models.progress import SILENT, Progress
 from scrubjay_models.runtime.process import ModelProcess
@@ -123,6 +125,42 @@ def quantize_model(
     name = name or name_from(f"{source.stem}-{quantization}")
     with _workshop(store, name) as workshop:
         return store.adopt(_quantize(source, workshop, quantization, progress), name, progress)
+
+
+def fine_tune_model(
+    store: ModelStore,
+    base: str,
+    trajectories: Path,
+    name: str,
+    plan: Plan,
+    quantization: str = "Q8_0",
+    progress: Progress = SILENT,
+) -> tuple[StoredModel, Outcome]:
+    """`base` is a folder of safetensors, a catalog name or OWNER/REPOSITORY."""
+    conversations = read_conversations(trajectories)
+    _check_quantization(quantization)
+    try:
+        from scrubjay_models.finetuning.tuning import fine_tune
+    except ImportError as error:
+        raise ModelError(
+            f"Fine-tuning needs PyTorch and Transformers ({error}). "
+            'In a clone of Scrubjay, `pip install ".[finetune]"` adds them.'
+        ) from None
+    with _workshop(store, name, resumable=True) as workshop:
+        folder = Path(base).expanduser()
+        if not folder.is_dir():
+            folder = download_checkpoint(_checkpoint_source(base), workshop / "base", progress)
+        # Whatever would stop the conversion should do so before hours of training.
+        read_config(folder)
+        convert(folder, workshop / "converted.tmp", name, progress)
+        outcome = fine_tune(folder, conversations, workshop / "tuned", plan, progress)
+        built = _build(workshop / "tuned", workshop, name, quantization, progress)
+        return store.adopt(built, name, progress), outcome
+
+
+def _checkpoint_source(base: str) -> str:
+    entry = CATALOG.get(base.lower())
+    return entry.repository.removesuffix("-GGUF") if entry else _split_source(base)[0]
 
 
 def _split_source(source: str) -> tuple[str, str | None]:

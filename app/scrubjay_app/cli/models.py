@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from scrubjay.errors import ModelError
+from scrubjay_app.cli import model_tuning as tuning
 from scrubjay_app.cli.printing import add_json_flag, print_json, print_text
 from scrubjay_app.cli.progress_line import progress_line
 from scrubjay_models import installing
@@ -63,6 +64,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
             default=None if child is download else "Q4_K_M",
             help="default: the catalog's choice, else Q4_K_M",
         )
+    tuning.configure_export(action("export", tuning.export, "write recordings as trajectories"))
+    tuning.configure_tune(action("tune", tuning.tune, "fine-tune a chat model on trajectories"))
     action("remove", _remove, "delete a model or an unfinished download").add_argument("name")
     use = action("use", _use, "choose the assistant's model")
     use.add_argument("name", type=str.lower, help="a name, auto (the best installed) or none")

@@ -1,0 +1,1 @@
+"""Fine-tuning a Hugging Face chat model on trajectories, to serve as the direct predictor."""
