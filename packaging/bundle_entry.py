@@ -1,0 +1,40 @@
+"""Where the standalone bundle's executable starts."""
+
+import os
+import sys
+
+from scrubjay_models.runtime.process import FROZEN_FLAG
+
+
+def restore_environment() -> None:
+    """Keep the bundle's libraries away from the user's Python and everything else we start."""
+    original = os.environ.pop("LD_LIBRARY_PATH_ORIG", None)
+    if original is not None:
+        os.environ["LD_LIBRARY_PATH"] = original
+    elif sys.platform == "linux":
+        os.environ.pop("LD_LIBRARY_PATH", None)
+    # Without these, the model process sets itself up afresh instead of trusting what it inherits.
+    for name in [name for name in os.environ if name.startswith("_PYI_")]:
+        del os.environ[name]
+    # Qt finds its plug-ins beside its libraries. The user's own Qt programs must not find ours.
+    for name in ("QT_PLUGIN_PATH", "QML2_IMPORT_PATH"):
+        os.environ.pop(name, None)
+
+
+def main() -> int:
+    restore_environment()
+    if sys.argv[1:] == [FROZEN_FLAG]:
+        from scrubjay_models.runtime import worker
+
+        worker.main()
+        return 0
+    for stream in ("stdout", "stderr"):
+        if getattr(sys, stream) is None:  # Windows gives a program without a console none.
+            setattr(sys, stream, open(os.devnull, "w"))  # noqa: SIM115
+    from scrubjay_app.cli.main import main as run_command
+
+    return run_command()
+
+
+if __name__ == "__main__":
+    sys.exit(main())
