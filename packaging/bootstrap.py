@@ -6,9 +6,7 @@
 The environment is .venv, or the folder in SCRUBJAY_VENV. Later starts install nothing.
 """
 
-# Any Python 3.7 must be able to read this file, if only to say that it is too old.
-from __future__ import annotations
-
+# Python 3.6 must be able to run this file, if only to find a newer one or to say that it is old.
 import hashlib
 import os
 import shutil
@@ -32,9 +30,10 @@ def fail(message: str) -> NoReturn:
     raise SystemExit(1)
 
 
-def succeeds(*command: str | Path) -> bool:
+def succeeds(*command: "str | Path") -> bool:
     try:
-        return subprocess.run([str(word) for word in command], capture_output=True).returncode == 0
+        words = [str(word) for word in command]
+        return subprocess.call(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) == 0
     except OSError:
         return False
 
@@ -135,7 +134,7 @@ class Environment:
         os.execv(command[0], command)
 
 
-def run(environment: Environment, arguments: list[str]) -> NoReturn:
+def run(environment: Environment, arguments: "list[str]") -> NoReturn:
     environment.install("Scrubjay")
     if arguments[:1] == ["--llama"]:
         environment.install_llama()
@@ -143,7 +142,7 @@ def run(environment: Environment, arguments: list[str]) -> NoReturn:
     environment.hand_over("-P", "-m", "scrubjay_app", *arguments)
 
 
-def test(environment: Environment, arguments: list[str]) -> NoReturn:
+def test(environment: Environment, arguments: "list[str]") -> NoReturn:
     environment.install("Scrubjay")
     os.chdir(ROOT)
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -160,7 +159,7 @@ def test(environment: Environment, arguments: list[str]) -> NoReturn:
     environment.hand_over("-m", "pytest", f"--numprocesses={workers}", *arguments)
 
 
-def main(words: list[str]) -> None:
+def main(words: "list[str]") -> None:
     commands = {"run": run, "test": test}
     if not words or words[0] not in commands:
         asked = words[:1] in (["-h"], ["--help"])

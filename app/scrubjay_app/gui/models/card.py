@@ -31,7 +31,7 @@ class ModelCard(QFrame):
         self.setAccessibleName(name)
         self.more = more
         self.facts = ElidedLabel(facts, "muted")
-        self.problem = label(problem, "problem", wrap=True)
+        self.problem = label(problem.replace("`", ""), "problem", wrap=True)
         self.problem.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.bar = QProgressBar(textVisible=False)
         self.badge = label(badge, "heading")
