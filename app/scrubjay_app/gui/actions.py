@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtCore import QKeyCombination, QObject, Qt, Signal
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from scrubjay_app.gui.contributions import Action
@@ -12,6 +12,8 @@ from scrubjay_app.gui.widgets import tip
 
 _MENUS = ("&File", "&Edit", "&View", "&Run", "&Go", "&Predict", "&Assistant", "&Lesson", "&Help")
 _LAST_GROUP = "last"
+# Lists, buttons and tabs use these too, so they are ours only when the focused widget passes.
+_SHARED_KEYS = ("Left", "Right", "Up", "Down", "Space", "Home", "End")
 
 
 class Actions(QObject):
@@ -37,7 +39,9 @@ class Actions(QObject):
     def add(self, row: Action) -> QAction:
         action = QAction(row.text, self)
         action.setObjectName(row.id)
-        action.setShortcuts([QKeySequence(keys) for keys in row.keys])
+        action.setShortcuts([QKeySequence(keys) for keys in row.keys if not _is_shared(keys)])
+        if row.keys and action.shortcut().isEmpty():
+            action.setText(f"{row.text}\t{key_names(row)}")
         action.setIconVisibleInMenu(False)
         action.setToolTip(tip(_describe(row)))
         if row.icon:
@@ -68,6 +72,16 @@ class Actions(QObject):
                 self._window.menuBar().insertMenu(self._menus["Help"].menuAction(), menu)
         return self._menus[path]
 
+    def take_key(self, event: QKeyEvent) -> bool:
+        """Run the action for a key that no widget wanted."""
+        modifiers = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        pressed = QKeySequence(QKeyCombination(modifiers, Qt.Key(event.key()))).toString()
+        for row, action in self._rows.values():
+            if pressed in row.keys and _is_shared(pressed) and action.isEnabled():
+                action.trigger()
+                return True
+        return False
+
     def refresh(self) -> None:
         for row, action in self._rows.values():
             if row.enabled:
@@ -89,6 +103,10 @@ class Actions(QObject):
         for row, action in self._rows.values():
             if row.icon:
                 action.setIcon(theme().icon(row.icon))
+
+
+def _is_shared(keys: str) -> bool:
+    return keys.removeprefix("Shift+") in _SHARED_KEYS
 
 
 def key_names(row: Action) -> str:

@@ -24,7 +24,7 @@ class Action:
     run: Callable[..., object]
     """Called with no argument, or with the new state if `checked` is not None."""
     menu: str = ""
-    """File, Edit, View, Run, Go, Predict, Assistant, Lesson or Help; "File/Export" for a submenu."""
+    """File, Edit, View, Run, Go, Predict, Assistant, Lesson or Help. A submenu: File/Export."""
     keys: tuple[str, ...] = ()
     icon: str = ""
     tip: str = ""

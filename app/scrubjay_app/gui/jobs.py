@@ -8,11 +8,13 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from scrubjay.errors import Cancelled, ScrubjayError
+from scrubjay.navigation.scanning import Monitor
 from scrubjay_app.bug_log import log_bug
 
 T = TypeVar("T")
 _PROGRESS_INTERVAL = 0.05
 _GIVE_WAY_SECONDS = 0.04
+_MOMENT_SECONDS = 0.01
 
 
 class Job:
@@ -51,6 +53,15 @@ class Job:
             self._reported = time.monotonic()
             self._jobs.post(self._jobs.changed.emit)
         self.check()
+
+    def monitor(self) -> Monitor:
+        """For the long functions of `scrubjay.navigation`."""
+
+        def cancelled() -> bool:
+            self._jobs.wait_for_turn()
+            return self.cancelled()
+
+        return Monitor(self.progress, cancelled)
 
     def send(self, item: object) -> None:
         """Hand an early result to `partial`, on the window's thread."""
@@ -122,6 +133,27 @@ class Jobs(QObject):
         self.changed.emit()
         return job
 
+    def soon(
+        self,
+        work: Callable[[Monitor], T],
+        done: Callable[[T], object],
+        *,
+        key: str,
+        title: str = "",
+        failed: Callable[[str], object] | None = None,
+    ) -> None:
+        """Answer at once if that takes only a moment, or else begin again as a job."""
+        self.cancel(key)
+        deadline = time.monotonic() + _MOMENT_SECONDS
+        try:
+            result = work(Monitor(cancelled=lambda: time.monotonic() > deadline))
+        except Cancelled:
+            self.start(lambda job: work(job.monitor()), done, key=key, title=title, failed=failed)
+        except ScrubjayError as error:
+            (failed or self.failed.emit)(str(error))
+        else:
+            done(result)
+
     def cancel(self, key: str) -> None:
         for job in self._threads:
             if key and job.key == key:
@@ -141,10 +173,13 @@ class Jobs(QObject):
         if pause > 0 and threading.current_thread() is not threading.main_thread():
             time.sleep(pause)
 
-    def close(self, patience: float = 3.0) -> None:
+    def cancel_all(self) -> None:
+        """For good: no callback is made after this."""
         self._closed = True
         for job in self._threads:
             job.cancel()
+
+    def wait(self, patience: float = 3.0) -> None:
         deadline = time.monotonic() + patience
         for thread in self._threads.values():
             thread.join(max(0.0, deadline - time.monotonic()))

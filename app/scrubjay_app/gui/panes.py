@@ -87,6 +87,15 @@ class Panes(QObject):
             if focus:
                 dock.take_focus()
 
+    def offer(self, id: str) -> None:
+        """Add a pane's tab without turning to it."""
+        if (dock := self._docks.get(id)) and dock.isHidden():
+            in_front = [d for d in self._docks.values() if d.pane.widget.isVisible()]
+            dock.show()
+            for other in in_front:
+                other.raise_()
+            self._update_headers()
+
     def hide(self, id: str) -> None:
         if dock := self._docks.get(id):
             dock.hide()

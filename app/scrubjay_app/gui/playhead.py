@@ -1,7 +1,6 @@
 """The one object that owns the open recording and the current step. Every pane follows it."""
 
 from PySide6.QtCore import QObject, Signal
-
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame, State
 

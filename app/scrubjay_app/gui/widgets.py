@@ -184,4 +184,6 @@ def ask(owner: QWidget, question: str, detail: str, *answers: str) -> str | None
     box.setDefaultButton(buttons[0])
     box.exec()
     box.deleteLater()
-    return next((a for a, b in zip(answers, buttons, strict=True) if box.clickedButton() is b), None)
+    return next(
+        (a for a, b in zip(answers, buttons, strict=True) if box.clickedButton() is b), None
+    )

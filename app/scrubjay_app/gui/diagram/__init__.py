@@ -1,0 +1,1 @@
+"""Frames and objects as boxes, with an arrow for each reference."""

@@ -1,0 +1,1 @@
+"""Panes that answer a question about the whole run."""

@@ -1,0 +1,38 @@
+"""The shape that the answers share: a line that restates the question, over a list."""
+
+from scrubjay_app.gui.row_list import RowList
+from scrubjay_app.gui.widgets import ElidedLabel, FollowingPane, column, row
+from scrubjay_app.gui.workbench import Workbench
+
+
+class AnswerPane(FollowingPane):
+    """An answer belongs to one recording and one horizon, and goes with them."""
+
+    def __init__(self, bench: Workbench, id: str, name: str, hint: str) -> None:
+        super().__init__(bench)
+        self.id = id
+        self.hint = hint
+        self.rows = RowList(name)
+        self.caption = ElidedLabel(role="muted")
+        self.top = row(self.caption, margins=(10, 2, 6, 3))
+        self.top.setStretch(0, 1)
+        self.body = row(self.rows, spacing=0)
+        self.setLayout(column(self.top, self.body))
+        self.playhead.horizon_changed.connect(self.clear)
+
+    def begin(self, caption: str) -> None:
+        self.clear()
+        self.caption.setText(caption)
+        self.bench.panes.show(self.id)
+
+    def clear(self) -> None:
+        self.bench.jobs.cancel(self.id)
+        self.caption.clear()
+        self.forget()
+        self.rows.show_rows([], self.hint)
+
+    def forget(self) -> None:
+        raise NotImplementedError
+
+    def placeholder(self) -> str:
+        return "" if self.caption.text() else self.hint

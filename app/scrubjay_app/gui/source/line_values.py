@@ -1,0 +1,140 @@
+"""The few words shown at the end of a line: values, a result, or the exception."""
+
+import ast
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from scrubjay.recording.recording import Recording
+from scrubjay.recording.state import Frame, State
+
+from scrubjay.navigation.lines import latest_runs
+from scrubjay.navigation.source import outline
+from scrubjay.recording.values import Opaque, Ref, Value
+
+_VALUE_LIMIT = 48
+_MOST_ON_A_LINE = 4
+_LOOK_AHEAD = 500
+
+
+@dataclass(frozen=True)
+class Remark:
+    text: str
+    tone: str = "muted"
+    strong: bool = False
+
+
+def remarks(recording: Recording, state: State, frame: Frame, first: int) -> dict[int, Remark]:
+    """Each variable's present value stands by the line that last set it, from step `first` on.
+
+    The current line shows what it is about to read.
+    """
+    tree = outline(recording, frame.code.file).tree
+    written, read = _names_by_line(tree)
+    setters = dict.fromkeys(frame.code.parameters, _header_line(tree, frame.code.first_line))
+    runs = latest_runs(recording, frame.step)
+    for line, step in sorted(runs.items(), key=lambda run: run[1]):
+        if first <= step < frame.step:
+            setters |= dict.fromkeys(written.get(line, ()), line)
+    by_line: dict[int, list[str]] = {}
+    for name, line in setters.items():
+        by_line.setdefault(line, []).append(name)
+    by_line[frame.line] = [*by_line.get(frame.line, ()), *read.get(frame.line, ())]
+    found = {line: Remark(_values(state, frame, names)) for line, names in by_line.items()}
+    if frame.number == state.frame.number and (outcome := _outcome(state)):
+        found[frame.line] = outcome
+    return found
+
+
+def line_summary(recording: Recording, step: int, last: int) -> str:
+    """What a line read, and what it left if that is known by the step `last`."""
+    state = recording.state(step)
+    written, read = _names_by_line(outline(recording, state.step.file).tree)
+    before = _values(state, state.frame, read.get(state.step.line, ()))
+    near = (
+        recording.columns(step + 1, min(step + _LOOK_AHEAD, last) + 1).frame if step < last else ()
+    )
+    ahead = next((n for n, frame in enumerate(near, 1) if frame == state.step.frame), None)
+    if ahead is None:
+        return before
+    later = recording.state(step + ahead)
+    outcome = _outcome(later) if later.step.site.code.kind != "module" else None
+    after = (
+        outcome.text if outcome else _values(later, later.frame, written.get(state.step.line, ()))
+    )
+    return f"{before}  →  {after}" if before and after else before or after
+
+
+def is_definition(state: State, value: Value) -> bool:
+    """A function, a class or a module: code rather than data."""
+    if isinstance(value, Ref):
+        return state.object(value).kind in ("function", "class", "module")
+    return isinstance(value, Opaque) and bool(value.name)
+
+
+def _outcome(state: State) -> Remark | None:
+    step = state.step
+    if step.event == "exception":
+        return Remark(state.text(state.value, 200), "bad", strong=True)
+    if step.event != "return":
+        return None
+    if step.detail == "unwind":
+        return Remark("leaves with the exception", "bad", strong=True)
+    if step.site.code.kind in ("module", "class"):
+        return Remark(f"end of the {step.site.code.kind}", "accent", strong=True)
+    if step.detail == "yield" and step.site.code.kind == "coroutine":
+        return Remark("waits", "accent", strong=True)
+    verb = "yields" if step.detail == "yield" else "returns"
+    return Remark(f"{verb} {state.text(state.value, 120)}", "accent", strong=True)
+
+
+def _values(state: State, frame: Frame, names: Iterable[str]) -> str:
+    variables = frame.variables
+    shown = [
+        name
+        for name in dict.fromkeys(names)
+        if name in variables and name not in ("self", "cls") and name.isidentifier()
+        if not is_definition(state, variables[name])
+    ]
+    return "   ".join(
+        f"{name} = {state.text(variables[name], _VALUE_LIMIT)}" for name in shown[:_MOST_ON_A_LINE]
+    )
+
+
+@lru_cache(maxsize=256)
+def _header_line(tree: ast.Module, first_line: int) -> int:
+    """A decorated function's code begins at its decorator."""
+    return _decorated(tree).get(first_line, first_line)
+
+
+@lru_cache(maxsize=16)
+def _decorated(tree: ast.Module) -> dict[int, int]:
+    functions = (n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef))
+    return {node.decorator_list[0].lineno: node.lineno for node in functions if node.decorator_list}
+
+
+@lru_cache(maxsize=16)
+def _names_by_line(tree: ast.Module) -> tuple[dict[int, list[str]], dict[int, list[str]]]:
+    """What each line binds or may change in place, and what it reads."""
+    written: dict[int, list[str]] = {}
+    read: dict[int, list[str]] = {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name):
+            (read if isinstance(node.ctx, ast.Load) else written).setdefault(
+                node.lineno, []
+            ).append(node.id)
+        elif isinstance(node, ast.AugAssign):
+            read.setdefault(node.lineno, []).extend(_root(node.target))
+        elif isinstance(node, ast.ExceptHandler) and node.name:
+            written.setdefault(node.lineno, []).append(node.name)
+        elif isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+            written.setdefault(node.lineno, []).extend(_root(node))
+        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+            written.setdefault(node.lineno, []).extend(_root(node.value.func))
+    return written, read
+
+
+def _root(node: ast.expr) -> list[str]:
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return [node.id] if isinstance(node, ast.Name) else []

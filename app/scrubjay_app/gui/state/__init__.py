@@ -1,0 +1,1 @@
+"""Panes that show the program at the current step."""

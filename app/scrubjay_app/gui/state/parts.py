@@ -1,0 +1,54 @@
+"""The parts of a recorded object, in the order that they are shown."""
+
+from collections.abc import Iterator
+
+from scrubjay.recording.state import State
+
+from scrubjay.navigation.places import Field, Item, Part, same_value
+from scrubjay.recording.values import Cut, HeapObject, Opaque, Ref, Value
+
+TEXT_LIMIT = 160
+
+
+def part_count(item: HeapObject) -> int:
+    return len(_fields(item)) + len(item.entries) + (len(item.items) if _shows_items(item) else 0)
+
+
+def parts(state: State, item: HeapObject, limit: int) -> Iterator[tuple[str, Part, Value]]:
+    """Up to `limit` of each sort, with their labels."""
+    if _shows_items(item):
+        is_ordered = item.kind not in ("set", "frozenset")
+        for index, value in enumerate(item.items[:limit]):
+            yield f"[{index}]" if is_ordered else "·", Item(index), value
+    for key, value in item.entries[:limit]:
+        text = state.text(key, 60)
+        yield f"[{text}]", Item(key, text), value
+    for name in _fields(item)[:limit]:
+        yield name, Field(name), item.fields[name]
+
+
+def differs(state: State, value: Value, other: State, old: Value) -> bool:
+    if not same_value(value, old):
+        return True
+    return isinstance(value, Ref) and (
+        state.text(value, TEXT_LIMIT) != other.text(old, TEXT_LIMIT)
+        or state.object(value).length != other.object(value).length
+    )
+
+
+def type_text(state: State, value: Value) -> str:
+    if isinstance(value, Ref):
+        item = state.object(value)
+        return f"{item.type_name} of {item.length:,}" if item.length else item.type_name
+    return value.type_name if isinstance(value, Cut | Opaque) else type(value).__name__
+
+
+def _shows_items(item: HeapObject) -> bool:
+    is_named_tuple = item.kind == "tuple" and len(item.fields) >= len(item.items)
+    return item.kind != "class" and not is_named_tuple
+
+
+def _fields(item: HeapObject) -> list[str]:
+    if item.kind in ("deque", "dict") and item.type_module == "collections":
+        return []
+    return [name for name in item.fields if not (name.startswith("__") and name.endswith("__"))]

@@ -1,0 +1,16 @@
+"""One move changes three rows. The Objects pane shows why."""
+
+
+def new_board(size):
+    row = ["."] * size
+    return [row] * size
+
+
+def show(board):
+    for row in board:
+        print(" ".join(row))
+
+
+board = new_board(3)
+board[0][1] = "X"
+show(board)

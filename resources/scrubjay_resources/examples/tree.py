@@ -1,0 +1,30 @@
+"""Builds a search tree, then reads it in order. Open the Objects pane."""
+
+
+class Node:
+    def __init__(self, key):
+        self.key = key
+        self.left = None
+        self.right = None
+
+
+def insert(node, key):
+    if node is None:
+        return Node(key)
+    if key < node.key:
+        node.left = insert(node.left, key)
+    else:
+        node.right = insert(node.right, key)
+    return node
+
+
+def in_order(node):
+    if node is None:
+        return []
+    return in_order(node.left) + [node.key] + in_order(node.right)
+
+
+root = None
+for key in [5, 2, 8, 1, 3, 9]:
+    root = insert(root, key)
+print(in_order(root))
