@@ -1,7 +1,12 @@
 """How a run ended."""
 
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+import signal
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, get_args
+
+from scrubjay.recording.settings import MEGABYTE, Limits
 
 Outcome: TypeAlias = Literal[
     "finished", "raised", "exited", "stopped", "limit", "tracing-lost", "cut-short"
@@ -31,3 +36,69 @@ class Ending:
     limit: str | None = None
     """The field of `Limits` that was passed."""
     seconds: float = 0.0
+
+
+_LIMITS = {
+    "steps": "{steps:,} steps",
+    "seconds": "{seconds:g} seconds",
+    "memory_bytes": "{memory_bytes:,.0f} MB of memory",
+    "output_bytes": "{output_bytes:g} MB of output",
+    "file_bytes": "{file_bytes:g} MB for the recording",
+}
+
+
+def limit_reached(name: str, limits: Limits, exit_code: int) -> Ending:
+    values = {
+        key: value / MEGABYTE if "bytes" in key else value for key, value in vars(limits).items()
+    }
+    amount = _LIMITS[name].format(**values)
+    advice = "If it is not stuck in a loop, raise the limit."
+    reason = f"The run was ended at its limit of {amount}. {advice}"
+    return Ending("limit", exit_code, reason, limit=name)
+
+
+def natural_ending(facts: Mapping[str, Any], exit_code: int) -> Ending:
+    """How a run that we did not end turned out, from what the recorder reported."""
+    failure = Failure(**facts["failure"]) if "failure" in facts else None
+    if failure is not None:
+        message = failure.message.partition("\n")[0][:200]
+        what = f"{failure.type_name}: {message}" if message else failure.type_name
+        where = f" at line {failure.line} of {Path(failure.file).name}" if failure.file else ""
+        ending = Ending("raised", exit_code, f"The program raised {what}{where}.", failure)
+    elif exit_code < 0:
+        reason = f"The program was killed by {_signal_name(-exit_code)}."
+        ending = Ending("cut-short", exit_code, reason)
+    elif exit_code == 0 and facts.get("end") == "finished":
+        ending = Ending("finished", 0, "The program finished.")
+    else:
+        ending = Ending("exited", exit_code, f"The program exited with status {exit_code}.")
+    if "gap" not in facts:
+        return ending
+    step, why = facts["gap"]
+    reason = f"{ending.reason} Steps are missing from step {step:,} on: {why}."
+    return replace(ending, outcome="tracing-lost", reason=reason)
+
+
+def ending_from_json(stored: Mapping[str, Any] | None, steps: int) -> Ending:
+    if stored is None:
+        reason = "The recording has no proper end: it was cut off, or is damaged from here on."
+        return Ending("cut-short", None, reason)
+    if stored["outcome"] not in get_args(Outcome):
+        raise ValueError("no such outcome")
+    failure = None
+    if stored["failure"] is not None:
+        type_name, message, step, file, line = map(stored["failure"].get, Failure.__annotations__)
+        step = int(step) if step in range(steps) else None
+        failure = Failure(
+            str(type_name), str(message), step, file and str(file), line and int(line)
+        )
+    exit_code, limit = int(stored["exit_code"]), stored["limit"] and str(stored["limit"])
+    seconds = float(stored["seconds"])
+    return Ending(stored["outcome"], exit_code, str(stored["reason"]), failure, limit, seconds)
+
+
+def _signal_name(number: int) -> str:
+    try:
+        return f"{signal.Signals(number).name} ({signal.strsignal(number)})"
+    except ValueError:
+        return f"signal {number}"

@@ -1,8 +1,9 @@
 """What to run, and within which limits."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 MEGABYTE = 1_000_000
 
@@ -54,3 +55,34 @@ class RunSettings:
     """Record nothing until a function of this name is called."""
     edit: VariableEdit | None = None
     limits: Limits = Limits()
+
+
+def settings_to_json(settings: RunSettings) -> dict[str, Any]:
+    stored = asdict(replace(settings, environment={}, input=None))
+    del stored["environment"], stored["input"]
+    return {key: str(value) if isinstance(value, Path) else value for key, value in stored.items()}
+
+
+def settings_from_json(stored: Mapping[str, Any]) -> RunSettings:
+    """Raises KeyError, TypeError or ValueError for anything that `settings_to_json` did not make."""
+
+    def optional(key: str, convert: Callable[[Any], Any]) -> Any:
+        return None if stored[key] is None else convert(stored[key])
+
+    limits = stored["limits"]
+    return RunSettings(
+        script=optional("script", Path),
+        module=optional("module", str),
+        arguments=tuple(map(str, stored["arguments"])),
+        python=optional("python", str),
+        directory=optional("directory", Path),
+        hash_seed=optional("hash_seed", int),
+        random_seed=optional("random_seed", int),
+        include=tuple(map(str, stored["include"])),
+        exclude=tuple(map(str, stored["exclude"])),
+        start_at=optional("start_at", str),
+        edit=optional(
+            "edit", lambda e: VariableEdit(int(e["step"]), str(e["name"]), str(e["literal"]))
+        ),
+        limits=Limits(**{key: type(value)(limits[key]) for key, value in vars(Limits()).items()}),
+    )

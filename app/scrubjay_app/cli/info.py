@@ -1,0 +1,63 @@
+"""`scrubjay info`: what a recording holds, and how its run ended."""
+
+import argparse
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+
+from scrubjay.recording.recording import Recording
+from scrubjay_app.cli.printing import add_json_flag, print_json, print_text
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("recording", type=Path, metavar="REC")
+    add_json_flag(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with Recording.open(arguments.recording) as recording:
+        settings, ending = recording.settings, recording.ending
+        tests = [dict(note.data, last_step=note.step) for note in recording.notes("test")]
+    program = ["-m", str(settings.module)] if settings.script is None else [str(settings.script)]
+    facts = {
+        "format": recording.format,
+        "steps": len(recording),
+        **asdict(ending),
+        "command": [*program, *settings.arguments],
+        "directory": str(settings.directory),
+        "python": settings.python,
+        "python_version": recording.python_version,
+        "hash_seed": settings.hash_seed,
+        "random_seed": settings.random_seed,
+        "files": list(recording.sources),
+        "threads": list(recording.threads),
+        "tests": tests,
+    }
+    if arguments.json:
+        print_json(facts)
+        return 0
+    step = ending.failure and ending.failure.step
+    rows = [
+        ("Program", shlex.join([*program, *settings.arguments])),
+        ("Directory", settings.directory),
+        ("Python", f"{recording.python_version} ({settings.python})"),
+        ("Steps", f"{len(recording):,} in {ending.seconds:.2f} s"),
+        ("Outcome", f"{ending.outcome}. {ending.reason}"),
+        ("Raised at", None if step is None else f"step {step}"),
+        ("Exit code", ending.exit_code),
+        ("Files", ", ".join(Path(name).name for name in recording.sources) or None),
+        ("Threads", ", ".join(recording.threads) if len(recording.threads) > 1 else None),
+        ("Seeds", f"hash {settings.hash_seed}, random {settings.random_seed}"),
+        ("Format", recording.format),
+        *(
+            (
+                str(t.get("outcome")).capitalize(),
+                f"{t.get('name')}, from step {t.get('first_step')}",
+            )
+            for t in tests
+        ),
+    ]
+    for label, value in rows:
+        if value is not None:
+            print_text(f"{label:<10} {value}")
+    return 0

@@ -1,0 +1,87 @@
+"""`scrubjay show`: steps with their variables."""
+
+import argparse
+from pathlib import Path
+
+from scrubjay.errors import ScrubjayError
+from scrubjay.recording.recording import Recording
+from scrubjay.recording.state import State
+from scrubjay_app.cli.printing import add_json_flag, print_json, print_text
+
+_WIDEST_VALUE = 100
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("recording", type=Path, metavar="REC")
+    parser.add_argument("--from", dest="first", type=int, metavar="N", help="counted from 0")
+    parser.add_argument("--to", dest="last", type=int, metavar="N", help="included")
+    add_json_flag(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with Recording.open(arguments.recording) as recording:
+        first = 0 if arguments.first is None else recording.step(arguments.first).index
+        if arguments.last is not None and arguments.last < first:
+            raise ScrubjayError(
+                f"--to {arguments.last} comes before step {first}. Give a later step."
+            )
+        stop = None if arguments.last is None else arguments.last + 1
+        listing = _Listing(recording)
+        for step in recording.steps(first, stop):
+            state = State(recording, step)
+            if arguments.json:
+                print_json(_row(state))
+            else:
+                listing.print(state)
+        if not len(recording) and not arguments.json:
+            print_text(f"The recording has no steps. {recording.ending.reason}")
+    return 0
+
+
+def _row(state: State) -> dict[str, object]:
+    step = state.step
+    return {
+        "step": step.index,
+        "event": step.event,
+        "file": step.file,
+        "line": step.line,
+        "function": step.function,
+        "thread": step.thread,
+        "locals": state.locals(),
+        "detail": step.detail or None,
+        "depth": step.depth,
+        "frame": step.frame,
+        "value": _value(state),
+    }
+
+
+def _value(state: State) -> str | None:
+    has_value = state.step.event in ("return", "exception") and state.step.detail != "unwind"
+    return state.text(state.value) if has_value else None
+
+
+class _Listing:
+    """One line a step, and under it the variables that are new since that frame's last."""
+
+    def __init__(self, recording: Recording) -> None:
+        self._lines = {name: text.split("\n") for name, text in recording.sources.items()}
+        self._shown: dict[int, dict[str, str]] = {}
+
+    def print(self, state: State) -> None:
+        step = state.step
+        now = {name: state.text(v, _WIDEST_VALUE) for name, v in state.frame.variables.items()}
+        before = self._shown.pop(step.frame, {})
+        if step.event != "return":
+            self._shown[step.frame] = now
+        indent = "  " * min(step.depth, 20)
+        if step.event == "line":
+            what = "".join(self._lines[step.file][step.line - 1 : step.line]).strip()
+        elif step.event == "call":
+            what = f"{step.detail or 'call'} {step.function}"
+        else:
+            what = f"{step.detail or step.event} {_value(state) or step.function}"
+        place = f"{Path(step.file).name}:{step.line}"
+        changed = [f"{name} = {text}" for name, text in now.items() if before.get(name) != text]
+        remark = f"    # {', '.join(changed)}" if changed else ""
+        thread = f"[{step.thread}] " if step.thread else ""
+        print_text(f"{step.index:>6}  {place:<18} {thread}{indent}{what}{remark}")

@@ -1,0 +1,36 @@
+"""The ways in which supported interpreters differ."""
+
+from __future__ import annotations
+
+import sys
+from opcode import opmap
+
+_VERSION = sys.version_info[:2]
+
+EVERY_LINE_HAS_AN_EVENT = _VERSION >= (3, 10)
+"""Before, a jump into the middle of a line ran its stores unannounced."""
+
+COMPREHENSIONS_ARE_INLINED = _VERSION >= (3, 12)
+
+LOCALS_ARE_A_SNAPSHOT = _VERSION < (3, 13)
+"""`f_locals` is a copy that keeps its values alive, and is written back after each event."""
+
+SNAPSHOT_IS_TAKEN_ON_DEMAND = (3, 11) <= _VERSION < (3, 13)
+
+
+def _opcodes(*names: str) -> frozenset[int]:
+    return frozenset(opmap[name] for name in names if name in opmap)
+
+
+RETURNS = _opcodes("RETURN_VALUE", "RETURN_CONST")
+YIELDS = _opcodes("YIELD_VALUE", "RESUME")
+"""A suspended frame stands on one of these or, before 3.11, just ahead of one of the next."""
+DELEGATES = _opcodes("YIELD_FROM")
+ITERATES = _opcodes(
+    "FOR_ITER", "END_FOR", "SEND", "END_SEND", "YIELD_FROM", "GET_ANEXT", "CLEANUP_THROW"
+)
+"""A StopIteration that arrives here is how the loop or the `await` ends, and no error."""
+
+C_CALLS_COUNT_AS_DEPTH = _VERSION < (3, 12)
+
+ORDERED_DICT_PRINTS_PAIRS = _VERSION < (3, 12)

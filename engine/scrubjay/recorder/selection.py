@@ -1,0 +1,95 @@
+"""Which code is recorded, and what the rest might do to the program's objects."""
+
+from __future__ import annotations
+
+import os
+from fnmatch import fnmatch
+from os import stat
+from os.path import abspath, dirname, isfile, normcase, realpath
+
+from .classes import is_written_in_python, module_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from types import FrameType
+
+OWN = "own"
+RECORDER = "recorder"
+HARMLESS = "harmless"
+"""A part of the standard library that changes no object but the one it is a method of."""
+UNRECORDED = "unrecorded"
+
+RECORDER_FOLDER = dirname(__file__)
+STANDARD_LIBRARY = normcase(dirname(realpath(os.__file__))) + os.sep
+_INSTALL_FOLDERS = frozenset({"site-packages", "dist-packages", "__pypackages__"})
+_HARMLESS_MODULES = frozenset(
+    """_collections_abc abc base64 calendar codecs collections colorsys copy copyreg datetime
+    decimal difflib encodings enum fnmatch fractions genericpath heapq json ntpath numbers pathlib
+    posixpath pprint random re sre_compile sre_parse statistics string textwrap typing uuid
+    """.split()  # noqa: SIM905
+)
+
+
+class Selection:
+    def __init__(self, script: str | None, include: Sequence[str], exclude: Sequence[str]) -> None:
+        self._script = script and stat(script)
+        self._include, self._exclude = include, exclude
+        self._start_folder = os.getcwd()
+        self.kinds: dict[str, str] = {}
+        """By the file name in a code object."""
+        self.modules: set[str] = set()
+
+    def classify(self, frame: FrameType) -> str:
+        file = frame.f_code.co_filename
+        module = module_name(frame)
+        kind = self.kinds[file] = self._kind(file, module)
+        if kind is OWN:
+            self.modules.add(module)
+        return kind
+
+    def owns_file(self, file: str) -> bool:
+        return self.kinds.get(file) is OWN
+
+    def owns_class(self, cls: type) -> bool:
+        # A class that `exec` made with no module around it says that it is from `builtins`.
+        module = module_of(cls)
+        return is_written_in_python(cls) and (module in self.modules or module == "builtins")
+
+    def _kind(self, file: str, module: str) -> str:
+        if file.startswith(RECORDER_FOLDER):
+            return RECORDER
+        harmless = module.partition(".")[0] in _HARMLESS_MODULES
+        if file.startswith("<") or not isfile(file):
+            return HARMLESS if harmless and file.startswith("<frozen") else UNRECORDED
+        path = abspath(file)
+        if self._matches(self._exclude, path, module):
+            return UNRECORDED
+        if self._matches(self._include, path, module):
+            return OWN
+        if self._script and os.path.samestat(self._script, stat(path)):
+            return OWN
+        real = normcase(realpath(path))
+        if not _INSTALL_FOLDERS.isdisjoint((*real.split(os.sep), *path.split(os.sep))):
+            return UNRECORDED
+        if real.startswith(STANDARD_LIBRARY):
+            return HARMLESS if harmless else UNRECORDED
+        in_environment = isfile(os.path.join(dirname(dirname(path)), "pyvenv.cfg"))
+        is_launcher = os.path.basename(dirname(path)) in ("bin", "Scripts")
+        return UNRECORDED if in_environment and is_launcher else OWN
+
+    def _matches(self, patterns: Sequence[str], path: str, module: str) -> bool:
+        """A pattern is a module, a package, a file or a folder, and may hold wildcards."""
+        for pattern in patterns:
+            if fnmatch(module, pattern) or fnmatch(module, f"{pattern}.*"):
+                return True
+            relative = os.path.normpath(pattern)
+            for place in (abspath(os.path.join(self._start_folder, relative)), f"*/{relative}"):
+                if fnmatch(path, place) or fnmatch(path, f"{place}/*"):
+                    return True
+        return False
+
+
+def module_name(frame: FrameType) -> str:
+    name = dict.get(frame.f_globals, "__name__")
+    return name if type(name) is str else ""

@@ -1,0 +1,66 @@
+"""Start the recorder, then get out of the way.
+
+This folder is put on PYTHONPATH for one run. Python itself then starts the script or module, so
+`__main__`, `sys.argv`, tracebacks and the exit status need no imitation.
+
+Any Python must be able to parse this file, in order to be told that it is too old.
+"""
+
+import os
+import sys
+
+PACKAGE = "_scrubjay_recorder"
+TOO_OLD = 86
+
+
+def _load_recorder(home):
+    # type: (str) -> object
+    import builtins
+    from importlib import import_module, machinery
+
+    # The recorder gets built-ins of its own, which the program's mocks cannot reach.
+    private_builtins = dict(vars(builtins))
+
+    class Loader(machinery.SourceFileLoader):
+        def exec_module(self, module):
+            # type: (object) -> None
+            vars(module)["__builtins__"] = private_builtins
+            super().exec_module(module)  # type: ignore[arg-type]
+
+    package = sys.modules[PACKAGE] = type(sys)(PACKAGE)
+    package.__path__ = [home]
+    sys.path_importer_cache[home] = machinery.FileFinder(home, (Loader, [".py"]))
+    return import_module(PACKAGE + ".tracer")
+
+
+def _start():
+    # type: () -> None
+    here = os.path.dirname(os.path.abspath(__file__))
+    sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != here]
+    folder = os.environ.pop("SCRUBJAY_RUN", None)
+    if folder is None:
+        return
+    if sys.hexversion < 0x03090000:
+        os._exit(TOO_OLD)
+
+    # A `token.py` on the user's PYTHONPATH must not stand in for the library's, nor the reverse.
+    path, known = sys.path[:], set(sys.modules)
+    users = {os.path.abspath(entry) for entry in os.environ["PYTHONPATH"].split(os.pathsep)}
+    sys.path[:] = [entry for entry in path if entry not in users]
+    try:
+        tracer = vars(_load_recorder(os.path.dirname(here)))["Tracer"](folder)
+    finally:
+        sys.path[:] = path
+        for name in set(sys.modules) - known - set(sys.builtin_module_names):
+            del sys.modules[name]
+
+    this_module = sys.modules.pop(__name__)
+    try:
+        __import__(__name__)  # The installation's own, which this file hides.
+    except ImportError:
+        sys.modules[__name__] = this_module
+    finally:
+        tracer.start()
+
+
+_start()

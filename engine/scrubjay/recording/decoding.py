@@ -1,0 +1,119 @@
+"""From stored cells to values and heap objects."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar, get_args, overload
+
+from scrubjay.recording.parts import checked
+from scrubjay.recording.replay import Cells
+from scrubjay.recording.values import Cut, HeapObject, Kind, Opaque, Ref, Value
+
+_T = TypeVar("_T")
+
+UNBOUND: list[object] = []
+_DECODED_AT_ONCE = 64
+_KINDS = frozenset(get_args(Kind))
+
+
+@dataclass(frozen=True, slots=True)
+class ObjectType:
+    kind: str
+    layout: str
+    name: str
+    module: str
+    note: str
+    field_names: tuple[str, ...]
+
+
+def decode(cell: Any) -> Value:
+    if type(cell) is not list:
+        if type(cell) is dict:
+            raise ValueError("not a cell")
+        value: Value = cell
+        return value
+    if len(cell) == 1:
+        return Ref(cell[0] + 0)
+    match cell:
+        case ["opaque", str(type_name), str(text), str(name)]:
+            return Opaque(type_name, text, name)
+        case ["bytes", str(text)]:
+            return text.encode("latin-1")
+        case ["range", start, stop, step]:
+            return range(start, stop, step)
+        case ["complex", real, imaginary]:
+            return complex(real, imaginary)
+        case ["cut", str(type_name), str(start), int(length)]:
+            return Cut(type_name, start, length)
+    raise ValueError("not a cell")
+
+
+def decode_pairs(cells: Sequence[Any]) -> dict[str, Value]:
+    pairs = zip(cells[::2], cells[1::2], strict=True)
+    return {str(name): decode(cell) for name, cell in pairs if cell != UNBOUND}
+
+
+class _Lazy(Sequence[_T]):
+    """A long container's items, of which most views show only a few."""
+
+    def __init__(self, length: int, item: Callable[[int], _T]) -> None:
+        self._indexes, self._item = range(length), checked(item)
+
+    def __len__(self) -> int:
+        return len(self._indexes)
+
+    def __iter__(self) -> Iterator[_T]:
+        return map(self._item, self._indexes)
+
+    @overload
+    def __getitem__(self, index: int) -> _T: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[_T]: ...
+    def __getitem__(self, index: int | slice) -> _T | Sequence[_T]:
+        if isinstance(index, slice):
+            return tuple(map(self._item, self._indexes[index]))
+        return self._item(self._indexes[index])
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and tuple(self) == tuple(other)
+
+
+def _sequence(length: int, item: Callable[[int], _T]) -> Sequence[_T]:
+    return tuple(map(item, range(length))) if length <= _DECODED_AT_ONCE else _Lazy(length, item)
+
+
+def heap_object(number: int, stored: Cells, of: ObjectType) -> HeapObject:
+    cells, fields, label = stored.cells, {}, of.note
+    if of.layout == "label":
+        cells, label = [], str(cells[0])
+    elif of.layout in ("fields", "namespace"):
+        cells, fields = [], decode_pairs(cells)
+    elif of.layout == "mixed":
+        cells, fields = cells[1 + cells[0] :], decode_pairs(cells[1 : 1 + cells[0]])
+    items: Sequence[Value] = ()
+    entries: Sequence[tuple[Value, Value]] = ()
+    if of.kind in ("dict", "function"):
+        entries = _sequence(
+            len(cells) // 2, lambda i: (decode(cells[2 * i]), decode(cells[2 * i + 1]))
+        )
+    else:
+        items = _sequence(len(cells), lambda i: decode(cells[i]))
+    fields.update(zip(of.field_names, items, strict=False))
+    cls = fields.pop("__class__", None)
+    if of.kind in ("function", "class"):
+        label = str(fields.pop("__qualname__"))
+    elif of.kind == "method":
+        label = str(fields.pop("__name__", ""))
+    kind: Any = "module" if of.kind == "namespace" else of.kind if of.kind in _KINDS else "other"
+    return HeapObject(
+        number,
+        kind,
+        of.name or "module",
+        of.module,
+        items,
+        entries,
+        fields,
+        int(stored.length),
+        label,
+        cls if isinstance(cls, Ref) else None,
+        stored.stale,
+    )

@@ -1,0 +1,64 @@
+"""The file that a run is written to."""
+
+import os
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from scrubjay.errors import RunError
+from scrubjay.recording.blocks import MAGIC
+
+
+class Destination:
+    """Readable by its owner alone. An older recording there survives a run that never starts."""
+
+    def __init__(self, path: Path) -> None:
+        self.size = 0
+        self._path = path = Path(os.path.realpath(path))
+        self._draft: str | None = None
+        try:
+            if path.exists() and not path.is_file():
+                self._file = path.open("wb", buffering=0)
+            else:
+                _refuse_other_files(path)
+                handle, self._draft = tempfile.mkstemp(".jay", ".recording-", path.parent)
+                self._file = open(handle, "wb", buffering=0)  # noqa: SIM115
+        except OSError as error:
+            raise RunError(
+                f"Cannot write the recording to {path}: {error.strerror}. Choose another place."
+            ) from error
+
+    def take_its_name(self) -> None:
+        if self._draft is not None:
+            self._file.close()  # Windows cannot rename an open file.
+            os.replace(self._draft, self._path)
+            self._draft = None
+            self._file = self._path.open("ab", buffering=0)
+
+    def write(self, data: bytes) -> None:
+        """All of it or, with an OSError, none."""
+        rest = memoryview(data)
+        try:
+            while rest:
+                rest = rest[self._file.write(rest) :]
+        except OSError:
+            with suppress(OSError):
+                self._file.truncate(self.size)
+                self._file.seek(self.size)
+            raise
+        self.size += len(data)
+
+    def close(self) -> None:
+        self._file.close()
+        if self._draft is not None:
+            os.unlink(self._draft)
+
+
+def _refuse_other_files(path: Path) -> None:
+    if path.suffix != ".jay" and path.is_file():
+        with path.open("rb") as file:
+            if file.read(len(MAGIC)) not in (MAGIC, b""):
+                raise RunError(
+                    f"{path} exists and is not a recording, so it was left alone. "
+                    "Choose a name that ends in .jay."
+                )

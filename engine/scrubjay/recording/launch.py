@@ -1,0 +1,121 @@
+"""Check a run's settings, and work out the command and the environment that start it."""
+
+import ast
+import marshal
+import os
+import shutil
+import sys
+from dataclasses import asdict, astuple, replace
+from pathlib import Path
+
+import scrubjay.recorder
+from scrubjay.errors import RunError
+from scrubjay.recorder.protocol import MARSHAL_VERSION, SETTINGS_FILE
+from scrubjay.recording.blocks import MAGIC
+from scrubjay.recording.settings import RunSettings
+
+THOROUGH_STEPS = 500
+"""For this many steps, a small heap is rescanned whether or not there seems to be a need."""
+
+_STARTUP = Path(scrubjay.recorder.__file__).with_name("startup")
+
+
+def complete(settings: RunSettings) -> RunSettings:
+    """The same run with nothing left to chance: absolute paths, an interpreter, and seeds."""
+    directory = Path(os.path.abspath(settings.directory or "."))
+    if not directory.is_dir():
+        raise RunError(f"The working directory {directory} does not exist. Choose another.")
+    if (settings.script is None) == (settings.module is None):
+        raise RunError("Say what to record: either a script or a module.")
+    for name, limit in asdict(settings.limits).items():
+        if not limit > 0:
+            raise RunError(f"The limit on {name.replace('_', ' in ')} must be more than 0.")
+    if settings.edit is not None:
+        _check_literal(settings.edit.literal)
+    given = {**os.environ, **settings.environment}.get("PYTHONHASHSEED", "")
+    hash_seed = int(given) if given.isdecimal() else _new_seed()
+    return replace(
+        settings,
+        script=settings.script and _find_script(directory, Path(settings.script)),
+        python=_find_python(settings.python or sys.executable),
+        directory=directory,
+        hash_seed=hash_seed if settings.hash_seed is None else settings.hash_seed,
+        random_seed=_new_seed() if settings.random_seed is None else settings.random_seed,
+    )
+
+
+def command(settings: RunSettings, script_as_given: Path | str | None) -> list[str]:
+    """`sys.argv[0]` is the script as it was given, wherever that still leads to it."""
+    if settings.script is None:
+        return [str(settings.python), "-m", str(settings.module), *settings.arguments]
+    given = os.fspath(script_as_given or settings.script)
+    leads_there = os.path.abspath(Path(settings.directory or ".", given)) == str(settings.script)
+    script = given if leads_there and not given.startswith("-") else str(settings.script)
+    return [str(settings.python), script, *settings.arguments]
+
+
+def prepare(settings: RunSettings, folder: Path, extra: dict[str, str]) -> dict[str, str]:
+    """Leave the recorder its settings, and return the environment that makes Python load it.
+
+    The recorder puts back each variable that is changed here, so the program sees none of them.
+    """
+    plain = {**os.environ, **settings.environment}
+    path = os.pathsep.join(filter(None, (str(_STARTUP), plain.get("PYTHONPATH"))))
+    changed = {**extra, "PYTHONPATH": path, "PYTHONHASHSEED": str(settings.hash_seed)}
+    limits = settings.limits
+    for_recorder = {
+        "environment": {name: plain.get(name) for name in changed},
+        "script": settings.script and str(settings.script),
+        "include": tuple(settings.include),
+        "exclude": tuple(settings.exclude),
+        "start_at": settings.start_at,
+        "edit": settings.edit and astuple(settings.edit),
+        "random_seed": settings.random_seed,
+        "steps": limits.steps,
+        "items": limits.items,
+        "output_bytes": limits.output_bytes,
+        "thorough_steps": THOROUGH_STEPS,
+    }
+    (folder / SETTINGS_FILE).write_bytes(marshal.dumps(for_recorder, MARSHAL_VERSION))
+    return {**plain, **changed, "SCRUBJAY_RUN": str(folder)}
+
+
+def _new_seed() -> int:
+    return int.from_bytes(os.urandom(4), "little")
+
+
+def _find_script(directory: Path, given: Path) -> Path:
+    script = Path(os.path.abspath(given if given.exists() else directory / given))
+    if script.is_dir():
+        if (script / "__main__.py").is_file():
+            return script
+        raise RunError(f"{given} is a folder. Name the script in it that you want to record.")
+    try:
+        with script.open("rb") as file:
+            is_recording = script.is_file() and file.read(len(MAGIC)) == MAGIC
+    except FileNotFoundError:
+        raise RunError(f"There is no file {given}. Check the name and the folder.") from None
+    except OSError as error:
+        raise RunError(f"Cannot read {given}: {error.strerror}.") from error
+    if is_recording:
+        raise RunError(f"{given} is a recording, not a script. Open it with `scrubjay {given}`.")
+    return script
+
+
+def _find_python(name: str) -> str:
+    folder = Path(name)
+    places = [name, str(folder / "bin" / "python"), str(folder / "Scripts" / "python.exe")]
+    found = next(filter(None, map(shutil.which, places)), None)
+    if found is None:
+        raise RunError(
+            f"There is no Python at {name}. Give the path of a Python 3.9 or later, "
+            "or of a virtual environment."
+        )
+    return os.path.abspath(found)
+
+
+def _check_literal(text: str) -> None:
+    try:
+        ast.literal_eval(text)
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        raise RunError(f"{text!r} is not a literal. Write a value such as 3 or [1, 'a'].") from None

@@ -1,0 +1,166 @@
+"""Random access to the parts of an open `.jay` file. Nothing is unpacked until it is asked for."""
+
+import functools
+import os
+import threading
+import zlib
+from bisect import bisect_right
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scrubjay.errors import RecordingError
+from scrubjay.recording import blocks
+from scrubjay.recording.blocks import Block, from_json, inflate
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+_MALFORMED = (
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    RecursionError,
+    TypeError,
+    ValueError,
+    zlib.error,
+)
+_LARGEST_SUMMARY = 64 << 20
+_MOST_OLDER = 16 << 20
+_MOST_STEPS_PER_BYTE = 100
+_PART_BITS = 24
+
+
+def checked(read: Callable[_P, _T]) -> Callable[_P, _T]:
+    """A checksum proves only that the bytes are as written, not that they make sense."""
+
+    @functools.wraps(read)
+    def guarded(*arguments: _P.args, **keywords: _P.kwargs) -> _T:
+        try:
+            return read(*arguments, **keywords)
+        except _MALFORMED as error:
+            raise RecordingError(
+                "The recording is damaged: its contents make no sense. Record the program again."
+            ) from error
+
+    return guarded
+
+
+class Parts:
+    def __init__(self, path: Path) -> None:
+        self.head: Any = None
+        self.tail: Any = None
+        self.starts = [0]
+        """The first step of each part, and then the number of steps."""
+        self.definitions: list[tuple[str, Any]] = []
+        self._blocks: list[Block] = []
+        self._highest: list[int] = []
+        self._events: dict[str, list[int]] = {}
+        self._lock = threading.Lock()
+        self._file = _open(path)
+        self.columns = functools.lru_cache(64)(self.read_columns)
+        self.bucket = functools.lru_cache(96)(self._read_bucket)
+        try:
+            self.format = blocks.check_signature(self._file, str(path))
+            self._read_summaries(path)
+        except BaseException:
+            self._file.close()
+            raise
+
+    def close(self) -> None:
+        self._file.close()
+
+    def __del__(self) -> None:
+        if hasattr(self, "_file"):
+            self.close()
+
+    def part_of(self, step: int) -> int:
+        return bisect_right(self.starts, step) - 1
+
+    def parts_with(self, number: int) -> list[int]:
+        """The parts, in order, in which an object or a frame appears or changes."""
+        born = bisect_right(self._highest, number - 1)
+        if not 0 < number < 1 << 32 or born == len(self._highest):
+            return []
+        bounds = np.array([number << _PART_BITS, (number + 1) << _PART_BITS], np.int64)
+        low, high = self._older.searchsorted(bounds)
+        later: list[int] = (self._older[low:high] & ((1 << _PART_BITS) - 1)).tolist()
+        return [born, *later]
+
+    def events(self, kind: str) -> list[list[Any]]:
+        found = []
+        for part in self._events.get(kind, ()):
+            events = from_json(self._section(self._blocks[part], blocks.EVENTS))
+            found += [event[1:] for event in events if event[0] == kind]
+        return found
+
+    def read_columns(self, part: int) -> NDArray[np.uint32]:
+        """Four rows: site, frame, depth and thread."""
+        steps = self.starts[part + 1] - self.starts[part]
+        data = self._section(self._blocks[part], blocks.COLUMNS, 16 * steps)
+        return np.frombuffer(data, "<u4").reshape(4, steps)
+
+    def _read_bucket(self, part: int, bucket: int) -> dict[str, list[list[Any]]]:
+        data = self._section(self._blocks[part], blocks.FIRST_BUCKET + bucket)
+        changes: dict[str, list[list[Any]]] = from_json(data) if data else {}
+        return changes
+
+    def _section(self, block: Block, index: int, most: int = blocks.LARGEST_SECTION) -> bytes:
+        start, stop = block.offsets[index : index + 2]
+        with self._lock:
+            if self._file.closed:
+                raise RecordingError("The recording has been closed. Open it again.")
+            self._file.seek(start)
+            packed = self._file.read(stop - start)
+        return inflate(packed, most)
+
+    @checked
+    def _read_summaries(self, path: Path) -> None:
+        size = os.fstat(self._file.fileno()).st_size
+        older: list[NDArray[np.int64]] = [np.empty(0, np.int64)]
+        for block in blocks.sound_blocks(self._file, size):
+            data = from_json(self._section(block, blocks.SUMMARY, _LARGEST_SUMMARY))
+            if (block.tag == blocks.HEAD) != (self.head is None):
+                break
+            if block.tag == blocks.HEAD:
+                self.head = data
+            elif block.tag == blocks.TAIL:
+                self.tail = data
+                break
+            else:
+                numbers = np.frombuffer(self._section(block, blocks.OLDER, _MOST_OLDER), "<u4")
+                older.append(numbers.astype(np.int64) << _PART_BITS | len(self._blocks))
+                self._add_part(block, data)
+        if self.head is None:
+            raise RecordingError(f"{path} is damaged at its very start. Record the program again.")
+        self._older = np.sort(np.concatenate(older))
+
+    def _add_part(self, block: Block, summary: dict[str, Any]) -> None:
+        steps = summary["steps"]
+        room = _MOST_STEPS_PER_BYTE * (
+            block.offsets[blocks.COLUMNS + 1] - block.offsets[blocks.COLUMNS]
+        )
+        if type(steps) is not int or not 0 <= steps <= min(blocks.STEPS_IN_A_PART, room):
+            raise ValueError("a part cannot hold that many steps")
+        for kind in summary["events"]:
+            self._events.setdefault(kind, []).append(len(self._blocks))
+        self.definitions += [(table, row) for table, row in summary["definitions"]]
+        self.starts.append(self.starts[-1] + steps)
+        self._highest.append(int(summary["highest"]))
+        self._blocks.append(block)
+
+
+def _open(path: Path) -> Any:
+    if path.is_dir():
+        raise RecordingError(f"{path} is a folder. Name a .jay file.")
+    if path.exists() and not path.is_file():
+        raise RecordingError(f"{path} is not an ordinary file. Name a .jay file.")
+    try:
+        return path.open("rb")
+    except FileNotFoundError:
+        raise RecordingError(f"There is no file {path}. Check the name and the folder.") from None
+    except OSError as error:
+        raise RecordingError(f"Cannot read {path}: {error.strerror}.") from error

@@ -1,0 +1,164 @@
+"""An open recording."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scrubjay.errors import RecordingError
+from scrubjay.recording.ending import Ending, ending_from_json
+from scrubjay.recording.parts import Parts, checked
+from scrubjay.recording.settings import RunSettings, settings_from_json
+from scrubjay.recording.state import State
+from scrubjay.recording.steps import Site, Step
+from scrubjay.recording.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Columns:
+    """A run of steps as arrays, for searching. `site` indexes `Recording.sites`."""
+
+    site: NDArray[np.int32]
+    frame: NDArray[np.int32]
+    depth: NDArray[np.int32]
+    thread: NDArray[np.int32]
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    step: int
+    """The last step before it was written, or -1. It is there to see from the next step on."""
+    stream: Literal["stdout", "stderr", "stdin"]
+    text: str
+    line_step: int = -1
+    """The step of the line that wrote it. It is earlier than `step` in `print(f())`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    step: int
+    """The last step before it was made, or -1."""
+    data: Mapping[str, Any]
+
+
+class Recording:
+    """A run, step by step. Opening one runs nothing. It may be read from several threads."""
+
+    @checked
+    def __init__(self, path: Path) -> None:
+        self.path = Path(os.path.abspath(path))
+        self._parts = parts = Parts(path)
+        self.store = Store(parts)
+        self.format = parts.format
+        self.identity = bytes.fromhex(parts.head["identity"]).hex()
+        self.python_version = self.store.python_version
+        self.sites: Sequence[Site] = self.store.sites
+        self.threads: Sequence[str] = self.store.threads
+        self.ending: Ending = ending_from_json(parts.tail, len(self))
+        self._settings = settings_from_json(parts.head["settings"])
+        script = dict([map(str, parts.head["script"])] if parts.head["script"] else [])  # type: ignore[list-item, var-annotated]
+        self.sources: Mapping[str, str] = {**script, **self.store.sources}
+        """By absolute file name: the text that ran, with `\\n` for line ends."""
+        main = [site.code.file for site in self.sites if site.code.module == "__main__"]
+        self.main_file: str | None = next(iter([*main, *self.sources]), None)
+        self._notes: dict[str, Sequence[Note]] = {}
+
+    @classmethod
+    def open(cls, path: Path | str) -> Self:
+        """Raises `RecordingError`. A cut or damaged file opens up to the damage."""
+        return cls(Path(path))
+
+    def close(self) -> None:
+        self._parts.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __len__(self) -> int:
+        return self._parts.starts[-1]
+
+    def __bool__(self) -> bool:
+        return True
+
+    @cached_property
+    @checked
+    def settings(self) -> RunSettings:
+        """As it ran, with its seeds and the input that it read, so that it can be repeated."""
+        data = b"".join(text.encode("latin-1") for (text,) in self._parts.events("input"))
+        return replace(self._settings, input=data.decode("utf-8", "surrogateescape") or None)
+
+    @cached_property
+    @checked
+    def output(self) -> Sequence[Output]:
+        steps, streams = (
+            range(-1, len(self)),
+            {name: name for name in ("stdout", "stderr", "stdin")},
+        )
+        return [
+            Output(steps[step + 1], streams[stream], text + "", steps[step - back + 1])  # type: ignore[arg-type]
+            for step, back, stream, text in self._parts.events("output")
+        ]
+
+    @checked
+    def notes(self, kind: str) -> Sequence[Note]:
+        """`test` for each test's result, `turtle` for each stroke of a drawing."""
+        if kind not in self._notes:
+            steps, notes = range(-1, len(self)), self._parts.events("note")
+            self._notes[kind] = [Note(steps[n[0] + 1], dict(n[2])) for n in notes if n[1] == kind]
+        return self._notes[kind]
+
+    def step(self, index: int) -> Step:
+        if not 0 <= index < len(self):
+            has = f"its steps are 0 to {len(self) - 1}" if len(self) else "it has no steps"
+            raise RecordingError(f"The recording has no step {index}: {has}.")
+        return self.store.step(int(index))
+
+    def steps(self, start: int = 0, stop: int | None = None) -> Iterator[Step]:
+        stop = len(self) if stop is None else min(stop, len(self))
+        for first in range(max(start, 0), stop, 4096):
+            block = self.columns(first, min(first + 4096, stop))
+            rows = (block.site, block.frame, block.depth, block.thread)
+            for index, (site, *rest) in enumerate(np.stack(rows, 1).tolist(), first):
+                yield Step(index, self.sites[site], *rest)
+
+    @checked
+    def columns(self, start: int = 0, stop: int | None = None) -> Columns:
+        parts = self._parts
+        start = max(start, 0)
+        stop = max(start, len(self) if stop is None else min(stop, len(self)))
+        rows = np.empty((4, stop - start), np.int32)
+        wanted = range(parts.part_of(start), parts.part_of(stop - 1) + 1) if stop > start else ()
+        read = parts.columns if len(wanted) <= 16 else parts.read_columns
+        for part in wanted:
+            first, block = parts.starts[part], read(part)
+            low, high = max(start, first), min(stop, parts.starts[part + 1])
+            rows[:, low - start : high - start] = block[:, low - first : high - first]
+        if rows.size and not (
+            rows.min() >= 0
+            and rows[0].max() < len(self.sites)
+            and rows[3].max() < len(self.threads)
+        ):
+            raise ValueError("a step refers to something that is not there")
+        return Columns(*rows)
+
+    def state(self, index: int) -> State:
+        return State(self, self.step(index))
+
+    def changes(self, number: int, name: str | None = None) -> Sequence[int]:
+        """The steps that first show a change of an object or a scope, or of one name in it.
+
+        Some of them may turn out to have changed nothing.
+        """
+        return self.store.changes(number, name)
+
+    def changed_at(self, index: int) -> Sequence[int]:
+        """The numbers of the objects and scopes that a step first shows changed."""
+        return self.store.changed_at(self.step(index).index)

@@ -1,0 +1,223 @@
+"""Record one run: start the program, watch its limits, and write the file as the steps come."""
+
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from scrubjay.errors import RunError
+from scrubjay.recorder.protocol import FOR_INPUT, LIMIT_STATUS, STARTED, STOP, WAITING
+from scrubjay.recording import launch
+from scrubjay.recording.blocks import HEAD, SIGNATURE, TAIL, pack_block, to_json
+from scrubjay.recording.destination import Destination
+from scrubjay.recording.ending import Ending, limit_reached, natural_ending
+from scrubjay.recording.journal_reader import JournalReader
+from scrubjay.recording.pipes import Pipes, Stream
+from scrubjay.recording.settings import RunSettings, settings_to_json
+from scrubjay.recording.watchdog import Watchdog
+from scrubjay.recording.writer import Writer, source_row
+
+if TYPE_CHECKING:
+    from scrubjay.recording.recording import Recording
+
+_SECONDS_BETWEEN_SAVES = 0.25
+_SECONDS_TO_END_BY_ITSELF = 0.3
+_TOO_OLD = 86
+
+
+class _FileIsFull(Exception):
+    pass
+
+
+class Run:
+    """`wait` does the work. The other members are for other threads, or for signal handlers."""
+
+    def __init__(
+        self,
+        settings: RunSettings,
+        destination: Path,
+        streams: Literal["quiet", "inherit", "pipe"] = "quiet",
+        on_output: Callable[[Stream, str], None] | None = None,
+        script_as_typed: str | None = None,
+    ) -> None:
+        self.steps = 0
+        self.waiting_for_input = False
+        self.pid: int | None = None
+        self.interrupted = False
+        """Set it when the user presses Ctrl+C, so that the outcome is `stopped`."""
+        self._given = settings
+        self._script_as_given = script_as_typed or settings.script
+        self._destination = Path(destination)
+        self._streams = streams
+        self._pipes = Pipes(on_output)
+        self._stop_asked = False
+        self._limit: str | None = None
+        self._write_error: OSError | None = None
+
+    def stop(self) -> None:
+        self._stop_asked = True
+
+    def send_input(self, text: str) -> None:
+        self._pipes.send(text)
+
+    def close_input(self) -> None:
+        self._pipes.send(None)
+
+    def wait(self) -> Ending:
+        settings = self._settings = launch.complete(self._given)
+        with ExitStack() as stack:
+            self._file = stack.enter_context(closing(Destination(self._destination)))
+            try:
+                self._file.write(SIGNATURE + pack_block(HEAD, [to_json(_head(settings))]))
+                folder = Path(stack.enter_context(_scratch_folder()))
+                self._journal = stack.enter_context(closing(JournalReader(folder)))
+                process = self._start(folder)
+            except (OSError, ValueError) as error:
+                raise RunError(f"Cannot start the recording: {error}.") from error
+            watchdog = Watchdog(process, settings.limits)
+            stack.callback(self._pipes.close)
+            stack.callback(watchdog.kill)
+            self._writer = Writer(self._write_part)
+            self._follow(process, watchdog)
+            if not self._journal.words[STARTED] and not (self._stop_asked or self._limit):
+                raise RunError(_why_not_started(settings, process.returncode))
+            ending = replace(self._ending(process.returncode), seconds=round(watchdog.seconds, 3))
+            with suppress(OSError):
+                self._file.take_its_name()
+                self._file.write(pack_block(TAIL, [to_json(asdict(ending))]))
+        return ending
+
+    def _start(self, folder: Path) -> "subprocess.Popen[bytes]":
+        settings, streams = self._settings, self._streams
+        extra = {} if streams == "inherit" else {"PYTHONIOENCODING": "utf-8:surrogateescape"}
+        if streams == "pipe":
+            extra["PYTHONUNBUFFERED"] = "1"
+        output = {"quiet": subprocess.DEVNULL, "inherit": None, "pipe": subprocess.PIPE}[streams]
+        own_input = streams == "inherit" and settings.input is None
+        process = subprocess.Popen(
+            launch.command(settings, self._script_as_given),
+            cwd=settings.directory,
+            env=launch.prepare(settings, folder, extra),
+            stdin=None if own_input else subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            close_fds=streams != "inherit",
+            start_new_session=streams != "inherit",
+        )
+        self.pid = process.pid
+        if process.stdin is not None:
+            self._pipes.feed(process.stdin, settings.input or "")
+        if streams != "pipe":
+            self.close_input()
+        if process.stdout is not None and process.stderr is not None:
+            self._pipes.listen("stdout", process.stdout)
+            self._pipes.listen("stderr", process.stderr)
+        return process
+
+    def _follow(self, process: "subprocess.Popen[bytes]", watchdog: Watchdog) -> None:
+        words, saved, deadline = self._journal.words, time.monotonic(), None
+        while process.poll() is None:
+            now = time.monotonic()
+            if self._journal.has_sealed_slot():
+                saved = now
+                self._copy(everything=False)
+            elif now - saved > _SECONDS_BETWEEN_SAVES:
+                saved = now
+                self._copy(everything=True)
+            else:
+                time.sleep(0.002)
+            self.waiting_for_input = words[WAITING] == FOR_INPUT
+            passed = watchdog.check(bool(words[WAITING]), self._pipes.output_bytes)
+            if deadline is None:
+                self._limit = self._limit or passed
+                if self._limit or self._stop_asked or self._write_error:
+                    words[STOP] = 1
+                    deadline = now + _SECONDS_TO_END_BY_ITSELF * (passed != "memory_bytes")
+                    watchdog.note_children()
+            elif now >= deadline:
+                watchdog.kill()
+        self.waiting_for_input = False
+        self._copy(everything=True)
+        if deadline is not None or "limit" in self._writer.facts:
+            watchdog.kill_children()
+
+    def _copy(self, everything: bool) -> None:
+        """From the journal to the file: one full slot, or all that there is."""
+        journal, writer = self._journal, self._writer
+        if not journal.words[STARTED]:
+            return
+        try:
+            self._file.take_its_name()
+            while journal.has_sealed_slot():
+                entries = journal.take_sealed()
+                if self._write_error is None and self._limit != "file_bytes":
+                    writer.add(entries)
+                if not everything:
+                    break
+            if everything and self._write_error is None and self._limit != "file_bytes":
+                writer.add(journal.peek())
+                writer.flush()
+        except _FileIsFull:
+            self._limit = "file_bytes"
+        except OSError as error:
+            self._write_error = error
+        self.steps = writer.steps_seen
+
+    def _write_part(self, data: bytes) -> None:
+        if self._file.size + len(data) > self._settings.limits.file_bytes:
+            raise _FileIsFull
+        self._file.write(data)
+
+    def _ending(self, exit_code: int) -> Ending:
+        facts = self._writer.facts
+        self.steps = self._writer.steps
+        if self._write_error is not None:
+            cause = self._write_error.strerror
+            reason = f"The recording ends early: {cause}. Make room, or write it somewhere else."
+            return Ending("cut-short", exit_code, reason)
+        limit = facts.get("limit") or self._limit
+        ended_by_itself = "end" in facts and limit != "file_bytes"
+        if limit and not ended_by_itself:
+            return limit_reached(limit, self._settings.limits, LIMIT_STATUS)
+        if (self._stop_asked and not ended_by_itself) or (self.interrupted and exit_code < 0):
+            return Ending("stopped", exit_code, "The run was stopped.")
+        return natural_ending(facts, exit_code)
+
+
+def record(settings: RunSettings, destination: Path) -> "Recording":
+    """Run a program to its end, showing none of its output, and open the recording."""
+    from scrubjay.recording.recording import Recording  # NumPy is slow to import.
+
+    Run(settings, destination).wait()
+    return Recording.open(destination)
+
+
+def _scratch_folder() -> "tempfile.TemporaryDirectory[str]":
+    return tempfile.TemporaryDirectory(prefix="scrubjay-", ignore_cleanup_errors=True)
+
+
+def _head(settings: RunSettings) -> dict[str, object]:
+    """The script is stored here as well, since one with a syntax error never reaches the recorder."""
+    script = settings.script
+    is_text = (
+        script is not None and script.is_file() and script.suffix not in (".pyc", ".pyz", ".zip")
+    )
+    return {
+        "identity": os.urandom(16).hex(),
+        "settings": settings_to_json(settings),
+        "script": source_row(str(script), script.read_bytes()) if script and is_text else None,
+    }
+
+
+def _why_not_started(settings: RunSettings, exit_code: int) -> str:
+    if exit_code == _TOO_OLD:
+        return f"{settings.python} is too old to record with. Choose Python 3.9 or later."
+    return (
+        f"{settings.python} did not load the recorder, so nothing was recorded. It must be "
+        "CPython 3.9 or later, and not be started with -E, -I or -S."
+    )

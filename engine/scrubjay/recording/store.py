@@ -1,0 +1,137 @@
+"""A recording's tables, and its frames, namespaces and objects by number."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, get_args
+
+from scrubjay.recorder.protocol import CALL_STEP, FIRST_VARIABLE, FRAME_TYPE, NAMESPACE_TYPE
+from scrubjay.recording.decoding import UNBOUND, ObjectType, decode, decode_pairs, heap_object
+from scrubjay.recording.parts import Parts, checked
+from scrubjay.recording.replay import Cells, Replay
+from scrubjay.recording.steps import Code, Detail, Event, Site, Step
+from scrubjay.recording.values import HeapObject, Value
+
+_CODE_KINDS = ("module", "class", "function", "generator", "coroutine")
+
+
+class Store:
+    @checked
+    def __init__(self, parts: Parts) -> None:
+        self.sites: list[Site] = []
+        self.threads: list[str] = []
+        self.sources: dict[str, str] = {}
+        self.python_version = ""
+        self._parts, self._replay = parts, Replay(parts)
+        self._types: list[ObjectType] = []
+        self._files: list[str] = []
+        self._codes: list[Code] = []
+        self._globals: dict[int, int] = {}
+        self._module_names: dict[int, str] = {}
+        for table, row in parts.definitions:
+            self._define(table, row)
+        self.changes = lru_cache(32)(self._changes)
+        self._changed_in = lru_cache(4)(self._replay.changed_in)
+
+    @checked
+    def step(self, index: int) -> Step:
+        part = self._parts.part_of(index)
+        site, frame, depth, thread = self._parts.columns(part)[
+            :, index - self._parts.starts[part]
+        ].tolist()
+        return Step(index, self.sites[site], frame, depth, range(len(self.threads))[thread])
+
+    @checked
+    def cells(self, number: int, step: int) -> Cells:
+        return self._replay.at(number, step)
+
+    @checked
+    def heap_object(self, number: int, step: int) -> HeapObject:
+        stored = self._replay.at(number, step)
+        if stored.type < NAMESPACE_TYPE:
+            return HeapObject(number, "other", "object", "builtins", label="<not recorded>")
+        thing = heap_object(number, stored, self._types[stored.type])
+        if thing.kind == "module":
+            return replace(thing, label=self._module_names.get(number, ""))
+        return thing
+
+    def globals_of(self, code: Code) -> int:
+        return self._globals[id(code)]
+
+    @checked
+    def variables(self, scope: int, step: int) -> dict[str, Value]:
+        stored = self._replay.at(scope, step)
+        if stored.type == FRAME_TYPE and not stored.ended:
+            return self.frame_variables(scope, self._code_of(stored), step)
+        return decode_pairs(stored.cells) if stored.type == NAMESPACE_TYPE else {}
+
+    @checked
+    def frame_variables(self, number: int, code: Code, step: int) -> dict[str, Value]:
+        cells = self._replay.at(number, step).cells[FIRST_VARIABLE:]
+        pairs = zip(code.variables, cells, strict=True)
+        return {name: decode(cell) for name, cell in pairs if cell != UNBOUND}
+
+    @checked
+    def changed_at(self, step: int) -> Sequence[int]:
+        return self._changed_in(self._parts.part_of(step)).get(step, [])
+
+    @checked
+    def _changes(self, number: int, name: str | None) -> Sequence[int]:
+        return self._replay.changes(number, None if name is None else self._watcher(name))
+
+    def _watcher(self, name: str) -> Callable[[Cells], object]:
+        """Gives the cell of one variable or field."""
+        position: int | None = None
+
+        def watched(stored: Cells) -> object:
+            nonlocal position
+            cells = stored.cells
+            if stored.type == FRAME_TYPE:
+                if position is None:
+                    names = self._code_of(stored).variables
+                    position = FIRST_VARIABLE + names.index(name) if name in names else 0
+                return cells[position] if position else UNBOUND
+            if position is None or cells[position - 1 : position] != [name]:
+                first = int(self._types[stored.type].layout == "mixed")
+                names = tuple(cells[first : first + cells[0] : 2] if first else cells[::2])
+                position = first + 2 * names.index(name) + 1 if name in names else None
+            return UNBOUND if position is None else cells[position]
+
+        return watched
+
+    def _code_of(self, frame: Cells) -> Code:
+        return self.step(range(self._parts.starts[-1])[frame.cells[CALL_STEP]]).site.code
+
+    def _define(self, table: str, row: Any) -> None:
+        if table == "sites":
+            code, line, event, detail = row
+            if event not in get_args(Event) or detail not in get_args(Detail):
+                raise ValueError("no such event")
+            self.sites.append(Site(self._codes[code], range(1 << 31)[line], event, detail))
+        elif table == "codes":
+            self._define_code(*row)
+        elif table == "types":
+            kind, layout, name, module, note = map(str, row[:5])
+            self._types.append(ObjectType(kind, layout, name, module, note, _names(row[5])))
+        elif table == "files":
+            name, text = map(str, row)
+            self._files.append(name)
+            self.sources[name] = text
+        elif table == "threads":
+            self.threads.append(str(row))
+        elif table == "python":
+            self.python_version = str(row)
+
+    def _define_code(self, *row: Any) -> None:
+        name, qualified, file, line, module, kind, parameters, variables, free, scope = row
+        if kind not in _CODE_KINDS:
+            raise ValueError("no such kind of code")
+        place = (self._files[file], range(1 << 31)[line], str(module), kind)
+        code = Code(str(name), str(qualified), *place, *map(_names, (parameters, variables, free)))
+        self._codes.append(code)
+        self._globals[id(code)] = int(scope)
+        self._module_names[int(scope)] = code.module
+
+
+def _names(names: Any) -> tuple[str, ...]:
+    return tuple(map(str, names))

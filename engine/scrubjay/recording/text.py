@@ -1,0 +1,206 @@
+"""A value as text. For built-in values within the limits, it is what `repr` gave."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from scrubjay.recording.values import Cut, HeapObject, Opaque, Ref, Value
+
+CUT = "…"
+STALE = " (possibly stale)"
+DEFAULT_LIMIT = 1000
+_DEEPEST = 30
+_DEEPEST_INSTANCE = 5
+_BRACKETS = {
+    "list": "[]",
+    "tuple": "()",
+    "set": "{}",
+    "frozenset": "{}",
+    "deque": "[]",
+    "dict": "{}",
+}
+
+
+def text_of(value: Value, lookup: Callable[[Ref], HeapObject], limit: int = DEFAULT_LIMIT) -> str:
+    """At most `limit` characters, and then the marks for cut and for stale."""
+    if not isinstance(value, Ref):
+        text = _scalar_text(value)
+        return text if len(text) <= limit else text[:limit] + CUT
+    writer = _Writer(lookup, limit)
+    try:
+        writer.value(value)
+        text = "".join(writer.pieces)
+    except _Full:
+        text = "".join(writer.pieces)[:limit] + CUT
+    return text + STALE * writer.stale
+
+
+def _scalar_text(value: Value) -> str:
+    if isinstance(value, Opaque):
+        return value.text
+    if isinstance(value, Cut):
+        return value.start + CUT if value.start else f"{CUT} (an int of {value.length:,} bits)"
+    return repr(value)
+
+
+class _Full(Exception):
+    pass
+
+
+class _Writer:
+    def __init__(self, lookup: Callable[[Ref], HeapObject], limit: int) -> None:
+        self.pieces: list[str] = []
+        self.stale = False
+        self._lookup, self._room = lookup, limit
+        self._open: list[int] = []
+        self._instances = 0
+
+    def add(self, text: str) -> None:
+        self.pieces.append(text)
+        self._room -= len(text)
+        if self._room < 0:
+            raise _Full
+
+    def value(self, value: Value) -> None:
+        if not isinstance(value, Ref):
+            self.add(_scalar_text(value))
+            return
+        thing = self._lookup(value)
+        if thing.kind in ("function", "class", "module", "method"):
+            self.add(self._name(thing))
+        elif thing.number in self._open:
+            self.add(_recursion_mark(thing))
+        elif len(self._open) >= _DEEPEST:
+            self.add(CUT)
+        else:
+            self.stale |= thing.stale
+            self._open.append(thing.number)
+            self._contents(thing)
+            self._open.pop()
+
+    def _name(self, thing: HeapObject) -> str:
+        if thing.kind == "module":
+            return f"<module '{thing.label}'>" if thing.label else "<module>"
+        if thing.kind != "method":
+            return f"<{thing.kind} {thing.label}>"
+        function = thing.fields.get("__func__")
+        if isinstance(function, Ref):
+            return f"<bound method {self._lookup(function).label}>"
+        if isinstance(function, Opaque):
+            return f"<bound method {function.name.rpartition('.')[2] or '?'}>"
+        return f"<built-in method {thing.label}>"
+
+    def _contents(self, thing: HeapObject) -> None:
+        name = thing.type_name
+        if thing.kind == "other":
+            self._view(thing) if "of" in thing.fields else self.add(thing.label)
+        elif thing.kind == "exception":
+            self._joined(f"{name}(", thing.items, self.value, ")", thing.cut)
+        elif thing.kind == "instance" or (thing.kind == "tuple" and thing.fields):
+            self._instance(thing)
+        elif thing.type_module == "builtins" and thing.cls is None and name == thing.kind:
+            self._built_in(thing)
+        else:
+            self._named_container(thing)
+
+    def _instance(self, thing: HeapObject) -> None:
+        name = "namespace" if thing.type_name == "SimpleNamespace" else thing.type_name
+        if self._instances >= _DEEPEST_INSTANCE and thing.fields:
+            self.add(f"{name}({CUT})")
+            return
+        plain = [("", item) for item in thing.items] if thing.kind == "instance" else []
+        self._instances += 1
+        self._joined(f"{name}(", [*plain, *thing.fields.items()], self._field, ")")
+        self._instances -= 1
+
+    def _built_in(self, thing: HeapObject) -> None:
+        if thing.kind in ("set", "frozenset") and not thing.length:
+            self.add(f"{thing.kind}()")
+        elif thing.kind == "frozenset":
+            self._named_container(thing)
+        else:
+            self._bracketed(thing, thing.entries)
+
+    def _named_container(self, thing: HeapObject) -> None:
+        name, note, entries = thing.type_name, thing.label, thing.entries
+        is_library = thing.type_module == "collections"
+        if is_library and name in ("Counter", "OrderedDict") and not thing.length:
+            self.add(f"{name}()")
+            return
+        self.add(f"{name}(")
+        if thing.kind == "dict" and note == "pairs":
+            self._joined("[", entries, self._pair, "]", thing.cut)
+        else:
+            if thing.kind == "dict" and note:
+                self.add(f"{note}, ")
+            self._bracketed(
+                thing, _most_common(entries) if is_library and name == "Counter" else entries
+            )
+        if thing.kind == "deque" and note not in ("", "None"):
+            self.add(f", maxlen={note}")
+        for field in thing.fields.items():
+            self.add(", ")
+            self._field(field)
+        self.add(")")
+
+    def _bracketed(self, thing: HeapObject, entries: Sequence[tuple[Value, Value]]) -> None:
+        opening, closing = _BRACKETS[thing.kind]
+        if thing.kind == "dict":
+            self._joined(opening, entries, self._entry, closing, thing.cut)
+        else:
+            comma = "," if thing.kind == "tuple" and thing.length == 1 else ""
+            self._joined(opening, thing.items, self.value, comma + closing, thing.cut)
+
+    def _view(self, view: HeapObject) -> None:
+        of, name = view.fields["of"], view.type_name
+        mapping = self._lookup(of) if isinstance(of, Ref) else None
+        if mapping is None or name == "mappingproxy":
+            self._joined(f"{name}(", [of], self.value, ")")
+            return
+        self.stale |= mapping.stale
+        if name == "dict_items":
+            self._joined(f"{name}([", mapping.entries, self._pair, "])", mapping.cut)
+        else:
+            side = (entry[name == "dict_values"] for entry in mapping.entries)
+            self._joined(f"{name}([", side, self.value, "])", mapping.cut)
+
+    def _joined(
+        self,
+        opening: str,
+        parts: Iterable[Any],
+        write: Callable[[Any], None],
+        closing: str,
+        cut: bool = False,
+    ) -> None:
+        self.add(opening)
+        separator = ""
+        for part in parts:
+            self.add(separator)
+            write(part)
+            separator = ", "
+        self.add(f"{separator}{CUT}{closing}" if cut else closing)
+
+    def _entry(self, entry: tuple[Value, Value]) -> None:
+        self.value(entry[0])
+        self.add(": ")
+        self.value(entry[1])
+
+    def _pair(self, entry: tuple[Value, Value]) -> None:
+        self._joined("(", entry, self.value, ")")
+
+    def _field(self, field: tuple[str, Value]) -> None:
+        self.add(f"{field[0]}=" if field[0] else "")
+        self.value(field[1])
+
+
+def _recursion_mark(thing: HeapObject) -> str:
+    if thing.kind == "deque":
+        return "[...]"
+    if thing.kind in _BRACKETS and thing.type_module == "builtins":
+        return "...".join(_BRACKETS[thing.kind])
+    return f"{thing.type_name}(...)" if thing.kind == "instance" else "..."
+
+
+def _most_common(entries: Sequence[tuple[Value, Any]]) -> Sequence[tuple[Value, Value]]:
+    if all(isinstance(count, int | float) for _, count in entries):
+        return sorted(entries, key=lambda entry: entry[1], reverse=True)
+    return entries
