@@ -27,7 +27,7 @@ _ENTRIES = (
     ),
     CatalogEntry(
         "smollm2-1.7b",
-        "A general model of the same size, weaker at code.",
+        "A general model, weaker at code.",
         "HuggingFaceTB/SmolLM2-1.7B-Instruct",
         3_425_000_000,
     ),

@@ -7,6 +7,7 @@ from typing import Literal
 from scrubjay_models.bundled.weights import PACKAGED
 from scrubjay_models.catalog import CATALOG, CatalogEntry
 from scrubjay_models.header import Header
+from scrubjay_models.runtime.support import llama_installed
 from scrubjay_models.store import BUNDLED, ModelStore, StoredModel
 
 _USES = {
@@ -32,7 +33,7 @@ class Listed:
 def list_models(store: ModelStore) -> list[Listed]:
     """The bundled model, then those installed, then the rest of the catalog."""
     stored = store.models()
-    default = store.default_chat_model(stored)
+    default = store.default_chat_model(stored) if llama_installed() else None
     rows = [_bundled(store), *(_stored(model, model is default) for model in stored)]
     present = {model.name for model in stored}
     return rows + [_absent(store, entry) for entry in CATALOG.values() if entry.name not in present]

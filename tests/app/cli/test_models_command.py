@@ -3,6 +3,7 @@ from tests.tiny_models import hub, write_checkpoint, write_gguf  # noqa: F401
 
 
 def test_a_model_is_downloaded_listed_checked_and_removed(scrubjay, hub, tmp_path):  # noqa: F811
+    require("llama_cpp")
     hub.files["a/b/tiny.gguf"] = write_gguf(tmp_path / "t.gguf").read_bytes()
     fetched = scrubjay("models", "download", "a/b/tiny.gguf", "--json")
     assert [(row["name"], row["default"]) for row in fetched.rows] == [("tiny", True)]
@@ -27,6 +28,7 @@ def test_safetensors_are_converted_and_quantized(scrubjay, tmp_path):
 
 
 def test_a_shared_folder_is_named_by_the_environment(scrubjay, tmp_path, monkeypatch):
+    require("llama_cpp")
     write_gguf(tmp_path / "school" / "class.gguf")
     monkeypatch.setenv("SCRUBJAY_SHARED_MODELS", str(tmp_path / "school"))
     assert "* class" in scrubjay("models").stdout

@@ -71,7 +71,7 @@ class ModelsDialog(QDialog):
         layout.addLayout(footer)
         self.setLayout(layout)
         self.setMinimumSize(px(460), px(340))
-        self.resize(px(680), min(px(640), self.screen().availableSize().height() - 60))
+        self.resize(px(680), min(px(570), self.screen().availableSize().height() - 60))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
