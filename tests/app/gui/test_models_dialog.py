@@ -48,7 +48,7 @@ def test_a_download_shows_progress_stops_resumes_and_is_then_used(
     qtbot,
     window,
     dialog,
-    hub,
+    hub,  # noqa: F811
     tmp_path,
 ):
     name = RECOMMENDED.name
