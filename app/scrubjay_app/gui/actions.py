@@ -1,16 +1,17 @@
 """Turns `Action` rows into menu items, toolbar buttons and shortcuts."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from PySide6.QtCore import QKeyCombination, QObject, Qt, Signal
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from scrubjay_app.gui.contributions import Action
 from scrubjay_app.gui.theme import theme
 from scrubjay_app.gui.widgets import tip
 
-_MENUS = ("&File", "&Edit", "&View", "&Run", "&Go", "&Predict", "&Assistant", "&Lesson", "&Help")
+_MENUS = ("File", "Edit", "View", "Run", "Go", "Predict", "Assistant", "Lesson", "Help")
 _LAST_GROUP = "last"
 # Lists, buttons and tabs use these too, so they are ours only when the focused widget passes.
 _SHARED_KEYS = ("Left", "Right", "Up", "Down", "Space", "Home", "End")
@@ -26,7 +27,10 @@ class Actions(QObject):
         self._menus: dict[str, QMenu] = {}
         self._groups: dict[str, dict[str, list[QAction]]] = {}
         for title in _MENUS:
-            menu = self._menus[title.replace("&", "")] = window.menuBar().addMenu(title)
+            menu = self._menus[title] = window.menuBar().addMenu(title)
+            # What a mnemonic would do, without a row of underlines. On macOS it has no key.
+            opener = QShortcut(QKeySequence.mnemonic(f"&{title}"), window)
+            opener.activated.connect(partial(window.menuBar().setActiveAction, menu.menuAction()))
             menu.menuAction().setVisible(False)
         theme().changed.connect(self._dress)
 

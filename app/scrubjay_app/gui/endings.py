@@ -3,9 +3,9 @@
 import os
 
 from PySide6.QtCore import QObject
-from scrubjay.recording.recording import Recording
 
 from scrubjay.recording.ending import Ending
+from scrubjay.recording.recording import Recording
 from scrubjay_app.gui.contributions import Choice, LineMark
 from scrubjay_app.gui.questions.inquiry import Inquiry
 from scrubjay_app.gui.workbench import Workbench
@@ -35,14 +35,15 @@ class Endings(QObject):
         if recording is None or self._bench.playhead.horizon is not None:
             return
         ending = recording.ending
-        if not recording:
+        if not len(recording):
             self._show_why_nothing_ran(recording)
-        if ending.outcome == "finished" and recording:
+        elif ending.outcome == "finished" or (ending.outcome == "exited" and (not ending.exit_code or recording.notes("test"))):
             return
-        if ending.outcome == "exited" and not ending.exit_code and recording:
-            return
-        tone = "bad" if ending.outcome == "raised" else "warning"
-        self._bench.notify(ending.reason, tone, self._choices(ending), _KEY)
+        if ending.outcome == "raised" and (failure := ending.failure):
+            text = ": ".join(filter(None, (failure.type_name, failure.message)))
+            self._bench.notify(text, "bad", self._choices(ending), _KEY)
+        else:
+            self._bench.notify(ending.reason, "warning", self._choices(ending), _KEY)
 
     def _choices(self, ending: Ending) -> list[Choice]:
         if ending.outcome == "limit":

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -15,6 +15,11 @@ T = TypeVar("T")
 _PROGRESS_INTERVAL = 0.05
 _GIVE_WAY_SECONDS = 0.04
 _MOMENT_SECONDS = 0.01
+
+
+def is_short(recording: Sized) -> bool:
+    """Whether reading any one thing from end to end takes only a moment."""
+    return len(recording) < 5000
 
 
 class Job:
@@ -141,11 +146,17 @@ class Jobs(QObject):
         key: str,
         title: str = "",
         failed: Callable[[str], object] | None = None,
+        try_first: bool = True,
     ) -> None:
-        """Answer at once if that takes only a moment, or else begin again as a job."""
+        """Answer at once if that takes only a moment, or else begin again as a job.
+
+        Switch `try_first` off for work that may go a long time without asking its monitor.
+        """
         self.cancel(key)
         deadline = time.monotonic() + _MOMENT_SECONDS
         try:
+            if not try_first:
+                raise Cancelled
             result = work(Monitor(cancelled=lambda: time.monotonic() > deadline))
         except Cancelled:
             self.start(lambda job: work(job.monitor()), done, key=key, title=title, failed=failed)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtCore import QEventLoop, QLoggingCategory, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -38,6 +38,9 @@ def start_application() -> QApplication:
     application.setApplicationName("Scrubjay")
     application.setDesktopFileName("scrubjay")
     application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "scrubjay.svg")))
+    if application.platformName() == "offscreen":
+        # It remarks on each thing that a window without a screen cannot do.
+        QLoggingCategory.setFilterRules("default.warning=false")
     # Every call from Qt into Python waits this long for the lock while a job is busy.
     sys.setswitchinterval(0.0005)
     # The collector must never destroy a Qt object on a job's thread, so it runs only from here.

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from scrubjay.navigation.breakpoints import Breakpoint, LineBreakpoint, ValueBreakpoint, all_hits
 from scrubjay.navigation.scanning import Steps
 from scrubjay.navigation.source import line_map
+from scrubjay_app.gui.jobs import is_short
 from scrubjay_app.gui.workbench import Workbench
 
 NO_STEPS: Steps = np.empty(0, np.int64)
@@ -88,6 +89,7 @@ class Marks(QObject):
                 lambda monitor: all_hits(recording, active, 2_000_000, monitor=monitor),
                 self._keep_hits,
                 key="hits",
+                try_first=is_short(recording),
                 title="Finding breakpoint hits",
             )
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import platformdirs
 from PySide6.QtCore import QObject, Signal
-from scrubjay.recording.recording import Recording
 
 from scrubjay.errors import RecordingError, ScrubjayError
+from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import RunSettings
 from scrubjay_app.gui.contributions import FileType
 from scrubjay_app.gui.first_look import first_look
@@ -83,10 +83,7 @@ class Files(QObject):
         recording = self._bench.playhead.recording
         if recording is None:
             raise ScrubjayError(f"{path.name} has no steps until it is recorded. Add --record.")
-        if not 0 <= step < len(recording):
-            held = f"its steps are 0 to {len(recording) - 1}" if recording else "it has no steps"
-            raise RecordingError(f"{path.name} has no step {step}: {held}.")
-        self._bench.playhead.seek(step)
+        self._bench.playhead.seek(recording.step(step).index)
 
     def _open_unknown(self, path: Path) -> None:
         try:

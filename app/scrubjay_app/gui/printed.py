@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
-from scrubjay.recording.recording import Recording
 
 from scrubjay.navigation.scanning import Monitor, Steps
+from scrubjay.recording.recording import Recording
+from scrubjay_app.gui.jobs import is_short
 from scrubjay_app.gui.marks import NO_STEPS
 from scrubjay_app.gui.workbench import Workbench
 
 Piece = tuple[int, str, str]
-"""The step, the stream, and text with no line end."""
+"""The step of the line that wrote it, the stream, and text with no line end."""
 
 
 class Transcript:
@@ -67,7 +68,10 @@ class Printed(QObject):
         self._keep((Transcript(), NO_STEPS))
         if (recording := self._bench.playhead.recording) is not None:
             self._bench.jobs.soon(
-                lambda monitor: _transcribe(recording, monitor), self._keep, key="read output"
+                lambda monitor: _transcribe(recording, monitor),
+                self._keep,
+                key="read output",
+                try_first=is_short(recording),
             )
 
     def _keep(self, result: tuple[Transcript, Steps]) -> None:
@@ -77,10 +81,10 @@ class Printed(QObject):
 
 def _transcribe(recording: Recording, monitor: Monitor) -> tuple[Transcript, Steps]:
     transcript = Transcript()
+    steps: list[int] = []
     for number, output in enumerate(recording.output):
-        transcript.add(output.step, output.stream, output.text)
+        transcript.add(output.line_step, output.stream, output.text)
+        steps += [output.step] * (len(transcript.pieces) - len(steps))
         if number % 256 == 255:
             monitor.check()
-    steps = np.fromiter((piece[0] for piece in transcript.pieces), np.int64)
-    # Threads can write slightly out of order.
-    return transcript, np.maximum.accumulate(steps)
+    return transcript, np.array(steps, np.int64)

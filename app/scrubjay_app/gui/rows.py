@@ -120,10 +120,11 @@ class RowPainter:
         end = edges[-1]
         if row.badge:
             metrics = self._fonts[row.badge.code, row.badge.italic][1]
-            width = metrics.horizontalAdvance(printable(row.badge.text)) + self._gap
+            width = metrics.horizontalAdvance(printable(row.badge.text)) + 1
             width = min(width, (end - edges[0]) * 2 // 5)
+            end -= self._gap
             self.spans(painter, [row.badge], end - width, end, top)
-            end -= width
+            end -= width + self._gap // 2
         if row.unfolded is not None:
             size = theme().px(12)
             icon = theme().icon("chevron-down" if row.unfolded else "chevron-right", "muted")

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from scrubjay.recording.recording import Recording
 
+from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import RunSettings
 from scrubjay_app.gui.contributions import Choice
 from scrubjay_app.gui.first_look import first_look
@@ -18,7 +18,6 @@ from scrubjay_app.gui.jobs import Job
 
 if TYPE_CHECKING:
     from scrubjay.recording.run import Run
-
     from scrubjay_app.gui.workbench import Workbench
 
 _LIVE_PIECES_KEPT = 200
@@ -140,7 +139,7 @@ class Runs(QObject):
         def work(job: Job) -> tuple[Recording, int]:
             run.wait()
             new = Recording.open(destination)
-            if old and new and show:
+            if old and len(old) and len(new) and show:
                 from scrubjay.navigation.differences import matching_step
 
                 return new, matching_step(old, new, place)
@@ -186,7 +185,7 @@ class Runs(QObject):
     def _show(self, new: Recording, step: int, old: Recording | None) -> None:
         self._bench.playhead.load(new, step)
         self.recorded.emit(new)
-        if old and new:
+        if old and len(old) and len(new):
             self._compare(old, new)
 
     def _compare(self, old: Recording, new: Recording) -> None:

@@ -13,6 +13,7 @@ from scrubjay_app.gui.questions.inquiry import Inquiry
 from scrubjay_app.gui.questions.line_runs import LineRunsPane
 from scrubjay_app.gui.questions.origins import OriginsPane
 from scrubjay_app.gui.questions.search import SearchPane
+from scrubjay_app.gui.questions.verdicts import VerdictsPane
 from scrubjay_app.gui.state.stack import StackPane
 from scrubjay_app.gui.state.trace_table import TraceTablePane
 from scrubjay_app.gui.state.variables import VariablesPane
@@ -56,6 +57,7 @@ def add_standard_panes(
         Pane("origins", "Origin", OriginsPane(bench, inquiry), "bottom", keys=("Ctrl+9",)),
         Pane("history", "History", HistoryPane(bench, marks, inquiry), "bottom", keys=("Ctrl+H",)),
         Pane("line-runs", "Line", LineRunsPane(bench, marks, inquiry), "bottom"),
+        Pane("tests", "Tests", VerdictsPane(bench), "bottom"),
         Pane("search", "Search", search, "bottom"),
         Pane(
             "breakpoints", "Breakpoints", BreakpointsPane(bench, marks), "bottom", remembered=True

@@ -6,13 +6,19 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QInputDialog
-from scrubjay.recording.recording import Recording
 
-from scrubjay.navigation.breakpoints import Breakpoint, ExceptionBreakpoint, next_hit
+from scrubjay.navigation.breakpoints import (
+    Breakpoint,
+    ExceptionBreakpoint,
+    LineBreakpoint,
+    next_hit,
+)
 from scrubjay.navigation.loops import loop_at, same_line_in
 from scrubjay.navigation.moves import step_into, step_out, step_over
 from scrubjay.navigation.scanning import BACKWARD, FORWARD, Direction, Monitor, following, latest
+from scrubjay.recording.recording import Recording
 from scrubjay_app.gui.contributions import Action
+from scrubjay_app.gui.jobs import is_short
 from scrubjay_app.gui.marks import Marks
 from scrubjay_app.gui.theme import theme
 from scrubjay_app.gui.workbench import Workbench
@@ -50,7 +56,8 @@ class Transport(QObject):
                 hit = next_hit(recording, breakpoints, step, direction, monitor=monitor)
             return hit if hit is not None and hit in visible else end
 
-        self._go(find, jump=True)
+        by_place = all(isinstance(b, LineBreakpoint | ExceptionBreakpoint) for b in breakpoints)
+        self._go(find, jump=True, is_quick=by_place)
 
     def page_loop(self, direction: Direction, line: int | None = None) -> None:
         def find(recording: Recording, step: int, monitor: Monitor) -> int | None:
@@ -61,7 +68,7 @@ class Transport(QObject):
 
         self._go(find, jump=False)
 
-    def _go(self, find: _Find, jump: bool) -> None:
+    def _go(self, find: _Find, jump: bool, is_quick: bool = True) -> None:
         recording, frame = self._playhead.recording, self._playhead.frame
         if recording is None or frame is None:
             return
@@ -76,7 +83,13 @@ class Transport(QObject):
             else:
                 self._playhead.seek(step)
 
-        self._bench.jobs.soon(partial(find, recording, origin), arrive, key="move", title="Moving")
+        self._bench.jobs.soon(
+            partial(find, recording, origin),
+            arrive,
+            key="move",
+            title="Moving",
+            try_first=is_quick or is_short(recording),
+        )
 
     def _continue(self, direction: Direction) -> None:
         if self._playhead.recording is None:

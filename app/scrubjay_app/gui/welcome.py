@@ -100,6 +100,7 @@ class WelcomePage(QWidget):
             old.setParent(self)
             old.deleteLater()
         self._scroller.setWidget(page)
+        self.setFocus()
 
     def _heading(self) -> QWidget:
         px, actions = theme().px, self._bench.actions

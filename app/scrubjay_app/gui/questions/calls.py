@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from scrubjay.navigation.calls import CallTree
+from scrubjay.navigation.calls import VALUE_LIMIT, Call, CallTree
 from scrubjay_app.gui.contributions import Choice
 from scrubjay_app.gui.overview import Overview, Shape
 from scrubjay_app.gui.row_list import RowList
 from scrubjay_app.gui.rows import Row, Span, note_row
+from scrubjay_app.gui.timeline.flames import code_name
 from scrubjay_app.gui.widgets import FollowingPane, column
 from scrubjay_app.gui.workbench import Workbench
 
@@ -98,7 +99,7 @@ class CallsPane(FollowingPane):
         start, end = int(shape.starts[number]), int(shape.ends[number])
         has_children = bool(shape.children(number, self.playhead.visible.stop))
         return Row(
-            [[Span(name, "bad" if raised else "text"), Span(bracket + arguments, "muted")]],
+            [[Span(name), Span(bracket + arguments, "muted")]],
             self._indent(depth),
             is_open if has_children else None,
             partial(self._toggle, number, not is_open) if has_children else None,
@@ -113,7 +114,7 @@ class CallsPane(FollowingPane):
 
     def _describe(self, shape: Shape, number: int) -> tuple[str, str, bool]:
         tree, call, visible = CallTree(shape.recording), shape.call(number), self.playhead.visible
-        label = tree.label(call) if call.start in visible else call.code.name
+        label = _short_label(tree, call) if call.start in visible else call.code.name
         if call.end is None or call.end not in visible:
             return label, "", False
         return label, tree.result(call), call.raised
@@ -125,3 +126,14 @@ class CallsPane(FollowingPane):
     def _turn(self, key: tuple[int, int], page: int) -> None:
         self._pages[key] = page
         self.refresh()
+
+
+def _short_label(tree: CallTree, call: Call) -> str:
+    """Without the parameters' names, which would leave a narrow pane no room for their values."""
+    if call.resumed or call.code.kind in ("module", "class"):
+        return tree.label(call)
+    state = tree.recording.state(call.start)
+    variables = state.frame.variables
+    names = [n for n in call.code.parameters if n in variables and n.isidentifier() and n != "self"]
+    arguments = ", ".join(state.text(variables[name], VALUE_LIMIT) for name in names)
+    return f"{code_name(call.code).removesuffix('.__init__')}({arguments})"

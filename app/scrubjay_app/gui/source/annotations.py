@@ -1,12 +1,12 @@
 """Works out what to draw over the source. Whatever needs a search arrives a moment later."""
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from scrubjay.recording.recording import Recording
-from scrubjay.recording.state import Frame
 
 from scrubjay.navigation.lines import never_ran
 from scrubjay.navigation.loops import Loop, loop_at
 from scrubjay.navigation.source import outline
+from scrubjay.recording.recording import Recording
+from scrubjay.recording.state import Frame
 from scrubjay_app.gui.marks import Marks
 from scrubjay_app.gui.source.code_view import Overlay
 from scrubjay_app.gui.source.line_values import Remark, remarks
@@ -49,12 +49,12 @@ class Annotations(QObject):
                 is_caller = frame.number != state.frame.number
                 overlay.current_tone = "muted" if is_caller else "bad" if failing else "accent"
                 overlay.pagers = self._pagers(recording, frame)
-        if as_it_ran or not recording:
+        if as_it_ran or state is None:
             overlay.breakpoints = self._breakpoints(file)
         overlay.tints = tints = {}
         for marks in self._bench.line_marks.values():
             for mark in marks:
-                if mark.file == file and (as_it_ran or not recording):
+                if mark.file == file and (as_it_ran or state is None):
                     tints[mark.line] = mark.tone
                     if mark.text:
                         notes.setdefault(mark.line, []).insert(

@@ -117,7 +117,7 @@ class CodeView(Editor):
         self, painter: QPainter, line: int, block: QTextBlock, area: QRectF
     ) -> None:
         text_end = block.layout().lineAt(0).naturalTextWidth() if block.layout().lineCount() else 0
-        left = self.contentOffset().x() + text_end + theme().px(22)
+        left = self.contentOffset().x() + text_end + theme().px(16)
         font = theme().code_font(12)
         painter.setFont(font)
         metrics, padding = QFontMetricsF(font), theme().px(6)
@@ -128,21 +128,22 @@ class CodeView(Editor):
             text = metrics.elidedText(printable(remark.text), Qt.TextElideMode.ElideRight, room)
             if len(text) < min(4, len(remark.text)):
                 break
-            width = metrics.horizontalAdvance(text) + (2 * padding if remark.strong else 0)
+            width = metrics.horizontalAdvance(text) + 2 * padding
             box = QRectF(left, area.top() + 1, width + 1, area.height() - 2)
-            if remark.strong:
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(theme().tint(remark.tone, 0.13))
-                painter.drawRoundedRect(box, 4, 4)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme().tint(remark.tone, 0.13 if remark.strong else 0.08))
+            painter.drawRoundedRect(box, 4, 4)
             painter.setPen(theme().color(remark.tone))
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
             if pager:
                 self._pagers.setdefault(line, box)
-            left += width + 2 * padding
+            left += width + padding
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_gutter()
+        if self.isReadOnly() and (line := self.overlay.chosen or self.overlay.current):
+            self.reveal(line)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:

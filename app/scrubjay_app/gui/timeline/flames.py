@@ -83,4 +83,8 @@ def _fill(code: Code) -> QColor:
     if code.kind == "module":
         return theme().color("border")
     hue = _HUES[zlib.crc32(code.qualified_name.encode(errors="replace")) % len(_HUES)]
-    return QColor.fromHsl(hue, 95, 78) if theme().dark else QColor.fromHsl(hue, 165, 208)
+    return (
+        QColor.fromHsl(hue, 85, 76)
+        if theme().dark
+        else QColor.fromHsl(hue, 170 if hue > 195 else 105, 210)
+    )

@@ -10,7 +10,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QToolTip
+from PySide6.QtWidgets import QToolTip, QWidget
 
 from scrubjay_app.gui.contributions import Action
 from scrubjay_app.gui.marks import Marks
@@ -73,6 +73,7 @@ class Timeline(FollowingPane):
             is_near = abs(beyond) < len(self.steps) / 4
             self._pan_to(self.steps.start + beyond if is_near else step - len(self.steps) // 2)
         self._followed = step
+        self._zoom_controls.setVisible(bool(self.steps))
         self.setAccessibleDescription(f"Step {step} of {self.playhead.last}")
         self.update()
 
@@ -181,6 +182,10 @@ class Timeline(FollowingPane):
             painter.setBrush(theme().color("surface"))
             painter.drawRoundedRect(self.rect(), theme().px(9), theme().px(9))
             if not self.steps:
+                painter.setFont(theme().ui_font())
+                painter.setPen(theme().color("muted"))
+                hint = "Once the run is recorded, drag along here to move through it."
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, hint)
                 return pixmap
             if self.steps != visible:
                 whole = Scale(visible, scale.left, scale.width)
@@ -227,7 +232,9 @@ class Timeline(FollowingPane):
             ("fit", "Show the Whole Run", self.show_all, "Ctrl+\\"),
         ]
         buttons = [icon_button(icon, text, run, size=12) for icon, text, run, _ in controls]
-        self.setLayout(row(None, column(None, *buttons, None), margins=(0, 0, 5, 0)))
+        self._zoom_controls = QWidget()
+        self._zoom_controls.setLayout(column(None, *buttons, None))
+        self.setLayout(row(None, self._zoom_controls, margins=(0, 0, 5, 0)))
         for icon, text, run, keys in controls:
             self.bench.actions.add(
                 Action(
