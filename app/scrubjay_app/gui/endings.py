@@ -35,9 +35,10 @@ class Endings(QObject):
         if recording is None or self._bench.playhead.horizon is not None:
             return
         ending = recording.ending
+        is_as_expected = not ending.exit_code or recording.notes("test")
         if not len(recording):
             self._show_why_nothing_ran(recording)
-        elif ending.outcome == "finished" or (ending.outcome == "exited" and (not ending.exit_code or recording.notes("test"))):
+        elif ending.outcome in ("finished", "exited") and is_as_expected:
             return
         if ending.outcome == "raised" and (failure := ending.failure):
             text = ": ".join(filter(None, (failure.type_name, failure.message)))

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from scrubjay.navigation.changes import same_value
+from scrubjay.navigation.places import Place
 from scrubjay.recording.state import Frame, State
-
-from scrubjay.navigation.places import Place, same_value
 from scrubjay.recording.values import Ref, Value
 from scrubjay_app.gui.source.line_values import is_definition
 from scrubjay_app.gui.state.parts import part_count, parts

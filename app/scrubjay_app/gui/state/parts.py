@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from scrubjay.navigation.changes import same_value
+from scrubjay.navigation.places import Field, Item, Part
 from scrubjay.recording.state import State
-
-from scrubjay.navigation.places import Field, Item, Part, same_value
 from scrubjay.recording.values import Cut, HeapObject, Opaque, Ref, Value
 
 TEXT_LIMIT = 160
