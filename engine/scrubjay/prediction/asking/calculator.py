@@ -1,0 +1,191 @@
+"""The walker's only source of computed values, and the account of what it was asked."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from scrubjay.errors import Cancelled
+from scrubjay.prediction.abstention import Abstention
+from scrubjay.prediction.asking import container_plans, number_plans, text_plans
+from scrubjay.prediction.asking.pieces import Asker, OperationFailed, Outcome
+from scrubjay.prediction.asking.spelling import brief, spell
+from scrubjay.prediction.asking.stand_ins import StandIns
+from scrubjay.prediction.operations import Answer, NoAnswer, Operation, OperationModel
+from scrubjay.prediction.predictions import Working
+
+__all__ = ["Calculator", "OperationFailed", "RememberingModel"]
+
+SURE = 0.98
+"""An answer less sure than this is also sought in pieces, and the surer of the two is taken."""
+LONGEST_OPERAND = 64
+MOST_QUESTIONS = 5_000
+_MOST_REMEMBERED = 200_000
+_PLANS = (container_plans.PLANS, text_plans.PLANS, number_plans.PLANS)
+
+
+class RememberingModel:
+    """A model that is never asked the same thing twice."""
+
+    def __init__(self, model: OperationModel) -> None:
+        self.identity = model.identity
+        self._model = model
+        self._answers: dict[str, Answer | NoAnswer] = {}
+
+    def answer(self, operation: Operation, key: str) -> Answer | NoAnswer:
+        if key not in self._answers:
+            if len(self._answers) > _MOST_REMEMBERED:
+                self._answers.clear()
+            self._answers[key] = self._model.answer([operation])[0]
+        return self._answers[key]
+
+
+@dataclass
+class _Attempt:
+    outcome: Outcome | OperationFailed | Abstention
+    workings: dict[str, Working] = field(default_factory=dict)
+
+    @property
+    def confidence(self) -> float:
+        if isinstance(self.outcome, Abstention):
+            return -1.0
+        return math.prod(working.confidence for working in self.workings.values())
+
+    def result(self, workings: dict[str, Working]) -> Outcome:
+        workings.update(self.workings)
+        if isinstance(self.outcome, Exception):
+            raise self.outcome
+        return self.outcome
+
+
+class Calculator:
+    """For one prediction. A question that comes up again counts once in the confidence."""
+
+    def __init__(
+        self,
+        model: RememberingModel,
+        crops: bool = True,
+        cancelled: Callable[[], bool] | None = None,
+    ) -> None:
+        self._model = model
+        self._crops = crops
+        self._cancelled = cancelled
+        self._asked: set[str] = set()
+        self.workings: dict[str, Working] = {}
+        self.was_needed = False
+
+    @property
+    def confidence(self) -> float:
+        return math.prod(working.confidence for working in self.workings.values())
+
+    def doubt(self, about: str, confidence: float) -> None:
+        self.was_needed = True
+        self.workings[about] = Working(about, "a guess", confidence)
+
+    def count_in(self, workings: Mapping[str, Working]) -> None:
+        self.workings.update(workings)
+        self.was_needed |= bool(workings)
+
+    def check_cancelled(self) -> None:
+        if self._cancelled and self._cancelled():
+            raise Cancelled
+
+    def start_afresh(self) -> None:
+        self._asked.clear()
+        self.workings = {}
+        self.was_needed = False
+
+    def compute(
+        self, kind: Any, name: str, operands: tuple[Any, ...], keywords: Mapping[str, Any]
+    ) -> Any:
+        """The model's answer. Makes the change that the model says is made in place."""
+        self.was_needed = True
+        operation = Operation(kind, name, operands, tuple(keywords.items()))
+        outcome = self._best(operation, False).result(self.workings)
+        if outcome.changed is not None:
+            _overwrite(operands[0], outcome.changed)
+        return outcome.value
+
+    def _best(self, operation: Operation, cropped: bool) -> _Attempt:
+        best = self._whole(operation, cropped)
+        for plans in _PLANS if self._crops and best.confidence < SURE else ():
+            if plan := plans.get((operation.kind, operation.name)):
+                attempt = self._in_pieces(operation, plan)
+                if attempt and attempt.confidence > best.confidence:
+                    return attempt
+        return best
+
+    def _in_pieces(self, operation: Operation, plan: Callable[..., Any]) -> _Attempt | None:
+        workings: dict[str, Working] = {}
+        ask = Asker(operation, partial(self._piece, workings))
+        try:
+            outcome = plan(ask, *operation.operands)
+        except OperationFailed as failure:
+            outcome = failure
+        except (Abstention, TypeError, ValueError, LookupError, AttributeError, OverflowError):
+            # The operands are not what the plan is for, or the model's answers do not fit together.
+            return None
+        return _Attempt(outcome, workings) if outcome and workings else None
+
+    def _piece(self, workings: dict[str, Working], operation: Operation) -> Outcome:
+        return self._best(operation, True).result(workings)
+
+    def _whole(self, operation: Operation, cropped: bool) -> _Attempt:
+        self.check_cancelled()
+        if _is_too_long(operation):
+            return _Attempt(Abstention("An operand is too large for the model."))
+        try:
+            stand_ins = StandIns(operation)
+        except Abstention as abstention:
+            return _Attempt(abstention)
+        key = repr(stand_ins.operation)
+        if key not in self._asked and len(self._asked) >= MOST_QUESTIONS:
+            return _Attempt(Abstention(f"It would take more than {MOST_QUESTIONS:,} operations."))
+        self._asked.add(key)
+        answer = self._model.answer(stand_ins.operation, key)
+        question = spell(operation)
+        if isinstance(answer, NoAnswer):
+            return _Attempt(Abstention(f"No answer to {question}: {answer.reason}."))
+        outcome: Outcome | OperationFailed
+        if answer.exception:
+            outcome, text = OperationFailed(answer.exception), f"raises {answer.exception}"
+        else:
+            try:
+                outcome = Outcome(
+                    stand_ins.restore(answer.value), stand_ins.restore(answer.changed)
+                )
+            except TypeError:
+                return _Attempt(Abstention(f"The model's answer to {question} is not a value."))
+            text = _describe(outcome)
+        return _Attempt(outcome, {key: Working(question, text, answer.confidence, cropped)})
+
+
+def _is_too_long(operation: Operation) -> bool:
+    for operand in operation.operands:
+        if isinstance(operand, int) and operand.bit_length() > 1_000:
+            return True
+        if isinstance(operand, str | bytes | list | tuple | dict | set):
+            is_cargo = operation.name in ("append", "set", "insert", "setdefault")
+            if len(operand) > LONGEST_OPERAND and (
+                operand is operation.operands[0] or not is_cargo
+            ):
+                return True
+    return False
+
+
+def _describe(outcome: Outcome) -> str:
+    if outcome.changed is None:
+        return brief(outcome.value)
+    leaves = f"leaves {brief(outcome.changed)}"
+    return leaves if outcome.value is None else f"{brief(outcome.value)}, and {leaves}"
+
+
+def _overwrite(container: Any, contents: Any) -> None:
+    if isinstance(container, list) and isinstance(contents, list):
+        container[:] = contents
+    elif isinstance(contents, dict | set) and isinstance(container, type(contents)):
+        container.clear()
+        container.update(contents)
+    else:
+        raise Abstention("The model's answer changes an operand into something that it cannot be.")

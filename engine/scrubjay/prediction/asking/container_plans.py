@@ -1,0 +1,277 @@
+"""Plans for long sequences, dicts and sets."""
+
+import itertools
+from typing import Any
+
+from scrubjay.prediction.asking.pieces import (
+    PIECE,
+    Asker,
+    OperationFailed,
+    Outcome,
+    Plan,
+    cut,
+    glue,
+    is_long,
+)
+
+_SIZED = (str, bytes, list, tuple, dict, set, frozenset)
+_SEAM = PIECE // 2
+
+
+def _length(ask: Asker, whole: Any) -> Outcome | None:
+    if not is_long(whole, _SIZED):
+        return None
+    blank = "x" * len(whole) if isinstance(whole, str) else [0] * len(whole)
+    lengths = {len(piece): piece for piece in cut(blank)}
+    answers = {size: ask.again(piece).value for size, piece in lengths.items()}
+    return Outcome(ask.total([answers[len(piece)] for piece in cut(blank)]))
+
+
+def _first_piece(ask: Asker, whole: Any, *rest: Any) -> Outcome | None:
+    """The rest makes no difference to its truth, its type or its emptying."""
+    if not is_long(whole, _SIZED):
+        return None
+    return ask.again(cut(whole, 2)[0] if isinstance(whole, dict | set) else whole[:2], *rest)
+
+
+def _around_key(ask: Asker, whole: Any, key: Any, *rest: Any) -> tuple[Any, Any]:
+    """Ask about a few neighbours and the key's own entry, if it has one."""
+    keys = list(whole) if isinstance(whole, dict) else sorted(whole, key=repr)
+    place = keys.index(key) if key in whole else 0
+    near = keys[max(place - 1, 0) :][:_SEAM]
+    part = {each: whole[each] for each in near} if isinstance(whole, dict) else set(near)
+    return part, ask.again(key, part) if ask.name in ("in", "not in") else ask.again(
+        part, key, *rest
+    )
+
+
+def _by_key(ask: Asker, whole: Any, key: Any, *rest: Any) -> Outcome | None:
+    if not is_long(whole, (dict, set)):
+        return None
+    part, outcome = _around_key(ask, whole, key, *rest)
+    if outcome.changed is None:
+        return Outcome(outcome.value)
+    if isinstance(whole, set):
+        return Outcome(outcome.value, (whole - part) | outcome.changed)
+    kept = {k: v for k, v in whole.items() if k not in part or k in outcome.changed}
+    return Outcome(outcome.value, kept | outcome.changed)
+
+
+def _by_index(ask: Asker, whole: Any, index: Any = -1, *rest: Any) -> Outcome | None:
+    if not is_long(whole) or type(index) is not int:
+        return None
+    start = min(max(index + len(whole) * (index < 0) - 1, 0), len(whole) - _SEAM)
+    stop = start + _SEAM
+    nearer = index - start if index >= 0 else index + len(whole) - stop
+    outcome = ask.again(whole[start:stop], max(min(nearer, PIECE), -PIECE), *rest)
+    if outcome.changed is None:
+        return Outcome(outcome.value)
+    return Outcome(outcome.value, whole[:start] + outcome.changed + whole[stop:])
+
+
+def _slice(ask: Asker, whole: Any, key: Any) -> Outcome | None:
+    if not is_long(whole) or not isinstance(key, slice):
+        return None
+    wanted = range(len(whole))[key]
+    parts = [] if wanted else [ask.again(whole[:PIECE], slice(PIECE, None)).value]
+    for number, group in itertools.groupby(wanted, lambda index: index // PIECE):
+        inside = [index % PIECE for index in group]
+        beyond = inside[-1] + (1 if wanted.step > 0 else -1)
+        bounds = slice(inside[0], beyond if beyond >= 0 else None, key.step)
+        parts.append(ask.again(whole[number * PIECE :][:PIECE], bounds).value)
+    return Outcome(glue(parts))
+
+
+def _subscript(ask: Asker, whole: Any, key: Any, *rest: Any) -> Outcome | None:
+    if isinstance(key, slice):
+        return _slice(ask, whole, key) if ask.name == "get" else None
+    return _by_key(ask, whole, key, *rest) or _by_index(ask, whole, key, *rest)
+
+
+def _pop(ask: Asker, whole: Any, *rest: Any) -> Outcome | None:
+    return (_by_index if isinstance(whole, list) else _by_key)(ask, whole, *rest)
+
+
+def _append(ask: Asker, whole: Any, item: Any) -> Outcome | None:
+    if not is_long(whole, list):
+        return None
+    return Outcome(None, whole[:-2] + ask.again(whole[-2:], item).changed)
+
+
+def _extend(ask: Asker, whole: Any, more: Any) -> Outcome | None:
+    more = list(more) if isinstance(more, range) else more
+    if not isinstance(whole, list) or not (is_long(whole) or is_long(more)):
+        return None
+    changed = whole[:]
+    for piece in cut(more):
+        changed[-2:] = ask.again(changed[-2:], piece).changed
+    return Outcome(None, changed)
+
+
+def _concatenate(ask: Asker, left: Any, right: Any) -> Outcome | None:
+    if type(left) is not type(right) or not (is_long(left) or is_long(right)):
+        return None
+    seam = ask.again(left[-_SEAM:], right[:_SEAM]).value
+    return Outcome(left[:-_SEAM] + seam + right[_SEAM:])
+
+
+def _repeat(ask: Asker, items: Any, times: Any) -> Outcome | None:
+    items, times = (times, items) if isinstance(items, int) else (items, times)
+    if not isinstance(items, str | list | tuple) or not PIECE < len(items) * times <= 10_000:
+        return None
+    if times < 3:
+        return None
+    half = ask("binary", "//", times, 2)
+    if not 0 < half < times:
+        return None
+    part = ask.again(items, half).value
+    return Outcome(glue([part, part, ask.again(items, ask("binary", "%", times, 2)).value]))
+
+
+def _compare(ask: Asker, left: Any, right: Any) -> Outcome | None:
+    """The first pair of pieces that differ decides."""
+    if type(left) is not type(right) or not (is_long(left) or is_long(right)):
+        return None
+    *pairs, last = itertools.zip_longest(cut(left), cut(right), fillvalue=left[:0])
+    return ask.again(*next((p for p in pairs if not ask("binary", "==", *p)), last))
+
+
+def _membership(ask: Asker, item: Any, whole: Any) -> Outcome | None:
+    if is_long(whole, (dict, set, frozenset)):
+        return Outcome(_around_key(ask, whole, item)[1].value)
+    if not is_long(whole, (list, tuple)):
+        return None
+    found = any(ask("binary", "in", item, piece) for piece in cut(whole))
+    return Outcome(found == (ask.name == "in"))
+
+
+def _count(ask: Asker, whole: Any, item: Any) -> Outcome | None:
+    if not is_long(whole, (list, tuple)):
+        return None
+    return Outcome(ask.total([ask.again(piece, item).value for piece in cut(whole)]))
+
+
+def _first_occurrence(ask: Asker, whole: Any, item: Any) -> Outcome | None:
+    if not is_long(whole, (list, tuple)):
+        return _by_key(ask, whole, item)
+    for number, piece in enumerate(cut(whole)):
+        if ask("binary", "in", item, piece):
+            start, outcome = number * PIECE, ask.again(piece, item)
+            if ask.name == "index":
+                return Outcome(ask("binary", "+", start, outcome.value))
+            return Outcome(None, whole[:start] + outcome.changed + whole[start + PIECE :])
+    raise OperationFailed("ValueError")
+
+
+def _piecewise(ask: Asker, whole: Any) -> Outcome | None:
+    if isinstance(whole, range) and PIECE < len(whole) <= 2_000:
+        return Outcome(glue([ask.again(piece).value for piece in cut(whole)]))
+    if not is_long(whole, _SIZED) or (isinstance(whole, set) and ask.name in ("list", "tuple")):
+        return None
+    outcomes = [ask.again(piece) for piece in cut(whole)]
+    if ask.name == "reverse":
+        return Outcome(None, glue([outcome.changed for outcome in reversed(outcomes)]))
+    values = [outcome.value for outcome in outcomes]
+    return Outcome(glue(values[::-1] if ask.name == "reversed" else values))
+
+
+def _zip(ask: Asker, *wholes: Any) -> Outcome | None:
+    ordered = all(isinstance(whole, str | list | tuple | range) for whole in wholes)
+    if not ordered or not any(map(is_long, wholes)):
+        return None
+    rows = zip(*(cut(whole[:2_000]) for whole in wholes), strict=False)
+    return Outcome([pair for row in rows for pair in ask.again(*row).value])
+
+
+def _enumerate(ask: Asker, whole: Any, start: Any = 0) -> Outcome | None:
+    if not is_long(whole):
+        return None
+    pairs = []
+    for piece in cut(whole):
+        pairs += ask.again(piece, start).value
+        start = ask("binary", "+", start, PIECE)
+    return Outcome(pairs)
+
+
+def _as_list(ask: Asker, whole: Any) -> list[Any]:
+    if isinstance(whole, range):
+        return list(ask("call", "list", whole))
+    return sorted(whole, key=repr) if isinstance(whole, set | frozenset) else list(whole)
+
+
+def _sum(ask: Asker, whole: Any, total: Any = 0) -> Outcome | None:
+    if not isinstance(whole, list | tuple | set | range) or len(whole) < 3 or ask.keywords:
+        return None
+    for number in _as_list(ask, whole):
+        total = ask("binary", "+", total, number)
+    return Outcome(total)
+
+
+def _fold(ask: Asker, *operands: Any) -> Outcome | None:
+    """For `min`, `max`, `any` and `all`, whose answers can be asked about again."""
+    whole = operands[0] if len(operands) == 1 else operands
+    if not is_long(whole, (*_SIZED, range)):
+        return None
+    return ask.again([ask.again(piece).value for piece in cut(_as_list(ask, whole), 4)])
+
+
+def _merge(ask: Asker, left: list[Any], right: list[Any]) -> list[Any]:
+    symbol = ">" if ask.keywords.get("reverse") else "<"
+    merged = []
+    while left and right:
+        merged.append((right if ask("binary", symbol, right[0], left[0]) else left).pop(0))
+    return merged + left + right
+
+
+def _sorted(ask: Asker, whole: Any) -> Outcome | None:
+    if not isinstance(whole, _SIZED) or not 3 < len(whole) <= 200:
+        return None
+    runs = [[item] for item in _as_list(ask, whole)]
+    while len(runs) > 1:
+        runs = [_merge(ask, pair[0], pair[1]) if pair[1:] else pair[0] for pair in cut(runs, 2)]
+    return Outcome(None, runs[0]) if ask.name == "sort" else Outcome(runs[0])
+
+
+def _update(ask: Asker, whole: Any, more: Any) -> Outcome | None:
+    if not isinstance(whole, dict) or not isinstance(more, dict) or len(whole) + len(more) <= PIECE:
+        return None
+    if len(whole) <= _SEAM and len(more) == 1:
+        return None
+    changed = dict(whole)
+    for key, value in more.items():
+        near = {each: changed[each] for each in ([key] if key in changed else list(changed)[-1:])}
+        changed |= ask.again(near, {key: value}).changed
+    return Outcome(None, changed)
+
+
+def _plans(kind: str, names: str, plan: Plan) -> dict[tuple[str, str], Plan]:
+    return {(kind, name.replace("_", " ")): plan for name in names.split()}
+
+
+PLANS: dict[tuple[str, str], Plan] = {
+    **_plans("call", "len", _length),
+    **_plans("call", "bool isinstance type", _first_piece),
+    **_plans("unary", "not", _first_piece),
+    **_plans("method", "clear", _first_piece),
+    **_plans("subscript", "get set del", _subscript),
+    **_plans("method", "get setdefault add discard", _by_key),
+    **_plans("method", "insert", _by_index),
+    **_plans("method", "pop", _pop),
+    **_plans("method", "append", _append),
+    **_plans("method", "extend", _extend),
+    **_plans("method", "update", _update),
+    **_plans("binary", "+", _concatenate),
+    **_plans("binary", "*", _repeat),
+    **_plans("binary", "== != < <= > >=", _compare),
+    **_plans("binary", "in not_in", _membership),
+    **_plans("method", "count", _count),
+    **_plans("method", "index remove", _first_occurrence),
+    **_plans("call", "list tuple set dict reversed", _piecewise),
+    **_plans("method", "copy reverse keys values items", _piecewise),
+    **_plans("call", "zip", _zip),
+    **_plans("call", "enumerate", _enumerate),
+    **_plans("call", "sum", _sum),
+    **_plans("call", "min max any all", _fold),
+    **_plans("call", "sorted", _sorted),
+    **_plans("method", "sort", _sorted),
+}

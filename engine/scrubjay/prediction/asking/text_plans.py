@@ -1,0 +1,182 @@
+"""Plans for long strings."""
+
+from collections.abc import Callable
+from typing import Any
+
+from scrubjay.prediction.asking.pieces import (
+    PIECE,
+    Asker,
+    OperationFailed,
+    Outcome,
+    Plan,
+    cut,
+    glue,
+    is_long,
+)
+
+
+def _cut_after(text: Any, allowed: Callable[[str], bool]) -> list[str] | None:
+    """Pieces that each end in an allowed character. None unless there are several."""
+    if not is_long(text, str):
+        return None
+    pieces, start = [], 0
+    for end, character in enumerate(text, 1):
+        if end == len(text) or (end - start >= PIECE and allowed(character)):
+            pieces.append(text[start:end])
+            start = end
+    return pieces if len(pieces) > 1 else None
+
+
+def _cut_clear_of(text: Any, sought: Any) -> list[str] | None:
+    """Pieces such that no cut could fall inside `sought`."""
+    if not isinstance(sought, str) or not sought:
+        return None
+    return _cut_after(text, lambda character: character not in sought[:-1])
+
+
+def _by_character(ask: Asker, text: Any) -> Outcome | None:
+    pieces = _cut_after(text, str.isspace if ask.name == "title" else bool)
+    return Outcome(glue([ask.again(piece).value for piece in pieces])) if pieces else None
+
+
+def _capitalize(ask: Asker, text: Any) -> Outcome | None:
+    if not is_long(text, str):
+        return None
+    return Outcome(ask.again(text[:PIECE]).value + ask("method", "lower", text[PIECE:]))
+
+
+def _every_character(ask: Asker, text: Any) -> Outcome | None:
+    return Outcome(all(ask.again(p).value for p in cut(text))) if is_long(text, str) else None
+
+
+def _one_case(ask: Asker, text: Any) -> Outcome | None:
+    """No letter of the other case, and at least one of this."""
+    if not is_long(text, str):
+        return None
+    letter = "a" if ask.name == "islower" else "A"
+    pieces = cut(text, PIECE - 1)
+    unmixed = all(ask.again(piece + letter).value for piece in pieces)
+    return Outcome(unmixed and any(ask.again(piece).value for piece in pieces))
+
+
+def _membership(ask: Asker, sought: Any, text: Any) -> Outcome | None:
+    if not (pieces := _cut_clear_of(text, sought)):
+        return None
+    return Outcome(
+        any(ask("binary", "in", sought, piece) for piece in pieces) == (ask.name == "in")
+    )
+
+
+def _count(ask: Asker, text: Any, sought: Any) -> Outcome | None:
+    pieces = _cut_clear_of(text, sought)
+    return Outcome(ask.total([ask.again(p, sought).value for p in pieces])) if pieces else None
+
+
+def _replace(ask: Asker, text: Any, old: Any, new: Any) -> Outcome | None:
+    pieces = _cut_clear_of(text, old)
+    return Outcome(glue([ask.again(p, old, new).value for p in pieces])) if pieces else None
+
+
+def _locate(ask: Asker, pieces: list[str], sought: str) -> tuple[str, str, str] | None:
+    """The piece that holds `sought`, with all that comes before it and after it."""
+    numbers = range(len(pieces))
+    for number in reversed(numbers) if ask.name.startswith("r") else numbers:
+        if ask("binary", "in", sought, pieces[number]):
+            return "".join(pieces[:number]), pieces[number], "".join(pieces[number + 1 :])
+    return None
+
+
+def _find(ask: Asker, text: Any, sought: Any) -> Outcome | None:
+    if not (pieces := _cut_clear_of(text, sought)):
+        return None
+    if (found := _locate(ask, pieces, sought)) is None:
+        if ask.name.endswith("index"):
+            raise OperationFailed("ValueError")
+        return Outcome(-1)
+    before, piece, _ = found
+    return Outcome(ask("binary", "+", ask("call", "len", before), ask.again(piece, sought).value))
+
+
+def _partition(ask: Asker, text: Any, sought: Any) -> Outcome | None:
+    if not (pieces := _cut_clear_of(text, sought)):
+        return None
+    if (found := _locate(ask, pieces, sought)) is None:
+        return Outcome((text, "", "") if ask.name == "partition" else ("", "", text))
+    head, middle, tail = ask.again(found[1], sought).value
+    return Outcome((found[0] + head, middle, tail + found[2]))
+
+
+def _split(ask: Asker, text: Any, separator: Any = None) -> Outcome | None:
+    if ask.keywords:
+        return None
+    if separator is None:
+        pieces = _cut_after(text, "\n".__eq__ if ask.name == "splitlines" else str.isspace)
+        return Outcome(glue([ask.again(piece).value for piece in pieces])) if pieces else None
+    if not (pieces := _cut_clear_of(text, separator)):
+        return None
+    words = [""]
+    for piece in pieces:
+        first, *others = ask.again(piece, separator).value
+        words[-1:] = [words[-1] + first, *others]
+    return Outcome(words)
+
+
+def _strip(ask: Asker, text: Any, *characters: Any) -> Outcome | None:
+    if not is_long(text, str):
+        return None
+    while ask.name != "rstrip" and text:
+        kept = ask("method", "lstrip", text[:PIECE], *characters)
+        text = kept + text[PIECE:]
+        if kept:
+            break
+    while ask.name != "lstrip" and text:
+        kept = ask("method", "rstrip", text[-PIECE:], *characters)
+        text = text[:-PIECE] + kept
+        if kept:
+            break
+    return Outcome(text)
+
+
+def _affix(ask: Asker, text: Any, affix: Any) -> Outcome | None:
+    if not is_long(text, str) or not isinstance(affix, str) or len(text) <= len(affix) + 1:
+        return None
+    size = len(affix) + 1
+    at_start = ask.name in ("startswith", "removeprefix")
+    answer = ask.again(text[:size] if at_start else text[-size:], affix).value
+    if ask.name.endswith("with"):
+        return Outcome(answer)
+    return Outcome(answer + text[size:] if at_start else text[:-size] + answer)
+
+
+def _join(ask: Asker, separator: Any, whole: Any) -> Outcome | None:
+    if not isinstance(separator, str) or not isinstance(whole, str | list | tuple):
+        return None
+    if len(whole) <= 3:
+        return None
+    # An empty first item makes the model write the separator between one piece and the next.
+    first, rest = list(whole[:3]), cut(list(whole[3:]), 2)
+    return Outcome(
+        glue([ask.again(separator, p).value for p in (first, *(["", *r] for r in rest))])
+    )
+
+
+def _plans(names: str, plan: Plan) -> dict[tuple[str, str], Plan]:
+    return {("method", name): plan for name in names.split()}
+
+
+PLANS: dict[tuple[str, str], Plan] = {
+    **_plans("upper lower swapcase casefold title", _by_character),
+    **_plans("capitalize", _capitalize),
+    **_plans("isalpha isdigit isalnum isspace isnumeric isdecimal isascii", _every_character),
+    **_plans("islower isupper", _one_case),
+    **_plans("count", _count),
+    **_plans("replace", _replace),
+    **_plans("find rfind index rindex", _find),
+    **_plans("partition rpartition", _partition),
+    **_plans("split splitlines", _split),
+    **_plans("strip lstrip rstrip", _strip),
+    **_plans("startswith endswith removeprefix removesuffix", _affix),
+    **_plans("join", _join),
+    ("binary", "in"): _membership,
+    ("binary", "not in"): _membership,
+}

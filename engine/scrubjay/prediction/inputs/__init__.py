@@ -1,0 +1,1 @@
+"""Finding arguments that make a function return or raise something."""

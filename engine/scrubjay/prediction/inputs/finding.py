@@ -1,0 +1,170 @@
+"""The model proposes, search widens, and a real run confirms."""
+
+import ast
+import itertools
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from scrubjay.errors import Cancelled, RunError, ScrubjayError
+from scrubjay.prediction.inputs.candidates import combinations, values_for
+from scrubjay.prediction.literals import read_literal, read_script
+from scrubjay.prediction.operations import OperationModel
+from scrubjay.prediction.simulation import Simulator
+from scrubjay.trials.server import TrialServer
+
+_SEARCHER = Path(__file__).with_name("searcher.py")
+_MODEL_SHARE = 0.2
+_MOST_PROPOSALS = 40
+_ROUND_SECONDS = 0.4
+_CONFIRM_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Goal:
+    """Exactly one of `returns` (a literal) and `raises` (a class's name) is given."""
+
+    script: Path
+    function: str
+    returns: str | None = None
+    raises: str | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    call: str | None
+    """It has really been run, in a fresh process, and did what was asked."""
+    source: Literal["model", "search"] | None
+    calls: int
+    """How many real calls were made."""
+
+
+class InputFinder:
+    """Reads the script. Only `find` runs it."""
+
+    def __init__(self, goal: Goal, python: str | None = None) -> None:
+        self._goal = goal
+        self._python = python
+        self._source = read_script(goal.script)
+        wanted = [] if goal.returns is None else [read_literal(goal.returns)]
+        if not wanted and not (goal.raises or "").replace(".", "_").isidentifier():
+            raise ScrubjayError(
+                f"{goal.raises!r} is no exception's name. Try one such as ValueError."
+            )
+        self._wanted = wanted
+        self._raises = (goal.raises or "").rpartition(".")[2]
+        self._values = values_for(_definition(self._source, goal), wanted)
+
+    def call_text(self, arguments: tuple[Any, ...]) -> str:
+        return f"{self._goal.function}({', '.join(map(repr, arguments))})"
+
+    def proposals(
+        self, model: OperationModel, stop: Callable[[], bool] | None = None
+    ) -> Iterator[tuple[Any, ...]]:
+        """Arguments that the model expects to work. Nothing is run."""
+        simulator = Simulator(self._source, model, str(self._goal.script))
+        for arguments in itertools.islice(combinations(self._values), _MOST_PROPOSALS):
+            try:
+                expected = simulator.simulate(self.call_text(arguments), stop)
+            except Cancelled:
+                return
+            if expected.exception == self._raises or [expected.value] == [*map(repr, self._wanted)]:
+                yield arguments
+
+    def find(
+        self,
+        model: OperationModel | None,
+        seconds: float,
+        cancelled: Callable[[], bool] | None = None,
+    ) -> Finding:
+        """The script's code runs in a scratch folder, under limits. That is no security sandbox."""
+        start = time.monotonic()
+
+        def stop_proposing() -> bool:
+            return time.monotonic() > start + seconds * _MODEL_SHARE or bool(
+                cancelled and cancelled()
+            )
+
+        calls = 0
+        with (
+            tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+            self._server(folder) as server,
+        ):
+            for arguments in self.proposals(model, stop_proposing) if model else ():
+                calls += 1
+                if self._confirm(server, repr(arguments), cancelled):
+                    return Finding(self.call_text(arguments), "model", calls)
+            first = [repr(each) for each in itertools.islice(combinations(self._values), 200)]
+            for seed in itertools.count():
+                left = min(start + seconds - time.monotonic(), _ROUND_SECONDS)
+                if left <= 0 or (seed and not self._values):
+                    break
+                request = {"seed": seed, "seconds": left * 0.9, "start": first}
+                reply = self._ask(server, request, left + 0.3, cancelled)
+                calls += reply.get("calls", 0)
+                # Starting over now and then gets the search out of a dead end.
+                first = reply.get("best", []) if seed % 4 != 3 else []
+                if "found" in reply and self._confirm(server, reply["found"], cancelled):
+                    return Finding(
+                        self.call_text(ast.literal_eval(reply["found"])), "search", calls
+                    )
+        return Finding(None, None, calls)
+
+    def _server(self, folder: str) -> TrialServer:
+        setup = {
+            "script": str(self._goal.script.resolve()),
+            "function": self._goal.function,
+            "returns": (self._goal.returns or "").strip(),
+            "raises": self._raises or None,
+            "values": repr([[v for v in each if _is_writable(v)] for each in self._values]),
+        }
+        return TrialServer(_SEARCHER, Path(folder), setup=setup, python=self._python)
+
+    def _ask(
+        self,
+        server: TrialServer,
+        request: dict[str, object],
+        seconds: float,
+        cancelled: Callable[[], bool] | None,
+    ) -> dict[str, Any]:
+        if cancelled and cancelled():
+            raise Cancelled
+        reply = server.run(request, seconds, cancelled).reply or {}
+        if "problem" in reply:
+            goal = self._goal
+            raise RunError(
+                f"{goal.function} in {goal.script} cannot be called: {reply['problem']}."
+            )
+        return reply
+
+    def _confirm(
+        self, server: TrialServer, text: str, cancelled: Callable[[], bool] | None
+    ) -> bool:
+        return bool(
+            self._ask(server, {"confirm": text}, _CONFIRM_SECONDS, cancelled).get("confirmed")
+        )
+
+
+def _is_writable(value: object) -> bool:
+    try:
+        read_literal(repr(value))
+    except ScrubjayError:
+        return False
+    return True
+
+
+def functions_in(source: str) -> dict[str, ast.FunctionDef]:
+    return {node.name: node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)}
+
+
+def _definition(source: str, goal: Goal) -> ast.FunctionDef:
+    functions = functions_in(source)
+    if goal.function not in functions:
+        others = f"Choose one of: {', '.join(functions)}." if functions else "It has none."
+        raise ScrubjayError(
+            f"{goal.script} has no top-level function called {goal.function!r}. {others}"
+        )
+    return functions[goal.function]

@@ -1,0 +1,242 @@
+"""Proposing what the things that a statement wrote held before it ran."""
+
+import ast
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from scrubjay.prediction.abstention import Abstention
+from scrubjay.prediction.asking.stand_ins import is_data
+from scrubjay.prediction.inverse.variations import variations
+from scrubjay.prediction.walker.assignment import assign, delete
+from scrubjay.prediction.walker.expressions import SYMBOLS, evaluate
+from scrubjay.prediction.walker.frames import Frame, Thrown, Walk
+from scrubjay.prediction.walker.machine import finish
+from scrubjay.prediction.walker.objects import MISSING, Thing
+from scrubjay.prediction.walker.routines import Comprehension, names_bound_by
+from scrubjay.prediction.walker.units import Unit
+
+_OPPOSITE = {"+": "-", "-": "+", "*": "//", "//": "*", "/": "*", "^": "^", ">>": "<<", "<<": ">>"}
+_CHANGE_IN_PLACE = {
+    "append", "extend", "insert", "pop", "remove", "clear", "reverse", "sort", "update",
+    "setdefault", "popitem", "add", "discard", "popleft", "appendleft",
+}  # fmt: skip
+_MOST_OPTIONS = 24
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """`place` held `value`, or nothing if that is `MISSING`."""
+
+    place: ast.expr
+    value: Thing
+    in_place: bool = False
+
+    def restore(self, frame: Frame) -> Walk[None]:
+        if self.value is MISSING:
+            return (yield from delete(frame, self.place))
+        held = (yield from evaluate(frame, self.place)) if self.in_place else None
+        value = self.value.copy() if isinstance(self.value, list | dict | set) else self.value
+        if isinstance(held, list) and isinstance(value, list):
+            held[:] = value
+        elif isinstance(held, dict | set) and isinstance(held, type(value)):
+            held.clear()
+            held.update(value)
+        else:
+            yield from assign(frame, self.place, value)
+        return None
+
+
+def value_of(frame: Frame, node: ast.expr) -> Thing:
+    """In the present state, which is left as it is. `MISSING` if it cannot be told."""
+    heap = frame.world.heap
+    with heap.visiting(heap.state):
+        try:
+            value = finish(frame, evaluate(frame, node))
+        except Abstention:
+            return MISSING
+    return MISSING if isinstance(value, Thrown) else value
+
+
+def proposals(frame: Frame, unit: Unit) -> Iterator[Sequence[Earlier]]:
+    """The likeliest first."""
+    writes = list(_writes(unit))
+    pool = _pool(frame, unit, writes)
+    options = [list(_options(frame, unit, write, writes, pool)) for write in writes[:3]]
+    numbered = itertools.product(*(list(enumerate(each[:_MOST_OPTIONS])) for each in options))
+    for choice in sorted(numbered, key=lambda choice: sum(rank for rank, _ in choice)):
+        yield [earlier for _, earlier in choice if earlier is not None]
+
+
+@dataclass(frozen=True)
+class _Write:
+    place: ast.expr
+    source: ast.expr | None = None
+    """What was assigned to it."""
+    in_place: bool = False
+
+
+def _head(unit: Unit) -> ast.AST:
+    return unit.test if isinstance(unit, ast.If | ast.While) else unit
+
+
+def _writes(unit: Unit) -> Iterator[_Write]:
+    if isinstance(unit, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef):
+        named: Sequence[ast.AST] = getattr(unit, "names", [unit])
+        for name in itertools.chain.from_iterable(map(names_bound_by, named)):
+            yield _Write(ast.copy_location(ast.Name(name, ast.Store()), unit))
+        return
+    for node in ast.walk(_head(unit)):
+        match node:
+            case ast.Assign(targets=targets, value=source):
+                for target in targets:
+                    yield from _pair(target, source)
+            case (
+                ast.AnnAssign(target=target, value=source)
+                | ast.NamedExpr(target=target, value=source)
+            ):
+                yield from _pair(target, source)
+            case ast.AugAssign(target=target, op=operator, value=operand):
+                yield _Write(target, ast.BinOp(target, operator, operand), in_place=True)
+            case ast.Call(func=ast.Attribute(value=place, attr=name)) if name in _CHANGE_IN_PLACE:
+                if isinstance(place, ast.Name | ast.Attribute | ast.Subscript):
+                    yield _Write(place, node, in_place=True)
+            case ast.Subscript(value=place, ctx=ast.Del()):
+                yield _Write(place, node, in_place=True)
+
+
+def _pair(target: ast.expr, source: ast.expr | None) -> Iterator[_Write]:
+    if not isinstance(target, ast.Tuple | ast.List):
+        yield _Write(target.value if isinstance(target, ast.Starred) else target, source)
+        return
+    paired = isinstance(source, ast.Tuple) and len(source.elts) == len(target.elts)
+    for number, part in enumerate(target.elts):
+        yield from _pair(
+            part, source.elts[number] if paired and isinstance(source, ast.Tuple) else source
+        )
+
+
+def _pool(frame: Frame, unit: Unit, writes: list[_Write]) -> list[Thing]:
+    """What the statement stored or was given, then the ends of what it wrote, then anything near."""
+    calls = [node for node in ast.walk(_head(unit)) if isinstance(node, ast.Call)]
+    nodes = [write.place for write in writes if not write.in_place]
+    nodes += [
+        each for call in calls for each in call.args if isinstance(each, ast.Name | ast.Constant)
+    ]
+    nodes += [w.source.slice for w in writes if isinstance(w.source, ast.Subscript) and w.in_place]
+    values = [value_of(frame, node) for node in nodes]
+    for written in (value_of(frame, write.place) for write in writes):
+        if isinstance(written, str | list | tuple) and written:
+            values += [written[-1], written[0]]
+    values += [value for value in frame.variables().values() if isinstance(value, int | str)]
+    return [value for value in [*values, 0] if value is not MISSING]
+
+
+def _same(one: ast.AST, other: ast.AST) -> bool:
+    return ast.unparse(one) == ast.unparse(other)
+
+
+def _reads(node: ast.AST | None, place: ast.expr) -> bool:
+    return node is not None and any(
+        type(each) is type(place) and _same(each, place) for each in ast.walk(node)
+    )
+
+
+def _options(
+    frame: Frame, unit: Unit, write: _Write, writes: list[_Write], pool: list[Thing]
+) -> Iterator[Earlier | None]:
+    """None stands for no change."""
+    place = write.place
+    readers = [other for other in writes if _reads(other.source, place)]
+    if not readers:
+        yield from _overwritten(frame, unit, place)
+        return
+    for reader in readers:
+        assert reader.source is not None
+        for value in _solve(frame, reader.source, value_of(frame, reader.place), place):
+            yield Earlier(place, value, write.in_place)
+    yield None
+    for value in variations(value_of(frame, place), pool):
+        yield Earlier(place, value, write.in_place)
+    if not isinstance(place, ast.Name):
+        yield Earlier(place, MISSING)
+
+
+def _overwritten(frame: Frame, unit: Unit, place: ast.expr) -> Iterator[Earlier | None]:
+    """Any earlier value fits, so offer those that the source suggests."""
+    if not isinstance(place, ast.Name):
+        yield from (Earlier(place, MISSING), None)
+        return
+    before = [
+        node
+        for node in ast.walk(frame.routine.node)
+        if 0 < getattr(node, "lineno", 0) < unit.lineno and not isinstance(node, Comprehension)
+    ]
+    for node in reversed(before):
+        match node:
+            case ast.Assign(targets=[ast.Name(id=place.id)], value=ast.Constant(value=value)):
+                yield Earlier(place, value)
+    bound = (
+        getattr(node, "arg", None) == place.id or place.id in names_bound_by(node)
+        for node in before
+    )
+    yield from (None,) if any(bound) else (Earlier(place, MISSING), None)
+
+
+def _solve(frame: Frame, source: ast.expr, result: Thing, place: ast.expr) -> Iterator[Thing]:
+    """Values of `place` for which `source` gives `result`, by asking the model the reverse."""
+    if not is_data(result):
+        return
+    if _same(source, place):
+        yield result
+        return
+    try:
+        for inner, value in _reverse(frame, source, result, place):
+            yield from _solve(frame, inner, value, place)
+    except (Abstention, Thrown):
+        return
+
+
+def _reverse(
+    frame: Frame, source: ast.expr, result: Thing, place: ast.expr
+) -> Iterator[tuple[ast.expr, Thing]]:
+    match source:
+        case ast.BinOp(left=left, op=operator, right=right):
+            on_left = _reads(left, place)
+            inner, other = (left, right) if on_left else (right, left)
+            known = value_of(frame, other)
+            if is_data(known):
+                for value in _reverse_operator(
+                    frame, SYMBOLS[type(operator)], result, known, on_left
+                ):
+                    yield inner, value
+        case ast.Call(
+            func=ast.Attribute(value=inner, attr="append" | "extend" as name), args=[more]
+        ):
+            size = 1 if name == "append" else frame.ask("call", "len", value_of(frame, more))
+            yield inner, _without_end(frame, result, size, True)
+        case ast.Call(func=ast.Attribute(value=inner, attr="replace"), args=[old, new, *_]):
+            if added := value_of(frame, new):
+                yield inner, result
+                yield inner, frame.ask("method", "replace", result, added, value_of(frame, old))
+        case ast.Call(func=ast.Attribute(value=inner, attr="split"), args=[separator]):
+            yield inner, frame.ask("method", "join", value_of(frame, separator), result)
+
+
+def _without_end(frame: Frame, whole: Thing, size: Thing, at_end: bool) -> Thing:
+    if not isinstance(size, int) or not size:
+        return whole
+    return frame.ask("subscript", "get", whole, slice(None, -size) if at_end else slice(size, None))
+
+
+def _reverse_operator(
+    frame: Frame, symbol: str, result: Thing, known: Thing, on_left: bool
+) -> Iterator[Thing]:
+    if isinstance(result, str | list | tuple):
+        if symbol == "+":
+            yield _without_end(frame, result, frame.ask("call", "len", known), on_left)
+    elif symbol == "-" and not on_left:
+        yield frame.ask("binary", "-", known, result)
+    elif symbol in _OPPOSITE and (on_left or symbol in "+*^"):
+        exact = symbol == "*" and isinstance(result, float)
+        yield frame.ask("binary", "/" if exact else _OPPOSITE[symbol], result, known)

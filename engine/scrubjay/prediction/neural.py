@@ -1,0 +1,106 @@
+"""The bundled predictor: the walker does the bookkeeping, and a small model computes."""
+
+from collections.abc import Callable
+
+from scrubjay.prediction.abstention import Abstention
+from scrubjay.prediction.asking.calculator import Calculator, RememberingModel
+from scrubjay.prediction.inverse.pasts import offer_pasts
+from scrubjay.prediction.operations import OperationModel
+from scrubjay.prediction.predictions import Action, Prediction, Snapshot, is_inverse
+from scrubjay.prediction.walker.frames import Thrown
+from scrubjay.prediction.walker.machine import Event, limited
+from scrubjay.prediction.walker.objects import Thing, is_a
+from scrubjay.prediction.walker.past import Index, Past
+from scrubjay.prediction.walker.program import Program
+from scrubjay.prediction.walker.resumption import Resumption
+from scrubjay.prediction.walker.statements import Endless
+from scrubjay.prediction.walker.world import World
+from scrubjay.recording.recording import Recording
+from scrubjay.recording.steps import Step
+
+WALKER_VERSION = 1
+"""Part of the identity. Raise it when the walker's answers change, so that kept ones are dropped."""
+TOO_DEEP = "The program or its data is nested too deeply for the predictor."
+
+
+class NeuralPredictor:
+    """For one thread at a time. With `crops` off, an operation is only ever asked whole."""
+
+    def __init__(self, model: OperationModel, crops: bool = True) -> None:
+        self._model = RememberingModel(model)
+        self._crops = crops
+        self._index: Index | None = None
+
+    @property
+    def identity(self) -> str:
+        return f"{self._model.identity}/walker-{WALKER_VERSION}{'' if self._crops else '-whole'}"
+
+    def predict(
+        self,
+        recording: Recording,
+        step: int,
+        action: Action = "step-over",
+        line: int | None = None,
+        cancelled: Callable[[], bool] | None = None,
+    ) -> Prediction:
+        if self._index is None or self._index.recording is not recording:
+            self._index = Index(recording, Program(recording.sources))
+        calculator = Calculator(self._model, self._crops, cancelled)
+        past = Past(self._index, step)
+        world = World.at(past, calculator)
+        try:
+            if is_inverse(action):
+                return offer_pasts(world, action)
+            return account(calculator, _forward(world, past, action, line))
+        except Abstention as abstention:
+            return account(calculator, None, str(abstention))
+        except RecursionError:
+            return account(calculator, None, TOO_DEEP)
+
+
+def account(calculator: Calculator, state: Snapshot | None, reason: str = "") -> Prediction:
+    chain = tuple(calculator.workings.values())
+    return Prediction(
+        state,
+        confidence=calculator.confidence if state else 0.0,
+        reason=reason,
+        needs_model=calculator.was_needed or state is None,
+        chain=chain,
+        cropped=any(working.cropped for working in chain),
+    )
+
+
+def _forward(world: World, past: Past, action: Action, line: int | None) -> Snapshot:
+    world.notices_endless_loops = action in ("continue", "breakpoint")
+    world.steps_into_calls = action == "step-into"
+    arrived = _goal(past.step(past.present), action, line)
+    resumption = Resumption(world, past)
+    try:
+        for event in limited(resumption.events()):
+            if arrived(event):
+                return world.snapshot(event)
+    except Endless:
+        return Snapshot("exit", None, value="never")
+    return exit_snapshot(resumption.machine.result)
+
+
+def _goal(start: Step, action: Action, line: int | None) -> Callable[[Event], bool]:
+    leaving = start.event == "return"
+    if action == "step-into" or (leaving and start.depth == 0 and action.startswith("step")):
+        return lambda event: True
+    if action == "step-over" or (action == "step-return" and leaving):
+        return lambda event: event.depth <= start.depth - leaving
+    if action == "step-return":
+        return lambda event: event.depth <= start.depth and event.kind == "return"
+    place = ("line", start.file, start.line if line is None else line)
+    return lambda event: (
+        action == "breakpoint"
+        and (event.kind, event.frame.routine.outline.file, event.frame.line) == place
+    )
+
+
+def exit_snapshot(result: Thing) -> Snapshot:
+    failed = isinstance(result, Thrown)
+    if failed and is_a(result.exception, "SystemExit"):
+        failed = result.exception.arguments not in ((), (0,), (None,))
+    return Snapshot("exit", None, value="error" if failed else "normal")

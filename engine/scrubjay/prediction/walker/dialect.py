@@ -1,0 +1,48 @@
+"""How the interpreters that we record differ in the steps that they report."""
+
+import sys
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Dialect:
+    version: tuple[int, ...] = sys.version_info[:2]
+
+    @classmethod
+    def of(cls, python_version: str) -> "Dialect":
+        parts = python_version.split(".")[:2]
+        return cls(tuple(map(int, parts))) if all(map(str.isdecimal, parts)) else cls()
+
+    @property
+    def inlines_comprehensions(self) -> bool:
+        return self.version >= (3, 12)
+
+    @property
+    def reports_closing_idle_generators(self) -> bool:
+        return self.version < (3, 13)
+
+    @property
+    def prints_ordered_dicts_as_pairs(self) -> bool:
+        return self.version < (3, 12)
+
+    @property
+    def revisits_while_true(self) -> bool:
+        return self.version >= (3, 10)
+
+    @property
+    def revisits_with(self) -> bool:
+        """Leaving a `with` block is a step on the `with` line."""
+        return self.version >= (3, 10)
+
+    @property
+    def calls_methods_on_their_own_line(self) -> bool:
+        return self.version >= (3, 10)
+
+    @property
+    def repeats_comprehensions_from_their_first_line(self) -> bool:
+        """The jump back is on the bracket's line, so it can give that line's step twice."""
+        return self.version < (3, 12)
+
+    @property
+    def discards_results_on_their_first_line(self) -> bool:
+        return self.version < (3, 10)

@@ -1,0 +1,140 @@
+"""An imagined frame, and the signals that it gives as it runs."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+from scrubjay.prediction.abstention import Abstention
+from scrubjay.prediction.asking.calculator import OperationFailed
+from scrubjay.prediction.predictions import Working
+from scrubjay.prediction.walker.objects import MISSING, Instance, Library, Scope, Thing
+from scrubjay.prediction.walker.routines import Routine
+from scrubjay.recording.steps import Step
+
+if TYPE_CHECKING:
+    from scrubjay.prediction.walker.world import World
+
+
+@dataclass(frozen=True)
+class Line:
+    """The frame has come to a line."""
+
+
+@dataclass(frozen=True)
+class Raised:
+    exception: Thing
+
+
+@dataclass(frozen=True)
+class Yielded:
+    value: Thing
+    listens: bool = False
+    """The program uses what is sent back."""
+
+
+@dataclass(frozen=True)
+class Enter:
+    """Start or resume a frame. The reply is what it returns or yields."""
+
+    frame: "Frame"
+    sent: Thing = None
+
+
+@dataclass(frozen=True)
+class Finished:
+    """The reply when a generator returns instead of yielding."""
+
+    value: Thing
+
+
+Signal: TypeAlias = Line | Raised | Yielded | Enter
+T = TypeVar("T")
+Walk: TypeAlias = Generator[Signal, Any, T]
+
+_LINE = (Line(),)
+
+
+class Thrown(Exception):
+    """An exception of the imagined program, on its way up."""
+
+    def __init__(self, exception: Thing, reported: bool = False) -> None:
+        self.exception = exception
+        self.reported = reported
+        """This frame's `exception` step has been given."""
+
+
+def error(name: str) -> Thrown:
+    return Thrown(Instance(Library(name), arguments=None))
+
+
+def send(walk: Walk[Thing], reply: Thing) -> Signal:
+    return walk.throw(reply) if isinstance(reply, Thrown) else walk.send(reply)
+
+
+@dataclass(eq=False)
+class Frame:
+    world: "World"
+    routine: Routine
+    scope: Scope
+    globals: Scope
+    line: int = 0
+    announced: int | None = None
+    """The line of its latest `line` step. None after a jump back, which makes any line new."""
+    walk: Walk[Thing] | None = None
+    receiver: Thing = MISSING
+    """Its first argument."""
+    source: Thing = None
+    """The iterator that a comprehension was given."""
+    handling: list[Callable[[], Thing]] = field(default_factory=list)
+    """The exceptions of the `except` blocks that it is in."""
+    recorded: Step | None = None
+    """Its latest real step, if the recording ran it while the walker only looked on."""
+    owed: dict[str, Working] = field(default_factory=dict)
+    """The model's answers for a comprehension's earlier items. They count once it returns."""
+
+    def at(self, line: int) -> tuple[Line, ...]:
+        """Yield from this before each piece of work, to give a step when the line is new."""
+        self.line = line
+        if line == self.announced:
+            return ()
+        self.announced = line
+        return _LINE
+
+    def jump_back(self) -> None:
+        self.announced = None
+
+    def holder(self, name: str) -> Scope:
+        scope: Scope | None = None if name in self.routine.declared_global else self.scope
+        while scope is not None and name not in scope.owned:
+            scope = scope.parent
+        return scope or self.globals
+
+    def load(self, name: str) -> Thing:
+        scope = self.holder(name)
+        if name not in scope.names and scope is not self.globals:
+            if self.routine.is_function:
+                raise error("UnboundLocalError" if name in self.routine.bound else "NameError")
+            scope = self.globals
+        if name in scope.names:
+            return self.world.heap.read(scope.names, name)
+        return self.world.builtin(name, self.routine.outline.file)
+
+    def store(self, name: str, value: Thing) -> None:
+        self.holder(name).names[name] = value
+
+    def variables(self) -> dict[str, Thing]:
+        """As a recorded frame would list them."""
+        if not self.routine.is_function:
+            return self.scope.names
+        names = [*self.scope.names, *sorted(self.routine.free)]
+        holders = {name: self.holder(name).names for name in names}
+        return {name: holder[name] for name, holder in holders.items() if name in holder}
+
+    def ask(self, kind: Any, name: str, /, *operands: Thing, **keywords: Thing) -> Thing:
+        """Put an operation on plain data to the model."""
+        try:
+            return self.world.calculator.compute(kind, name, operands, keywords)
+        except OperationFailed as failure:
+            if Library(failure.name).builtin_type is None:
+                raise Abstention("The model named an exception that does not exist.") from None
+            raise error(failure.name) from None

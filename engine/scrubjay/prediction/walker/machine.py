@@ -1,0 +1,135 @@
+"""The imagined call stack: it runs frames, and turns their signals into steps."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+from scrubjay.prediction.abstention import Abstention
+from scrubjay.prediction.walker.frames import (
+    Enter,
+    Finished,
+    Frame,
+    Raised,
+    Thrown,
+    Walk,
+    Yielded,
+    error,
+    send,
+)
+from scrubjay.prediction.walker.objects import MISSING, Thing
+from scrubjay.prediction.walker.statements import run_routine
+
+MOST_STEPS = 20_000
+DEEPEST = 900
+"""Near Python's own limit, where the exact depth of a `RecursionError` cannot be known."""
+
+
+@dataclass(frozen=True)
+class Event:
+    """An imagined step. Its frame goes on changing, so look at it before taking the next."""
+
+    kind: str
+    frame: Frame
+    depth: int
+    value: Thing = MISSING
+    unwinding: bool = False
+
+
+class Origin(Protocol):
+    """Where the frames that were already under way come from."""
+
+    def caller(self) -> Frame | None:
+        """The next frame down the real stack, waiting for its call to end."""
+
+    def wake(self, frame: Frame) -> Frame:
+        """The frame to run in place of one that the recording has already started."""
+
+
+class Machine:
+    def __init__(self, origin: Origin | None = None, depth: int = 0) -> None:
+        self._origin = origin
+        self._stack: list[Frame] = []
+        self._depth = depth
+        self.result: Thing = None
+        """Once the events end: what the outermost frame returned, or a `Thrown`."""
+
+    def call(self, frame: Frame) -> Iterator[Event]:
+        """Run a frame from its start."""
+        frame.walk = run_routine(frame)
+        yield Event("call", frame, self._depth)
+        yield from self.resume(frame)
+
+    def resume(self, frame: Frame) -> Iterator[Event]:
+        self._stack.append(frame)
+        return self._run(None)
+
+    def return_to_caller(self, reply: Thing) -> Iterator[Event]:
+        self._depth -= 1
+        return self._run(reply)
+
+    def _run(self, reply: Thing) -> Iterator[Event]:
+        while self._stack or self._find_caller():
+            frame = self._stack[-1]
+            assert frame.walk is not None
+            try:
+                signal = send(frame.walk, reply)
+            except StopIteration as stop:
+                frame.world.calculator.count_in(frame.owed)
+                reply = Finished(stop.value) if frame.routine.is_generator else stop.value
+                yield from self._leave(stop.value)
+                continue
+            except Thrown as thrown:
+                reply = Thrown(thrown.exception)
+                yield from self._leave(None, unwinding=True)
+                continue
+            reply = None
+            if isinstance(signal, Enter):
+                reply = yield from self._enter(signal)
+            elif isinstance(signal, Yielded):
+                reply = signal.value
+                yield from self._leave(signal.value)
+            elif isinstance(signal, Raised):
+                yield Event("exception", frame, self._depth, signal.exception)
+            else:
+                yield Event("line", frame, self._depth)
+        self.result = reply
+
+    def _find_caller(self) -> bool:
+        caller = self._origin.caller() if self._origin else None
+        self._stack += [caller] if caller else []
+        return caller is not None
+
+    def _enter(self, signal: Enter) -> Generator[Event, None, Thing]:
+        frame = signal.frame
+        if frame.recorded is not None and self._origin:
+            frame = self._origin.wake(frame)
+        if frame in self._stack[-1:] or (frame.walk is None and signal.sent is not None):
+            return signal.sent if isinstance(signal.sent, Thrown) else error("TypeError")
+        if self._depth >= DEEPEST:
+            raise Abstention(f"The calls go more than {DEEPEST} deep.")
+        frame.walk = frame.walk or run_routine(frame)
+        self._stack.append(frame)
+        self._depth += 1
+        yield Event("call", frame, self._depth)
+        return signal.sent
+
+    def _leave(self, value: Thing, unwinding: bool = False) -> Iterator[Event]:
+        yield Event("return", self._stack.pop(), self._depth, value, unwinding)
+        self._depth -= 1
+
+
+def limited(events: Iterator[Event], most: int = MOST_STEPS) -> Iterator[Event]:
+    for count, event in enumerate(events):
+        event.frame.world.calculator.check_cancelled()
+        if count == most:
+            raise Abstention(f"It is more than {most:,} steps away.")
+        yield event
+
+
+def finish(frame: Frame, walk: Walk[Thing]) -> Thing:
+    """What a walk in this frame comes to, or a `Thrown`."""
+    machine = Machine()
+    frame.walk = walk
+    for _ in limited(machine.resume(frame)):
+        pass
+    return machine.result

@@ -1,0 +1,198 @@
+"""Imagining on from a recorded step."""
+
+import ast
+from collections.abc import Iterator
+from itertools import islice
+
+from scrubjay.prediction.abstention import Abstention
+from scrubjay.prediction.walker.entry import Entry
+from scrubjay.prediction.walker.expressions import evaluate
+from scrubjay.prediction.walker.frames import Finished, Frame, Thrown, Walk
+from scrubjay.prediction.walker.iteration import Generator
+from scrubjay.prediction.walker.machine import Event, Machine
+from scrubjay.prediction.walker.objects import Foreign, Thing
+from scrubjay.prediction.walker.past import Past
+from scrubjay.prediction.walker.replay import Replay, lost, recorded_reply
+from scrubjay.prediction.walker.routines import Comprehension
+from scrubjay.prediction.walker.statements import run_routine
+from scrubjay.prediction.walker.units import path_to
+from scrubjay.prediction.walker.world import World
+from scrubjay.recording.state import Frame as RecordedFrame
+from scrubjay.recording.steps import Step
+from scrubjay.recording.values import Ref
+
+
+class Resumption:
+    """Makes imagined frames of the real ones, each only when the walk gets to it."""
+
+    def __init__(self, world: World, past: Past) -> None:
+        self._world = world
+        self._past = past
+        self._stack = list(world.heap.state.stack)
+        self._level = len(self._stack) - 1
+        self._live: dict[int, Frame] = {}
+        self._awaited: dict[int, Frame | None] = {}
+        self._revived: dict[Ref, Thing] = {}
+        self.machine = Machine(self, past.step(past.present).depth)
+        world.reviver = self._revive
+
+    def bind(self, name: str, value: Thing) -> None:
+        """Change a variable that the present step can see."""
+        frame = self._frame(len(self._stack) - 1)
+        frame.store(name, value)
+
+    def events(self) -> Iterator[Event]:
+        step = self._past.step(self._past.present)
+        if step.event != "return":
+            return self.machine.resume(self._frame(len(self._stack) - 1))
+        return self.machine.return_to_caller(recorded_reply(self._world, self._past, step))
+
+    def caller(self) -> Frame | None:
+        self._level -= 1
+        if self._level >= 0:
+            return self._frame(self._level)
+        outermost = self._stack[0].code
+        if outermost.kind != "module" or outermost.file != self._past.index.recording.main_file:
+            raise Abstention("This returns into code that was not recorded.")
+        return None
+
+    def wake(self, frame: Frame) -> Frame:
+        assert frame.recorded is not None
+        number = frame.recorded.frame
+        if number not in self._live:
+            latest = next(self._past.backward(number, self._past.present))
+            with self._world.heap.visiting(self._past.state(latest.index)):
+                recorded = self._world.heap.state.frame
+                self._catch_up(self._adopt(recorded, frame), latest, latest.index)
+        return self._live[number]
+
+    def _frame(self, level: int) -> Frame:
+        recorded = self._stack[level]
+        if recorded.number not in self._live:
+            code = recorded.code
+            routines = self._past.index.program.find(code.file, code.name, code.first_line)
+            if len(routines) > 1 or (routines and isinstance(routines[0].node, Comprehension)):
+                frame = self._made_by_caller(level)
+            else:
+                frame = self._world.frame_for(recorded)
+            is_top = level + 1 == len(self._stack)
+            last = recorded.step if is_top else self._stack[level + 1].call_step
+            self._catch_up(self._adopt(recorded, frame), self._past.step(recorded.step), last)
+        return self._live[recorded.number]
+
+    def _made_by_caller(self, level: int) -> Frame:
+        """Only its caller knows a comprehension's iterator, or which lambda of a line this is."""
+        if level:
+            self._frame(level - 1)
+            if frame := self._awaited.get(self._stack[level - 1].number):
+                return frame
+        raise lost()
+
+    def _adopt(self, recorded: RecordedFrame, frame: Frame) -> Frame:
+        heap = self._world.heap
+        if not isinstance(frame.routine.node, Comprehension):
+            frame.scope = heap.scope_of(recorded, frame.routine)
+            frame.receiver = heap.receiver_of(recorded)
+        return frame
+
+    def _catch_up(self, frame: Frame, latest: Step, last: int) -> None:
+        """Give the frame a walk that is waiting just after step `last`."""
+        node = frame.routine.node
+        if latest.event == "exception" and latest.index == last:
+            frame.line = frame.announced = self._past.line(latest)
+            exception = self._world.heap.load(self._past.state(last).value)
+            if isinstance(node, Comprehension | ast.Lambda):
+                frame.walk = _raising(exception)
+            else:
+                frame.walk = Entry(frame, self._past, latest).walk_raising(exception)
+        else:
+            first, frame.walk = self._walk(frame, latest)
+            self._replay(frame, latest.frame, first, last)
+        if isinstance(node, Comprehension):
+            real = self._past.state(latest.index).frame.variables
+            frame.scope.names |= {name: real[name] for name in frame.routine.bound if name in real}
+        self._live[latest.frame] = frame
+
+    def _walk(self, frame: Frame, latest: Step) -> tuple[int, Walk[Thing]]:
+        node = frame.routine.node
+        opens_class = isinstance(node, ast.ClassDef) and self._past.line(latest) <= node.lineno
+        is_start = latest.event == "call" and not latest.detail
+        if is_start or opens_class or isinstance(node, Comprehension | ast.Lambda):
+            steps, _ = self._past.visit(latest.frame, latest.index, 0, 2**62)
+            start = (
+                next(self._past.backward(latest.frame, int(steps[0]) - 1)) if len(steps) else latest
+            )
+            frame.line = frame.routine.first_line
+            return start.index, run_routine(frame)
+        entry = Entry(frame, self._past, latest)
+        return entry.first, entry.walk()
+
+    def _replay(self, frame: Frame, number: int, first: int, last: int) -> None:
+        assert frame.walk is not None
+        calculator = self._world.calculator
+        before = dict(calculator.workings), calculator.was_needed
+        replay = Replay(frame, self._past, number, first, last)
+        replay.to_last_step(frame.walk)
+        self._awaited[number] = replay.awaited
+        if isinstance(frame.routine.node, Comprehension):
+            # Its earlier items matter only to its result.
+            earlier = calculator.workings if not frame.routine.is_generator else {}
+            frame.owed, (calculator.workings, calculator.was_needed) = earlier, before
+
+    def _revive(self, foreign: Foreign) -> Thing:
+        """A recorded iterator or generator as one that the walker can advance, if it can tell."""
+        ref = foreign.value
+        if not isinstance(ref, Ref):
+            return foreign
+        if ref not in self._revived:
+            self._revived[ref] = foreign
+            if self._world.heap.state.object(ref).type_name == "generator":
+                self._revived[ref] = self._generator(ref) or foreign
+        return self._revived[ref]
+
+    def _generator(self, ref: Ref) -> Generator | None:
+        """Walk the assignment that made it again, and look for its frame among those since."""
+        heap = self._world.heap
+        shown = self._past.step(self._past.first_seen(ref.number))
+        made = next(self._past.backward(shown.frame, max(shown.index - 1, 0)), None)
+        if made is None or made.event != "line":
+            return None
+        with heap.visiting(self._past.state(made.index)):
+            frame = self._world.frame_for(heap.state.frame)
+            match path_to(getattr(frame.routine.node, "body", ()), self._past.line(made))[-1:]:
+                case [ast.Assign(targets=[ast.Name()], value=expression)]:
+                    replay = Replay(frame, self._past, made.frame, made.index, shown.index)
+                    generator = replay.to_its_end(evaluate(frame, expression))
+                case _:
+                    return None
+        if not isinstance(generator, Generator) or self._has_twin(ref):
+            return None
+        return self._placed(generator, shown)
+
+    def _has_twin(self, ref: Ref) -> bool:
+        """With two generators of one function about, a frame could be either's."""
+        state = self._world.heap.state
+        values = (value for frame in state.stack for value in frame.variables.values())
+        others = {value for value in values if isinstance(value, Ref) and value != ref}
+        return any(state.object(other).label == state.object(ref).label for other in others)
+
+    def _placed(self, generator: Generator, shown: Step) -> Generator | None:
+        routine, now = generator.frame.routine, self._world.heap.state.step.index
+        starts = [
+            (site.event, site.detail, site.code.name, site.code.first_line)
+            == ("call", "", routine.name, routine.first_line)
+            for site in self._past.index.recording.sites
+        ]
+        started = list(islice(self._past.latest_where(starts, shown.index), 2))
+        if len(started) > 1:
+            return None
+        if started and started[0].index <= now:
+            latest = generator.frame.recorded = next(self._past.backward(started[0].frame, now))
+            if latest.event == "return" and latest.detail != "yield":
+                generator.finished = Finished(None)
+        return generator
+
+
+def _raising(exception: Thing) -> Walk[None]:
+    yield from ()
+    raise Thrown(exception, reported=True)

@@ -1,0 +1,101 @@
+"""All that the frames of one imagined run share."""
+
+import builtins
+from collections.abc import Callable, Mapping
+from typing import Self
+
+from scrubjay.prediction.abstention import Abstention
+from scrubjay.prediction.asking.calculator import Calculator
+from scrubjay.prediction.predictions import Snapshot
+from scrubjay.prediction.snapshots import digest, write_down
+from scrubjay.prediction.walker.dialect import Dialect
+from scrubjay.prediction.walker.frames import Frame, error
+from scrubjay.prediction.walker.freezing import Freezer
+from scrubjay.prediction.walker.heap import Heap
+from scrubjay.prediction.walker.machine import Event
+from scrubjay.prediction.walker.objects import MISSING, Foreign, Instance, Library, Thing
+from scrubjay.prediction.walker.past import Past
+from scrubjay.prediction.walker.program import Program
+from scrubjay.recorder.namespaces import is_shown
+from scrubjay.recording.state import Frame as RecordedFrame
+from scrubjay.recording.text import text_of
+
+_LONGEST_RESULT = 100_000
+
+
+class World:
+    def __init__(self, calculator: Calculator, heap: Heap | None = None) -> None:
+        self.calculator = calculator
+        self.heap = heap or Heap(Program({}), {})
+        self.dialect = Dialect()
+        self.module_names: Mapping[str, str] = {}
+        self.output: list[str] | None = None
+        """Set it to a list to collect what is printed."""
+        self.reviver: Callable[[Foreign], Thing] | None = None
+        self.notices_endless_loops = False
+        self.steps_into_calls = False
+        self.unknown_names = False
+        """An import that was not followed may have bound any name."""
+
+    @classmethod
+    def at(cls, past: Past, calculator: Calculator) -> Self:
+        index = past.index
+        world = cls(calculator, Heap(index.program, index.module_scopes))
+        world.heap.state = past.state(past.present)
+        world.dialect = Dialect.of(index.recording.python_version)
+        world.module_names = index.module_names
+        return world
+
+    def builtin(self, name: str, file: str) -> Thing:
+        if name == "__name__":
+            return self.module_names.get(file, "imported")
+        if self.is_builtin(name):
+            return Library(name)
+        if not is_shown(name) or self.unknown_names:
+            raise Abstention(f"The predictor does not know what {name} is.")
+        raise error("NameError")
+
+    def is_builtin(self, name: str) -> bool:
+        return (name in vars(builtins) and name[0] != "_") or name in ("exit", "quit")
+
+    def revive(self, value: Thing) -> Thing:
+        return self.reviver(value) if self.reviver and isinstance(value, Foreign) else value
+
+    def frame_for(self, recorded: RecordedFrame) -> Frame:
+        """With a real frame's variables, but not yet at any place in its code."""
+        code = recorded.code
+        if code.kind == "coroutine":
+            raise Abstention("Coroutines are not predicted: an event loop decides what runs next.")
+        routines = self.heap.program.find(code.file, code.name, code.first_line)
+        if len(routines) != 1:
+            raise Abstention("The predictor cannot tell which part of the source this is.")
+        scope = self.heap.scope_of(recorded, routines[0])
+        frame = Frame(self, routines[0], scope, self.heap.module_scope(recorded.globals_scope))
+        frame.receiver = self.heap.receiver_of(recorded)
+        return frame
+
+    def snapshot(self, event: Event) -> Snapshot:
+        frame, freezer = event.frame, Freezer(self.heap, self.dialect)
+        routine = frame.routine
+        place = Snapshot(event.kind, frame.line, function=routine.name, file=routine.outline.file)
+        variables = {n: freezer.value(v) for n, v in frame.variables().items() if is_shown(n)}
+        has_value = event.value is not MISSING and not event.unwinding
+        result = (freezer.value(event.value),) if has_value else ()
+        return write_down(place, variables, result, freezer.lookup)
+
+    def text(self, value: Thing) -> str:
+        if isinstance(value, Foreign):
+            raise Abstention(value.reason)
+        freezer = Freezer(self.heap, self.dialect)
+        return text_of(freezer.value(value), freezer.lookup, _LONGEST_RESULT)
+
+    def type_name(self, exception: Instance) -> str:
+        return exception.cls.name.rpartition(".")[2]
+
+    def fingerprint(self, frame: Frame) -> str | None:
+        """Of all that a frame can see. None if an iterator or a closure may be hiding progress."""
+        freezer = Freezer(self.heap, self.dialect)
+        own = freezer.value({**frame.globals.names, **frame.variables()})
+        text = text_of(own, freezer.lookup, _LONGEST_RESULT)
+        hides = " object" in text or "<locals>" in text or "<class " in text
+        return None if hides else digest(own, freezer.lookup)

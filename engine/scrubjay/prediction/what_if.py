@@ -1,0 +1,102 @@
+"""An imagined future after a change to a variable or to the source. Nothing is executed."""
+
+import ast
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from scrubjay.errors import ScrubjayError
+from scrubjay.prediction.abstention import Abstention
+from scrubjay.prediction.asking.calculator import Calculator, RememberingModel
+from scrubjay.prediction.literals import read_literal
+from scrubjay.prediction.neural import TOO_DEEP, account, exit_snapshot
+from scrubjay.prediction.operations import OperationModel
+from scrubjay.prediction.predictions import Prediction, Snapshot
+from scrubjay.prediction.walker.past import Index, Past
+from scrubjay.prediction.walker.program import Program
+from scrubjay.prediction.walker.resumption import Resumption
+from scrubjay.prediction.walker.statements import Endless
+from scrubjay.prediction.walker.world import World
+from scrubjay.recording.recording import Recording
+
+
+@dataclass(frozen=True)
+class Change:
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """Python literals for names, bound in the step's frame."""
+    source: str | None = None
+    """New text for the step's file."""
+
+
+@dataclass(frozen=True)
+class Imagined:
+    prediction: Prediction
+    """Its chain is this step's alone. Its confidence is that of the whole branch so far."""
+    depth: int
+    output: str = ""
+    """What was printed on the way to it."""
+
+
+def imagine(
+    recording: Recording,
+    model: OperationModel,
+    step: int,
+    change: Change,
+    cancelled: Callable[[], bool] | None = None,
+) -> Iterator[Imagined]:
+    """Each step after `step`, without end if need be. The last is an exit or an abstention.
+
+    Raises `ScrubjayError` at once if the change cannot be read.
+    """
+    file = recording.step(step).file
+    values = {_checked(name): read_literal(text) for name, text in change.variables.items()}
+    if change.source is not None:
+        try:
+            ast.parse(change.source)
+        except (SyntaxError, ValueError) as error:
+            raise ScrubjayError(f"The edited source is not valid Python: {error}.") from None
+    edits = {} if change.source is None else {file: change.source}
+    past = Past(Index(recording, Program(recording.sources, edits)), step)
+    return _branch(past, Calculator(RememberingModel(model), cancelled=cancelled), values)
+
+
+def _checked(name: str) -> str:
+    if not name.isidentifier():
+        raise ScrubjayError(f"{name!r} is not a variable's name. Choose one such as `total`.")
+    return name
+
+
+def _branch(past: Past, calculator: Calculator, values: Mapping[str, object]) -> Iterator[Imagined]:
+    world = World.at(past, calculator)
+    world.notices_endless_loops = world.steps_into_calls = True
+    output = world.output = []
+    doubts: dict[str, float] = {}
+    confidence, depth = 1.0, past.step(past.present).depth
+
+    def imagined(state: Snapshot | None, reason: str = "") -> Imagined:
+        nonlocal confidence
+        for key, working in calculator.workings.items():
+            if key not in doubts:
+                confidence *= doubts.setdefault(key, working.confidence)
+        prediction = replace(
+            account(calculator, state, reason), confidence=confidence * bool(state)
+        )
+        printed = "".join(output)
+        output.clear()
+        calculator.start_afresh()
+        return Imagined(prediction, depth, printed)
+
+    try:
+        resumption = Resumption(world, past)
+        for name, value in values.items():
+            resumption.bind(name, value)
+        for event in resumption.events():
+            calculator.check_cancelled()
+            depth = event.depth
+            yield imagined(world.snapshot(event))
+        yield imagined(exit_snapshot(resumption.machine.result))
+    except Endless:
+        yield imagined(Snapshot("exit", None, value="never"))
+    except Abstention as abstention:
+        yield imagined(None, str(abstention))
+    except RecursionError:
+        yield imagined(None, TOO_DEEP)
