@@ -41,7 +41,10 @@ def _conversation(line: str, place: str) -> list[Message]:
         version = row.get("format", FORMAT)
         if version != FORMAT:
             raise ModelError(f"{place} is format {version!r}; this Scrubjay reads format {FORMAT}.")
-        messages = [Message(turn["role"], turn["content"]) for turn in row["messages"]]
+        # Other tools' chat data calls the text "content".
+        messages = [
+            Message(turn["role"], turn.get("text", turn.get("content"))) for turn in row["messages"]
+        ]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         messages = []
     roles = [message.role for message in messages if isinstance(message.text, str)]
@@ -50,7 +53,7 @@ def _conversation(line: str, place: str) -> list[Message]:
     if len(roles) != len(messages) or not alternating:
         raise ModelError(
             f'{place} is not a trajectory. Each line is a JSON object whose "messages" each have '
-            'a "role" (user and assistant in turn) and a "content".'
+            'a "role" (user and assistant in turn) and a "text".'
         )
     return messages
 

@@ -1,3 +1,4 @@
+from scrubjay_models.finetuning.examples import read_conversations
 from tests.real_models import require
 from tests.tiny_models import hub, write_checkpoint, write_gguf  # noqa: F401
 
@@ -33,3 +34,11 @@ def test_a_shared_folder_is_named_by_the_environment(scrubjay, tmp_path, monkeyp
     monkeypatch.setenv("SCRUBJAY_SHARED_MODELS", str(tmp_path / "school"))
     assert "* class" in scrubjay("models").stdout
     assert scrubjay("models", "use", "none", "--json").rows == [{"default": None}]
+
+
+def test_exported_trajectories_can_be_read_for_tuning(scrubjay, record_source, tmp_path):
+    recording = record_source("total = 0\nfor n in range(3):\n    total += n\n")
+    (row,) = scrubjay("models", "export", recording.path, "-o", "t.jsonl", "--json").rows
+    conversations = read_conversations(tmp_path / "t.jsonl")
+    assert len(conversations) == row["trajectories"] > 10
+    assert any("total = 3" in message.text for each in conversations for message in each)
