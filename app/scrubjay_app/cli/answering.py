@@ -1,0 +1,60 @@
+"""Printing an exact account and then a model's words, for `explain` and `ask`."""
+
+import argparse
+import re
+import sys
+from collections.abc import Iterable, Iterator
+
+from scrubjay.assistant.explaining.account import Account
+from scrubjay.assistant.explaining.conversation import Conversation
+from scrubjay.errors import ModelError
+from scrubjay.recording.recording import Recording
+from scrubjay_app.cli.printing import print_json, print_text
+from scrubjay_app.model_choice import Models
+
+
+def print_answer(
+    arguments: argparse.Namespace,
+    models: Models,
+    recording: Recording,
+    account: Account,
+    question: str = "",
+) -> None:
+    model = models.language_model(arguments.model)
+    if not arguments.json:
+        print_text(account.text)
+        sys.stdout.flush()
+    words = ""
+    if model is not None:
+        conversation = Conversation(model, recording)
+        quotations = conversation.quotations(account)
+        try:
+            for passage in _passages(conversation.reply(account, question)):
+                if not arguments.json:
+                    lead = "" if words else f"\n{model.name} says:\n"
+                    print_text(lead + quotations.marked(passage, after=words), end="")
+                words += passage
+        except ModelError as error:
+            if arguments.model:
+                raise
+            print(f"scrubjay: {error}", file=sys.stderr)
+        words = quotations.marked(words).strip()
+    if arguments.json:
+        text = "\n\n".join(filter(None, [account.text, words]))
+        name = model.name if model and words else None
+        print_json({"text": text, "steps": account.steps, "model": name, "account": account.text})
+    elif words:
+        print_text()
+
+
+def _passages(pieces: Iterable[str]) -> Iterator[str]:
+    """Word by word, but holding back anything that may be half of a value."""
+    held = ""
+    for piece in pieces:
+        closed = held.count("[") <= held.count("]") and held.count("{") <= held.count("}")
+        quotes = len(re.findall(r"[`\"]|(?<!\w)'|'(?!\w)", held))
+        if held and piece[:1].isspace() and ((closed and quotes % 2 == 0) or "\n" in piece):
+            yield held
+            held = ""
+        held += piece
+    yield held

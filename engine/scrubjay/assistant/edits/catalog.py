@@ -1,0 +1,51 @@
+"""Every small edit of some lines of a file."""
+
+import ast
+from collections.abc import Container, Iterator
+
+from scrubjay.assistant.edits.calls import call_edits
+from scrubjay.assistant.edits.edit import Edit
+from scrubjay.assistant.edits.insertions import insertion_edits
+from scrubjay.assistant.edits.operands import operand_edits
+from scrubjay.assistant.edits.operators import operator_edits
+from scrubjay.assistant.edits.parsed import Parsed, parse
+from scrubjay.assistant.edits.scope import Scope, Types, scopes
+from scrubjay.assistant.edits.statements import statement_edits
+from scrubjay.assistant.edits.syntax import syntax_edits
+
+_KINDS = (operator_edits, operand_edits, call_edits, statement_edits, insertion_edits)
+
+
+def small_edits(text: str, lines: Container[int], types: Types) -> Iterator[Edit]:
+    """In no order, with repeats, and not all of them valid Python."""
+    tree = parse(text)
+    if tree is None:
+        yield from syntax_edits(text)
+        return
+    parsed = Parsed(text, tree)
+    for scope in scopes(parsed, types):
+        for node in scope.nodes:
+            if getattr(node, "lineno", 0) in lines and _is_editable(scope, node):
+                for kind in _KINDS:
+                    for edit in kind(scope, node):
+                        if edit.text != text[edit.start : edit.end]:
+                            yield edit
+
+
+def _is_editable(scope: Scope, node: ast.AST) -> bool:
+    parsed = scope.parsed
+    child = node
+    for parent in parsed.ancestors(node):
+        if child in (getattr(parent, "annotation", None), getattr(parent, "returns", None)):
+            return False
+        if isinstance(parent, ast.Assert | ast.Raise | ast.pattern):
+            return False
+        if isinstance(parent, ast.JoinedStr) and isinstance(node, ast.expr):
+            # Before Python 3.12, positions inside some f-strings are wrong.
+            found = parse(parsed.source(node))
+            if not found or not found.body or ast.unparse(found) != ast.unparse(node):
+                return False
+        if isinstance(parent, ast.stmt):
+            break
+        child = parent
+    return True

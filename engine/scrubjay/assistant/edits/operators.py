@@ -1,0 +1,214 @@
+"""The wrong operator, operands the wrong way round, and logic that is too much or too little."""
+
+import ast
+import itertools
+from collections.abc import Iterator
+
+from scrubjay.assistant.edits.edit import Edit
+from scrubjay.assistant.edits.parsed import AND, COMPARISON, NOT, OR, Parsed, binding
+from scrubjay.assistant.edits.scope import COLLECTIONS, NUMBER, Scope, names_in
+
+# Each operator's stand-ins, likeliest first.
+_STAND_INS = {
+    "+": "- * // / % |",
+    "-": "+ * // / %",
+    "*": "+ / ** // - %",
+    "/": "// * % - +",
+    "//": "/ % * - +",
+    "%": "// / * - +",
+    "**": "* + /",
+    "&": "| ^ -",
+    "|": "& ^ +",
+    "^": "& | ** +",
+    "<<": ">>",
+    ">>": "<<",
+    "<": "<= > >= != ==",
+    "<=": "< >= > == !=",
+    ">": ">= < <= != ==",
+    ">=": "> <= < == !=",
+    "==": "!= <= >= < > in",
+    "!=": "== < > <= >=",
+    "in": "not_in ==",
+    "not in": "in !=",
+    "is": "== is_not",
+    "is not": "!= is",
+}
+
+
+def _symbol(operator: ast.operator | ast.cmpop) -> str:
+    blank = ast.Name("")
+    if isinstance(operator, ast.cmpop):
+        return ast.unparse(ast.Compare(blank, [operator], [blank])).strip()
+    return ast.unparse(ast.BinOp(blank, operator, blank)).strip()
+
+
+def _stand_ins(operator: ast.operator | ast.cmpop) -> Iterator[tuple[str, float]]:
+    for rank, symbol in enumerate(_STAND_INS.get(_symbol(operator), "").split()):
+        yield symbol.replace("_", " "), 1.5 + 0.6 * rank
+
+
+def operator_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
+    parsed = scope.parsed
+    match node:
+        case ast.Compare():
+            yield from _comparison(parsed, node)
+        case ast.BinOp():
+            yield from _arithmetic(parsed, node)
+        case ast.BoolOp():
+            yield from _logic(parsed, node)
+        case ast.UnaryOp(operand=operand):
+            yield parsed.replace_by(node, operand, 2.5, "a value was negated by mistake")
+        case ast.IfExp(body=body, orelse=orelse):
+            yield parsed.swap(body, orelse, 2.5, "two branches were the wrong way round")
+            for branch in (body, orelse):
+                edit = parsed.replace_by(node, branch, 5, "a condition was not wanted")
+                yield edit._replace(removes=True)
+        case ast.AugAssign(target=target, op=op):
+            why = "the wrong operator was used"
+            for symbol, cost in _stand_ins(op):
+                yield from parsed.operator_after(target, f"{symbol}=", cost, why)
+            yield from parsed.operator_after(target, "=", 3, "a value was added to, not replaced")
+        case ast.Assign(targets=[ast.Name() | ast.Subscript() | ast.Attribute() as target]):
+            if parsed.source(target) in scope.reach(node) or not isinstance(target, ast.Name):
+                why = "a running value was overwritten"
+                for symbol, cost in (("+=", 2), ("-=", 4), ("*=", 4)):
+                    yield from parsed.operator_after(target, symbol, cost, why)
+        case ast.Expr(value=ast.Compare(left=left, ops=[ast.Eq()])):
+            yield from parsed.operator_after(left, "=", 0.5, "`==` compares and does not assign")
+    if isinstance(node, ast.expr) and is_condition(parsed, node):
+        yield from _condition(scope, node)
+
+
+def _comparison(parsed: Parsed, node: ast.Compare) -> Iterator[Edit]:
+    for left, operator in zip([node.left, *node.comparators], node.ops, strict=False):
+        for symbol, cost in _stand_ins(operator):
+            boundary = {symbol, _symbol(operator)} in ({"<", "<="}, {">", ">="})
+            why = "a comparison was off at its boundary" if boundary else "a comparison was wrong"
+            for edit in parsed.operator_after(left, symbol, 1 if boundary else cost, why):
+                yield edit._replace(cures="IndexError" if boundary else "")
+    match node:
+        case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[right]):
+            yield parsed.swap(node.left, right, 4, "two operands were the wrong way round")
+        case ast.Compare(ops=[ast.Eq() | ast.NotEq() as operator], comparators=[right]):
+            gap = f"{parsed.operand(node.left, 10)} - {parsed.operand(right, 11)}"
+            text = f"abs({gap}) {'<' if isinstance(operator, ast.Eq) else '>='} 1e-9"
+            yield parsed.replace(node, text, 4.5, "floats were compared exactly", COMPARISON)
+
+
+def _arithmetic(parsed: Parsed, node: ast.BinOp) -> Iterator[Edit]:
+    left, right = node.left, node.right
+    for symbol, cost in _stand_ins(node.op):
+        for edit in parsed.operator_after(left, symbol, cost, "the wrong operator was used"):
+            yield edit._replace(cures="TypeError" if symbol == "//" and cost < 2 else "")
+    if not isinstance(node.op, ast.Mult | ast.BitAnd | ast.BitOr | ast.BitXor):
+        yield parsed.swap(left, right, 3, "two operands were the wrong way round")
+    for kept, dropped in ((left, right), (right, left)):
+        if isinstance(dropped, ast.Constant) and dropped.value == 1:
+            edit = parsed.replace_by(node, kept, 1.5, "a value was off by one")
+            yield edit._replace(cures="IndexError")
+        else:
+            yield parsed.replace_by(node, kept, 3, "a term was not wanted")._replace(removes=True)
+    symbol, why = _symbol(node.op), "brackets were missing or misplaced"
+    if isinstance(right, ast.BinOp):
+        a, b, c = (parsed.operand(part, 11) for part in (left, right.left, right.right))
+        a = parsed.operand(left, binding(node))
+        for text in (f"({a} {symbol} {b})", f"{a} {symbol} {b}"):
+            yield parsed.replace(node, f"{text} {_symbol(right.op)} {c}", 2.5, why, 6)
+    if isinstance(left, ast.BinOp):
+        a, b, c = (parsed.operand(part, 11) for part in (left.left, left.right, right))
+        for text in (f"({b} {symbol} {c})", f"{b} {symbol} {c}"):
+            yield parsed.replace(node, f"{a} {_symbol(left.op)} {text}", 3, why, 6)
+
+
+def _logic(parsed: Parsed, node: ast.BoolOp) -> Iterator[Edit]:
+    word, other = ("and", "or") if isinstance(node.op, ast.And) else ("or", "and")
+    parts = [parsed.operand(value, binding(node)) for value in node.values]
+    for value in node.values[:-1]:
+        yield from parsed.operator_after(value, other, 2, f"`{word}` should have been `{other}`")
+    if len(parts) > 2:
+        why = f"`{word}` should have been `{other}`"
+        yield parsed.replace(node, f" {other} ".join(parts), 2.5, why, OR)
+    for index in range(len(parts)):
+        rest = f" {word} ".join(parts[:index] + parts[index + 1 :])
+        edit = parsed.replace(node, rest, 3, "a condition was not wanted", binding(node))
+        yield edit._replace(removes=True)
+    for first, second in itertools.pairwise(node.values):
+        edit = parsed.swap(first, second, 3.5, "a guard came after what it guards")
+        yield edit._replace(cures="IndexError")
+        if isinstance(first, ast.Compare) and isinstance(second, ast.Constant):
+            head = f"{parsed.source(first.left)} {_symbol(first.ops[0])}"
+            why = f"each side of `{word}` needs its own comparison"
+            yield parsed.replace(second, f"{head} {parsed.source(second)}", 0.5, why, COMPARISON)
+
+
+def is_condition(parsed: Parsed, node: ast.expr) -> bool:
+    match parent := parsed.parents[node]:
+        case ast.If(test=test) | ast.While(test=test) | ast.IfExp(test=test):
+            return node is test
+        case ast.comprehension():
+            return node in parent.ifs
+        case ast.BoolOp():
+            return True
+        case ast.Return():
+            return isinstance(node, ast.Compare | ast.BoolOp)
+    return False
+
+
+def _condition(scope: Scope, node: ast.expr) -> Iterator[Edit]:
+    parsed = scope.parsed
+    if not isinstance(node, ast.Compare | ast.UnaryOp | ast.Constant):
+        text = f"not {parsed.operand(node, NOT)}"
+        yield parsed.replace(node, text, 2.5, "a condition was the wrong way round", NOT)
+    match node:
+        case ast.Name() | ast.Attribute():
+            text = f"{parsed.source(node)} is not None"
+            yield parsed.replace(node, text, 3, "zero or empty was taken for `None`", COMPARISON)
+        case ast.UnaryOp(op=ast.Not(), operand=ast.Name() | ast.Attribute() as inner):
+            text = f"{parsed.source(inner)} is None"
+            yield parsed.replace(node, text, 3, "zero or empty was taken for `None`", COMPARISON)
+    if isinstance(parsed.parents[node], ast.BoolOp):
+        return
+    why = "a condition was incomplete"
+    both, either = parsed.operand(node, AND), parsed.operand(node, OR)
+    for guard, cure in _guards(parsed, node):
+        yield parsed.replace(node, f"{guard} and {both}", 4.5, why, AND, cure)
+    for test, cost in simple_tests(scope, node):
+        yield parsed.replace(node, test, cost + 1, "the wrong thing was tested", NOT)
+        yield parsed.replace(node, f"{test} or {either}", cost, why, OR)
+        yield parsed.replace(node, f"{test} and {both}", cost, why, AND)
+
+
+def _guards(parsed: Parsed, condition: ast.expr) -> Iterator[tuple[str, str]]:
+    """Tests that make the subscripts and fields in a condition safe."""
+    for node in ast.walk(condition):
+        if isinstance(node, ast.Attribute):
+            yield f"{parsed.source(node.value)} is not None", "AttributeError"
+        elif isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Slice):
+            whole, index = parsed.source(node.value), parsed.source(node.slice)
+            yield whole, "IndexError"
+            if names_in(node.slice):
+                yield f"{index} < len({whole})", "IndexError"
+                yield f"{index} >= 0", ""
+                yield f"{index} in {whole}", "KeyError"
+
+
+def simple_tests(scope: Scope, node: ast.expr | ast.stmt) -> Iterator[tuple[str, float]]:
+    """Conditions that a programmer might have left out, from the variables in reach."""
+    near = names_in(node)
+    numbers = scope.holding(node, NUMBER)
+    for name in scope.reach(node):
+        extra = 0 if name in near or name in scope.unread else 0.7
+        if name in numbers:
+            for test in ("== 0", "> 0", "< 0", ">= 0", "!= 0", "== 1", "> 1", "% 2 == 0", "% 2"):
+                yield f"{name} {test}", 7 + extra
+        if scope.kinds_of_name(name) != {NUMBER}:
+            yield name, 6 + extra
+            yield f"not {name}", 6 + extra
+            yield f"{name} is None", 7 + extra
+        for whole in scope.holding(node, *COLLECTIONS):
+            if whole != name:
+                yield f"{name} in {whole}", 8 + extra
+                yield f"{name} not in {whole}", 7.5 + extra
+    for a, b in itertools.combinations(numbers, 2):
+        for symbol in ("==", "!=", "<", ">", "<=", ">="):
+            yield f"{a} {symbol} {b}", 8 if near & {a, b} else 9

@@ -1,0 +1,45 @@
+"""Slips that keep a file from being read at all."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+
+from scrubjay.assistant.edits.edit import Edit
+
+_REWRITES = [
+    (r"^(\s*(?:def|class|if|elif|else|for|while|try|except|finally|with)\b.*)$", r"\1:", "a colon"),
+    (r"^(\s*(?:if|elif|while)\b.*?[^=!<>])=(?!=)", r"\1==", "the second `=` of a comparison"),
+    (r"^(\s*)print +(.+)$", r"\1print(\2)", "the brackets of `print`"),
+    (r"^(.*?)(:?)$", r"\1)\2", "a closing bracket"),
+    (r"^(.*?)(:?)$", r"\1]\2", "a closing bracket"),
+    (r"^(.*?)(:?)$", r"\1}\2", "a closing bracket"),
+    (r"^(.*?)(\)*)$", r'\1"\2', "a closing quote"),
+    (r"^(.*?)(\)*)$", r"\1'\2", "a closing quote"),
+    (r"^(.*)$", r"\1,", "a comma"),
+]
+_SPELLINGS = {"else if": "elif", "&&": "and", "||": "or", "=<": "<=", "=>": ">=", "<>": "!="}
+
+
+def syntax_edits(text: str) -> Iterator[Edit]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(text)
+        return
+    except SyntaxError as error:
+        blamed = error.lineno or 1
+    except (ValueError, RecursionError):
+        return
+    lines = text.split("\n")
+    indents = sorted({line[: len(line) - len(line.lstrip())] for line in lines} | {"    "})
+    for number in range(max(1, blamed - 1), min(blamed, len(lines)) + 1):
+        code = re.sub(r"\s*(#[^'\"]*)?$", "", lines[number - 1])
+        start = sum(len(line) + 1 for line in lines[: number - 1])
+        options = [(re.sub(a, b, code, count=1), f"{what} was missing") for a, b, what in _REWRITES]
+        options += [(code.replace(a, b), f"Python spells it `{b}`") for a, b in _SPELLINGS.items()]
+        options.append((re.sub(r"[)\]}](:?)$", r"\1", code), "a bracket was closed twice"))
+        options += [(indent + code.lstrip(), "a line was indented wrongly") for indent in indents]
+        for rank, (new, why) in enumerate(options):
+            if new != code and code.strip():
+                cost = 1 + rank / 20 + (blamed - number)
+                yield Edit(cost, number, start, start + len(code), new, why, "SyntaxError")

@@ -1,0 +1,1 @@
+"""Exact accounts of a run, built from its recording, and a model's words about them."""

@@ -1,0 +1,156 @@
+"""The way in to every exact account. It applies what a lesson allows, and keeps answers quick."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from scrubjay.assistant.explaining import events
+from scrubjay.assistant.explaining.account import Account, Fact, code, counted
+from scrubjay.assistant.explaining.lines import line_facts
+from scrubjay.assistant.explaining.mistakes import find_mistakes
+from scrubjay.assistant.explaining.moment import Moment, exception_name, where
+from scrubjay.assistant.explaining.values import value_account
+from scrubjay.assistant.permission import EVERYTHING, NotAllowed, Permission
+from scrubjay.errors import Cancelled, RecordingError
+from scrubjay.navigation.loops import loop_at
+from scrubjay.navigation.origins import Origin, origin
+from scrubjay.navigation.places import Place
+from scrubjay.navigation.scanning import Monitor
+from scrubjay.recording.recording import Recording
+
+if TYPE_CHECKING:
+    from scrubjay.prediction.comparison import Comparison
+
+PATIENCE = 3.0
+"""Seconds of processor time, after which an account is given as far as it has got."""
+
+
+class Explainer:
+    def __init__(
+        self,
+        recording: Recording,
+        permission: Permission = EVERYTHING,
+        cancelled: Callable[[], bool] = lambda: False,
+        on_fact: Callable[[Fact], None] = lambda _: None,
+    ) -> None:
+        """`on_fact` gets each fact as it is found, so that the first can be shown at once."""
+        permission.require("explain")
+        self.recording = recording
+        self.permission = permission
+        horizon = permission.horizon
+        self.stop = len(recording) if horizon is None else min(horizon + 1, len(recording))
+        self._cancelled = cancelled
+        self._on_fact = on_fact
+        self._deadline = float("inf")
+        self.monitor = Monitor(cancelled=lambda: cancelled() or time.thread_time() > self._deadline)
+
+    def moment(self, index: int) -> Moment:
+        if not 0 <= index < len(self.recording):
+            extent = f"0 to {len(self.recording) - 1}" if len(self.recording) else "none"
+            raise RecordingError(f"There is no step {index}. This recording's steps are {extent}.")
+        if index >= self.stop:
+            raise NotAllowed("That step is still hidden. Answer the question first.")
+        return Moment(self.recording, index, self.stop, self.monitor)
+
+    def account(self, title: str, step: int | None, facts: Iterable[Fact]) -> Account:
+        self._deadline = time.thread_time() + PATIENCE
+        found: list[Fact] = []
+        with contextlib.suppress(Cancelled):
+            for fact in facts:
+                if fact not in found and (fact.step is None or fact.step < self.stop):
+                    found.append(fact)
+                    self._on_fact(fact)
+        self._deadline = float("inf")
+        if self._cancelled():
+            raise Cancelled
+        return Account(title, found or [Fact("That is too far back to find quickly.")], step)
+
+    def step(self, index: int, comparison: "Comparison | None" = None) -> Account:
+        """Whatever happens at that step: a line, a call, a return or an exception."""
+        moment = self.moment(index)
+        title = where(self.recording, moment.step.file, self.recording.step(index).line)
+        facts = self.step_facts(index, comparison)
+        return self.account(title[0].upper() + title[1:], index, facts)
+
+    def step_facts(self, index: int, comparison: "Comparison | None" = None) -> Iterator[Fact]:
+        moment, state = self.moment(index), self.recording.state(index)
+        if state.step.event == "exception" and exception_name(state) != "StopIteration":
+            index = events.first_raise(moment, index)
+            yield from events.exception_account(moment.at(index), index)
+        elif state.step.event == "call":
+            yield from events.call_account(moment)
+        elif state.step.event == "return":
+            yield from events.return_account(moment, state)
+        else:
+            yield from line_facts(moment)
+        if index == len(self.recording) - 1 and self.recording.ending.outcome in (
+            "limit",
+            "stopped",
+        ):
+            yield from self.ending_facts()
+        if comparison is not None and (comparison.target or self.stop) < self.stop:
+            from scrubjay.assistant.explaining.mismatches import mismatch_account
+
+            yield from mismatch_account(comparison)
+        yield from self.mistakes(index)
+
+    def loop(self, index: int) -> Account:
+        return self.account("This loop", index, self.loop_facts(index))
+
+    def loop_facts(self, index: int) -> Iterator[Fact]:
+        moment = self.moment(index)
+        loop = loop_at(self.recording, moment.index, monitor=self.monitor)
+        if loop is None:
+            yield Fact(f"{code(moment.source)} is not in a loop.", index)
+            return
+        yield from events.loop_account(moment, loop)
+        first_passes = range(loop.begin, min(loop.end + 1, loop.begin + 60, self.stop))
+        lines = {
+            step.line: step.index
+            for step in self.recording.steps(first_passes.start, first_passes.stop)
+            if step.frame == loop.frame
+        }
+        for step in list(lines.values())[:8]:
+            yield from list(self.mistakes(step))[:2]
+
+    def call(self, index: int) -> Account:
+        moment = self.moment(index)
+        return self.account("This call", moment.state.frame.call_step, events.call_account(moment))
+
+    def value(self, index: int, place: Place) -> Account:
+        return self.account(f"Why {place} has this value", index, self.value_facts(index, place))
+
+    def value_facts(self, index: int, place: Place) -> Iterator[Fact]:
+        yield from value_account(self.moment(index), place, index)
+        found = origin(self.recording, place, index, monitor=self.monitor)
+        yield from self.mistakes(index, [found] if found else [])
+
+    def ending(self) -> Account:
+        self.permission.require_future()
+        failure = self.recording.ending.failure
+        step = failure.step if failure and failure.step is not None else len(self.recording) - 1
+        return self.account("How the run ended", step if step >= 0 else None, self.ending_facts())
+
+    def ending_facts(self) -> Iterator[Fact]:
+        recording, ending = self.recording, self.recording.ending
+        if ending.failure and ending.failure.step is not None:
+            yield from self.step_facts(ending.failure.step)
+        elif not len(recording):
+            yield Fact(ending.reason)
+        else:
+            last = self.moment(len(recording) - 1)
+            yield Fact(
+                f"{ending.reason} It took {counted(len(recording), 'step')}.", len(recording) - 1
+            )
+            endless = events.endless_loop(last) if ending.outcome in ("limit", "stopped") else None
+            if endless:
+                yield from events.loop_account(*endless)
+
+    def mistakes(self, index: int, origins: list[Origin] | None = None) -> Iterator[Fact]:
+        if not self.permission.allows("hints"):
+            return
+        for mistake in find_mistakes(self.recording, index, self.monitor, self.stop, origins):
+            yield Fact(f"{mistake.name}: {mistake.evidence}", mistake.step, "mistake")
+            if self.permission.allows("full"):
+                yield Fact(mistake.remedy, None, "remedy")

@@ -1,0 +1,28 @@
+"""Why the neural debugger and the run disagree."""
+
+from collections.abc import Iterator
+
+from scrubjay.assistant.explaining.account import Fact, code
+from scrubjay.assistant.prompting import capped
+from scrubjay.prediction.comparison import Comparison
+
+
+def mismatch_account(comparison: Comparison) -> Iterator[Fact]:
+    prediction = comparison.prediction
+    if comparison.verdict == "abstained":
+        yield Fact(f"The neural debugger made no prediction here. {prediction.reason}")
+        return
+    if comparison.verdict == "match":
+        yield Fact("The neural debugger predicted exactly that.")
+        return
+    for part in comparison.differences[:4]:
+        what = {"variable": code(part.name), "line": "the next line", "event": "the next event"}
+        guess, truth = (code(capped(str(text), 60)) for text in (part.predicted, part.actual))
+        subject = what.get(part.kind, "the result")
+        text = f"The neural debugger expected {subject} to be {guess}; it was {truth}."
+        yield Fact(text, comparison.target)
+    if prediction.chain:
+        weakest = min(prediction.chain, key=lambda working: working.confidence)
+        answer = f"{code(weakest.question)} → {code(weakest.answer)}"
+        yield Fact(f"Its least certain working was {answer}, at {weakest.confidence:.0%}.")
+    yield Fact("A mismatch usually means that the model guessed wrong. It is no proof of a bug.")

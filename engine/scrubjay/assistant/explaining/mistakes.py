@@ -1,0 +1,43 @@
+"""Looking for the classic mistakes, at a line and at the lines that its values came from."""
+
+from collections.abc import Iterable, Iterator
+
+from scrubjay.assistant.explaining.moment import Moment
+from scrubjay.assistant.explaining.signs import SIGNS, Mistake
+from scrubjay.navigation.origins import Origin, line_inputs, trail
+from scrubjay.navigation.scanning import Monitor
+from scrubjay.recording.recording import Recording
+
+_ORIGINS_FOLLOWED = 25
+_RUNS_A_LINE = 2
+
+
+def find_mistakes(
+    recording: Recording,
+    index: int,
+    monitor: Monitor,
+    stop: int | None = None,
+    origins: Iterable[Origin] | None = None,
+) -> Iterator[Mistake]:
+    """Nearest first, each kind once."""
+    start = Moment(recording, index, len(recording) if stop is None else stop, monitor)
+    failing = start.after is not None and start.after.step.event == "exception"
+    named = set()
+    for moment in _moments(start, origins):
+        for sign in SIGNS:
+            monitor.check()
+            mistake = sign(moment) if moment.statement else None
+            if mistake and mistake.name not in named and (failing or mistake.certain):
+                named.add(mistake.name)
+                yield mistake
+
+
+def _moments(start: Moment, origins: Iterable[Origin] | None) -> Iterator[Moment]:
+    if origins is None:
+        yield start
+        origins = line_inputs(start.recording, start.index, monitor=start.monitor)
+    lines: list[tuple[str, int]] = []
+    for _, item in trail([o for o in origins if o.step < start.stop], _ORIGINS_FOLLOWED):
+        lines.append((item.file, item.line))
+        if lines.count(lines[-1]) <= _RUNS_A_LINE:
+            yield start.at(item.step)

@@ -1,0 +1,89 @@
+"""Everything that is known about one bug while a fix is being looked for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from scrubjay.assistant.edits.edit import Edit
+from scrubjay.assistant.fixing.goal import FixError, Goal
+from scrubjay.assistant.fixing.launch import launch_for
+from scrubjay.assistant.fixing.outcome import Outcome
+from scrubjay.assistant.fixing.project import Project, Texts
+from scrubjay.assistant.fixing.protected import Protection, is_test_file, protection
+from scrubjay.assistant.fixing.source_file import SourceFile
+
+_MOST_FILES_READ = 200
+
+
+@dataclass(frozen=True)
+class Candidate:
+    texts: Texts
+    source: str = "search"
+    cost: float = 0.0
+    edits: tuple[tuple[str, Edit], ...] = ()
+    """What search did, and to which file."""
+    explanation: str = ""
+    """What a model said of it."""
+
+
+class Case:
+    def __init__(
+        self, goal: Goal, project: Project, budget: float, cancelled: Callable[[], bool]
+    ) -> None:
+        self.goal = goal
+        self.project = project
+        self.cancelled = cancelled
+        self.launch = launch_for(goal)
+        if goal.name not in project.sources:
+            project.sources[goal.name] = SourceFile.read(goal.script)
+        self.run_seconds = goal.seconds or (max(10.0, budget / 4) if goal.test else 5.0)
+        self.uses_harness = self.launch.python is not None
+        self.protections: dict[str, Protection] = {}
+        for name in [goal.name, *list(project.sources)[:_MOST_FILES_READ]]:
+            self.protection(name)
+        # These are filled in by the first runs.
+        self.before = Outcome(())
+        self.cpu_seconds = self.run_seconds
+        self.stall_seconds = self.run_seconds
+        self.loaded: list[str] = []
+        self.libraries: list[str] = []
+
+    def protection(self, name: str, texts: Texts | None = None) -> Protection:
+        if name in self.protections and not (texts and name in texts):
+            return self.protections[name]
+        text = self.project.text(name, texts or {})
+        found = protection(text, self.is_test_file(name), self.project)
+        if not (texts and name in texts):
+            self.protections[name] = found
+        return found
+
+    def is_test_file(self, name: str) -> bool:
+        return is_test_file(name, self.goal.name, self.goal.test or "", self.project)
+
+    def name_of(self, path: Path) -> str:
+        path = path.resolve()
+        if not path.is_relative_to(self.project.root):
+            raise FixError(f"{path} is outside the project folder {self.project.root}.")
+        return path.relative_to(self.project.root).as_posix()
+
+    @property
+    def judges_results(self) -> bool:
+        """False if getting to the end is all that is asked, which many wrong edits achieve."""
+        goal = self.goal
+        if goal.doctests or goal.value or goal.output is not None:
+            return True
+        if goal.test and (self.launch.module or not self.uses_harness):
+            return True
+        files = [name for name in self.loaded or [goal.name] if name in self.project.sources]
+        return any(self.protection(name).judges for name in files)
+
+    def editable_lines(self, name: str, texts: Texts | None = None) -> list[int]:
+        if name not in self.project.sources:
+            return []
+        protected = self.protection(name, texts).lines
+        lines = enumerate(self.project.text(name, texts or {}).split("\n"), 1)
+        return [n for n, line in lines if line.strip()[:1] not in ("", "#") and n not in protected]
+
+    def source_line(self, name: str, line: int) -> str:
+        lines = self.project.sources[name].text.split("\n") if name in self.project.sources else []
+        return lines[line - 1].strip() if 0 < line <= len(lines) else ""

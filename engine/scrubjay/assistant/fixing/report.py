@@ -1,0 +1,62 @@
+"""What the search for a fix tells its caller, along the way and at the end."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from scrubjay.assistant.fixing.patch import Patch
+from scrubjay.assistant.fixing.suspects import Suspect
+
+
+@dataclass(frozen=True)
+class Status:
+    text: str
+
+
+@dataclass(frozen=True)
+class Ranking:
+    suspects: Sequence[Suspect]
+
+
+@dataclass(frozen=True)
+class Turn:
+    """Something that the model said or did, and what came of it."""
+
+    said: str
+    result: str
+
+
+@dataclass(frozen=True)
+class Looking:
+    """The agent has moved to this step of the failing run."""
+
+    recording: Path
+    step: int
+
+
+News: TypeAlias = Status | Ranking | Turn | Looking
+Verdict: TypeAlias = Literal["fixed", "unconfirmed", "not found", "nothing wrong", "hints"]
+
+
+@dataclass(frozen=True)
+class Report:
+    verdict: Verdict
+    summary: str
+    before: str
+    """How the run went, in a sentence."""
+    suspects: Sequence[Suspect] = ()
+    patch: Patch | None = None
+    source: str | None = None
+    """`search` or `model`."""
+    why: str = ""
+    checked: Sequence[str] = ()
+    after: str = ""
+    before_recording: Path | None = None
+    after_recording: Path | None = None
+    tried: int = 0
+    seconds: float = 0.0
+
+    @property
+    def fixed(self) -> bool:
+        return self.verdict == "fixed"

@@ -1,0 +1,64 @@
+"""Calling one function of the program on further inputs."""
+
+from __future__ import annotations
+
+import itertools
+import sys
+import types
+from typing import Any
+
+from .checks import on_timer, set_timer
+from .watching import brief
+
+SECONDS_A_CALL = 0.05
+MOST_STALLS = 5
+
+
+class _Stalled(BaseException):
+    pass
+
+
+def _stall(*_: object) -> None:
+    raise _Stalled
+
+
+def _settled(value: Any) -> Any:
+    """Without the differences that mean nothing: the last digits of a float, a set's order."""
+    if type(value) is float:
+        return int(value) if value.is_integer() else float(f"{value:.9g}")
+    if type(value) in (list, tuple):
+        return type(value)(map(_settled, value))
+    if type(value) in (set, frozenset):
+        return ["set", *sorted(map(repr, value))]
+    if isinstance(value, dict):
+        return {key: _settled(value[key]) for key in sorted(value, key=repr)}
+    if isinstance(value, types.GeneratorType):
+        return _settled(list(itertools.islice(value, 1000)))
+    return f"<{type(value).__name__}>" if " at 0x" in repr(value) else value
+
+
+def probe(file: str, name: str, inputs: list[str]) -> list[str]:
+    """For each list of arguments: the result's text, `raises X`, or `never ends`."""
+    modules = [m for m in list(sys.modules.values()) if vars(m).get("__file__") == file]
+    function = next((vars(m)[name] for m in modules if name in vars(m)), None)
+    if function is None:
+        return []
+    on_timer(_stall)
+    results: list[str] = []
+    for text in inputs:
+        arguments = eval(text, {"inf": float("inf"), "nan": float("nan")})
+        try:
+            if results.count("never ends") >= MOST_STALLS:
+                break
+            set_timer(SECONDS_A_CALL)
+            value = function(*arguments)
+            changed = value is None and repr(arguments) != text
+            after = f", leaving {_settled(arguments)!r}" if changed else ""
+            results.append(brief(f"{_settled(value)!r}{after}", 400))
+        except _Stalled:
+            results.append("never ends")
+        except (Exception, SystemExit) as error:
+            results.append(f"raises {type(error).__name__}")
+        finally:
+            set_timer(0)
+    return results
