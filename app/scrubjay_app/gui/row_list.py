@@ -210,6 +210,8 @@ class RowList(QTableView):
         else:
             self._by_keyboard = True
             super().keyPressEvent(event)
+            # At either end Qt passes the key on, and the window would move in time.
+            event.setAccepted(key != Qt.Key.Key_Escape)
             self.viewport().update()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:

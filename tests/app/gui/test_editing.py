@@ -116,7 +116,6 @@ def test_a_string_over_several_lines_is_coloured_throughout(bench, tmp_path):
     bench.open(path)
     view = bench.window.source.view
     view.grab()
-    colours = [
-        b.layout().formats()[0].format.foreground().color() for b in view.blocks_in_view()[:4]
-    ]
+    firsts = [block.layout().formats()[0] for block in view.blocks_in_view()[:4]]
+    colours = [first.format.foreground().color() for first in firsts]
     assert colours[0] == colours[1] == colours[2] != colours[3]

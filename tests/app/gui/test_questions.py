@@ -102,7 +102,7 @@ def test_the_call_tree_has_arguments_and_results(bench, open_source, qtbot):
     calls = pane(bench, CallsPane).rows
     assert texts(calls) == ["program.py", *(f"fee({n}0)  → {n}" for n in (1, 2, 3))]
     click_row(qtbot, calls, "fee(20)")
-    assert bench.playhead.step == step_at(recording, 1, visit=1, event="call")
+    assert bench.playhead.step == step_at(recording, 2, visit=1) - 1
 
 
 def test_many_calls_are_paged_around_the_playhead(bench, open_source):
@@ -124,7 +124,7 @@ def test_search_by_condition_value_and_function(bench, open_source, qtbot):
 
     assert search("total < 0") == step_at(recording, 7, visit=1)
     assert search("-41") == step_at(recording, 7, visit=2)
-    calls = [step_at(recording, 1, visit, "call") for visit in range(3)]
+    calls = [step_at(recording, 2, visit) - 1 for visit in range(3)]
     search("fee")
     assert [h.step for h in pane(bench, SearchPane).hits if h.kind == "call"] == calls
     search("no such thing")
