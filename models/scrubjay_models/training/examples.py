@@ -8,6 +8,7 @@ from scrubjay_models.bundled import vocabulary as v
 from scrubjay_models.bundled.prompt import Indescribable, Position, Prompt
 from scrubjay_models.bundled.reply import MAX_REPLY, Declined, Garbled, Outcome, read_reply
 from scrubjay_models.training.execution import execute, same
+from scrubjay_models.training.hints import hints
 from scrubjay_models.training.targets import target
 
 
@@ -16,6 +17,8 @@ class Example:
     positions: list[Position]
     reply: list[int]
     """The symbols to say at the last positions, one each."""
+    hints: list[list[int]]
+    """One row for each position of the prompt."""
     family: int = 0
 
 
@@ -30,7 +33,7 @@ def make_example(operation: Operation, family: int = 0) -> Example | None:
     positions, spelled = replay(prompt, reply[:MAX_REPLY])
     if spelled is None or not same(spelled, outcome):
         positions, reply = positions[:1], [v.UNKNOWN]
-    return Example(prompt.positions + positions, reply, family)
+    return Example(prompt.positions + positions, reply, hints(operation, prompt), family)
 
 
 def replay(prompt: Prompt, reply: Sequence[int]) -> tuple[list[Position], Outcome | None]:

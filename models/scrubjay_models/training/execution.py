@@ -4,13 +4,13 @@ import builtins
 import copy
 import math
 import operator
-from collections.abc import Callable, Iterator, MappingView
+from collections.abc import Iterator, MappingView
 from typing import Any
 
 from scrubjay.prediction.operations import Operation
 from scrubjay_models.bundled.reply import Outcome
 
-OPERATORS: dict[str, dict[str, Callable[..., Any]]] = {
+OPERATORS: dict[str, dict[str, Any]] = {
     "binary": {
         "+": operator.add,
         "-": operator.sub,

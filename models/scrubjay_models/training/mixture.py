@@ -9,6 +9,7 @@ import torch
 from scrubjay_models.bundled import vocabulary as v
 from scrubjay_models.training.examples import Example, make_example
 from scrubjay_models.training.families import Family
+from scrubjay_models.training.hints import NO_HINTS
 from scrubjay_models.training.network import Batch
 from scrubjay_models.training.values import Values
 
@@ -74,6 +75,7 @@ class Mixture:
 
 def lay_out(groups: Groups, device: torch.device) -> Batch:
     rows: list[Sequence[int]] = []
+    hints: list[Sequence[int]] = []
     offsets: list[int] = []
     replying: list[int] = []
     sizes = [(len(group), max(len(each.positions) for each in group)) for group in groups]
@@ -82,13 +84,19 @@ def lay_out(groups: Groups, device: torch.device) -> Batch:
             rows += example.positions
             replying += range(len(rows) - len(example.reply), len(rows))
             rows += [(v.END,) * v.FIELDS] * (length - len(example.positions))
+            hints += [*example.hints, *[NO_HINTS] * (length - len(example.hints))]
             offsets += range(length)
-    ids = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, v.FIELDS)
     symbols = [symbol for example in chain.from_iterable(groups) for symbol in example.reply]
     return Batch(
-        torch.from_numpy(ids).to(device),
+        _table(rows, device),
         torch.tensor(offsets, device=device),
         sizes,
         torch.tensor(replying, device=device),
         torch.tensor(symbols, device=device),
+        _table(hints, device),
     )
+
+
+def _table(rows: list[Sequence[int]], device: torch.device) -> torch.Tensor:
+    flat = np.fromiter(chain.from_iterable(rows), np.int64)
+    return torch.from_numpy(flat.reshape(len(rows), -1)).to(device)

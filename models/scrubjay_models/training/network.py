@@ -18,6 +18,7 @@ from scrubjay_models.bundled.weights import (
     Weights,
     rotations,
 )
+from scrubjay_models.training.hints import PROBES, UNASKED
 
 _PERIODS = (2, 3, 4, 5, 10, 7, 16, 32, 64, 200)
 _NUMBER_TRAITS = 2 * len(_PERIODS) + 23
@@ -36,6 +37,7 @@ class Batch:
     replying: Tensor
     """The positions at which a symbol is due."""
     symbols: Tensor
+    hints: Tensor
 
 
 def _number_traits(n: int) -> list[float]:
@@ -120,7 +122,7 @@ class _Layer(nn.Module):
         x = _normalized(x)
         q, k, values = (self._project(x, "attn_norm", f"attn_{each}") for each in "qkv")
         sizes = [count * length for count, length in groups]
-        pieces = (each.split(sizes) for each in (_rotated(q, turns), _rotated(k, turns), values))
+        pieces = (torch.split(each, sizes) for each in (_rotated(q, turns), _rotated(k, turns), values))
         mixed = []
         for (count, length), *three in zip(groups, *pieces, strict=True):
             q, k, values = (t.view(count, length, -1, HEAD_WIDTH).transpose(1, 2) for t in three)
@@ -137,6 +139,23 @@ class _Layer(nn.Module):
 
 def _rotated(x: Tensor, turns: Tensor) -> Tensor:
     return torch.view_as_real(torch.view_as_complex(x.view(len(x), -1, 2)) * turns).flatten(1)
+
+
+class Probes(nn.Module):
+    """Reads the answers to the hints' questions from the middle of the network."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.readers = nn.ParameterList(torch.zeros(probe.classes, width) for probe in PROBES)
+
+    def forward(self, inputs: list[Tensor], hints: Tensor) -> Tensor:
+        """The total loss."""
+        losses = []
+        for probe, reader, answers in zip(PROBES, self.readers, hints.T, strict=True):
+            asked = (answers != UNASKED).nonzero()[:, 0]
+            x = _normalized(inputs[int(probe.depth * len(inputs))].index_select(0, asked))
+            losses.append(functional.cross_entropy(x @ reader.T, answers[asked], reduction="sum"))
+        return torch.stack(losses).sum()
 
 
 class Network(nn.Module):
@@ -163,18 +182,20 @@ class Network(nn.Module):
             self.output + self.traits[: v.SYMBOLS] @ self.output_by_trait,
         )
 
-    def forward(self, batch: Batch) -> Tensor:
-        """The logits at the positions where a symbol is due."""
+    def forward(self, batch: Batch) -> tuple[Tensor, list[Tensor]]:
+        """The logits where a symbol is due, and each layer's input at every position."""
         embedding, output = self._tables()
         x = functional.embedding_bag(batch.ids, embedding, mode="sum", padding_idx=v.NOTHING)
         turns = self.turns[batch.offsets]
+        inputs = []
         for layer in self._layers:
+            inputs.append(x)
             attended = layer.attend(x, turns, batch.groups)
             if layer is self._layers[-1]:
                 # Nothing reads the last layer's output anywhere else.
                 x, attended = (t.index_select(0, batch.replying) for t in (x, attended))
             x = layer.finish(x, attended)
-        return functional.linear(_normalized(x), output * self.output_norm)
+        return functional.linear(_normalized(x), output * self.output_norm), inputs
 
     def weights(self, trained_positions: int) -> Weights:
         embedding, output = self._tables()

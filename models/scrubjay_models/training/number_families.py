@@ -32,7 +32,7 @@ def _divide(r: Values, name: str) -> list[Any]:
     return [divisor * r.small() if r.chance(0.15) else r.integer(), divisor]
 
 
-@family(FAMILIES, "binary", {"+": 5, "-": 3, "*": 4, "/": 2.5, "//": 0.3, "%": 0.3})
+@family(FAMILIES, "binary", {"+": 4, "-": 2, "*": 2.5, "/": 1.5, "//": 0.3, "%": 0.3})
 def _floats(r: Values, name: str) -> list[Any]:
     other = r.one_of(r.decimal(), r.small(), r.one_of(1, 2, 2, 10, 100, 0.5, 0, 2.0))
     return [r.decimal(), other] if r.chance(0.7) else [other, r.decimal()]
@@ -152,7 +152,7 @@ def _extreme_of_few(r: Values, name: str) -> list[Any]:
     return [maker() for _ in range(r.one_of(2, 2, 2, 2, 3))]
 
 
-@family(FAMILIES, "call", {"sum": 7, "math.prod": 0.2})
+@family(FAMILIES, "call", {"sum": 4, "math.prod": 0.2})
 def _total(r: Values, name: str) -> list[Any]:
     digit, flag = (lambda: r.between(0, 9)), (lambda: r.chance(0.5))
     maker = r.one_of(*[r.small] * 4, digit, digit, digit, flag, lambda: 1, r.number)

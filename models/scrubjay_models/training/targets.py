@@ -59,7 +59,7 @@ class _Writer:
         self._operation = operation
         self._name = operation.name
         self._operands = prompt.operands
-        self._first = prompt.operands[0] if prompt.operands else None
+        self._first: Any = prompt.operands[0] if prompt.operands else None
         self._other_characters = prompt.other_characters
         self._quoted: set[tuple[int, int]] = set()
 

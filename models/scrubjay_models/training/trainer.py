@@ -14,12 +14,13 @@ from scrubjay_models.bundled.weights import Shape, Weights
 from scrubjay_models.training.families import Family
 from scrubjay_models.training.mixture import Mixture, lay_out
 from scrubjay_models.training.muon import Muon
-from scrubjay_models.training.network import Network
+from scrubjay_models.training.network import Network, Probes
 
 _MATRIX_RATE = 0.008
 _EMBEDDING_RATE = 0.015
 _OTHER_RATE = 0.003
 _WEIGHT_DECAY = 0.03
+_HINT_WEIGHT = 0.7
 _WARM_UP_STEPS = 60
 _CURRICULUM_POSITIONS = 8_000_000
 
@@ -27,6 +28,8 @@ _CURRICULUM_POSITIONS = 8_000_000
 class Trainer:
     def __init__(self, weights: Weights, families: Sequence[Family], device: torch.device) -> None:
         self.network = network = Network(weights).to(device)
+        self._probes = Probes(weights.shape.width).to(device)
+        self._parameters = [*network.parameters(), *self._probes.parameters()]
         self.positions = weights.trained_positions
         self.steps = 0
         self.loss = 0.0
@@ -35,7 +38,7 @@ class Trainer:
         self.mixture = Mixture(families, self._seed())
         matrices = [each for each in network.layers.parameters() if each.ndim == 2]
         gains = [each for each in network.parameters() if each.ndim == 1]
-        tables = [
+        tables: list[dict[str, Any]] = [
             {"params": [network.embedding, network.embedding_by_trait], "lr": _EMBEDDING_RATE},
             {"params": [network.output, network.output_by_trait]},
             {"params": gains, "weight_decay": 0},
@@ -43,6 +46,7 @@ class Trainer:
         self._optimizers = [
             Muon(matrices, _MATRIX_RATE, _WEIGHT_DECAY),
             torch.optim.AdamW(tables, _OTHER_RATE, (0.9, 0.99), weight_decay=0.01, fused=True),
+            torch.optim.AdamW(self._probes.parameters(), _OTHER_RATE, (0.9, 0.99)),
         ]
         self._full_rates = [group["lr"] for group in self._groups()]
 
@@ -58,12 +62,15 @@ class Trainer:
         self.mixture.values.scale = min(1.0, 0.5 + 0.5 * self.positions / _CURRICULUM_POSITIONS)
         groups = self.mixture.draw(positions)
         batch = lay_out(groups, self._device)
-        logits = self.network(batch)
+        logits, inputs = self.network(batch)
         loss = functional.cross_entropy(logits, batch.symbols, reduction="sum") / positions
-        self.network.zero_grad()
-        torch.autograd.backward(loss)
+        hinted = self._probes(inputs, batch.hints) / positions
+        for optimizer in self._optimizers:
+            optimizer.zero_grad()
+        # The hints fade with the rate, so that at the end only the replies count.
+        torch.autograd.backward(loss + _HINT_WEIGHT * min(rate, 1) * hinted)
         self.positions += self._share_gradients(len(batch.ids))
-        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 0.5)
+        torch.nn.utils.clip_grad_norm_(self._parameters, 0.5)
         self.steps += 1
         for group, full in zip(self._groups(), self._full_rates, strict=True):
             group["lr"] = full * rate * min(1.0, self.steps / _WARM_UP_STEPS)
@@ -79,7 +86,7 @@ class Trainer:
         """Averages the workers' gradients, and gives the number of positions that all read."""
         if not distributed.is_initialized():
             return positions
-        for parameter in self.network.parameters():
+        for parameter in self._parameters:
             assert parameter.grad is not None
             distributed.all_reduce(parameter.grad)
             parameter.grad /= distributed.get_world_size()
@@ -94,6 +101,7 @@ class Trainer:
         state = {
             "shape": asdict(self.network.shape),
             "network": self.network.state_dict(),
+            "probes": self._probes.state_dict(),
             "optimizers": [optimizer.state_dict() for optimizer in self._optimizers],
             "progress": (self.positions, self.steps, self.loss),
             "errors": self.mixture.errors,
@@ -108,6 +116,7 @@ class Trainer:
         state = torch.load(path, map_location=device, weights_only=True)
         trainer = Trainer(Weights.untrained(shape=Shape(**state["shape"])), families, device)
         trainer.network.load_state_dict(state["network"])
+        trainer._probes.load_state_dict(state["probes"])
         for optimizer, saved in zip(trainer._optimizers, state["optimizers"], strict=True):
             optimizer.load_state_dict(saved)
         trainer.positions, trainer.steps, trainer.loss = state["progress"]

@@ -84,9 +84,9 @@ class Values(random.Random):
         if roll < 0.6:
             return self.small() + float(self.one_of(0, 0, 0, 0.5, 0.5, 0.25, 0.75))
         if roll < 0.93:
-            return round(self.small() + self.random(), self.one_of(1, 1, 2, 2, 3))
+            return round(self.small() + self.random(), self.choice((1, 1, 2, 2, 3)))
         if roll < 0.97:
-            return round(self.random() * 2000, self.one_of(0, 1, 2))
+            return round(self.random() * 2000, self.between(0, 2))
         return self.small() / self.between(1, 12)
 
     def number(self) -> float:

@@ -45,7 +45,7 @@ def test_numpy_agrees_with_pytorch_and_added_layers_change_nothing():
         trainer.step(300, rate=30)
     examples = list(filter(None, (make_example(each) for _, each in generated(12))))
     batch = lay_out([examples[:5], examples[5:]], CPU)
-    expected = trainer.network(batch).detach().numpy()
+    expected = trainer.network(batch)[0].detach().numpy()
 
     backend, rows = NumpyBackend(trainer.weights()), []
     prompts = [each.positions[: len(each.positions) - len(each.reply) + 1] for each in examples]
@@ -57,7 +57,7 @@ def test_numpy_agrees_with_pytorch_and_added_layers_change_nothing():
     np.testing.assert_allclose(rows, expected, atol=1e-3)
 
     deeper = Network(deepened(trainer.weights(), 5))
-    np.testing.assert_allclose(deeper(batch).detach().numpy(), expected, atol=1e-3)
+    np.testing.assert_allclose(deeper(batch)[0].detach().numpy(), expected, atol=1e-3)
 
 
 def test_it_learns_and_a_checkpoint_outlives_a_change_of_data(tmp_path):
