@@ -83,7 +83,9 @@ def agrees(bug, fixed_text):
         calls = case.before.calls.get(f"{SCRIPT}:{bug.function}", ())
         probe = (SCRIPT, bug.function, further_inputs(calls, INPUTS, SEED))
         with closing(Checker(case)) as checker:
-            right, ours = (checker.check(t, 5, probe=probe).results for t in ({}, {SCRIPT: fixed_text}))
+            right, ours = (
+                checker.check(t, 5, probe=probe).results for t in ({}, {SCRIPT: fixed_text})
+            )
     valid = [n for n, text in enumerate(right) if not text.startswith(("raises ", "never ends"))]
     return all(right[n] == ours[n] for n in valid if n < len(ours)) if valid and ours else None
 
@@ -131,7 +133,9 @@ def main():
     parser.add_argument("--every", type=int, default=1, metavar="N", help="a sample: each Nth bug")
     parser.add_argument("--diffs", action="store_true", help="print each result and its diff")
     options = parser.parse_args()
-    settings = {k: str(getattr(options, k)) for k in ("model", "budget", "strategy", "feedback", "mode")}
+    settings = {
+        k: str(getattr(options, k)) for k in ("model", "budget", "strategy", "feedback", "mode")
+    }
     lines = options.results.read_text().splitlines() if options.results.exists() else []
     rows = {row["id"]: row for row in map(json.loads, lines) if row["settings"] == settings}
     bugs = list(read_bugs(options.bugs))[:: options.every]
@@ -143,7 +147,9 @@ def main():
             rows[bug.name], report = measure(bug, plan)
             print(json.dumps({**rows[bug.name], "settings": settings}), file=results, flush=True)
             if options.diffs:
-                print(rows[bug.name], report.patch.diff if report.patch else "", sep="\n", flush=True)
+                print(
+                    rows[bug.name], report.patch.diff if report.patch else "", sep="\n", flush=True
+                )
     summarise([rows[bug.name] for bug in bugs])
 
 

@@ -32,6 +32,11 @@ class Permission:
     level: HelpLevel = "full"
     horizon: int | None = None
     """The last step that may be looked at, while the future is hidden."""
+    first: int = 0
+    """The first, while the past is."""
+
+    def shows(self, step: int) -> bool:
+        return self.first <= step and (self.horizon is None or step <= self.horizon)
 
     def allows(self, level: HelpLevel) -> bool:
         return HELP_LEVELS.index(self.level) >= HELP_LEVELS.index(level)

@@ -4,6 +4,7 @@ import ast
 import itertools
 from collections.abc import Iterator
 
+from scrubjay.assistant.edits.scope import names_in
 from scrubjay.assistant.explaining.account import Fact, code, counted, listed
 from scrubjay.assistant.explaining.lines import call_facts, called_from, outcome_of_call
 from scrubjay.assistant.explaining.moment import (
@@ -15,6 +16,7 @@ from scrubjay.assistant.explaining.moment import (
     where,
 )
 from scrubjay.assistant.explaining.values import origin_facts
+from scrubjay.assistant.prompting import capped
 from scrubjay.navigation.calls import call_text
 from scrubjay.navigation.loops import Loop, loop_at
 from scrubjay.navigation.origins import line_inputs
@@ -23,7 +25,7 @@ from scrubjay.recording.state import State
 from scrubjay.recording.values import Ref
 
 _PASSES_SHOWN = 3
-_FRAMES_SHOWN = 3
+_FRAMES_SHOWN = 2
 _UNWINDING_FOLLOWED = 300
 
 
@@ -156,7 +158,7 @@ def exception_account(moment: Moment, index: int) -> Iterator[Fact]:
     reads = [f"{code(name)} = {code(text)}" for name, text in moment.reads()]
     cause = _cause(moment, exception_name(state))
     if cause or reads:
-        yield Fact(cause or f"There, {listed(reads[:5])}.", moment.index)
+        yield Fact(cause[0] if cause else f"There, {listed(reads[:5])}.", moment.index)
     yield from call_facts(moment)
     frames = [frame for frame in state.stack[1:] if not frame.code.name.startswith("<")]
     for frame in frames[::-1][:_FRAMES_SHOWN]:
@@ -170,7 +172,9 @@ def exception_account(moment: Moment, index: int) -> Iterator[Fact]:
     elif not fatal:
         yield from _catch(moment, index)
     origins = line_inputs(moment.recording, index, monitor=moment.monitor)
-    yield from origin_facts(moment, [item for item in origins if item.step <= index], 4)
+    origins = [item for item in origins if item.step <= index]
+    blamed = [item for item in origins if cause and item.label in names_in(cause[1])]
+    yield from origin_facts(moment, blamed or origins, 3)
 
 
 def _catch(moment: Moment, index: int) -> Iterator[Fact]:
@@ -184,33 +188,40 @@ def _catch(moment: Moment, index: int) -> Iterator[Fact]:
             yield Fact(f"It goes to the {code('except')} at {place}.", step.index)
 
 
-def _cause(moment: Moment, error: str) -> str | None:
+def _cause(moment: Moment, error: str) -> tuple[str, ast.AST] | None:
+    """What exactly went wrong, and the part of the line whose values are to blame."""
     for node in moment.nodes:
         match node:
             case ast.BinOp(op=ast.Div() | ast.FloorDiv() | ast.Mod(), right=right):
                 if error == "ZeroDivisionError" and moment.value(right) == 0:
-                    reads = [f"{code(n)} = {code(t)}" for n, t in moment.reads()]
-                    return f"The divisor, {code(ast.unparse(right))}, is `0`: {listed(reads)}."
-            case ast.Subscript(value=whole, slice=part) if not isinstance(part, ast.Slice):
-                name, key, size = (
-                    code(ast.unparse(whole)),
-                    moment.value(part),
-                    length(moment, whole),
-                )
-                if key is UNKNOWN or size is None:
-                    continue
-                if error == "IndexError" and isinstance(key, int) and not -size <= key < size:
-                    extent = f"so its last index is {size - 1}" if size else "so it has no indices"
-                    items = counted(size, "item")
-                    return f"The index is {code(key)}, but {name} has {items}, {extent}."
-                if error == "KeyError" and moment.recorded(node) is UNKNOWN:
-                    missing = code(repr(key)[:BRIEF])
-                    return f"{name} is {code(moment.text(whole))}, with no key {missing}."
+                    filled = moment.filled_in(right)
+                    how = f", that is {code(filled)}," if filled and filled != "0" else ""
+                    return f"The divisor {code(ast.unparse(right))}{how} is `0`.", right
+            case ast.Subscript(slice=part) if not isinstance(part, ast.Slice):
+                if text := _bad_subscript(moment, node, error):
+                    return text, ast.Tuple([part, node.value])
             case ast.Compare(left=left, comparators=[right]) if error == "AssertionError":
                 sides = [moment.value(left), moment.value(right)]
                 if not any(side is UNKNOWN for side in sides):
-                    one, other = (code(repr(side)[:BRIEF]) for side in sides)
-                    return f"The left side is {one} and the right side is {other}."
+                    one, other = (code(capped(repr(side), BRIEF)) for side in sides)
+                    return f"The left side is {one} and the right side is {other}.", node
+    return None
+
+
+def _bad_subscript(moment: Moment, node: ast.Subscript, error: str) -> str | None:
+    name, key, size = (
+        code(ast.unparse(node.value)),
+        moment.value(node.slice),
+        length(moment, node.value),
+    )
+    if key is UNKNOWN or size is None:
+        return None
+    if error == "IndexError" and isinstance(key, int) and not -size <= key < size:
+        extent = f"so its last index is {size - 1}" if size else "so it has no indices"
+        return f"The index is {code(key)}, but {name} has {counted(size, 'item')}, {extent}."
+    if error == "KeyError" and moment.recorded(node) is UNKNOWN:
+        missing = code(capped(repr(key), BRIEF))
+        return f"{name} is {code(moment.text(node.value))}, with no key {missing}."
     return None
 
 

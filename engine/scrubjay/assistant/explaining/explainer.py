@@ -49,7 +49,7 @@ class Explainer:
         if not 0 <= index < len(self.recording):
             extent = f"0 to {len(self.recording) - 1}" if len(self.recording) else "none"
             raise RecordingError(f"There is no step {index}. This recording's steps are {extent}.")
-        if index >= self.stop:
+        if not self.permission.shows(index):
             raise NotAllowed("That step is still hidden. Answer the question first.")
         return Moment(self.recording, index, self.stop, self.monitor)
 
@@ -58,7 +58,7 @@ class Explainer:
         found: list[Fact] = []
         with contextlib.suppress(Cancelled):
             for fact in facts:
-                if fact not in found and (fact.step is None or fact.step < self.stop):
+                if fact not in found and (fact.step is None or self.permission.shows(fact.step)):
                     found.append(fact)
                     self._on_fact(fact)
         self._deadline = float("inf")
@@ -73,7 +73,10 @@ class Explainer:
         facts = self.step_facts(index, comparison)
         return self.account(title[0].upper() + title[1:], index, facts)
 
-    def step_facts(self, index: int, comparison: "Comparison | None" = None) -> Iterator[Fact]:
+    def step_facts(
+        self, index: int, comparison: "Comparison | None" = None, brief: bool = False
+    ) -> Iterator[Fact]:
+        """`brief` leaves out the search for mistakes."""
         moment, state = self.moment(index), self.recording.state(index)
         if state.step.event == "exception" and exception_name(state) != "StopIteration":
             index = events.first_raise(moment, index)
@@ -93,7 +96,7 @@ class Explainer:
             from scrubjay.assistant.explaining.mismatches import mismatch_account
 
             yield from mismatch_account(comparison)
-        yield from self.mistakes(index)
+        yield from () if brief else self.mistakes(index)
 
     def loop(self, index: int) -> Account:
         return self.account("This loop", index, self.loop_facts(index))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from scrubjay.assistant.explaining.account import Fact, code
 from scrubjay.assistant.prompting import capped
 from scrubjay.prediction.comparison import Comparison
+from scrubjay.prediction.wording import MISMATCH_NOTE, percent
 
 
 def mismatch_account(comparison: Comparison) -> Iterator[Fact]:
@@ -24,5 +25,5 @@ def mismatch_account(comparison: Comparison) -> Iterator[Fact]:
     if prediction.chain:
         weakest = min(prediction.chain, key=lambda working: working.confidence)
         answer = f"{code(weakest.question)} → {code(weakest.answer)}"
-        yield Fact(f"Its least certain working was {answer}, at {weakest.confidence:.0%}.")
-    yield Fact("A mismatch usually means that the model guessed wrong. It is no proof of a bug.")
+        yield Fact(f"Its least certain working was {answer}, at {percent(weakest.confidence)}.")
+    yield Fact(MISMATCH_NOTE)

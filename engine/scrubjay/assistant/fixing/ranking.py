@@ -96,7 +96,10 @@ def _smells(text: str) -> int:
                 count += 1
             case (
                 ast.BinOp(op=ast.Add() | ast.Sub() | ast.Mult(), right=ast.Constant(value=0))
-                | ast.BinOp(op=ast.Mult() | ast.Mod() | ast.Div(), right=ast.Constant(value=1))
+                | ast.BinOp(
+                    op=ast.Mult() | ast.Mod() | ast.Div() | ast.FloorDiv(),
+                    right=ast.Constant(value=1),
+                )
                 | ast.Compare(left=ast.Constant(), comparators=[ast.Constant()])
             ):
                 count += 1

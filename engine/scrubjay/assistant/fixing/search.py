@@ -23,6 +23,7 @@ ENOUGH_RIVALS = 12
 _LINES_AT_ONCE = 30
 _RIVALS_WITHIN = 3.0
 """Once a fix is found, edits that cost up to this much more are still tried."""
+_RIVAL_SECONDS, _RIVAL_TRIES = 3.0, 300
 _UNJUDGED_CEILING = 3.6
 """Where nothing checks the results, a costlier edit that stops a crash is only luck."""
 
@@ -69,6 +70,7 @@ class Search:
         self._busy = 0
         self._found: list[Candidate] = []
         self._deadline = self._ceiling = math.inf
+        self._enough = (math.inf, 0)
         self._push(0, _Start(Candidate({}), case.before, 0, suspects))
 
     @property
@@ -78,7 +80,6 @@ class Search:
     def run(self, deadline: float, tick: Callable[[], None]) -> list[Candidate]:
         """Go on until the deadline, or until shortly after a candidate passes."""
         self._found, self._deadline, self._ceiling = [], deadline, math.inf
-        self._started = time.monotonic()
         with ThreadPoolExecutor(len(self._checkers)) as pool:
             try:
                 for work in [pool.submit(self._work, checker, tick) for checker in self._checkers]:
@@ -108,9 +109,14 @@ class Search:
                     self._busy -= 1
                     self._changed.notify_all()
 
+    def _is_over(self) -> bool:
+        now = time.monotonic()
+        looked_on = bool(self._found) and now > self._enough[0] and self.tried > self._enough[1]
+        return looked_on or now > self._deadline or len(self._found) >= ENOUGH_RIVALS
+
     def _take(self) -> tuple[float, _Attempt | _Start] | None:
         with self._changed:
-            while time.monotonic() < self._deadline and len(self._found) < ENOUGH_RIVALS:
+            while not self._is_over():
                 if self._case.cancelled():
                     raise Cancelled
                 if not self._queue or self._queue[0][0] > self._ceiling:
@@ -207,9 +213,11 @@ class Search:
     def _note_found(self, priority: float, candidate: Candidate) -> None:
         now = time.monotonic()
         with self._changed:
+            if not self._found:
+                self._enough = (now + _RIVAL_SECONDS, self.tried + _RIVAL_TRIES)
             self._found.append(candidate)
             self._ceiling = min(self._ceiling, priority + _RIVALS_WITHIN)
-            self._deadline = min(self._deadline, now + max(3, (now - self._started) / 2))
+            self._deadline = min(self._deadline, now + 4 * _RIVAL_SECONDS)
 
     def _consider_as_start(self, candidate: Candidate, outcome: Outcome, parent: Outcome) -> None:
         if not outcome.faults:

@@ -1,0 +1,72 @@
+import ast
+import random
+import textwrap
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from scrubjay.assistant.edits.catalog import small_edits
+from scrubjay.assistant.edits.parsed import parse
+from scrubjay.assistant.fixing.further_inputs import further_inputs
+from scrubjay.assistant.fixing.rewriting import Focus
+
+BUGS = tomllib.loads((Path(__file__).parents[2] / "benchmarks" / "bugs.toml").read_text())
+
+
+def versions(text):
+    return {edit.applied(text) for edit in small_edits(text, range(1000), {})}
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ("y = 'é' * a + b / 2  # kept", "y = ('é' * a + b) / 2  # kept"),
+        ("y = (a + 1) * b", "y = a * b"),
+        ("y = a * b", "y = a * (b - 1)"),
+        ("y = (a  # first\n         < b)", "y = (a  # first\n         <= b)"),
+        ("if a == 1 or 2:\n        b()", "if a == 1 or a == 2:\n        b()"),
+        ("a = b\n    b = a", "a, b = b, a"),
+        ("a.strip()", "a = a.strip()"),
+        ("print(f'{a - b}')", "print(f'{a + b}')"),
+        ("y = a[b][0]", "y = a[0][b]"),
+        ("for x in a:\n        y = 0\n        y += x", "y = 0\n    for x in a:\n        y += x"),
+    ],
+)
+def test_a_mistake_is_undone_with_the_layout_kept(wrong, right):
+    assert f"def f(a, b):\n    {right}\n" in versions(f"def f(a, b):\n    {wrong}\n")
+
+
+def test_a_mutable_default_is_made_afresh():
+    fixed = 'def f(xs=None):\n\t"""Doc."""\n\tif xs is None:\n\t\txs = []\n\treturn xs\n'
+    assert fixed in versions('def f(xs=[]):\n\t"""Doc."""\n\treturn xs\n')
+
+
+@pytest.mark.parametrize("name", ["binary_search", "subsets", "tree_height"])
+def test_nearly_every_edit_is_valid_python(name):
+    sample = random.Random(0).sample(sorted(versions(BUGS[name]["code"])), 200)
+    assert sum(parse(text) is not None for text in sample) >= 195
+
+
+def test_a_rewrite_keeps_the_comments_quotes_and_indentation_that_it_dropped():
+    old = 'class A:\n\tdef f(self, x):\n\t\t"""Doc."""\n\t\t# Why.\n\t\ty = "a"\n\n\t\treturn x - y  # Note.\n'
+    reply = """
+        def f(self,x):
+            if not x:  # Mine.
+                return 0
+            y = 'a'
+            return x + y
+        print(f(1))
+    """
+    merged = Focus("a.py", range(2, 8), "f", "", "").merged(old, textwrap.dedent(reply))
+    assert merged == old.replace("x - y", "x + y").replace(
+        "\t\ty", "\t\tif not x:\n\t\t\treturn 0\n\t\ty"
+    )
+
+
+def test_further_inputs_are_new_and_keep_the_shape_of_the_old():
+    calls = ["[[1, 2, 5], 3]", "[[4, 9], 1]", "[[2], 7]"]
+    found = further_inputs(calls, 50)
+    assert len(set(found) - set(calls)) == 50
+    for items, number in map(ast.literal_eval, found):
+        assert items == sorted(items) and min(items) > 0 and number > 0
