@@ -1,0 +1,51 @@
+"""The formats of export, for the command line and the window alike."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from scrubjay.lessons.export.extract import ExportError, Extract
+from scrubjay.lessons.export.spreadsheet import csv_bytes
+from scrubjay.lessons.export.trace_table import trace_table
+from scrubjay.lessons.export.web_page import web_page
+from scrubjay.lessons.files import write_whole
+from scrubjay.navigation.scanning import UNWATCHED, Monitor
+from scrubjay.recording.recording import Recording
+
+FORMATS = {
+    ".html": "Web page that scrubs in any browser",
+    ".csv": "Trace table for a spreadsheet",
+    ".pdf": "Worksheet to print, with its answer key",
+}
+
+
+@dataclass(frozen=True)
+class Exported:
+    data: bytes
+    remains: list[str]
+    """Sentences on what of the run it holds."""
+
+    def save(self, path: Path) -> None:
+        write_whole(path, self.data)
+
+
+def format_of(path: Path) -> str:
+    suffix = {".htm": ".html"}.get(path.suffix.lower(), path.suffix.lower())
+    if suffix not in FORMATS:
+        raise ExportError(f"End the name of {path.name or path} with .html, .csv or .pdf.")
+    return suffix
+
+
+def export(
+    recording: Recording, extract: Extract, suffix: str, *, monitor: Monitor = UNWATCHED
+) -> Exported:
+    """A PDF needs a Qt application, for its fonts."""
+    if suffix == ".html":
+        page = web_page(recording, extract, monitor=monitor)
+        return Exported(page.html.encode("utf-8", "replace"), page.remains)
+    if suffix == ".csv":
+        table = trace_table(recording, extract, monitor=monitor)
+        return Exported(csv_bytes(table.cells()), table.remains)
+    from scrubjay_app.gui.lessons.worksheet import MOST_ROWS, worksheet
+
+    table = trace_table(recording, extract, MOST_ROWS, "a worksheet", monitor=monitor)
+    return Exported(worksheet(table), table.remains)

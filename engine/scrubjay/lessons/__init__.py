@@ -1,0 +1,1 @@
+"""Teaching with a recording: lessons, quizzes, marking, class results and export."""

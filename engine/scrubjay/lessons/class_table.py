@@ -1,0 +1,108 @@
+"""A folder of results, as a table of students and a list of what was missed."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from scrubjay.lessons.lesson import LessonError
+from scrubjay.lessons.marking import line_number, usual_spelling
+from scrubjay.lessons.results import RESULT_SUFFIX, Response, Result, read_result
+
+
+@dataclass
+class QuestionTally:
+    key: str
+    question: str
+    truth: str = ""
+    answered: int = 0
+    missed: int = 0
+    hinted: int = 0
+    wrong_answers: Counter[str] = field(default_factory=Counter)
+
+
+@dataclass
+class ClassTable:
+    """One lesson's results."""
+
+    lesson: str
+    results: list[Result]
+    questions: list[QuestionTally]
+
+    def responses(self, result: Result) -> list[Response | None]:
+        """One for each question: None where it was not reached."""
+        done = {response.key: response for response in result.responses if response.done}
+        return [done.get(question.key) for question in self.questions]
+
+    def rows(self) -> list[list[str]]:
+        """For a spreadsheet: 1 or 0 for each question, and then the answers themselves."""
+        numbers = range(1, len(self.questions) + 1)
+        rows = [
+            ["Lesson", "Student", "Saved", "Right", "Answered", "Questions", "Hints"]
+            + [f"Q{number}" for number in numbers]
+            + [f"Q{n} answer: {q.question}" for n, q in zip(numbers, self.questions, strict=True)]
+        ]
+        for result in self.results:
+            responses = self.responses(result)
+            done = [response for response in responses if response]
+            counts = [sum(r.right for r in done), len(done), len(responses)]
+            rows.append(
+                [self.lesson, result.student, result.saved]
+                + [str(n) for n in [*counts, sum(r.hints for r in result.responses)]]
+                + [str(int(r.right)) if r else "" for r in responses]
+                + [answer_text(r) if r else "" for r in responses]
+            )
+        return rows
+
+
+def answer_text(response: Response) -> str:
+    if not response.answer:
+        return "(gave up)"
+    return "; ".join(line_number(text) or usual_spelling(text) for text in response.answer)
+
+
+def read_class(folder: Path) -> tuple[list[ClassTable], list[str]]:
+    """A table for each lesson in or under `folder`, and a note on each file that was left out."""
+    if not folder.is_dir():
+        raise LessonError(f"{folder} is not a folder. Choose the one that holds the result files.")
+    latest: dict[tuple[str, str, str], Result] = {}
+    notes: list[str] = []
+    for path in sorted(folder.rglob("*")):
+        if RESULT_SUFFIX not in path.name.lower() or path.name[0] == "." or not path.is_file():
+            continue
+        try:
+            result = read_result(path)
+        except LessonError as error:
+            notes.append(str(error))
+            continue
+        result.student = " ".join(result.student.split()) or path.stem
+        key = (result.lesson, result.student.casefold(), result.attempt)
+        if key in latest:
+            notes.append(f"{result.student} handed in one attempt twice. The later one is used.")
+        if key not in latest or _progress(result) > _progress(latest[key]):
+            latest[key] = result
+    if not latest:
+        advice = f"There are no results in {folder}. Students save them as {RESULT_SUFFIX} files."
+        raise LessonError("\n".join([advice, *notes]))
+    results = [latest[key] for key in sorted(latest)]
+    titles = Counter(result.lesson for result in results).most_common()
+    return [_table(title, [r for r in results if r.lesson == title]) for title, _ in titles], notes
+
+
+def _progress(result: Result) -> tuple[int, str]:
+    return sum(response.done for response in result.responses), result.saved
+
+
+def _table(lesson: str, results: list[Result]) -> ClassTable:
+    tallies: dict[str, QuestionTally] = {}
+    for result in results:
+        for response in result.responses:
+            question = response.question.replace("`", "")
+            tally = tallies.setdefault(response.key, QuestionTally(response.key, question))
+            if response.done:
+                tally.truth = "; ".join(response.truth)
+                tally.answered += 1
+                tally.hinted += response.hints > 0
+                if not response.right:
+                    tally.missed += 1
+                    tally.wrong_answers[answer_text(response)] += 1
+    return ClassTable(lesson, results, list(tallies.values()))

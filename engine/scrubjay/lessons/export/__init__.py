@@ -1,0 +1,1 @@
+"""A recording as something to hand out: a web page or a trace table."""

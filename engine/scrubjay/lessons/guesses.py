@@ -1,0 +1,137 @@
+"""The neural debugger's answer to a question. It is shown no more than the student is."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from scrubjay.lessons.tasks import Task
+from scrubjay.prediction.neural import NeuralPredictor
+from scrubjay.prediction.operations import OperationModel
+from scrubjay.prediction.predictions import Snapshot
+from scrubjay.prediction.what_if import Change, imagine
+from scrubjay.recording.recording import Recording
+
+STEPS_IMAGINED = 600
+
+
+@dataclass(frozen=True)
+class Guess:
+    answer: tuple[str, ...]
+    """Empty if it abstains."""
+    note: str
+    """How sure it is, or why it abstains."""
+
+
+class _Abstains(Exception):
+    pass
+
+
+def guess(
+    task: Task,
+    recording: Recording,
+    model: OperationModel,
+    cancelled: Callable[[], bool] | None = None,
+) -> Guess:
+    """Only `task.part` and `task.step` are used: never its truth, or where that is revealed."""
+    guesser = _Guesser(task, recording, model, cancelled)
+    ask = {
+        "next-line": guesser.next_line,
+        "value": guesser.value,
+        "before": guesser.before,
+        "output": guesser.output,
+        "result": guesser.result,
+        "table": guesser.table,
+    }[task.part.kind]
+    try:
+        return Guess(tuple(ask()), f"{guesser.confidence:.0%} sure")
+    except _Abstains as reason:
+        return Guess((), str(reason))
+
+
+class _Guesser:
+    def __init__(
+        self,
+        task: Task,
+        recording: Recording,
+        model: OperationModel,
+        cancelled: Callable[[], bool] | None,
+    ) -> None:
+        self._part = task.part
+        self._start = recording.step(task.step)
+        self._recording = recording
+        self._model = model
+        self._cancelled = cancelled
+        self._printed = ""
+        self.confidence = 1.0
+
+    def next_line(self) -> Iterator[str]:
+        for state, _ in self._future():
+            if state.event == "line":
+                yield str(state.line)
+                return
+        raise _Abstains("It expects the program to end.")
+
+    def value(self) -> Iterator[str]:
+        yield from self._columns(self._on_this_level(self._future()))
+
+    def output(self) -> Iterator[str]:
+        future = self._future()
+        if self._part.to_end:
+            for _ in future:
+                pass
+        else:
+            self._on_this_level(future)
+        yield self._printed.rstrip("\n") or "(nothing)"
+
+    def result(self) -> Iterator[str]:
+        future = self._future()
+        while (state := self._on_this_level(future)).event != "return":
+            pass
+        yield state.value or "None"
+
+    def table(self) -> Iterator[str]:
+        future, start = self._future(), self._start
+        depths, rows = [start.depth], 0
+        for state, depth in future:
+            if depths and depth == depths[-1]:
+                depths.pop()
+                yield from self._columns(state)
+                if (rows := rows + 1) == self._part.rows:
+                    return
+            if (state.event, state.line, state.function) == ("line", start.line, start.function):
+                depths.append(depth)
+        raise _Abstains("It expects the line to run fewer times.")
+
+    def before(self) -> Iterator[str]:
+        prediction = NeuralPredictor(self._model).predict(
+            self._recording, self._start.index, "inverse-step-over", cancelled=self._cancelled
+        )
+        if prediction.state is None:
+            raise _Abstains(prediction.reason)
+        self.confidence = prediction.confidence
+        yield from self._columns(prediction.state)
+
+    def _future(self) -> Iterator[tuple[Snapshot, int]]:
+        steps = imagine(self._recording, self._model, self._start.index, Change(), self._cancelled)
+        for imagined in islice(steps, STEPS_IMAGINED):
+            state = imagined.prediction.state
+            if state is None:
+                raise _Abstains(imagined.prediction.reason)
+            self.confidence = imagined.prediction.confidence
+            self._printed += imagined.output
+            if state.event == "exit":
+                return
+            yield state, imagined.depth
+        raise _Abstains("That is too many steps ahead for it.")
+
+    def _on_this_level(self, future: Iterator[tuple[Snapshot, int]]) -> Snapshot:
+        for state, depth in future:
+            if depth <= self._start.depth:
+                return state
+        raise _Abstains("It expects the program to end.")
+
+    def _columns(self, state: Snapshot) -> Iterator[str]:
+        for name in self._part.of:
+            if name not in state.locals:
+                raise _Abstains("It predicts only the variables of the running function.")
+            yield state.locals[name]

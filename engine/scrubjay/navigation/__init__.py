@@ -1,0 +1,1 @@
+"""Questions about a recording: where next, when else, and where from."""

@@ -1,0 +1,146 @@
+"""Breakpoints that are set after the run, and work in both directions."""
+
+import builtins
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeAlias
+
+import numpy as np
+
+from scrubjay.navigation.conditions import ConditionScan
+from scrubjay.navigation.expressions import Expression
+from scrubjay.navigation.history import history, last_change
+from scrubjay.navigation.lines import line_sites
+from scrubjay.navigation.places import Place
+from scrubjay.navigation.recorded_data import RecordedData
+from scrubjay.navigation.scanning import (
+    FORWARD,
+    UNWATCHED,
+    Direction,
+    Monitor,
+    Steps,
+    beyond,
+    blocks,
+    each_match,
+    sites_where,
+)
+from scrubjay.recording.recording import Recording
+from scrubjay.recording.state import State
+from scrubjay.recording.values import Opaque, Ref
+
+_ENDS_A_LOOP = {"StopIteration", "StopAsyncIteration", "GeneratorExit"}
+
+
+@dataclass(frozen=True)
+class LineBreakpoint:
+    file: str
+    line: int
+    condition: str = ""
+
+    def hits(self, recording: Recording, steps: range, monitor: Monitor) -> Iterator[int]:
+        sites = line_sites(recording, self.file, self.line)
+        condition = Expression(self.condition) if self.condition.strip() else None
+        for index in each_match(recording, lambda c: sites[c.site], *_span(steps), monitor):
+            if condition is None or condition.holds_at(recording.state(index)):
+                yield index
+
+
+@dataclass(frozen=True)
+class ExceptionBreakpoint:
+    type_name: str = ""
+    """With its subclasses. By default, every exception but those that merely end a loop."""
+
+    def hits(self, recording: Recording, steps: range, monitor: Monitor) -> Iterator[int]:
+        sites = sites_where(recording, lambda site: site.event == "exception")
+        wanted = self.type_name.strip().rpartition(".")[2]
+        for index in each_match(recording, lambda c: sites[c.site], *_span(steps), monitor):
+            names = _exception_classes(recording.state(index))
+            if wanted in names if wanted else names.isdisjoint(_ENDS_A_LOOP):
+                yield index
+
+
+@dataclass(frozen=True)
+class ConditionBreakpoint:
+    """Stops where the condition turns true."""
+
+    condition: str
+
+    def hits(self, recording: Recording, steps: range, monitor: Monitor) -> Iterator[int]:
+        start, stop, direction = _span(steps)
+        turns = ConditionScan(recording, Expression(self.condition)).turns(start, stop, monitor)
+        return turns if direction == FORWARD else reversed(list(turns))
+
+
+@dataclass(frozen=True)
+class ValueBreakpoint:
+    """Stops at the first step that shows a new value."""
+
+    place: Place
+
+    def hits(self, recording: Recording, steps: range, monitor: Monitor) -> Iterator[int]:
+        start, stop, direction = _span(steps)
+        if direction == FORWARD:
+            changes = history(recording, self.place, start, stop, monitor=monitor)
+            yield from (change.step for change in changes)
+            return
+        while change := last_change(recording, self.place, stop - 1, monitor=monitor):
+            if change.step < start:
+                return
+            yield (stop := change.step)
+
+
+Breakpoint: TypeAlias = LineBreakpoint | ExceptionBreakpoint | ConditionBreakpoint | ValueBreakpoint
+
+
+def next_hit(
+    recording: Recording,
+    breakpoints: Iterable[Breakpoint],
+    index: int,
+    direction: Direction,
+    *,
+    monitor: Monitor = UNWATCHED,
+) -> int | None:
+    """The nearest step past `index` at which any of them stops."""
+    breakpoints = list(breakpoints)
+    # Block by block, so that a breakpoint that never hits cannot hold up one that is near.
+    for low, high in blocks(*beyond(recording, index, direction), direction, monitor):
+        steps = range(low, high)[::direction]
+        firsts = [next(b.hits(recording, steps, monitor.silent()), None) for b in breakpoints]
+        if found := [step for step in firsts if step is not None]:
+            return min(found) if direction == FORWARD else max(found)
+    return None
+
+
+def all_hits(
+    recording: Recording,
+    breakpoints: Iterable[Breakpoint],
+    limit: int = 100_000,
+    *,
+    monitor: Monitor = UNWATCHED,
+) -> Steps:
+    """The first `limit` steps at which any of them stops."""
+    steps = range(len(recording))
+    found = {hit for b in breakpoints for hit in islice(b.hits(recording, steps, monitor), limit)}
+    return np.array(sorted(found)[:limit], np.int64)
+
+
+def _span(steps: range) -> tuple[int, int, Direction]:
+    """A range that may run backward, as its start, its stop and a direction."""
+    if steps.step > 0:
+        return steps.start, steps.stop, 1
+    return steps.stop + 1, steps.start + 1, -1
+
+
+def _exception_classes(state: State) -> set[str]:
+    if not isinstance(state.value, Ref):
+        return {getattr(state.value, "type_name", "")}
+    exception = state.object(state.value)
+    names = {exception.type_name}
+    for owner in RecordedData(state).lineage(exception):
+        if owner.kind == "class":
+            names.add(owner.label.rpartition(".")[2])
+            names |= {b.name.rpartition(".")[2] for b in owner.items if isinstance(b, Opaque)}
+    known = [getattr(builtins, name, None) for name in names]
+    bases = {base.__name__ for cls in known if isinstance(cls, type) for base in cls.__mro__}
+    return names | (bases or {"Exception", "BaseException"})

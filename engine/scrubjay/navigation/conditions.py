@@ -1,0 +1,102 @@
+"""The steps at which a condition turns true."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from scrubjay.navigation.changes import changes_of
+from scrubjay.navigation.expressions import Expression
+from scrubjay.navigation.places import variable_place
+from scrubjay.navigation.scanning import (
+    BACKWARD,
+    FORWARD,
+    UNWATCHED,
+    Mask,
+    Monitor,
+    Steps,
+    blocks,
+    following,
+    nearest,
+    site_tables,
+    sites_where,
+)
+from scrubjay.navigation.source import outline
+from scrubjay.recording.recording import Columns, Recording
+from scrubjay.recording.steps import Code
+
+
+@dataclass(frozen=True)
+class _Verdict:
+    holds: bool
+    until: int
+    """The next step at which something that it read changes."""
+
+
+class ConditionScan:
+    """A condition on a function's variables turns true once for each call in which it does.
+    One on globals turns true once, whichever of the file's functions is running."""
+
+    def __init__(self, recording: Recording, condition: Expression) -> None:
+        self._recording = recording
+        self._condition = condition
+        self._local = sites_where(recording, lambda site: self._has_local(site.code))
+        self._watched = sites_where(recording, lambda site: self._can_see(site.code))
+        # Frames go by their numbers, and files by negative ones.
+        files = {file: -1 - n for n, file in enumerate({s.code.file for s in recording.sites})}
+        self._file_keys = np.array([files[site.code.file] for site in recording.sites], np.int64)
+
+    def turns(self, start: int, stop: int, monitor: Monitor = UNWATCHED) -> Iterator[int]:
+        """Ascending steps of `range(start, stop)`."""
+        verdicts: dict[int, _Verdict] = {}
+        ends_frame = site_tables(self._recording).ends_frame & self._local
+        for low, high in blocks(start, stop if self._watched.any() else start, FORWARD, monitor):
+            columns = self._recording.columns(low, high)
+            found = np.flatnonzero(self._watched[columns.site])
+            keys, ends = self._keys(columns)[found], ends_frame[columns.site[found]]
+            for index, key, end in zip(
+                (found + low).tolist(), keys.tolist(), ends.tolist(), strict=True
+            ):
+                known = verdicts.get(key)
+                if known is None or known.until <= index:
+                    monitor.check()
+                    verdicts[key] = self._verdict(index)
+                    if verdicts[key].holds and not (
+                        known.holds if known else self._held_before(index, key, monitor)
+                    ):
+                        yield index
+                if end:
+                    del verdicts[key]
+
+    def _has_local(self, code: Code) -> bool:
+        return not self._condition.names.isdisjoint(code.variables)
+
+    def _can_see(self, code: Code) -> bool:
+        outer = outline(self._recording, code.file).global_names
+        # With `import *`, or source that cannot be parsed, any name may be a global.
+        return not outer or "*" in outer or self._condition.names <= outer.union(code.variables)
+
+    def _keys(self, columns: Columns) -> Steps:
+        frames = columns.frame.astype(np.int64)
+        return np.where(self._local[columns.site], frames, self._file_keys[columns.site])
+
+    def _verdict(self, index: int) -> _Verdict:
+        state = self._recording.state(index)
+        holds, objects = self._condition.test(state)
+        places = [variable_place(state.frame, name) for name in self._condition.names]
+        changes = [changes_of(self._recording, place.scope, place.name) for place in places]
+        changes += [changes_of(self._recording, number) for number in objects]
+        later = [step for steps in changes if (step := following(steps, index)) is not None]
+        return _Verdict(holds, min(later, default=len(self._recording)))
+
+    def _held_before(self, index: int, key: int, monitor: Monitor) -> bool:
+        step = self._recording.step(index)
+        if key >= 0 and step.event == "call" and step.detail != "resume":
+            return False
+
+        def shares_key(columns: Columns) -> Mask:
+            found: Mask = self._watched[columns.site] & (self._keys(columns) == key)
+            return found
+
+        before = nearest(self._recording, shares_key, index, BACKWARD, monitor.silent())
+        return before is not None and self._condition.holds_at(self._recording.state(before))

@@ -1,0 +1,103 @@
+import pytest
+
+from scrubjay.navigation.breakpoints import (
+    ConditionBreakpoint,
+    ExceptionBreakpoint,
+    LineBreakpoint,
+    ValueBreakpoint,
+    all_hits,
+    next_hit,
+)
+from scrubjay.navigation.expressions import Expression
+from scrubjay.navigation.places import find_place
+from scrubjay.navigation.scanning import BACKWARD, FORWARD
+from scrubjay.navigation.search import search
+
+
+def test_breakpoints_stop_at_the_same_steps_in_both_directions(sample):
+    breakpoints = [
+        LineBreakpoint(sample.main_file, 5),
+        LineBreakpoint(sample.main_file, 7, "n > 0"),
+        ExceptionBreakpoint(),
+        ConditionBreakpoint("total % 2"),
+        ValueBreakpoint(find_place(sample.state(0), "total")),
+        ValueBreakpoint(find_place(sample.state(0), "b")),
+    ]
+    hits = all_hits(sample, breakpoints).tolist()
+    for direction, index in ((FORWARD, -1), (BACKWARD, len(sample))):
+        visited = []
+        while (index := next_hit(sample, breakpoints, index, direction)) is not None:
+            visited.append(index)
+        assert visited == hits[::direction]
+
+
+@pytest.mark.parametrize("text", ["total % 2", "n == 1", "len(a) > 2", "len(shared) == 2"])
+def test_a_condition_stops_where_looking_at_every_step_sees_it_turn(sample, text):
+    condition, held, turns = Expression(text), {}, []
+    module_names = {n for i in range(len(sample)) for n in sample.state(i).frame.globals}
+    for step in sample.steps():
+        own = set(step.site.code.variables)
+        if condition.names <= own | module_names:
+            key = step.frame if condition.names & own else "globals"
+            holds = condition.holds_at(sample.state(step.index))
+            turns += [step.index] * (holds and not held.get(key))
+            held[key] = holds
+    assert all_hits(sample, [ConditionBreakpoint(text)]).tolist() == turns
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("", [3, 5, 7]),
+        ("LookupError", [3, 5]),
+        ("Mine", [5]),
+        ("ValueError", []),
+        ("Exception", [3, 5, 7]),
+    ],
+)
+def test_an_exception_breakpoint_takes_subclasses(record_source, name, lines):
+    recording = record_source("""
+        class Mine(KeyError): pass
+        try:
+            [][0]
+        except IndexError:
+            try: raise Mine
+            except KeyError: pass
+        1 / 0
+    """)
+    hits = all_hits(recording, [ExceptionBreakpoint(name)])
+    assert [recording.step(index).line for index in hits] == lines
+
+
+SEARCHED = """
+    def spend(total, cost):
+        return total - cost
+    total, log = 50, []
+    for cost in (8, 50):
+        total = spend(total, cost)
+        log.append(cost)
+        print("left over:", total)
+    log[5]
+"""
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("spend", ["spend(total=50, cost=8)", "spend(total=42, cost=50)"]),
+        ("log", ["log = []", "log = [8]", "log = [8, 50]"]),
+        ("42", ["spend returns 42", "total = 42", "left over: 42", "total = 42"]),
+        ("[8]", ["log = [8]"]),
+        ("total < 0", ["total = -8"]),
+        ("Left over: -", ["left over: -8"]),
+        ("IndexError", ["IndexError('list index out of range')"]),
+        ("", []),
+    ],
+)
+def test_search(record_source, query, found):
+    recording = record_source(SEARCHED)
+    hits = [hit for hit in search(recording, query) if "Error:" not in hit.text]
+    hits = [hit for hit in hits if hit.kind != "output" or "left" in hit.text]
+    assert [hit.text for hit in hits] == found
+    backward = search(recording, query, len(recording) - 1, BACKWARD)
+    assert [hit for hit in backward if hit in hits] == hits[::-1]

@@ -1,0 +1,169 @@
+import pytest
+
+from scrubjay.navigation.history import history, last_change, next_change
+from scrubjay.navigation.origins import line_inputs, origin, trail
+from scrubjay.navigation.places import Place, find_place
+from scrubjay.recording.values import Ref
+from tests.navigation_samples import step_on
+
+
+def picture(state, value, seen):
+    """All of a value, identities included."""
+    if not isinstance(value, Ref):
+        return repr(value)
+    item = state.object(value)
+    if value in seen or item.kind in ("function", "class", "method"):
+        return value
+    seen.add(value)
+    parts = [*item.items, *(part for pair in item.entries for part in pair), *item.fields.values()]
+    return value, item.label, [picture(state, part, seen) for part in parts]
+
+
+def slow_history(recording, place):
+    steps, before = [], None
+    for index in range(len(recording)):
+        state = recording.state(index)
+        if before is not None and not state.variables(place.scope):
+            break
+        try:
+            now = picture(state, place.value_at(state), set())
+        except KeyError:
+            now = None
+        if now != before:
+            steps.append(index)
+        before = now
+    return steps
+
+
+def places_in(recording):
+    states = [recording.state(index) for index in range(len(recording))]
+    variables = {Place(s.frame.scope, name) for s in states for name in s.frame.variables}
+    chosen = [p for p in variables if p.name in ("a", "b", "total", "n", "shared", "error")]
+    lists = [place for place in chosen if place.name == "a"]
+    parts = [
+        part for a in lists for part in (a.item(0), a.item(1).item(0), a.item(0).field("held"))
+    ]
+    return sorted(chosen, key=lambda place: (place.scope, place.name))[:12] + parts
+
+
+def test_history_is_what_looking_at_every_step_finds(sample):
+    for place in places_in(sample):
+        changes = list(history(sample, place))
+        assert [change.step for change in changes] == slow_history(sample, place), str(place)
+        for earlier, change in zip([None, *changes], changes, strict=False):
+            assert last_change(sample, place, change.step) == change
+            assert last_change(sample, place, change.step - 1) == earlier
+            assert next_change(sample, place, change.step - 1) == change
+
+
+def changes_at(recording, text, index):
+    place = find_place(recording.state(index), text)
+    return [(change.line, change.text) for change in history(recording, place)]
+
+
+def test_each_change_names_the_line_that_made_it(record_source):
+    recording = record_source("""
+        def grow(rows):
+            rows[0].append(2)
+            return len(rows)
+        grid = [[1]]
+        size = grow(grid)
+        grid.append(grow(grid))
+        size = 1.0
+        size = True
+    """)
+    end = len(recording) - 1
+    assert changes_at(recording, "grid", end) == [
+        (4, "[[1]]"),
+        (2, "[[1, 2]]"),
+        (2, "[[1, 2, 2]]"),
+        (6, "[[1, 2, 2], 1]"),
+    ]
+    assert changes_at(recording, "size", end) == [(5, "1"), (7, "1.0"), (8, "True")]
+    assert changes_at(recording, "rows", step_on(recording, 2)) == [(1, "[[1]]"), (2, "[[1, 2]]")]
+    assert changes_at(recording, "grid[-2][size]", end) == [(2, "2")]
+
+
+def test_a_closure_variable_is_followed_from_call_to_call(record_source):
+    recording = record_source("""
+        def counter():
+            count = 0
+            def bump():
+                nonlocal count
+                count += 1
+            return bump
+        one, other = counter(), counter()
+        one()
+        other()
+        one()
+        one()
+    """)
+    first, second = step_on(recording, 5), step_on(recording, 5, 2)
+    assert changes_at(recording, "count", first) == [(2, "0"), (5, "1"), (5, "2"), (5, "3")]
+    assert changes_at(recording, "count", second) == [(2, "0"), (5, "1")]
+
+
+ORIGINS = """
+    class Shop:
+        def __init__(self, rate):
+            self.rate = rate
+        def price(self, cost, extra=0):
+            return cost * self.rate + extra
+
+    def first(pair):
+        return pair[0]
+
+    costs = [1, 2]
+    costs[0] = 4
+    costs[1] = 9
+    unrelated, rate = 7, 0
+    shop = Shop(rate)
+    price = shop.price(
+        first(costs),
+    )
+    share = 10 / price
+"""
+
+
+def test_a_value_is_followed_back_through_returns_arguments_and_fields(record_source):
+    recording = record_source(ORIGINS)
+    found = [item for _, item in trail(line_inputs(recording, recording.ending.failure.step))]
+    told = {(item.kind, item.label, item.text, item.line) for item in found}
+    assert {
+        ("assigned", "price", "0", 15),
+        ("returned", "price(…)", "0", 5),
+        ("assigned", "self.rate", "0", 3),
+        ("argument", "rate", "0", 14),
+        ("assigned", "rate", "0", 13),
+        ("returned", "first(…)", "4", 8),
+        ("assigned", "pair[0]", "4", 11),
+    } <= told
+    assert not any(item.label == "unrelated" for item in found)
+
+
+@pytest.mark.parametrize(
+    ("line", "inputs"),
+    [
+        ("x += b", ["x", "b"]),
+        ("x, y = b, c", ["b"]),
+        ("x = [n + b for n in xs]", ["b", "xs"]),
+        ("x = xs[b]", ["xs[1]", "b"]),
+        ("x = max(xs[b:], key=lambda n: n * c)", ["xs", "b", "c"]),
+        ("x = 5", []),
+    ],
+)
+def test_what_a_value_was_computed_from(record_source, line, inputs):
+    recording = record_source(f"x, b, c, n, xs = 0, 1, 2, 3, [7, 8]\n{line}\n")
+    end = len(recording) - 1
+    found = origin(recording, find_place(recording.state(end), "x"), end)
+    assert (found.line, found.source) == (2, line)
+    assert [item.label for item in found.inputs() if item.kind != "returned"] == inputs
+
+
+def test_origins_always_lead_backward(sample):
+    end = len(sample) - 1
+    for name in sample.state(end).frame.variables:
+        start = origin(sample, find_place(sample.state(end), name), end)
+        for _, item in trail([start], limit=15):
+            assert item not in item.inputs()
+            assert all(i.step <= item.step or i.kind == "returned" for i in item.inputs())

@@ -1,0 +1,72 @@
+import pytest
+
+from scrubjay.navigation.lines import latest_runs, line_counts, line_runs, never_ran
+from scrubjay.navigation.loops import loop_at, same_line_in
+from tests.navigation_samples import step_on
+
+
+def test_the_runs_of_a_line_are_those_of_a_slow_search(sample):
+    steps = [step for step in sample.steps() if step.event == "line"]
+    for line, count in line_counts(sample)[sample.main_file].items():
+        runs = [step.index for step in steps if step.line == line]
+        assert line_runs(sample, sample.main_file, line).tolist() == runs
+        assert count == len(runs)
+    for here in steps[::7]:
+        mine = [s for s in steps if s.frame == here.frame and s.index <= here.index]
+        assert latest_runs(sample, here.index) == {step.line: step.index for step in mine}
+
+
+def test_lines_that_never_ran(record_source):
+    recording = record_source('''
+        def used(n):
+            """Words."""
+            global total
+            try:
+                total = [
+                    1,
+                ]
+            except KeyError:
+                print(
+                    n)
+        def unused():
+            return 1
+        used(1)
+    ''')
+    assert never_ran(recording, recording.main_file) == {8, 9, 10, 12}
+
+
+@pytest.mark.parametrize(
+    ("loop", "iterations"),
+    [
+        ("for i in range(4):\n    n += 1", 4),
+        ("for i in range(\n    4\n):\n    n += 1", 4),
+        ("while n < 4:\n    n += 1", 4),
+        ("while True:\n    n += 1\n    if n == 3:\n        break", 3),
+        (
+            "for i in range(5):\n    n += 1\n    if i % 2:\n        continue\n    [j for j in 'a']",
+            5,
+        ),
+        ("for i in range(2):\n    n += 1\nelse:\n    pass", 2),
+        ("for i in range(3): n += 1", 3),
+        ("for i in range(9):\n    n += 1\n    1 / (2 - i)", 3),
+    ],
+)
+def test_a_loop_is_divided_into_its_iterations(record_source, loop, iterations):
+    recording = record_source(f"n = 0\n{loop}\ndone = 1\n")
+    found = loop_at(recording, step_on(recording, 2))
+    assert [recording.state(step).lookup("n") for step in found.starts] == list(range(iterations))
+    assert loop_at(recording, step_on(recording, 1)) is None
+
+
+def test_paging_through_nested_loops_keeps_the_line(record_source):
+    recording = record_source("""
+        for row in range(3):
+            for column in range(row + 1):
+                cell = row, column
+    """)
+    here = step_on(recording, 3, 3)
+    inner, outer = loop_at(recording, here), loop_at(recording, here, line=1)
+    assert (len(inner.starts), inner.iteration(here)) == (2, 1)
+    assert (len(outer.starts), outer.iteration(here)) == (3, 1)
+    assert same_line_in(recording, inner, 0, here) == step_on(recording, 3, 2)
+    assert same_line_in(recording, outer, 2, here) == step_on(recording, 3, 4)
