@@ -56,7 +56,9 @@ def state_text(sources: Mapping[str, str], state: Snapshot, before: Snapshot | N
     old = before.locals if before else {}
     lines += [f"{k} = {_short(text)}" for k, text in state.locals.items() if old.get(k) != text]
     lines += [f"del {name}" for name in old if name not in state.locals]
-    return "\n".join(lines + [f"-> {_short(state.value)}"] if state.value is not None else lines)
+    if state.value is not None:
+        lines.append(f"-> {_short(state.value)}")
+    return "\n".join(lines)
 
 
 def _short(text: str) -> str:

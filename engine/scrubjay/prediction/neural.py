@@ -19,7 +19,7 @@ from scrubjay.recording.recording import Recording
 from scrubjay.recording.steps import Step
 
 WALKER_VERSION = 1
-"""Part of the identity. Raise it when the walker's answers change, so that kept ones are dropped."""
+"""Part of the identity. Raise it when the walker's answers change, to drop kept ones."""
 TOO_DEEP = "The program or its data is nested too deeply for the predictor."
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, TypeAlias, get_args
+from typing import TYPE_CHECKING, Literal, Protocol, TypeAlias, get_args
 
-from scrubjay.recording.recording import Recording
+if TYPE_CHECKING:
+    from scrubjay.recording.recording import Recording
 
 Action: TypeAlias = Literal[
     "step-into",
@@ -76,7 +77,7 @@ class Predictor(Protocol):
 
     def predict(
         self,
-        recording: Recording,
+        recording: "Recording",
         step: int,
         action: Action = "step-over",
         line: int | None = None,

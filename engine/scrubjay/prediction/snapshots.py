@@ -1,4 +1,4 @@
-"""Writing a state down. Predicted and recorded heaps go through the same code, so they read alike."""
+"""Writing a state down. Predicted and recorded heaps share this code, so they read alike."""
 
 import hashlib
 from collections.abc import Callable, Iterator, Mapping
@@ -18,7 +18,7 @@ def write_down(
     place: Snapshot, variables: Mapping[str, Value], result: tuple[Value, ...], lookup: Lookup
 ) -> Snapshot:
     """`place` with its variables, and with its value if `result` holds one."""
-    values = {**variables, **{"": value for value in result}}
+    values = {**variables, "": result[0]} if result else variables
     texts = {name: text_of(value, lookup, LONGEST_TEXT) for name, value in values.items()}
     digests = {
         name: digest(value, lookup)

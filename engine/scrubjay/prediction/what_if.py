@@ -1,6 +1,5 @@
 """An imagined future after a change to a variable or to the source. Nothing is executed."""
 
-import ast
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -14,6 +13,7 @@ from scrubjay.prediction.predictions import Prediction, Snapshot
 from scrubjay.prediction.walker.past import Index, Past
 from scrubjay.prediction.walker.program import Program
 from scrubjay.prediction.walker.resumption import Resumption
+from scrubjay.prediction.walker.routines import Outline
 from scrubjay.prediction.walker.statements import Endless
 from scrubjay.prediction.walker.world import World
 from scrubjay.recording.recording import Recording
@@ -25,6 +25,14 @@ class Change:
     """Python literals for names, bound in the step's frame."""
     source: str | None = None
     """New text for the step's file."""
+
+    def values(self) -> dict[str, object]:
+        """Raises `ScrubjayError` if any part of the change cannot be read."""
+        try:
+            Outline("the source", self.source or "")
+        except (SyntaxError, ValueError, RecursionError) as error:
+            raise ScrubjayError(f"The edited source is not valid Python: {error}.") from None
+        return {_checked(name): read_literal(text) for name, text in self.variables.items()}
 
 
 @dataclass(frozen=True)
@@ -48,12 +56,7 @@ def imagine(
     Raises `ScrubjayError` at once if the change cannot be read.
     """
     file = recording.step(step).file
-    values = {_checked(name): read_literal(text) for name, text in change.variables.items()}
-    if change.source is not None:
-        try:
-            ast.parse(change.source)
-        except (SyntaxError, ValueError) as error:
-            raise ScrubjayError(f"The edited source is not valid Python: {error}.") from None
+    values = change.values()
     edits = {} if change.source is None else {file: change.source}
     past = Past(Index(recording, Program(recording.sources, edits)), step)
     return _branch(past, Calculator(RememberingModel(model), cancelled=cancelled), values)

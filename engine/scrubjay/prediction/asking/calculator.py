@@ -163,8 +163,6 @@ class Calculator:
 
 def _is_too_long(operation: Operation) -> bool:
     for operand in operation.operands:
-        if isinstance(operand, int) and operand.bit_length() > 1_000:
-            return True
         if isinstance(operand, str | bytes | list | tuple | dict | set):
             is_cargo = operation.name in ("append", "set", "insert", "setdefault")
             if len(operand) > LONGEST_OPERAND and (

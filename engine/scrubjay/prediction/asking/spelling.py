@@ -22,6 +22,9 @@ class _Brief(reprlib.Repr):
         parts = [f"{self.repr1(k, level - 1)}: {self.repr1(v, level - 1)}" for _, (k, v) in pairs]
         return "{" + ", ".join(parts + ["..."] * (len(value) > self.maxdict)) + "}"
 
+    def repr_int(self, value: int, level: int) -> str:
+        return "<a huge number>" if value.bit_length() > 1_000 else super().repr_int(value, level)
+
     def repr_instance(self, value: Any, level: int) -> str:
         for kind in (list, tuple, dict):
             if isinstance(value, kind):

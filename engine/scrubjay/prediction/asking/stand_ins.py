@@ -15,6 +15,7 @@ _SCALARS = {type(None), bool, int, float, complex, str, bytes, range, slice, typ
 _CONTAINERS = (list, tuple, dict, set, frozenset)
 _DATA = (*_SCALARS, *_CONTAINERS)
 _DEEPEST = 8
+_MOST_BITS = 1_000
 _LONGEST_CARGO = 12
 
 # These move elements without looking into them. The numbers are the operands that are only cargo.
@@ -102,6 +103,8 @@ class StandIns:
     def _copy(self, value: Any, depth: int, is_key: bool = False) -> Any:
         if depth and self._moving and not is_key and not _is_fixed(value):
             return self._stand_in(value)
+        if isinstance(value, int) and value.bit_length() > _MOST_BITS:
+            raise Abstention("A number is too large for the model.")
         if type(value) in _SCALARS:
             return value
         if not isinstance(value, _CONTAINERS):

@@ -4,6 +4,9 @@ import builtins
 
 from scrubjay.prediction.inputs.finding import Goal
 
+CALLER = "found_input"
+"""The function of the calling script at which a recording should start."""
+
 _LOADER = """\
 import importlib.util
 import sys
@@ -15,13 +18,21 @@ try:
     spec.loader.exec_module(module)
 except (Exception, SystemExit):
     pass  # Only its definitions are needed.
-module.{call}
+
+
+def {caller}():
+    return module.{call}
+
+
+{caller}()
 """
 
 
 def calling_script(goal: Goal, call: str) -> str:
     script = goal.script.resolve()
-    return _LOADER.format(folder=str(script.parent), name=script.stem, path=str(script), call=call)
+    return _LOADER.format(
+        folder=str(script.parent), name=script.stem, path=str(script), call=call, caller=CALLER
+    )
 
 
 def pytest_case(goal: Goal, call: str) -> str:

@@ -5,6 +5,7 @@ import itertools
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -89,10 +90,7 @@ class InputFinder:
             )
 
         calls = 0
-        with (
-            tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-            self._server(folder) as server,
-        ):
+        with self._server() as server:
             for arguments in self.proposals(model, stop_proposing) if model else ():
                 calls += 1
                 if self._confirm(server, repr(arguments), cancelled):
@@ -113,7 +111,13 @@ class InputFinder:
                     )
         return Finding(None, None, calls)
 
-    def _server(self, folder: str) -> TrialServer:
+    def confirm(self, arguments: tuple[Any, ...]) -> bool:
+        """Really make one call."""
+        with self._server() as server:
+            return self._confirm(server, repr(arguments), None)
+
+    @contextmanager
+    def _server(self) -> Iterator[TrialServer]:
         setup = {
             "script": str(self._goal.script.resolve()),
             "function": self._goal.function,
@@ -121,7 +125,11 @@ class InputFinder:
             "raises": self._raises or None,
             "values": repr([[v for v in each if _is_writable(v)] for each in self._values]),
         }
-        return TrialServer(_SEARCHER, Path(folder), setup=setup, python=self._python)
+        with (
+            tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+            TrialServer(_SEARCHER, Path(folder), setup=setup, python=self._python) as server,
+        ):
+            yield server
 
     def _ask(
         self,

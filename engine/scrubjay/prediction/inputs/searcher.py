@@ -4,6 +4,8 @@ Started by path, so it uses only the standard library of Python 3.9. Arguments t
 of a tuple of literals.
 """
 
+# ruff: noqa: B905  Python 3.9 has no strict `zip`.
+
 from __future__ import annotations
 
 import ast

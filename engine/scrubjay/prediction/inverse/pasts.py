@@ -155,16 +155,19 @@ class _Search:
                     ends = event.kind == "return" and event.depth == 0
                     if before and event.depth == depth and self._is_present(event):
                         return self._fitting(before)
-                    if ends and depth is None and _went(event, way):
-                        if self._is_present(
-                            Event("line", replace(frame, line=self._present.line or 0), 0)
-                        ):
-                            return self._fitting(before) if before else None
+                    if before and ends and depth is None and self._arrives(event, way):
+                        return self._fitting(before)
                     if not ends and (self._enters_calls or event.depth <= self._visible(depth)):
                         before = world.snapshot(event)
             except Abstention:
                 pass
         return _Past(before, 0.0) if before else None
+
+    def _arrives(self, end: Event, way: Way) -> bool:
+        """The statement has ended, gone the way's way, and left the present variables."""
+        went = not end.unwinding and (way.taken is None or end.value == _Decision(way.taken))
+        there = replace(end.frame, line=self._present.line or 0)
+        return went and self._is_present(Event("line", there, 0))
 
     def _visible(self, depth: int | None) -> int:
         """The deepest level that a step over, backward, can stop on."""
@@ -280,10 +283,6 @@ class _Decision:
     taken: bool
 
 
-def _went(end: Event, way: Way) -> bool:
-    return not end.unwinding and (way.taken is None or end.value == _Decision(way.taken))
-
-
 def _names(target: ast.expr) -> set[str]:
     return {name for node in ast.walk(target) for name in names_bound_by(node)}
 
@@ -296,7 +295,7 @@ def _restore(frame: Frame, proposal: Sequence[Earlier]) -> Walk[None]:
 def _run(frame: Frame, unit: Unit | None) -> Walk[Thing]:
     """One simple statement, or only the condition of a compound one."""
     if isinstance(unit, ast.If | ast.While):
-        return _Decision((yield from reporting(decide(frame, unit.test))))
+        return _Decision((yield from reporting(decide(frame, unit.test, unit.lineno))))
     assert isinstance(unit, ast.stmt)
     try:
         yield from reporting(run_statement(frame, unit))

@@ -1,7 +1,6 @@
 """Comprehensions and generator expressions."""
 
 import ast
-from collections.abc import Sequence
 
 from scrubjay.prediction.walker import assignment, expressions
 from scrubjay.prediction.walker.frames import Enter, Frame, Thrown, Walk, Yielded
@@ -49,40 +48,50 @@ def _inline(frame: Frame, node: Comprehension, source: Cursor, names: set[str]) 
 
 def run(frame: Frame, node: Comprehension, source: Cursor) -> Walk[Thing]:
     results: list[Thing] = []
-    yield from _clause(frame, node, node.generators, source, results)
+    yield from frame.at(node.lineno)
+    yield from _clause(frame, node, 0, source, results)
+    if isinstance(node, ast.GeneratorExp):
+        return None
+    inlined = frame.world.dialect.inlines_comprehensions
+    yield from frame.at(node.lineno if inlined else _tail_line(frame, node))
     if isinstance(node, ast.DictComp):
         return dict(results)
-    if isinstance(node, ast.SetComp):
-        return set(results)
-    return results if isinstance(node, ast.ListComp) else None
+    return set(results) if isinstance(node, ast.SetComp) else results
 
 
 def _clause(
-    frame: Frame,
-    node: Comprehension,
-    clauses: Sequence[ast.comprehension],
-    source: Cursor,
-    results: list[Thing],
+    frame: Frame, node: Comprehension, number: int, source: Cursor, results: list[Thing]
 ) -> Walk[None]:
-    clause, *inner = clauses
-    yield from frame.at(node.lineno)
+    clause, inner = node.generators[number], node.generators[number + 1 :]
+    modern = frame.world.dialect.loops_on_the_iterables_line
+    head = clause.iter.lineno if modern else node.lineno
+    yield from frame.at(head)
     while (item := (yield from source.advance(frame))) is not END:
         yield from assignment.assign(frame, clause.target, item)
         for condition in clause.ifs:
-            if not (yield from expressions.decide(frame, condition)):
+            if not (yield from expressions.decide(frame, condition, node.lineno)):
                 break
         else:
             if inner:
                 iterable = yield from expressions.evaluate(frame, inner[0].iter)
-                yield from _clause(
-                    frame, node, inner, (yield from iterate(frame, iterable)), results
-                )
+                cursor = yield from iterate(frame, iterable)
+                yield from _clause(frame, node, number + 1, cursor, results)
             else:
                 yield from _produce(frame, node, results)
-        if frame.world.dialect.repeats_comprehensions_from_their_first_line:
-            yield from frame.at(node.lineno)
+        yield from frame.at(_tail_line(frame, node))
         frame.jump_back()
-        yield from frame.at(node.lineno)
+        yield from frame.at(head)
+
+
+def _tail_line(frame: Frame, node: Comprehension) -> int:
+    """The line of the code that keeps an item and jumps back for the next."""
+    if frame.world.dialect.inlines_comprehensions:
+        return (node.key if isinstance(node, ast.DictComp) else node.elt).lineno
+    line = node.lineno
+    for clause in node.generators:
+        for condition in clause.ifs:
+            line = expressions.jump_line(condition, line)
+    return line
 
 
 def _produce(frame: Frame, node: Comprehension, results: list[Thing]) -> Walk[None]:
@@ -91,11 +100,10 @@ def _produce(frame: Frame, node: Comprehension, results: list[Thing]) -> Walk[No
         results.append((expressions.hashable(frame, key), value))
         return
     value = yield from expressions.evaluate(frame, node.elt)
+    yield from frame.at(_tail_line(frame, node))
     if isinstance(node, ast.GeneratorExp):
-        if frame.world.dialect.repeats_comprehensions_from_their_first_line:
-            yield from frame.at(node.lineno)
         yield Yielded(value)
+    elif isinstance(node, ast.SetComp):
+        results.append(expressions.hashable(frame, value))
     else:
-        results.append(
-            expressions.hashable(frame, value) if isinstance(node, ast.SetComp) else value
-        )
+        results.append(value)

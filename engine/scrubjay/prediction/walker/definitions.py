@@ -22,7 +22,8 @@ def define(frame: Frame, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Clas
     else:
         made = yield from make_function(frame, node)
     for decorator, source in zip(decorators[::-1], node.decorator_list[::-1], strict=True):
-        yield from frame.at(source.lineno)
+        if frame.world.dialect.applies_decorators_on_their_lines:
+            yield from frame.at(source.lineno)
         made = yield from call(frame, decorator, [made])
     yield from frame.at(node.lineno)
     frame.store(node.name, made)

@@ -26,6 +26,10 @@ class Dialect:
         return self.version < (3, 12)
 
     @property
+    def applies_decorators_on_their_lines(self) -> bool:
+        return self.version >= (3, 11)
+
+    @property
     def revisits_while_true(self) -> bool:
         return self.version >= (3, 10)
 
@@ -39,9 +43,13 @@ class Dialect:
         return self.version >= (3, 10)
 
     @property
-    def repeats_comprehensions_from_their_first_line(self) -> bool:
-        """The jump back is on the bracket's line, so it can give that line's step twice."""
-        return self.version < (3, 12)
+    def jumps_on_the_statements_line(self) -> bool:
+        return (3, 10) <= self.version < (3, 12)
+
+    @property
+    def loops_on_the_iterables_line(self) -> bool:
+        """In a comprehension, rather than on the line of its bracket."""
+        return self.version >= (3, 13)
 
     @property
     def discards_results_on_their_first_line(self) -> bool:

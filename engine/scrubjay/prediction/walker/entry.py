@@ -8,6 +8,7 @@ import ast
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -227,7 +228,7 @@ class Entry:
 
 
 def _is_clean_up(path: list[Unit]) -> bool:
-    pairs = zip(path, path[1:], strict=False)
+    pairs = pairwise(path)
     in_finally = any(
         isinstance(outer, ast.Try) and inner in outer.finalbody for outer, inner in pairs
     )

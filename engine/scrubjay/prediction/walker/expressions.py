@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import reduce
 from typing import Any
 
 from scrubjay.prediction.abstention import Abstention
@@ -33,17 +34,30 @@ def evaluate(frame: Frame, node: ast.expr) -> Walk[Thing]:
     return evaluator(frame, node)
 
 
-def decide(frame: Frame, node: ast.expr) -> Walk[bool]:
-    """Evaluate a condition, which CPython compiles to jumps rather than to a value."""
+def decide(frame: Frame, node: ast.expr, line: int) -> Walk[bool]:
+    """Evaluate a condition of the statement on `line`. CPython compiles it to jumps."""
     if isinstance(node, ast.BoolOp):
         decisive = isinstance(node.op, ast.Or)
         for operand in node.values:
-            if (yield from decide(frame, operand)) == decisive:
+            if (yield from decide(frame, operand, line)) == decisive:
                 return decisive
+            line = jump_line(operand, line)
         return not decisive
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
-        return not (yield from decide(frame, node.operand))
-    return (yield from truth(frame, (yield from evaluate(frame, node))))
+        return not (yield from decide(frame, node.operand, line))
+    value = yield from evaluate(frame, node)
+    early = frame.world.dialect.jumps_on_the_statements_line
+    yield from frame.at(jump_line(node, line) if early else node.lineno)
+    return (yield from truth(frame, value))
+
+
+def jump_line(condition: ast.expr, line: int) -> int:
+    """Before 3.12, a jump has the line of the latest comparison, or else the statement's."""
+    if isinstance(condition, ast.BoolOp):
+        return reduce(lambda so_far, each: jump_line(each, so_far), condition.values, line)
+    if isinstance(condition, ast.UnaryOp) and isinstance(condition.op, ast.Not):
+        return jump_line(condition.operand, line)
+    return condition.lineno if isinstance(condition, ast.Compare) else line
 
 
 def _literal(node: ast.expr) -> Thing:
@@ -162,7 +176,7 @@ def _comparison(frame: Frame, node: ast.Compare) -> Walk[Thing]:
 
 
 def _conditional(frame: Frame, node: ast.IfExp) -> Walk[Thing]:
-    chosen = node.body if (yield from decide(frame, node.test)) else node.orelse
+    chosen = node.body if (yield from decide(frame, node.test, node.lineno)) else node.orelse
     return (yield from evaluate(frame, chosen))
 
 

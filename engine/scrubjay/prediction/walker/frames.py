@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking.calculator import OperationFailed
 from scrubjay.prediction.predictions import Working
-from scrubjay.prediction.walker.objects import MISSING, Instance, Library, Scope, Thing
+from scrubjay.prediction.walker.objects import MISSING, Function, Instance, Library, Scope, Thing
 from scrubjay.prediction.walker.routines import Routine
 from scrubjay.recording.steps import Step
 
@@ -81,6 +81,7 @@ class Frame:
     announced: int | None = None
     """The line of its latest `line` step. None after a jump back, which makes any line new."""
     walk: Walk[Thing] | None = None
+    function: Function | None = None
     receiver: Thing = MISSING
     """Its first argument."""
     source: Thing = None

@@ -1,4 +1,4 @@
-"""From the walker's objects back to recorded form, so that one piece of code writes both as text."""
+"""From the walker's objects back to recorded form, so that the same code writes both as text."""
 
 import builtins
 import importlib
@@ -113,7 +113,9 @@ class Freezer:
             members = self._heap.recorded_order(thing) or _likely_order(thing)
         items = [self.value(each) for each in members]
         if isinstance(thing, Deque):
-            return replace(blank, kind="deque", type_name="deque", items=items)
+            return replace(
+                blank, kind="deque", type_name="deque", type_module="collections", items=items
+            )
         name: Thing = "tuple" if isinstance(thing, NamedTuple) else type(thing).__name__
         return replace(blank, kind=name, type_name=name, items=items)
 

@@ -53,15 +53,9 @@ class Machine:
         self.result: Thing = None
         """Once the events end: what the outermost frame returned, or a `Thrown`."""
 
-    def call(self, frame: Frame) -> Iterator[Event]:
-        """Run a frame from its start."""
-        frame.walk = run_routine(frame)
-        yield Event("call", frame, self._depth)
-        yield from self.resume(frame)
-
-    def resume(self, frame: Frame) -> Iterator[Event]:
+    def resume(self, frame: Frame, sent: Thing = None) -> Iterator[Event]:
         self._stack.append(frame)
-        return self._run(None)
+        return self._run(sent)
 
     def return_to_caller(self, reply: Thing) -> Iterator[Event]:
         self._depth -= 1

@@ -29,6 +29,7 @@ def new_frame(
         raise Abstention("Coroutines are not predicted: an event loop decides what runs next.")
     scope = Scope(_bind(function, arguments, keywords), routine.bound, function.closure)
     frame = Frame(caller.world, routine, scope, function.globals, routine.first_line)
+    frame.function = function
     frame.receiver = arguments[0] if arguments else MISSING
     return frame
 

@@ -167,15 +167,15 @@ def declare_dataclass(cls: Class) -> None:
         match statement:
             case ast.AnnAssign(target=ast.Name(id=name), annotation=annotation, value=default):
                 if "ClassVar" not in ast.unparse(annotation):
-                    fields[name] = cls.fields.get(name, _factory(default))
+                    fields[name] = _default(cls, name, default)
     cls.data_fields = fields
 
 
-def _factory(default: ast.expr | None) -> Thing:
+def _default(cls: Class, name: str, source: ast.expr | None) -> Thing:
     """A recorded class no longer holds a field's `default_factory`."""
-    match default:
+    match source:
         case None:
             return MISSING
-        case ast.Call(keywords=[ast.keyword(arg="default_factory", value=ast.Name(id=name))]):
-            return Descriptor("factory", Library(name))
-    return Descriptor("factory", Library("this field's default"))
+        case ast.Call(keywords=[ast.keyword(arg="default_factory", value=ast.Name(id=factory))]):
+            return Descriptor("factory", Library(factory))
+    return cls.fields.get(name, Descriptor("factory", Library("this field's default")))

@@ -96,7 +96,7 @@ class Past:
         return np.concatenate([s for s, _ in parts]), np.concatenate([n for _, n in parts])
 
     def calls_between(self, own: Step, stop: int) -> list[Step]:
-        """The calls that a frame made after one of its steps and before `stop`, and their returns."""
+        """The calls that a frame made between one of its steps and `stop`, and their returns."""
         if stop <= own.index + 1 or own.event == "return":
             return []
         columns = self._recording.columns(own.index + 1, self._checked(stop - 1) + 1)

@@ -61,8 +61,8 @@ class Replay:
         self._first = first
         self._number = number
         self._left = list(self._moments(last))[::-1]
-        self.awaited: Frame | None = None
-        """The frame that it is calling at `last`."""
+        self.awaited: Enter | None = None
+        """The call that it is making at `last`."""
 
     def _moments(self, last: int) -> Iterator[Step]:
         steps = self._past.backward(self._number, last)
@@ -123,7 +123,7 @@ class Replay:
             inner.receiver = self._heap.receiver_of(self._heap.state.frame)
         inner.recorded = step
         if not self._left:
-            self.awaited = inner
+            self.awaited = signal
             return None
         inner.recorded = ending = self._left.pop()
         self._heap.move(self._past.state(ending.index))

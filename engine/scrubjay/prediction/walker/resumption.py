@@ -7,7 +7,7 @@ from itertools import islice
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.walker.entry import Entry
 from scrubjay.prediction.walker.expressions import evaluate
-from scrubjay.prediction.walker.frames import Finished, Frame, Thrown, Walk
+from scrubjay.prediction.walker.frames import Enter, Finished, Frame, Thrown, Walk
 from scrubjay.prediction.walker.iteration import Generator
 from scrubjay.prediction.walker.machine import Event, Machine
 from scrubjay.prediction.walker.objects import Foreign, Thing
@@ -31,7 +31,7 @@ class Resumption:
         self._stack = list(world.heap.state.stack)
         self._level = len(self._stack) - 1
         self._live: dict[int, Frame] = {}
-        self._awaited: dict[int, Frame | None] = {}
+        self._awaited: dict[int, Enter | None] = {}
         self._revived: dict[Ref, Thing] = {}
         self.machine = Machine(self, past.step(past.present).depth)
         world.reviver = self._revive
@@ -44,17 +44,30 @@ class Resumption:
     def events(self) -> Iterator[Event]:
         step = self._past.step(self._past.present)
         if step.event != "return":
-            return self.machine.resume(self._frame(len(self._stack) - 1))
+            return self.machine.resume(self._frame(len(self._stack) - 1), self._sent(step))
         return self.machine.return_to_caller(recorded_reply(self._world, self._past, step))
 
     def caller(self) -> Frame | None:
         self._level -= 1
         if self._level >= 0:
-            return self._frame(self._level)
+            caller = self._frame(self._level)
+            self._keep_closure(self._stack[self._level + 1])
+            return caller
         outermost = self._stack[0].code
         if outermost.kind != "module" or outermost.file != self._past.index.recording.main_file:
             raise Abstention("This returns into code that was not recorded.")
         return None
+
+    def _keep_closure(self, left: RecordedFrame) -> None:
+        """A frame that was joined midway had its own copy of its function's closure variables."""
+        call, frame = (
+            self._awaited.get(self._stack[self._level].number),
+            self._live.get(left.number),
+        )
+        closure = call.frame.function.closure if call and call.frame.function else None
+        if frame and closure and frame.scope.parent is None:
+            shared = closure.names.keys() & frame.routine.free & frame.scope.names.keys()
+            closure.names |= {name: frame.scope.names[name] for name in shared}
 
     def wake(self, frame: Frame) -> Frame:
         assert frame.recorded is not None
@@ -82,11 +95,28 @@ class Resumption:
 
     def _made_by_caller(self, level: int) -> Frame:
         """Only its caller knows a comprehension's iterator, or which lambda of a line this is."""
+        return self._call_of(level).frame
+
+    def _call_of(self, level: int) -> Enter:
         if level:
             self._frame(level - 1)
-            if frame := self._awaited.get(self._stack[level - 1].number):
-                return frame
+            if call := self._awaited.get(self._stack[level - 1].number):
+                return call
         raise lost()
+
+    def _sent(self, step: Step) -> Thing:
+        """Only its caller knows whether a generator is resumed with a value, or to be closed."""
+        if step.detail != "resume":
+            return None
+        calculator = self._world.calculator
+        account = dict(calculator.workings), calculator.was_needed
+        try:
+            sent = self._call_of(len(self._stack) - 1).sent
+        except Abstention:
+            sent = None
+        if sent is None:
+            calculator.workings, calculator.was_needed = account
+        return sent
 
     def _adopt(self, recorded: RecordedFrame, frame: Frame) -> Frame:
         heap = self._world.heap
@@ -109,7 +139,8 @@ class Resumption:
             first, frame.walk = self._walk(frame, latest)
             self._replay(frame, latest.frame, first, last)
         if isinstance(node, Comprehension):
-            real = self._past.state(latest.index).frame.variables
+            state = self._past.state(last)
+            real = state.frame.variables if last == latest.index else state.variables(latest.frame)
             frame.scope.names |= {name: real[name] for name in frame.routine.bound if name in real}
         self._live[latest.frame] = frame
 

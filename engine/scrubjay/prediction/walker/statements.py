@@ -154,7 +154,7 @@ def _raise(frame: Frame, node: ast.Raise) -> Walk[None]:
 
 
 def _assert(frame: Frame, node: ast.Assert) -> Walk[None]:
-    if not (yield from decide(frame, node.test)):
+    if not (yield from decide(frame, node.test, node.lineno)):
         yield from frame.at(node.lineno)
         arguments = ((yield from evaluate(frame, node.msg)),) if node.msg else ()
         yield from frame.at(node.lineno)
@@ -162,7 +162,9 @@ def _assert(frame: Frame, node: ast.Assert) -> Walk[None]:
 
 
 def _if(frame: Frame, node: ast.If) -> Walk[None]:
-    yield from run_block(frame, node.body if (yield from decide(frame, node.test)) else node.orelse)
+    yield from run_block(
+        frame, node.body if (yield from decide(frame, node.test, node.lineno)) else node.orelse
+    )
 
 
 def _match(frame: Frame, node: ast.Match) -> Walk[None]:
@@ -172,7 +174,7 @@ def _match(frame: Frame, node: ast.Match) -> Walk[None]:
         if (yield from matches(frame, case.pattern, subject, found)):
             for name in filter(None, found):
                 frame.store(name, found[name])
-            if case.guard is None or (yield from decide(frame, case.guard)):
+            if case.guard is None or (yield from decide(frame, case.guard, case.guard.lineno)):
                 return (yield from run_block(frame, case.body))
     return None
 
@@ -189,7 +191,7 @@ def lap(body: Walk[None]) -> Walk[bool]:
 
 
 def _while(frame: Frame, node: ast.While) -> Walk[None]:
-    if (yield from decide(frame, node.test)):
+    if (yield from decide(frame, node.test, node.lineno)):
         yield from continue_while(frame, node, run_block(frame, node.body))
     else:
         yield from run_block(frame, node.orelse)
@@ -200,7 +202,7 @@ def continue_while(frame: Frame, node: ast.While, body: Walk[None]) -> Walk[None
     laps, earlier = 0, None
     while (yield from lap(body)):
         tested = not unconditional or frame.world.dialect.revisits_while_true
-        if tested and not (yield from decide(frame, node.test)):
+        if tested and not (yield from decide(frame, node.test, node.lineno)):
             return (yield from run_block(frame, node.orelse))
         frame.jump_back()
         body = run_block(frame, node.body)
