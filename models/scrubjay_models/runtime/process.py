@@ -130,7 +130,7 @@ class _Child:
                 stderr=self._log,
                 # The child's NumPy only samples, and a pool of its own would fight llama.cpp's.
                 env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
-                start_new_session=True,  # Ctrl+C is for the parent, which then ends the child.
+                process_group=0,  # Ctrl+C is for the parent, which then ends the child.
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         except OSError as error:
