@@ -32,6 +32,7 @@ class Asker:
     """Asks the smaller questions. Each may be broken up in its turn."""
 
     def __init__(self, whole: Operation, answer: Callable[[Operation], Outcome]) -> None:
+        self.kind = whole.kind
         self.name = whole.name
         self.keywords = dict(whole.keywords)
         self._whole = whole

@@ -1,5 +1,7 @@
-"""Plans for long strings."""
+"""Plans for long strings, and for the string methods that the model knows only in parts."""
 
+import itertools
+import string
 from collections.abc import Callable
 from typing import Any
 
@@ -106,9 +108,9 @@ def _partition(ask: Asker, text: Any, sought: Any) -> Outcome | None:
     return Outcome((found[0] + head, middle, tail + found[2]))
 
 
-def _split(ask: Asker, text: Any, separator: Any = None) -> Outcome | None:
-    if ask.keywords:
-        return None
+def _split(ask: Asker, text: Any, separator: Any = None, most: Any = -1) -> Outcome | None:
+    if ask.keywords or most != -1:
+        return None if ask.keywords else _split_some(ask, text, separator, most)
     if separator is None:
         pieces = _cut_after(text, "\n".__eq__ if ask.name == "splitlines" else str.isspace)
         return Outcome(glue([ask.again(piece).value for piece in pieces])) if pieces else None
@@ -160,6 +162,84 @@ def _join(ask: Asker, separator: Any, whole: Any) -> Outcome | None:
     )
 
 
+def _make_table(ask: Asker, *operands: Any) -> Outcome | None:
+    """`maketrans`, which the model knows only as `ord` of each character."""
+    given = operands[1:] if ask.kind == "method" else operands
+    if len(given) == 1 and isinstance(given[0], dict):
+        pairs = given[0].items()
+        return Outcome({ask("call", "ord", k) if isinstance(k, str) else k: v for k, v in pairs})
+    old, new, *dropped = given
+    if len(old) != len(new) or not all(isinstance(each, str) for each in given):
+        return None
+    table = {ask("call", "ord", a): ask("call", "ord", b) for a, b in zip(old, new, strict=True)}
+    return Outcome(table | {ask("call", "ord", each): None for each in "".join(dropped)})
+
+
+def _translate(ask: Asker, text: Any, table: Any) -> Outcome | None:
+    if not isinstance(text, str) or not isinstance(table, dict):
+        return None
+    found = (ask("method", "get", table, ask("call", "ord", each), each) for each in text)
+    return Outcome("".join(ask("call", "chr", x) if isinstance(x, int) else x or "" for x in found))
+
+
+def _format(ask: Asker, template: Any, *values: Any) -> Outcome | None:
+    """Field by field, as for an f-string."""
+    named = values[0] if ask.name == "format_map" else ask.keywords
+    numbers, parts = itertools.count(), []
+    for literal, name, specification, conversion in string.Formatter().parse(template):
+        parts.append(literal)
+        if name is None:
+            continue
+        is_named = bool(name) and not name.isdecimal()
+        if conversion not in (None, "r", "s") or "{" in (specification or ""):
+            return None
+        value = named[name] if is_named else values[int(name or next(numbers))]
+        if conversion or not (specification or isinstance(value, str)):
+            value = ask("call", "repr" if conversion == "r" else "str", value)
+        parts.append(ask("call", "format", value, specification) if specification else value)
+    return Outcome(ask("method", "join", "", [part for part in parts if part]))
+
+
+def _write_out(ask: Asker, whole: Any) -> Outcome | None:
+    """`str` or `repr` of a list, a tuple or a dict, item by item."""
+    if type(whole) not in (list, tuple, dict) or len(whole) < 2:
+        return None
+    texts = [ask("call", "repr", item) for item in whole]
+    if isinstance(whole, dict):
+        values = (ask("call", "repr", value) for value in whole.values())
+        texts = [f"{key}: {value}" for key, value in zip(texts, values, strict=True)]
+    opening, closing = repr(type(whole)())
+    return Outcome(opening + ask("method", "join", ", ", texts) + closing)
+
+
+def _pad(ask: Asker, text: Any, width: Any, fill: Any = " ") -> Outcome | None:
+    """The middle of a long text is set aside, and the width shortened to suit."""
+    if not is_long(text, str):
+        return None
+    middle = text[1:-1] if len(text) % 2 == 0 else text[1:-2]
+    ends = text[0] + text[1 + len(middle) :]
+    narrower = ask("binary", "-", width, ask("call", "len", middle))
+    padded = ask.again(ends, narrower, *([] if ask.name == "zfill" else [fill])).value
+    if (ask.name == "zfill" and text[0] in "+-") or padded.count(ends) != 1:
+        return None
+    return Outcome(padded.replace(ends, text))
+
+
+def _split_some(ask: Asker, text: Any, separator: Any, most: Any) -> Outcome | None:
+    """`split` or `rsplit` with a limit, as one `partition` after another."""
+    if not is_long(text, str) or not separator or most < 0:
+        return None
+    words: list[str] = []
+    backward = ask.name == "rsplit"
+    for _ in range(most):
+        parts = ask("method", "rpartition" if backward else "partition", text, separator)
+        if not parts[1]:
+            break
+        word, _, text = parts[::-1] if backward else parts
+        words.append(word)
+    return Outcome([text, *words[::-1]] if backward else [*words, text])
+
+
 def _plans(names: str, plan: Plan) -> dict[tuple[str, str], Plan]:
     return {("method", name): plan for name in names.split()}
 
@@ -173,7 +253,14 @@ PLANS: dict[tuple[str, str], Plan] = {
     **_plans("replace", _replace),
     **_plans("find rfind index rindex", _find),
     **_plans("partition rpartition", _partition),
-    **_plans("split splitlines", _split),
+    **_plans("split rsplit splitlines", _split),
+    **_plans("center ljust rjust zfill", _pad),
+    **_plans("format format_map", _format),
+    **_plans("translate", _translate),
+    **_plans("maketrans", _make_table),
+    ("call", "str.maketrans"): _make_table,
+    ("call", "str"): _write_out,
+    ("call", "repr"): _write_out,
     **_plans("strip lstrip rstrip", _strip),
     **_plans("startswith endswith removeprefix removesuffix", _affix),
     **_plans("join", _join),

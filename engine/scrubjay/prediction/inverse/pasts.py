@@ -95,9 +95,9 @@ class _Search:
         if isinstance(path[-1], ast.For) and not self._binds_all(frame, path[-1].target):
             ways = [way for way in ways if not way.unit or way.unit.lineno < path[-1].lineno]
         groups = [self._through(frame, way) for way in ways]
-        spans_lines = len(span(path[-1])) > 1 and not hasattr(path[-1], "body")
-        if spans_lines or any(isinstance(each, Comprehension) for each in ast.walk(path[-1])):
-            groups.append([p for p in self._through(frame, Way(path[-1]), True) if p.confidence])
+        if _has_inner_steps(path[-1]):
+            within = self._through(frame, Way(path[-1]), stays=True)
+            groups.insert(0, [past for past in within if past.confidence])
         return groups
 
     def _binds_all(self, frame: Frame, target: ast.expr) -> bool:
@@ -123,7 +123,8 @@ class _Search:
     def _through(self, frame: Frame, way: Way, stays: bool = False) -> list[_Past]:
         """`stays` is for a present that lies within the way's own statement."""
         if way.unit is None:
-            return [_Past(replace(self._present, event="call", line=frame.routine.first_line), 1.0)]
+            line = self._state.frame.code.first_line
+            return [_Past(replace(self._present, event="call", line=line), 1.0)]
         if isinstance(way.unit, ast.For):
             return list(self._laps(frame, way.unit, bool(way.taken)))
         if isinstance(way.unit, ast.Try | ast.With | ast.ExceptHandler | ast.Match):
@@ -281,6 +282,15 @@ class _Search:
 @dataclass(frozen=True)
 class _Decision:
     taken: bool
+
+
+def _has_inner_steps(unit: Unit) -> bool:
+    if isinstance(unit, ast.For | ast.With | ast.Try | ast.ExceptHandler | ast.Match):
+        return False
+    head = unit.test if isinstance(unit, ast.If | ast.While) else unit
+    if isinstance(head, ast.FunctionDef | ast.ClassDef):
+        return bool(head.decorator_list)
+    return len(span(head)) > 1 or any(isinstance(each, Comprehension) for each in ast.walk(head))
 
 
 def _names(target: ast.expr) -> set[str]:

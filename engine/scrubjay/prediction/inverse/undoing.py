@@ -101,6 +101,8 @@ def _writes(unit: Unit) -> Iterator[_Write]:
             case ast.Call(func=ast.Attribute(value=place, attr=name)) if name in _CHANGE_IN_PLACE:
                 if isinstance(place, ast.Name | ast.Attribute | ast.Subscript):
                     yield _Write(place, node, in_place=True)
+            case ast.Name(ctx=ast.Del()):
+                yield _Write(node, node)
             case ast.Subscript(value=place, ctx=ast.Del()):
                 yield _Write(place, node, in_place=True)
 
@@ -117,7 +119,7 @@ def _pair(target: ast.expr, source: ast.expr | None) -> Iterator[_Write]:
 
 
 def _pool(frame: Frame, unit: Unit, writes: list[_Write]) -> list[Thing]:
-    """What the statement stored or was given, then the ends of what it wrote, then anything near."""
+    """What the statement stored or was given, the ends of what it wrote, and anything near."""
     calls = [node for node in ast.walk(_head(unit)) if isinstance(node, ast.Call)]
     nodes = [write.place for write in writes if not write.in_place]
     nodes += [
@@ -155,6 +157,8 @@ def _options(
         assert reader.source is not None
         for value in _solve(frame, reader.source, value_of(frame, reader.place), place):
             yield Earlier(place, value, write.in_place)
+    if isinstance(write.source, ast.Name) and isinstance(write.source.ctx, ast.Del):
+        yield from (Earlier(place, value) for value in pool)
     yield None
     for value in variations(value_of(frame, place), pool):
         yield Earlier(place, value, write.in_place)
@@ -165,7 +169,10 @@ def _options(
 def _overwritten(frame: Frame, unit: Unit, place: ast.expr) -> Iterator[Earlier | None]:
     """Any earlier value fits, so offer those that the source suggests."""
     if not isinstance(place, ast.Name):
-        yield from (Earlier(place, MISSING), None)
+        is_slot = isinstance(place, ast.Subscript) and isinstance(
+            value_of(frame, place.value), list
+        )
+        yield from (None, Earlier(place, 0)) if is_slot else (Earlier(place, MISSING), None)
         return
     before = [
         node
