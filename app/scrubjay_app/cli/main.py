@@ -26,6 +26,7 @@ COMMANDS = {
     "export": "write a recording as a web page, a trace table or a worksheet",
     "lesson": "check, pack and mark lessons",
     "models": "list, download, convert and remove models",
+    "desktop": "add Scrubjay to the desktop's menu and file types",
     "doctor": "check the installation and say how to mend it",
 }
 

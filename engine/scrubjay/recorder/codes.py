@@ -12,55 +12,92 @@ from inspect import (
     CO_VARKEYWORDS,
 )
 
+from .classes import MISSING
 from .interpreter import EVERY_LINE_HAS_AN_EVENT
+from .line_effects import LineEffects, effects_of
 from .namespaces import is_shown
-from .peeking import unknown
-from .probes import ProbeMaker, Probes
+from .probes import ProbeMaker
+from .protocol import FIRST_VARIABLE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import CodeType
+    from typing import Any
 
     from .heap import Heap
     from .namespaces import Namespace
     from .statements import Source
 
 _NESTED_NAMES = ("<lambda>", "<genexpr>", "<listcomp>", "<setcomp>", "<dictcomp>")
+_FIRST_RUNS = 3
+_ALWAYS = 1 << 29
 
 
 class Plan:
-    """What one line can change."""
+    """What one line can change. Its flags are spelled out for the sake of the hot path."""
 
     __slots__ = (
         "after",
-        "before",
+        "binds_elsewhere",
+        "changes_early",
         "globals",
+        "is_complex",
         "loads",
         "locals",
         "names",
+        "needs_preparing",
         "only_locals_after",
+        "probes",
+        "reads_items",
+        "runs_to_flush",
         "shared",
         "site",
         "tangled",
-        "unusual",
+        "with_loads",
     )
 
-    def __init__(self, site: int, probes: Probes) -> None:
+    def __init__(
+        self, site: bytes, effects: LineEffects, stores: list[tuple[str, str]], code: Code | None
+    ) -> None:
+        def bound(*kinds: str) -> tuple[str, ...]:
+            return tuple(dict.fromkeys(name for kind, name in stores if kind in kinds))
+
         self.site = site
-        self.before, self.loads, self.after = probes.before, probes.loads, probes.after
-        self.tangled, self.only_locals_after = probes.tangled, probes.only_locals_after
-        self.locals: tuple[tuple[str, int], ...] = ()
+        self.probes, self.loads, self.after = effects.probes, effects.loads, effects.after
+        self.with_loads = self.probes + self.loads
+        self.tangled, self.reads_items = effects.tangled, effects.reads_items
+        self.only_locals_after = effects.only_locals_after
+        in_frame = bound("FAST", "DEREF")
+        self.locals = tuple(pair for pair in code.locals if pair[0] in in_frame) if code else ()
         """The frame's variables that it binds, each with its position."""
-        self.names: tuple[str, ...] = ()
-        """What it binds in a module or a class body."""
-        self.globals: tuple[str, ...] = ()
-        self.shared: tuple[str, ...] = ()
+        self.names, self.globals = bound("NAME"), bound("GLOBAL")
+        self.shared = bound("DEREF")
         """Closure variables that it binds, which other frames and functions see too."""
-        self.unusual = False
-        """Whether it does more than bind local variables and change what `before` finds."""
+        self.binds_elsewhere = bool(self.names or self.globals or self.shared)
+        in_place = bool(self.after) and not self.only_locals_after
+        hidden = bool(self.locals) and not (code and code.is_function)
+        self.is_complex = bool(self.probes) or self.binds_elsewhere or in_place or hidden
+        self.changes_early = bool(self.probes) or in_place or not effects.binds_last
+        """Something may have changed by the time that it calls a function."""
+        self.runs_to_flush = _ALWAYS if effects.may_not_return else _FIRST_RUNS
+        self.needs_preparing = True
 
 
-IDLE = Plan(-1, Probes())
+IDLE = Plan(b"", LineEffects(), [], None)
+
+
+class _ByLine(dict):  # type: ignore[type-arg]
+    """Makes each line's entry when it is first asked for."""
+
+    __slots__ = ("_make",)
+
+    def __init__(self, make: Callable[[Any], object]) -> None:
+        self._make = make
+
+    def __missing__(self, line: int | None) -> Any:
+        entry = self[line] = self._make(line)
+        return entry
 
 
 class Code:
@@ -70,71 +107,61 @@ class Code:
         self.code = code
         self.bytecode = code.co_code
         self.module = module
-        self.is_function = bool(code.co_flags & CO_NEWLOCALS)
-        self.is_resumable = bool(code.co_flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR))
-        names = dict.fromkeys(code.co_varnames + code.co_cellvars + code.co_freevars)
+        flags = code.co_flags
+        self.is_function = bool(flags & CO_NEWLOCALS)
+        self.is_resumable = bool(flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR))
+        count = code.co_argcount + code.co_kwonlyargcount
+        self._parameters = code.co_varnames[
+            : count + bool(flags & CO_VARARGS) + bool(flags & CO_VARKEYWORDS)
+        ]
+        # Outside a function, the only frame variables are those of inlined comprehensions.
+        given = self._parameters + code.co_freevars if self.is_function else ()
+        names = dict.fromkeys(given + code.co_varnames + code.co_cellvars)
         self.names = tuple(name for name in names if is_shown(name) and name != "__class__")
-        if not self.is_function:
-            # Its only frame variables are those of inlined comprehensions.
-            self.names = tuple(name for name in self.names if name not in code.co_freevars)
-        self.locals = tuple(zip(self.names, range(len(self.names))))
-        self.plans: dict[int | None, Plan] = {}
-        self.sites: dict[tuple[str, str, int | None], int] = {}
+        self.given = tuple(name for name in self.names if name in given)
+        """The variables that are bound from the start. They come first."""
+        self.unbound = [MISSING] * (len(self.names) - len(self.given))
+        self.unbound_cells: list[object] = [()] * len(self.unbound)
+        self.locals = tuple((name, at) for at, name in enumerate(self.names, FIRST_VARIABLE))
+        self.plans: dict[int | None, Plan] = _ByLine(self._plan)
+        self.calls, self.resumes = self._sites("call", ""), self._sites("call", "resume")
+        self.returns, self.yields = self._sites("return", ""), self._sites("return", "yield")
+        self.unwinds, self.exceptions = (
+            self._sites("return", "unwind"),
+            self._sites("exception", ""),
+        )
         self._journal = heap.journal
-        self._source = source
         self._stores = _stores_by_line(code)
-        first = code.co_varnames[0] if code.co_argcount else ""
-        local_names = frozenset(names) if self.is_function else None
-        hides_class_variables = self.names and not self.is_function and code.co_name != "<module>"
         self._maker = None
-        if source is not None and not hides_class_variables:
+        if source is not None and (
+            self.is_function or code.co_name == "<module>" or not self.names
+        ):
+            local_names = frozenset(names) if self.is_function else None
+            first = code.co_varnames[0] if code.co_argcount else ""
             self._maker = ProbeMaker(heap, source, local_names, first)
         self._index = self._journal.define("codes", self._row(file))
 
-    def site(self, event: str, detail: str, line: int | None) -> int:
-        site = self.sites.get((event, detail, line))
-        if site is None:
-            row = (self._index, line or self.code.co_firstlineno, event, detail)
-            site = self.sites[event, detail, line] = self._journal.define("sites", row)
-        return site
+    def _site(self, event: str, detail: str, line: int | None) -> bytes:
+        row = (self._index, line or self.code.co_firstlineno, event, detail)
+        return self._journal.define("sites", row).to_bytes(4, "little")
 
-    def plan(self, line: int | None) -> Plan:
-        plan = Plan(self.site("line", "", line), self._probes(line))
+    def _sites(self, event: str, detail: str) -> dict[int | None, bytes]:
+        return _ByLine(lambda line: self._site(event, detail, line))
+
+    def _plan(self, line: int | None) -> Plan:
         if EVERY_LINE_HAS_AN_EVENT:
             stores = [*self._stores.get(line, ()), *self._stores.get(None, ())]
         else:
             stores = [store for on_line in self._stores.values() for store in on_line]
-
-        def bound(*kinds: str) -> tuple[str, ...]:
-            return tuple(dict.fromkeys(name for kind, name in stores if kind in kinds))
-
-        in_frame = bound("FAST", "DEREF")
-        plan.locals = tuple(pair for pair in self.locals if pair[0] in in_frame)
-        plan.names, plan.globals, plan.shared = bound("NAME"), bound("GLOBAL"), bound("DEREF")
-        plan.unusual = bool(plan.names or plan.globals or plan.shared or not plan.only_locals_after)
-        self.plans[line] = plan
-        return plan
-
-    def _probes(self, line: int | None) -> Probes:
-        if self._maker is not None and self._source is not None:
-            nested = self.code.co_name in _NESTED_NAMES
-            statements = (self._source.inner if nested else self._source.outer).get(line or 0, [])
-            try:
-                return self._maker.probes(statements)
-            except RecursionError:
-                pass
-        probes = Probes()
-        probes.before.append(unknown)
-        return probes
+        effects = effects_of(self._maker, line or 0, self.code.co_name in _NESTED_NAMES)
+        return Plan(self._site("line", "", line), effects, stores, self)
 
     def _row(self, file: int) -> tuple[object, ...]:
-        code, flags = self.code, self.code.co_flags
-        count = code.co_argcount + code.co_kwonlyargcount
-        count += bool(flags & CO_VARARGS) + bool(flags & CO_VARKEYWORDS)
+        code = self.code
         if not self.is_function:
             kind = "module" if code.co_name == "<module>" else "class"
         elif self.is_resumable:
-            kind = "coroutine" if flags & CO_COROUTINE else "generator"
+            kind = "coroutine" if code.co_flags & CO_COROUTINE else "generator"
         else:
             kind = "function"
         name = dict.get(self.module.mapping, "__name__")
@@ -145,7 +172,7 @@ class Code:
             code.co_firstlineno,
             name if type(name) is str else "",
             kind,
-            tuple(filter(is_shown, code.co_varnames[:count])),
+            tuple(filter(is_shown, self._parameters)),
             self.names,
             tuple(name for name in code.co_freevars if name in self.names),
             self.module.record.number,

@@ -44,7 +44,7 @@ def list_item(heap: Heap, record: Record, items: Any, index: int) -> None:
 def tail(heap: Heap, record: Record, items: Any, writes: int) -> None:
     """Items came and went at the end only, in at most `writes` operations."""
     length, before, kept = len(items), record.length, len(record.cells)
-    start = min(length, before)
+    start = length if length < before else before
     if writes > 1 or (type(items) is not list and items.maxlen is not None):
         if type(items) is not list:
             heap.look(record, items)
@@ -54,7 +54,7 @@ def tail(heap: Heap, record: Record, items: Any, writes: int) -> None:
     if length == before:
         return
     if start >= record.most:
-        heap.splice(record, kept, kept, [], length)
+        heap.resize(record, length)
     elif type(items) is list:
         heap.splice(record, start, kept, items[start : record.most], length)
     else:
@@ -115,7 +115,9 @@ def dict_item(heap: Heap, record: Record, mapping: Any, key: Any) -> None:
     if added < 0 or (record.positions is None and key is not UNKNOWN and not _index(heap, record)):
         heap.look(record, mapping)
         return
-    if added:
+    if added and len(record.cells) >= 2 * record.most:
+        heap.resize(record, length)
+    elif added:
         _add_entries(heap, record, mapping, added)
     if key is UNKNOWN:
         return
@@ -152,7 +154,7 @@ def set_member(heap: Heap, record: Record, members: Any, member: Any) -> None:
     if length == record.length:
         return
     if length > record.length and kept >= record.most > ORDERED_SET:
-        heap.splice(record, kept, kept, [], length)
+        heap.resize(record, length)
     elif length == record.length + 1 > ORDERED_SET and member is not UNKNOWN and kept < record.most:
         heap.splice(record, kept, kept, [member], length)
     else:

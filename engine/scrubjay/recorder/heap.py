@@ -13,8 +13,8 @@ from _weakref import getweakrefcount, ref
 from operator import is_
 
 from .classes import MISSING, find_member, inherits, module_of, name_of
-from .protocol import FREE, NEW, SET, SPLICE, STALE
-from .scalars import INT_BOUND, LONGEST_TEXT, encode
+from .journal import OFFSET_MASK
+from .scalars import INT_BOUND, LONGEST_TEXT, NEGATIVE_BOUND, encode
 from .shapes import Shape, make_shape
 
 TYPE_CHECKING = False
@@ -93,17 +93,21 @@ class Heap:
         """Roughly the words of memory that holding on to things may have wasted."""
         self.credit = FULL_CREDIT
         self.has_defaultdicts = self.any_stale = False
+        self.has_loops = False
+        """Some container has held itself."""
         self.module_record: Callable[[Any], Record | None] = lambda module: None
-        self._emit = journal.operations.append
         self._selection = selection
         self._most_items = most_items
         self._shapes: dict[int, Shape] = {}
-        self._numbers = 0
+        self.numbers = 0
         self._lifetimes_watched = False
 
     def next_number(self) -> int:
-        self._numbers += 1
-        return self._numbers
+        self.numbers += 1
+        return self.numbers
+
+    def emit(self, number: int, *change: object) -> None:
+        self.journal.changes.append((number, self.journal.steps & OFFSET_MASK, *change))
 
     def shape_of(self, cls: type) -> Shape:
         shape = self._shapes.get(id(cls))
@@ -124,6 +128,8 @@ class Heap:
                     self.queue.append((record, value))
                 return record
             self.drop(id(value))
+        elif type(value) is Record:
+            return value
         shape = self._shapes.get(id(type(value))) or self.shape_of(type(value))
         if shape.read is None:
             return (shape.kind == "module" and self.module_record(value)) or value
@@ -134,17 +140,22 @@ class Heap:
     def cell(self, value: Any, holder: Record | None = None) -> object:
         """What the recording stores for a value, or for the result of `see`."""
         cls = type(value)
-        if cls is int and -INT_BOUND < value < INT_BOUND:
+        if cls is int and NEGATIVE_BOUND < value < INT_BOUND:
             return value
         if value is None or cls is float or cls is bool:
             return value
         if cls is str or cls is bytes:
             if len(value) > LONGEST_TEXT:
                 self.litter += len(value) >> 3
+                self.journal.alarm = 0  # The next thing to be done with it may take for ever.
             return encode(value)
-        seen = value if cls is Record else self.see(value)
+        seen = self.see(value)
         if type(seen) is not Record:
+            if cls is int:
+                self.journal.alarm = 0
             return encode(seen)
+        if seen is holder and seen.shape.kind in ("list", "dict", "deque"):
+            self.has_loops = True
         if holder is not None and not holder.loose:
             if seen.held is None:
                 self.queue.append((holder, MISSING))
@@ -195,18 +206,30 @@ class Heap:
             self._write_difference(record, cells, length)
         if record.stale:
             record.stale = False
-            self._emit((STALE, record.number, False))
+            self.emit(record.number, False)
             self._note_fresh(record, value)
 
     def put(self, record: Record, position: int, value: Any) -> None:
         if record.loose:
             value = self.see(value)
         old = record.cells[position]
-        if value is not old:
-            record.cells[position] = value
-            cls = type(value)
-            if not (cls is type(old) and (cls is int or cls is str) and value == old):
-                self._emit((SET, record.number, position, self.cell(value, record)))
+        if value is old:
+            return
+        record.cells[position] = value
+        cls = type(value)
+        if cls is type(old) and (cls is int or cls is str) and value == old:
+            return
+        if not (cls is int and NEGATIVE_BOUND < value < INT_BOUND):
+            value = self.cell(value, record)
+        journal = self.journal
+        journal.changes.append((record.number, journal.steps & OFFSET_MASK, position, value))
+
+    def resize(self, record: Record, length: int) -> None:
+        """Its length has changed, but only beyond the items that are kept."""
+        self.litter += 1
+        record.length = length
+        journal = self.journal
+        journal.changes.append((record.number, journal.steps & OFFSET_MASK, length))
 
     def splice(self, record: Record, start: int, stop: int, new: list[Any], length: int) -> None:
         if record.loose:
@@ -215,20 +238,20 @@ class Heap:
         self.weight += len(new) - stop + start
         self.litter += max(length - record.length, 0)
         record.length = length
-        self._emit((SPLICE, record.number, start, stop, self._cells(new, record), length))
+        self.emit(record.number, start, stop, self._cells(new, record), length)
 
     def mark_stale(self, record: Record) -> None:
         if not record.stale:
             record.stale = True
             self.any_stale = True
             self.fresh.discard(record)
-            self._emit((STALE, record.number, True))
+            self.emit(record.number, True)
 
     def drop(self, address: int) -> None:
         record = self.records.pop(address)
         self.fresh.discard(record)
         self.weight -= record.shape.cost + len(record.cells)
-        self._emit((FREE, record.number))
+        self.journal.freed.append(record.number)
         record.cells = []
         record.held = record.weak = record.holders = record.positions = None
         record.loose = record.stale = True
@@ -236,7 +259,6 @@ class Heap:
     def release(self) -> None:
         for address in list(self.records):
             self.drop(address)
-        del self.journal.operations[:]
 
     def watch_lifetimes(self) -> None:
         """The program uses `weakref` or `gc`, so it may notice the death of any of its objects."""
@@ -295,7 +317,7 @@ class Heap:
         record.cells = list(map(self.see, cells)) if record.loose else cells
         record.positions, record.stale = None, False
         written = self._cells(record.cells, record)
-        self._emit((NEW, record.number, self._type(shape, value), written, record.length))
+        self.emit(record.number, self._type(shape, value), written, record.length)
         if record.most:
             self._note_fresh(record, value)
         else:
@@ -322,7 +344,9 @@ class Heap:
         if len(values) > 16:
             self.credit -= COST_OF_WRITING * len(values)
         return [
-            value if type(value) is int and -INT_BOUND < value < INT_BOUND else cell(value, holder)
+            value
+            if type(value) is int and NEGATIVE_BOUND < value < INT_BOUND
+            else cell(value, holder)
             for value in values
         ]
 
@@ -340,5 +364,7 @@ class Heap:
         while start >= 0:
             self.put(record, start, new[start])
             start = alike.find(0, start + 1)
-        if len(old) != len(new) or record.length != length:
+        if len(old) != len(new):
             self.splice(record, shared, len(old), new[shared:], length)
+        elif record.length != length:
+            self.resize(record, length)

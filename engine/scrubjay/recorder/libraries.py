@@ -80,12 +80,12 @@ class Libraries:
 
     def _on_tkinter(self, frame: FrameType) -> Any:
         """A window that waits for the user is no hang, but a callback that never ends is."""
-        name, journal = frame.f_code.co_name, self._tracer.journal
+        name, ring = frame.f_code.co_name, self._tracer.journal.ring
         if name not in _EVENT_LOOPS and name != "__call__":
             return None
-        before = journal.words[WAITING]
-        journal.words[WAITING] = FOR_EVENTS if name in _EVENT_LOOPS else 0
-        return _on_return(frame, lambda _: journal.words.__setitem__(WAITING, before))
+        before = ring.words[WAITING]
+        ring.words[WAITING] = FOR_EVENTS if name in _EVENT_LOOPS else 0
+        return _on_return(frame, lambda _: ring.words.__setitem__(WAITING, before))
 
 
 def _on_return(frame: FrameType, action: Callable[[FrameType], object]) -> Any:

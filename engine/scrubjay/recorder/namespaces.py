@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .classes import MISSING, UNKNOWN, inherits
 from .heap import Record
-from .protocol import NAMESPACE_TYPE, NEW
+from .protocol import NAMESPACE_TYPE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Namespace:
         self._positions: dict[str, int] = {}
         self._addresses: list[int] | None = None
         self._objects: list[tuple[str, Record]] = []
-        heap.journal.operations.append((NEW, record.number, NAMESPACE_TYPE, [], 0))
+        heap.emit(record.number, NAMESPACE_TYPE, [], 0)
 
     def check(self, names: Iterable[str]) -> None:
         heap, record, mapping = self._heap, self.record, self.mapping

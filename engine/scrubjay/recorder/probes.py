@@ -1,4 +1,4 @@
-"""Just before a line runs, find the objects that it is about to change.
+"""Find the objects that an expression changes, without running it.
 
 A *probe* looks at one expression. It gives None if nothing can change, `(edit, object, detail)`,
 MISSING if the object is not there yet, or UNKNOWN if anything at all might change.
@@ -13,7 +13,6 @@ from types import FunctionType
 from . import callees, edits
 from .callees import ANYTHING, NOTHING, RECEIVER, effect_of_calling
 from .classes import MISSING, UNKNOWN, Absent, find_member, inherits
-
 from .peeking import Peeker, unknown
 from .scalars import is_basic, is_plain_key
 from .statements import is_consumed_by, last_name
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
 
     from .heap import Heap, Record
     from .peeking import Peek
-    from .statements import Source, Statement
+    from .statements import Source
 
     Probe = Callable[[Any, FrameType], Any]
 
@@ -42,63 +41,29 @@ _FUNCTION_KEYWORDS = ("key", "func", "fget", "fset")
 _GETTERS = ("itemgetter", "attrgetter")
 
 
-class Probes:
-    """The probes of one line."""
-
-    def __init__(self) -> None:
-        self.before: list[Probe] = []
-        self.loads: list[Probe] = []
-        """Only a `defaultdict` changes by being read."""
-        self.after: list[Probe] = []
-        """For `x += y`: afterwards it is cheap to see that `x` is only a number."""
-        self.tangled = False
-        """What the line changes may depend on what it has changed a moment before."""
-        self.only_locals_after = True
+def escape(variables: Any, frame: FrameType) -> Absent:
+    return ESCAPE
 
 
 class ProbeMaker:
     """Makes the probes for the lines of one code object."""
 
     def __init__(self, heap: Heap, source: Source, names: Collection[str] | None, first: str):
-        self._heap, self._source, self._local_names = heap, source, names
+        self._heap, self.source, self._local_names = heap, source, names
         self._first_parameter = first
         self._builtins = source.builtins if source.trusts_names else frozenset()
         self._peek = Peeker(heap, names, self._builtins).peek
 
-    def probes(self, statements: list[Statement]) -> Probes:
-        probes, read = Probes(), set()
-        stored = [name for statement in statements for name in statement.stored]
-        for statement in statements:
-            if statement.escapes:
-                probes.before.append(lambda variables, frame: ESCAPE)
-            for node in statement.nodes:
-                count = len(probes.before) + len(probes.loads)
-                self._add(probes, node, statement)
-                if len(probes.before) + len(probes.loads) > count:
-                    read |= {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
-        rebound = [name for name in stored if name in read]
-        probes.tangled = bool(rebound) or len(probes.before) > 1
-        if len(rebound) > len(set(rebound)) and probes.before:
-            probes.before = [unknown]
-        return probes
-
-    def _add(self, probes: Probes, node: ast.AST, statement: Statement) -> None:
+    def probes(self, node: ast.AST, parent: ast.AST | None) -> list[Probe]:
+        """For a call, or a store to an attribute or an item."""
         if isinstance(node, ast.Call):
-            probes.before += self._call(node, statement.parents.get(node))
-        elif isinstance(node, ast.Attribute):
-            probes.before.append(self._attribute_store(self._peek(node.value)))
-        elif isinstance(node, ast.AugAssign):
-            is_local = isinstance(node.target, ast.Name) and node.target.id in (
-                self._local_names or ()
-            )
-            probes.only_locals_after &= is_local
-            probes.after.append(self._in_place(node))
-        elif not isinstance(node, ast.Subscript):
-            probes.before.append(unknown)
-        elif not isinstance(node.ctx, ast.Load):
-            probes.before.append(self._item_store(node))
-        elif not isinstance(node.slice, ast.Slice) and not self._is_a_new_value(node.value):
-            probes.loads.append(self._item_load(self._peek(node.value)))
+            return self._call(node, parent)
+        if isinstance(node, ast.Attribute):
+            return [self._attribute_store(self._peek(node.value))]
+        return [self._item_store(node) if isinstance(node, ast.Subscript) else unknown]
+
+    def is_local(self, node: ast.expr) -> bool:
+        return isinstance(node, ast.Name) and node.id in (self._local_names or ())
 
     def _is_a_new_value(self, node: ast.expr) -> bool:
         if isinstance(node, ast.Call):
@@ -133,11 +98,12 @@ class ProbeMaker:
                 return (edits.anything, value, None)
             if cls is Absent:
                 return value
-            shape = shape_of(cls)
-            if shape.base is dict and not deletes:
+            if not deletes and (cls is dict or shape_of(cls).base is dict):
                 key = index(variables, frame)
-                if type(key) is not Absent and is_plain_key(key):
+                kind = type(key)
+                if kind is int or kind is str or (kind is not Absent and is_plain_key(key)):
                     return (edits.dict_item, value, key)
+            shape = shape_of(cls)
             if shape.kind in ("dict", "list", "deque") or cls is bytearray:
                 return (edits.anything, value, None)
             method = find_member(cls, "__delitem__" if deletes else "__setitem__")
@@ -145,16 +111,20 @@ class ProbeMaker:
 
         return probe
 
-    def _item_load(self, base: Peek) -> Probe:
+    def item_load(self, node: ast.Subscript) -> list[Probe]:
+        if isinstance(node.slice, ast.Slice) or self._is_a_new_value(node.value):
+            return []
+        base = self._peek(node.value)
+
         def probe(variables: Any, frame: FrameType) -> Any:
             value = base(variables, frame)
             if type(value) is Absent:
                 return value
             return (edits.dict_item, value, UNKNOWN) if inherits(type(value), defaultdict) else None
 
-        return probe
+        return [probe]
 
-    def _in_place(self, node: ast.AugAssign) -> Probe:
+    def in_place(self, node: ast.AugAssign) -> Probe:
         target, heap = self._peek(node.target), self._heap
         holder = (
             self._peek(node.target.value) if isinstance(node.target, ast.Subscript) else unknown
@@ -181,8 +151,8 @@ class ProbeMaker:
     def _call(self, node: ast.Call, parent: ast.AST | None) -> list[Probe]:
         name = last_name(node.func)
         probes = self._function_arguments(node, name in callees.LAZY_CALLERS, parent)
-        if isinstance(node.func, ast.Name) and self._source.trusts_names:
-            if name in self._source.defined or name in self._builtins:
+        if isinstance(node.func, ast.Name) and self.source.trusts_names:
+            if name in self.source.defined or name in self._builtins:
                 return probes
         elif isinstance(node.func, ast.Attribute):
             receiver = node.func.value
@@ -193,15 +163,41 @@ class ProbeMaker:
                 return [*probes, self._attribute_store(self._peek(itself))]
             if isinstance(receiver, (ast.Constant, ast.JoinedStr)) and name != "format_map":
                 return probes
+            if self._only_reads(node, name):
+                return probes
+            if name in ("append", "add") and len(node.args) == 1:
+                return [*probes, self._addition(node, receiver, name)]
         return [*probes, self._callee(node, name)]
+
+    def _only_reads(self, call: ast.Call, method: str) -> bool:
+        """Can the method's name alone show that no C code changes anything?"""
+        if method in callees.CHANGING_NAMES or any(word.arg == "out" for word in call.keywords):
+            return False
+        is_built_in = method in callees.READING_NAMES and not self.source.assigns_attribute(method)
+        return is_built_in or method in self.source.defined
+
+    def _addition(self, node: ast.Call, receiver: ast.expr, name: str) -> Probe:
+        """A short cut for the commonest changes of all."""
+        base, member = self._peek(receiver), self._peek(node.args[0])
+        otherwise = self._callee(node, name)
+
+        def append(variables: Any, frame: FrameType) -> Any:
+            value = base(variables, frame)
+            return (edits.tail, value, None) if type(value) is list else otherwise(variables, frame)
+
+        def add(variables: Any, frame: FrameType) -> Any:
+            value = base(variables, frame)
+            if type(value) is set:
+                return (edits.set_member, value, member(variables, frame))
+            return otherwise(variables, frame)
+
+        return append if name == "append" else add
 
     def _callee(self, node: ast.Call, name: str) -> Probe:
         callee = self._peek(node.func)
         first = self._peek(node.args[0]) if node.args else unknown
         takes_nothing = not node.args and not node.keywords
-        is_method = isinstance(node.func, ast.Attribute) and name not in callees.CHANGING_NAMES
-        trusted = is_method and (name in callees.READING_NAMES or name in self._source.defined)
-        when_unknown = None if trusted or isinstance(node.func, ast.Lambda) else UNKNOWN
+        when_unknown = None if isinstance(node.func, ast.Lambda) or name == "partition" else UNKNOWN
 
         def probe(variables: Any, frame: FrameType) -> Any:
             function = callee(variables, frame)

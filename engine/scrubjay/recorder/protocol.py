@@ -1,13 +1,13 @@
 """What the recorder and the process that writes the file agree on. It is not the file format.
 
 They share a small mapped file, the journal: a header of 64-bit words, then a ring of slots. A slot
-holds marshalled entries `(site, frame, depth, thread, operations)`, one for each step. An entry is
-safe the moment it is written, so a segfault or a kill loses nothing.
+holds marshalled batches `(rows, changes, freed, messages)`. A batch is safe the moment it is
+written, whatever then happens to the program.
 """
 
 JOURNAL_FILE = "journal"
 SETTINGS_FILE = "settings"
-MARSHAL_VERSION = 2  # The last without back-references, so that entries can be laid end to end.
+MARSHAL_VERSION = 2  # The last without back-references, so that batches can be laid end to end.
 
 HEADER_BYTES = 4096
 SLOTS = 16
@@ -18,26 +18,32 @@ SEALED = 1  # Slots that the recorder has filled.
 TAKEN = 2  # Slots that the writer has emptied.
 STOP = 3  # The writer asks the program to end.
 WAITING = 4  # 0, or one of the two reasons below.
-COUNTS = 8  # For each slot, the entries in it.
-FRAGMENTS = COUNTS + SLOTS  # For each slot, its length if it is part of one oversized entry.
+COUNTS = 8  # For each slot, the batches in it.
+FRAGMENTS = COUNTS + SLOTS  # For each slot, its length if it is part of one oversized batch.
 
 FOR_INPUT = 1
 FOR_EVENTS = 2
 
-NOT_A_STEP = -1  # The site of an entry that only carries operations.
 LIMIT_STATUS = 124
 
-# Operations. Frames, namespaces and objects alike are numbered lists of cells.
-SET = 0  # number, position, cell
-NEW = 1  # number, type, cells, length
-SPLICE = 2  # number, start, stop, cells, length
-STALE = 3  # number, whether it is
-FREE = 4  # number
-DEFINE = 5  # table, index, row
-OUTPUT = 6  # step of the line, stream, text
-INPUT = 7  # bytes
-NOTE = 8  # kind, data
-FACT = 9  # name, value: about the run as a whole
+# A step's row is four little-endian 32-bit numbers: site, frame, depth and thread.
+ROW_BYTES = 16
+
+# Frames, namespaces and objects alike are numbered lists of cells. A change to one is its number,
+# the step's offset within its window, and then one of these:
+#   nothing                       this is a frame's last step
+#   a bool, or an int             whether it is stale, or its new length
+#   position, cell                one cell
+#   type, cells, length           the whole of it
+#   start, stop, cells, length    a splice
+WINDOW = 4096
+
+# Messages.
+DEFINE = "define"  # table, index, row
+OUTPUT = "output"  # last step, how many steps before it the line began, stream, text
+INPUT = "input"  # bytes
+NOTE = "note"  # last step, kind, data
+FACT = "fact"  # name, value: about the run as a whole
 
 # The cells of a frame that come before its variables.
 RESULT, CALL_STEP, CALLER_STEP, LOCALS, FIRST_VARIABLE = range(5)

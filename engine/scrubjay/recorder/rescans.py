@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from _weakref import ref
 
-from .classes import UNKNOWN
 from .heap import ALWAYS_AFFORDABLE, CREDIT_PER_STEP, FULL_CREDIT, SMALL_HEAP, Record
 
 TYPE_CHECKING = False
@@ -80,6 +79,7 @@ class Rescans:
     def sweep(self) -> None:
         """Drop the records that nothing leads to. An object met again gets a new number."""
         heap = self._heap
+        heap.journal.alarm = 0
         recent = heap.journal.steps - 2
         todo = [record for record in heap.records.values() if record.seen >= recent]
         todo += [module.record for module in self._modules.values()]
@@ -111,15 +111,11 @@ class Rescans:
     def start_afresh(self) -> None:
         """Trust no record: an exception has interrupted the recorder at some unknown point."""
         heap = self._heap
+        heap.journal.recount()
         heap.finish()
-        for address in list(heap.records):
-            heap.drop(address)
+        heap.release()
         for frame in self._frames():
-            frame.holds_mortals = True
-            if frame.cells is not None:
-                frame.cells[:] = [UNKNOWN] * len(frame.code.names)
-            if frame.namespace is not None:
-                frame.namespace.distrust()
+            frame.distrust()
         for module in self._modules.values():
             module.distrust()
         heap.doubts.append(None)

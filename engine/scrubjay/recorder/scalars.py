@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 LONGEST_TEXT = 2000
 INT_BOUND = 1 << 4000
+NEGATIVE_BOUND = -INT_BOUND
 
 _BASIC = {id(cls) for cls in (type(None), bool, int, float, complex, str, bytes)}
 _BUILT_IN = _BASIC | {id(cls) for cls in (range, type(...), type(NotImplemented), Absent)}
@@ -88,7 +89,9 @@ def encode(value: Any) -> object:
             return value
         return ("cut", "str", repr(value[:LONGEST_TEXT])[:-1], len(value))
     if cls is int:
-        return value if -INT_BOUND < value < INT_BOUND else ("cut", "int", "", value.bit_length())
+        return (
+            value if NEGATIVE_BOUND < value < INT_BOUND else ("cut", "int", "", value.bit_length())
+        )
     if value is None or cls is bool or cls is float:
         return value
     if cls is Absent:

@@ -14,6 +14,7 @@ _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _BLOCK_FIELDS = ("body", "orelse", "finalbody", "handlers", "cases")
 _LIFETIME_NAMES = frozenset({"weakref", "gc", "getrefcount", "tracemalloc"})
 _NAMESPACE_NAMES = frozenset({"vars", "globals", "locals", "__dict__", "f_locals", "f_globals"})
+_PLAIN_STATEMENTS = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.If, ast.While, ast.For)
 _READ_AT_ONCE = (ast.Subscript, ast.Attribute, ast.Compare, ast.For, ast.comprehension)
 
 
@@ -23,13 +24,14 @@ class Statement:
     A lambda or a generator expression runs in a frame of its own, so it counts apart.
     """
 
-    __slots__ = ("escapes", "nodes", "parents", "stored")
+    __slots__ = ("binds_last", "escapes", "nodes", "parents", "stored")
 
     def __init__(self) -> None:
         self.nodes: list[ast.AST] = []
         """Calls, subscripts, stores to attributes, augmented assignments, star imports."""
         self.parents: dict[ast.AST, ast.AST] = {}
         self.stored: list[str] = []
+        self.binds_last = True
         self.escapes = False
         """It hands out a namespace as a dictionary, or sets a signal handler: after it, variables
         can change with no line to show for it."""
@@ -41,6 +43,7 @@ class Source:
         self.inner: dict[int, list[Statement]] = {}
         self.watches_lifetimes = False
         self._bound: set[str] = set()
+        self._attributes: set[str] = set()
         self._defined: set[str] = set()
         self._imports_everything = False
         self._read(_parse(data))
@@ -49,6 +52,9 @@ class Source:
         shadowed = self._bound | self._defined
         self.builtins = HARMLESS_BUILTINS - shadowed
         self.trusts_names = not self._imports_everything
+
+    def assigns_attribute(self, name: str) -> bool:
+        return name in self._attributes
 
     def _read(self, tree: ast.AST) -> None:
         todo: list[tuple[ast.AST, str]] = [(node, "") for node in ast.iter_child_nodes(tree)]
@@ -69,6 +75,7 @@ class Source:
         if not any(hasattr(root, field) for field in _BLOCK_FIELDS):
             lines.add(getattr(root, "end_lineno", 0))
         self._note(root, root, outer, owner)
+        outer.binds_last = isinstance(root, _PLAIN_STATEMENTS)
         todo = [(part, root, False) for part in header]
         for node, parent, nested in todo:
             lines.update((getattr(node, "lineno", 0), getattr(node, "end_lineno", 0)))
@@ -93,12 +100,14 @@ class Source:
             node.id = _mangled(node.id, owner)
             if not isinstance(node.ctx, ast.Load):
                 statement.stored.append(node.id)
+                statement.binds_last &= _is_plain_target(node, statement.parents)
                 self._bound.add(node.id)
         elif isinstance(node, ast.Attribute):
             node.attr = _mangled(node.attr, owner)
             if not isinstance(node.ctx, ast.Load):
                 statement.nodes.append(node)
                 self._bound.add(node.attr)
+                self._attributes.add(node.attr)
         elif isinstance(node, (ast.Call, ast.Subscript, ast.AugAssign)):
             statement.nodes.append(node)
         elif isinstance(node, _DEFINITIONS):
@@ -140,6 +149,10 @@ def is_consumed_by(parent: ast.AST | None) -> bool:
     name = last_name(parent.func)
     keeps = name in LAZY_CALLERS or name in ("zip", "enumerate", "next")
     return not keeps and (name in HARMLESS_BUILTINS or name in ("join", "deque", "dumps", "pprint"))
+
+
+def _is_plain_target(name: ast.AST, parents: dict[ast.AST, ast.AST]) -> bool:
+    return isinstance(parents[name], (ast.Assign, ast.AugAssign, ast.For))
 
 
 def _is_used_at_once(parent: ast.AST) -> bool:

@@ -130,9 +130,10 @@ class Streams:
         builtins.input = on_input
 
     def _wait_for(self, read: Callable[..., Any], *arguments: object) -> Any:
-        journal = self._tracer.journal
-        before, journal.words[WAITING] = journal.words[WAITING], FOR_INPUT
+        ring = self._tracer.journal.ring
+        self._tracer.flush()
+        before, ring.words[WAITING] = ring.words[WAITING], FOR_INPUT
         try:
             return read(*arguments)
         finally:
-            journal.words[WAITING] = before
+            ring.words[WAITING] = before

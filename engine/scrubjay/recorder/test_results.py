@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from .classes import inherits, qualified_name_of
-from .protocol import NOTE
 from .tracebacks import describe
 
 TYPE_CHECKING = False
@@ -77,4 +76,4 @@ class TestResults:
             "first_step": self._first_step,
             "failure": self._failure if failed else None,
         }
-        self._tracer.send(NOTE, "test", result)
+        self._tracer.note("test", result)

@@ -21,9 +21,10 @@ from .heap import Heap
 from .interpreter import LOCALS_ARE_A_SNAPSHOT
 from .journal import Journal
 from .libraries import Libraries
-from .protocol import FACT, LIMIT_STATUS, OUTPUT, SETTINGS_FILE, STOP
+from .protocol import FACT, LIMIT_STATUS, NOTE, OUTPUT, SETTINGS_FILE, STOP
 from .recursion import RecursionGuard
 from .rescans import Rescans
+from .ring import Ring
 from .selection import OWN, RECORDER_FOLDER, STANDARD_LIBRARY, Selection, module_name
 from .streams import Streams
 from .threads import Thread
@@ -35,7 +36,6 @@ if TYPE_CHECKING:
 
     from .libraries import Watcher
 
-_STEPS_BETWEEN_ALARMS = 1024
 _TOO_DEEP = "maximum recursion depth exceeded"
 
 
@@ -46,7 +46,7 @@ class Tracer(bdb.Bdb):
         super().__init__()
         with open(os.path.join(folder, SETTINGS_FILE), "rb") as file:
             self._settings = settings = marshal.load(file)
-        self.journal = Journal(folder, self._on_alarm)
+        self.journal = Journal(Ring(folder), self._on_alarm)
         for layout in ("frame", "namespace"):
             self.journal.define("types", (layout, layout, "", "", "", ()))
         self._selection = Selection(settings["script"], settings["include"], settings["exclude"])
@@ -59,10 +59,11 @@ class Tracer(bdb.Bdb):
         self._lock = RLock()
         self._main = self._last_thread = self.add_thread("MainThread")
         self._start_at: str | None = settings["start_at"]
-        self._edit: tuple[int, str, str] | None = settings["edit"]
+        self._edit: tuple[int, str, str, int | None] | None = settings["edit"]
         self._output_left: int = settings["output_bytes"]
         self.trace_function = self.trace_dispatch
         self._exiting: Frame | None = None
+        self._earned_until = 0
         self.active = True
         self.threaded = self._wary = self._tainted = self._has_gap = False
         self._thorough_until: int = settings["thorough_steps"]
@@ -75,7 +76,7 @@ class Tracer(bdb.Bdb):
                 del os.environ[name]
             else:
                 os.environ[name] = value
-        self.send(FACT, "python_version", sys.version.split()[0])
+        self.journal.define("python", sys.version.split()[0])
         self._recursion = RecursionGuard()
         self._streams = Streams(self)
         self._libraries.seed_random()
@@ -100,6 +101,7 @@ class Tracer(bdb.Bdb):
             if kind is not OWN or (self._start_at and self._is_too_early(frame, thread)):
                 if not self.heap.doubts and self._libraries.may_change_things(frame, kind):
                     self.heap.doubts.append(None)
+                    self.flush()
                 trace = self._watchers[file](frame) if file in self._watchers else None
             elif self.careful:
                 with self._lock:
@@ -135,8 +137,7 @@ class Tracer(bdb.Bdb):
                 if followed.parent is None and thread is self._main:
                     self._exiting = followed if inherits(arg[0], SystemExit) else None
             elif self._edit is not None and self.journal.steps >= self._edit[0]:
-                (_, name, literal), self._edit = self._edit, None
-                followed.line_with_edit(name, literal_eval(literal))
+                self._make_edit(followed, *self._edit)
                 return False
             else:
                 followed.line()
@@ -208,14 +209,24 @@ class Tracer(bdb.Bdb):
             self.send(FACT, "gap", (self.journal.steps, reason))
         self.become_wary()
 
-    def send(self, *operation: object) -> None:
+    def send(self, *message: object) -> None:
         with self._lock:
-            self.journal.send(*operation)
+            self.journal.send(*message)
+
+    def flush(self) -> None:
+        with self._lock:
+            self.journal.flush()
+
+    def note(self, kind: str, data: object) -> None:
+        with self._lock:
+            self.journal.send(NOTE, self.journal.steps - 1, kind, data)
 
     def output(self, stream: str, text: str) -> None:
         thread = self._threads.get(get_ident())
         top = thread and thread.top
-        self.send(OUTPUT, getattr(top, "step", self.journal.steps - 1), stream, text)
+        with self._lock:
+            last = self.journal.steps - 1
+            self.journal.send(OUTPUT, last, last - getattr(top, "step", last), stream, text)
         self._output_left -= len(text)
         if self._output_left < 0 and self.active:
             self._end_run("output_bytes")
@@ -229,8 +240,6 @@ class Tracer(bdb.Bdb):
             if code is None or code.module.mapping is not frame.f_globals:
                 code = self._catalog.code(frame)
             followed = Frame(self, code)
-        if thread.top is None or thread.top.frame is not frame.f_back:
-            self.doubt_caller(frame)
         followed.enter(frame, thread)
         return followed.dispatch
 
@@ -254,21 +263,34 @@ class Tracer(bdb.Bdb):
             self.heap.doubts.append(None)
         self._last_thread = thread
         if self.threaded:
+            # Another thread may have run the rest of its line, and be waiting with no event to show.
+            doubted = len(self.heap.doubts)
             for other in list(self._threads.values()):
-                if other is not thread and other.top is not None:
-                    other.top.settle_from_outside()
+                if other is not thread and other.top is not None and other.top.plan.is_complex:
+                    other.top.settle()
+            del self.heap.doubts[doubted:]
         self.careful = bool(
             self.threaded or self._wary or thorough or self._edit or self._recursion.deep
         )
 
+    def _make_edit(self, at: Frame, step: int, name: str, literal: str, line: int | None) -> None:
+        self._edit = None
+        if line is not None and (self.journal.steps, at.frame.f_lineno) != (step, line):
+            self.send(FACT, "differed", True)
+            self._end_run(None)
+        at.line_with_edit(name, literal_eval(literal))
+
     def _on_alarm(self) -> None:
         journal = self.journal
-        if journal.words[STOP]:
-            self._end_run(None)
-        if journal.steps >= self._settings["steps"]:
+        if journal.steps > self._settings["steps"]:
+            journal.take_back_step()
             self._end_run("steps")
-        self.rescans.earn(_STEPS_BETWEEN_ALARMS)
-        journal.alarm = min(journal.steps + _STEPS_BETWEEN_ALARMS, self._settings["steps"])
+        if journal.ring.words[STOP]:
+            self._end_run(None)
+        self.rescans.earn(journal.steps - self._earned_until)
+        self._earned_until = journal.steps
+        thorough = journal.steps < self._thorough_until
+        journal.alarm = 0 if thorough else min(journal.alarm, self._settings["steps"])
 
     def _end_run(self, limit: str | None) -> None:
         """No exception would do: the program might catch it."""
@@ -299,5 +321,5 @@ class Tracer(bdb.Bdb):
 
     def _leave_child_alone(self) -> None:
         self._lock = RLock()
-        self.journal.detach()
+        self.journal.ring.detach()
         self._stop_tracing()

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from math import atan2, degrees
 
-from .protocol import NOTE
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
@@ -29,7 +27,7 @@ class TurtleDrawing:
             except (KeyError, TypeError, ValueError):  # The call itself is about to fail.
                 return
             if note:
-                self._tracer.send(NOTE, "turtle", note)
+                self._tracer.note("turtle", note)
 
     def _note(self, name: str, arguments: dict[str, Any]) -> dict[str, object] | None:
         if name == "_bgcolor":

@@ -18,7 +18,7 @@ from scrubjay.recorder.protocol import (
     TAKEN,
 )
 
-Entry: TypeAlias = tuple[int, int, int, int, list[tuple[Any, ...]] | None]
+Batch: TypeAlias = tuple[bytes, list[tuple[Any, ...]], list[int], list[tuple[Any, ...]]]
 
 _SLOT_SIZES = (1 << 17, 1 << 13, 1 << 9)
 
@@ -31,8 +31,8 @@ class JournalReader:
             fitting = [size for size in _SLOT_SIZES if HEADER_BYTES + SLOTS * size <= written]
             if not fitting:
                 raise OSError(f"there is no room in {folder.parent}")
-            self._slot_bytes = fitting[0]
-            file.truncate(HEADER_BYTES + SLOTS * self._slot_bytes)
+            self.slot_bytes = fitting[0]
+            file.truncate(HEADER_BYTES + SLOTS * self.slot_bytes)
             self._memory = mmap.mmap(file.fileno(), 0)
         self.words = memoryview(self._memory)[:HEADER_BYTES].cast("q")
         self._already_read = 0
@@ -41,37 +41,37 @@ class JournalReader:
     def has_sealed_slot(self) -> bool:
         return self.words[TAKEN] < self.words[SEALED]
 
-    def take_sealed(self) -> list[Entry]:
+    def take_sealed(self) -> list[Batch]:
         """Empty the oldest full slot."""
         words = self.words
         slot = words[TAKEN] % SLOTS
         if words[FRAGMENTS + slot]:
             self._fragments.append(self._bytes(slot)[: words[FRAGMENTS + slot]])
-            entries = []
+            batches = []
             if words[COUNTS + slot]:
-                entries = [marshal.loads(b"".join(self._fragments))]
+                batches = [marshal.loads(b"".join(self._fragments))]
                 self._fragments = []
         else:
-            entries = self.peek()
+            batches = self.peek()
         self._already_read = words[COUNTS + slot] = words[FRAGMENTS + slot] = 0
         words[TAKEN] += 1
-        return entries
+        return batches
 
-    def peek(self) -> list[Entry]:
-        """The new entries of the oldest slot, which the recorder may still be filling."""
+    def peek(self) -> list[Batch]:
+        """The new batches of the oldest slot, which the recorder may still be filling."""
         slot = self.words[TAKEN] % SLOTS
         count = self.words[COUNTS + slot]
         if count == self._already_read or self.words[FRAGMENTS + slot]:
             return []
-        entries: list[Entry] = marshal.loads(b"[" + count.to_bytes(4, "little") + self._bytes(slot))
-        del entries[: self._already_read]
+        batches: list[Batch] = marshal.loads(b"[" + count.to_bytes(4, "little") + self._bytes(slot))
+        del batches[: self._already_read]
         self._already_read = count
-        return entries
+        return batches
 
     def close(self) -> None:
         self.words.release()
         self._memory.close()
 
     def _bytes(self, slot: int) -> bytes:
-        start = HEADER_BYTES + slot * self._slot_bytes
-        return self._memory[start : start + self._slot_bytes]
+        start = HEADER_BYTES + slot * self.slot_bytes
+        return self._memory[start : start + self.slot_bytes]

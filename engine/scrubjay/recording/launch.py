@@ -4,12 +4,12 @@ import ast
 import marshal
 import os
 import shutil
-import sys
 from dataclasses import asdict, astuple, replace
 from pathlib import Path
 
 import scrubjay.recorder
 from scrubjay.errors import RunError
+from scrubjay.interpreters import default_python
 from scrubjay.recorder.protocol import MARSHAL_VERSION, SETTINGS_FILE
 from scrubjay.recording.blocks import MAGIC
 from scrubjay.recording.settings import RunSettings
@@ -37,7 +37,7 @@ def complete(settings: RunSettings) -> RunSettings:
     return replace(
         settings,
         script=settings.script and _find_script(directory, Path(settings.script)),
-        python=_find_python(settings.python or sys.executable),
+        python=_find_python(settings.python or default_python()),
         directory=directory,
         hash_seed=hash_seed if settings.hash_seed is None else settings.hash_seed,
         random_seed=_new_seed() if settings.random_seed is None else settings.random_seed,

@@ -1,6 +1,7 @@
 """Random access to the parts of an open `.jay` file. Nothing is unpacked until it is asked for."""
 
 import functools
+import hashlib
 import os
 import threading
 import zlib
@@ -13,8 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrubjay.errors import RecordingError
+from scrubjay.recorder.protocol import ROW_BYTES, WINDOW
 from scrubjay.recording import blocks
 from scrubjay.recording.blocks import Block, from_json, inflate
+from scrubjay.recording.cells import Change
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -80,6 +83,10 @@ class Parts:
     def part_of(self, step: int) -> int:
         return bisect_right(self.starts, step) - 1
 
+    def window(self, part: int) -> int:
+        """The step that the offsets in a part count from."""
+        return self.starts[part] - self.starts[part] % WINDOW
+
     def parts_with(self, number: int) -> list[int]:
         """The parts, in order, in which an object or a frame appears or changes."""
         born = bisect_right(self._highest, number - 1)
@@ -97,25 +104,30 @@ class Parts:
             found += [event[1:] for event in events if event[0] == kind]
         return found
 
+    def digest(self, part: int) -> bytes:
+        offsets = self._blocks[part].offsets
+        return hashlib.sha256(self._read(offsets[blocks.FIRST_BUCKET], offsets[-1])).digest()
+
     def read_columns(self, part: int) -> NDArray[np.uint32]:
         """Four rows: site, frame, depth and thread."""
         steps = self.starts[part + 1] - self.starts[part]
-        data = self._section(self._blocks[part], blocks.COLUMNS, 16 * steps)
-        return np.frombuffer(data, "<u4").reshape(4, steps)
+        data = self._section(self._blocks[part], blocks.COLUMNS, ROW_BYTES * steps)
+        return np.frombuffer(data, "<u4").reshape(steps, 4).T
 
-    def _read_bucket(self, part: int, bucket: int) -> dict[str, list[list[Any]]]:
+    def _read_bucket(self, part: int, bucket: int) -> dict[str, list[Change]]:
         data = self._section(self._blocks[part], blocks.FIRST_BUCKET + bucket)
-        changes: dict[str, list[list[Any]]] = from_json(data) if data else {}
+        changes: dict[str, list[Change]] = from_json(data) if data else {}
         return changes
 
     def _section(self, block: Block, index: int, most: int = blocks.LARGEST_SECTION) -> bytes:
-        start, stop = block.offsets[index : index + 2]
+        return inflate(self._read(*block.offsets[index : index + 2]), most)
+
+    def _read(self, start: int, stop: int) -> bytes:
         with self._lock:
             if self._file.closed:
                 raise RecordingError("The recording has been closed. Open it again.")
             self._file.seek(start)
-            packed = self._file.read(stop - start)
-        return inflate(packed, most)
+            return self._file.read(stop - start)
 
     @checked
     def _read_summaries(self, path: Path) -> None:
@@ -143,7 +155,7 @@ class Parts:
         room = _MOST_STEPS_PER_BYTE * (
             block.offsets[blocks.COLUMNS + 1] - block.offsets[blocks.COLUMNS]
         )
-        if type(steps) is not int or not 0 <= steps <= min(blocks.STEPS_IN_A_PART, room):
+        if type(steps) is not int or not 0 <= steps <= min(WINDOW, room):
             raise ValueError("a part cannot hold that many steps")
         for kind in summary["events"]:
             self._events.setdefault(kind, []).append(len(self._blocks))

@@ -162,3 +162,8 @@ class Recording:
     def changed_at(self, index: int) -> Sequence[int]:
         """The numbers of the objects and scopes that a step first shows changed."""
         return self.store.changed_at(self.step(index).index)
+
+    def fingerprint(self, index: int) -> tuple[range, bytes]:
+        """A run of steps around this one, and a digest of all that changes in it."""
+        part = self._parts.part_of(self.step(index).index)
+        return range(*self._parts.starts[part : part + 2]), self._parts.digest(part)

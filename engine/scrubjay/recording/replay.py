@@ -3,46 +3,15 @@
 import threading
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from itertools import islice
+from dataclasses import dataclass
 from operator import itemgetter
-from typing import Any
 
 from scrubjay.recording.blocks import BUCKETS
+from scrubjay.recording.cells import COPY, ENDED, SAME_CELLS, Cells, Change
 from scrubjay.recording.parts import Parts
 
-# A change's length says what it is. Its first item is its step within the part.
-_ENDED, _STALE, _SET, _WHOLE, _SPLICE = 1, 2, 3, 4, 5
-_MOST_CURSORS = 2048
-_MOST_CELLS = 4_000_000
-
-
-@dataclass(slots=True)
-class Cells:
-    type: int = -1
-    """-1 before it exists."""
-    cells: list[Any] = field(default_factory=list)
-    length: int = 0
-    stale: bool = False
-    ended: bool = False
-
-    def apply(self, change: list[Any]) -> None:
-        size = len(change)
-        if size == _SET:
-            self.cells[change[1]] = change[2]
-        elif size == _SPLICE:
-            _, start, stop, cells, self.length = change
-            self.cells[start:stop] = cells
-        elif size == _WHOLE:
-            self.type, self.cells, self.length = change[1], list(change[2]), change[3]
-            self.stale = False
-        elif size == _STALE:
-            self.stale = bool(change[1])
-        else:
-            self.ended = True
-
-    def copy(self) -> "Cells":
-        return Cells(self.type, self.cells[:], self.length, self.stale, self.ended)
+_MOST_CURSORS = 4096
+_MOST_CELLS = 2_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,14 +44,20 @@ class Replay:
                 self._cursors[number] = cursor
         return cursor.cells
 
+    def has_ended(self, frame: int, step: int) -> bool:
+        for part in self._parts.parts_with(frame)[-1:]:
+            for change in self._changes_in(frame, part)[-1:]:
+                return len(change) == ENDED and bool(self._parts.window(part) + change[0] < step)
+        return False
+
     def changes(self, number: int, watched: Callable[[Cells], object] | None = None) -> list[int]:
-        """The steps at which it changes, or at which `watched` gives something new."""
+        """The steps at which it changes, or at which `watched` gives a new cell."""
         if watched is None:
             return list(dict.fromkeys(step for step, _ in self._history(number)))
         cells, steps = Cells(), []
         last: object = []
         for step, change in self._history(number):
-            cells.apply(change)
+            cells.apply((change,))
             now = watched(cells)
             if now is not last and not now == last == [] and step not in steps[-1:]:
                 steps.append(step)
@@ -92,21 +67,20 @@ class Replay:
     def changed_in(self, part: int) -> dict[int, list[int]]:
         """For each step of a part, the numbers that change at it."""
         found: dict[int, list[int]] = {}
-        start = self._parts.starts[part]
+        window = self._parts.window(part)
         for bucket in range(BUCKETS):
             for number, changes in self._parts.bucket(part, bucket).items():
-                for offset in {change[0] for change in changes if len(change) != _ENDED} - {-1}:
-                    found.setdefault(start + offset, []).append(int(number))
+                for offset in {change[0] for change in changes if _is_news(change)}:
+                    found.setdefault(window + offset, []).append(int(number))
         return found
 
-    def _history(self, number: int) -> Iterator[tuple[int, list[Any]]]:
+    def _history(self, number: int) -> Iterator[tuple[int, Change]]:
         for part in self._parts.parts_with(number):
-            start = self._parts.starts[part]
-            for change in self._changes_in(number, part):
-                if change[0] >= 0 and len(change) != _ENDED:
-                    yield start + change[0], change
+            window = self._parts.window(part)
+            for change in filter(_is_news, self._changes_in(number, part)):
+                yield window + change[0], change
 
-    def _changes_in(self, number: int, part: int) -> list[list[Any]]:
+    def _changes_in(self, number: int, part: int) -> list[Change]:
         return self._parts.bucket(part, number % BUCKETS).get(str(number), [])
 
     def _seek(self, number: int, step: int, cursor: _Cursor | None) -> _Cursor:
@@ -117,22 +91,36 @@ class Replay:
             return _Cursor(Cells(), -1, 0, range(following))
         if cursor is not None and (cursor.steps.start > step or cursor.part < 0):
             cursor = None
-        first, skip, cells = count - 1, 0, Cells()
         resume = -1 if cursor is None else bisect_left(parts, cursor.part)
+        first = count - 1
         while first > max(resume, 0) and not self._starts_whole(number, parts[first]):
             first -= 1
         if cursor is not None and first == resume:
             skip, cells = cursor.applied, cursor.cells.copy()
+        else:
+            skip, cells = self._start(number, parts[first])
         for part in parts[first:count]:
-            changes = self._changes_in(number, part)
-            applied = bisect_right(changes, step - starts[part], key=itemgetter(0))
-            for change in islice(changes, skip, applied):
-                cells.apply(change)
+            changes, window = self._changes_in(number, part), self._parts.window(part)
+            applied = bisect_right(changes, step - window, key=itemgetter(0))
+            cells.apply(changes[skip:applied])
             skip = 0
-        since = starts[part] + max(changes[applied - 1][0], 0) if applied else starts[part]
-        until = starts[part] + changes[applied][0] if applied < len(changes) else following
+        since = max(window + changes[applied - 1][0], starts[part]) if applied else starts[part]
+        until = window + changes[applied][0] if applied < len(changes) else following
         return _Cursor(cells, part, applied, range(since, until))
 
     def _starts_whole(self, number: int, part: int) -> bool:
-        changes = self._changes_in(number, part)
-        return bool(changes) and changes[0][0] < 0
+        return any(change[0] <= COPY for change in self._changes_in(number, part)[:1])
+
+    def _start(self, number: int, part: int) -> tuple[int, Cells]:
+        """How many of a part's changes to skip, and the cells to apply the rest to."""
+        cells = Cells()
+        for change in self._changes_in(number, part)[:1]:
+            if change[0] == SAME_CELLS:
+                cells.apply(self._changes_in(number, range(part)[change[1]])[:1])
+                cells.length = change[2]
+                return 1, cells
+        return 0, cells
+
+
+def _is_news(change: Change) -> bool:
+    return change[0] >= 0 and len(change) != ENDED

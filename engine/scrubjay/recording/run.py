@@ -154,13 +154,13 @@ class Run:
         try:
             self._file.take_its_name()
             while journal.has_sealed_slot():
-                entries = journal.take_sealed()
+                batches = journal.take_sealed()
                 if self._write_error is None and self._limit != "file_bytes":
-                    writer.add(entries)
+                    writer.add(batches, journal.slot_bytes)
                 if not everything:
                     break
             if everything and self._write_error is None and self._limit != "file_bytes":
-                writer.add(journal.peek())
+                writer.add(journal.peek(), 0)
                 writer.flush()
         except _FileIsFull:
             self._limit = "file_bytes"
@@ -180,6 +180,8 @@ class Run:
             cause = self._write_error.strerror
             reason = f"The recording ends early: {cause}. Make room, or write it somewhere else."
             return Ending("cut-short", exit_code, reason)
+        if "differed" in facts:
+            return Ending("stopped", exit_code, "The run differed before the edited step.")
         limit = facts.get("limit") or self._limit
         ended_by_itself = "end" in facts and limit != "file_bytes"
         if limit and not ended_by_itself:

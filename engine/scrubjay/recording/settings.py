@@ -29,6 +29,8 @@ class VariableEdit:
     step: int
     name: str
     literal: str
+    line: int | None = None
+    """If the step turns out not to be on this line, the run is stopped instead."""
 
 
 @dataclass(frozen=True)
@@ -81,8 +83,11 @@ def settings_from_json(stored: Mapping[str, Any]) -> RunSettings:
         include=tuple(map(str, stored["include"])),
         exclude=tuple(map(str, stored["exclude"])),
         start_at=optional("start_at", str),
-        edit=optional(
-            "edit", lambda e: VariableEdit(int(e["step"]), str(e["name"]), str(e["literal"]))
-        ),
+        edit=optional("edit", _edit_from_json),
         limits=Limits(**{key: type(value)(limits[key]) for key, value in vars(Limits()).items()}),
     )
+
+
+def _edit_from_json(stored: Mapping[str, Any]) -> VariableEdit:
+    line = stored["line"] and int(stored["line"])
+    return VariableEdit(int(stored["step"]), str(stored["name"]), str(stored["literal"]), line)

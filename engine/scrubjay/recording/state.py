@@ -53,7 +53,7 @@ class Frame:
 class State:
     def __init__(self, recording: "Recording", step: Step) -> None:
         self.step = step
-        self._recording = recording
+        self.recording = self._recording = recording
         self._objects: dict[int, HeapObject] = {}
 
     @cached_property
@@ -65,7 +65,7 @@ class State:
         """This thread's recorded frames, outermost first."""
         frames = [self.frame]
         while (caller := frames[-1].caller_step) is not None:
-            frames.append(Frame(self._recording, self._recording.step(caller), self.step.index))
+            frames.append(Frame(self._recording, self.recording.step(caller), self.step.index))
         return frames[::-1]
 
     @cached_property
@@ -74,11 +74,11 @@ class State:
         """What a `return` step returns or yields, or an `exception` step's exception."""
         if self.step.event not in ("return", "exception"):
             return None
-        return decode(self._recording.store.cells(self.step.frame, self.step.index).cells[RESULT])
+        return decode(self.recording.store.cells(self.step.frame, self.step.index).cells[RESULT])
 
     def variables(self, scope: int) -> Mapping[str, Value]:
         """Those of any frame or module, on this stack or not. Empty unless it exists now."""
-        return self._recording.store.variables(scope, self.step.index)
+        return self.recording.store.variables(scope, self.step.index)
 
     def lookup(self, name: str) -> Value:
         """A local or closure variable, or else a global. Raises KeyError."""
@@ -100,6 +100,6 @@ class State:
     def object(self, ref: Ref) -> HeapObject:
         thing = self._objects.get(ref.number)
         if thing is None:
-            thing = self._recording.store.heap_object(ref.number, self.step.index)
+            thing = self.recording.store.heap_object(ref.number, self.step.index)
             self._objects[ref.number] = thing
         return thing

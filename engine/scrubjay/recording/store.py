@@ -6,9 +6,10 @@ from functools import lru_cache
 from typing import Any, get_args
 
 from scrubjay.recorder.protocol import CALL_STEP, FIRST_VARIABLE, FRAME_TYPE, NAMESPACE_TYPE
+from scrubjay.recording.cells import Cells
 from scrubjay.recording.decoding import UNBOUND, ObjectType, decode, decode_pairs, heap_object
 from scrubjay.recording.parts import Parts, checked
-from scrubjay.recording.replay import Cells, Replay
+from scrubjay.recording.replay import Replay
 from scrubjay.recording.steps import Code, Detail, Event, Site, Step
 from scrubjay.recording.values import HeapObject, Value
 
@@ -61,7 +62,7 @@ class Store:
     @checked
     def variables(self, scope: int, step: int) -> dict[str, Value]:
         stored = self._replay.at(scope, step)
-        if stored.type == FRAME_TYPE and not stored.ended:
+        if stored.type == FRAME_TYPE and not self._replay.has_ended(scope, step):
             return self.frame_variables(scope, self._code_of(stored), step)
         return decode_pairs(stored.cells) if stored.type == NAMESPACE_TYPE else {}
 

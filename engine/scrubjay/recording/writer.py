@@ -1,4 +1,4 @@
-"""Turn the recorder's entries into the parts of a `.jay` file.
+"""Turn the recorder's batches into the parts of a `.jay` file.
 
 There are no keyframes of the whole heap. Each object's changes are filed under its own number,
 and now and then it is written whole, so that reading one object never means reading the others.
@@ -6,167 +6,137 @@ and now and then it is written whole, so that reading one object never means rea
 
 import sys
 from array import array
+from collections import defaultdict
 from collections.abc import Callable
 from importlib.util import decode_source
 from typing import Any
 
 from scrubjay.recorder import protocol
-from scrubjay.recorder.protocol import FRAME_TYPE, FREE, NEW, NOT_A_STEP, SET, SPLICE, STALE
-from scrubjay.recording.blocks import BUCKETS, PART, STEPS_IN_A_PART, pack_block, to_json
-from scrubjay.recording.journal_reader import Entry
+from scrubjay.recorder.protocol import ROW_BYTES, WINDOW
+from scrubjay.recording.blocks import BUCKETS, PART, pack_block, to_json
+from scrubjay.recording.cells import COPY, ENDED, SAME_CELLS, Cells, Change
+from scrubjay.recording.journal_reader import Batch
 
-# An object is written whole again once replaying its changes would cost as much as its cells.
+# An object is copied again once replaying its changes would cost as much as reading its cells.
 _COST_OF_A_PART = 1000
 _COST_OF_A_CHANGE = 8
-_MOST_CELLS_IN_A_PART = 500_000
+_MOST_BYTES_FOR_A_PART = 4 << 20
 
 
-class _Object:
-    __slots__ = ("cells", "changes", "debt", "length", "part", "stale", "type")
+class _Live:
+    """An object that may change again."""
 
-    def __init__(self, part: int) -> None:
-        self.type = self.length = self.debt = 0
-        self.cells: list[Any] = []
-        self.stale = False
-        self.part = part
-        self.changes: list[tuple[Any, ...]] = []
+    __slots__ = ("copied_in", "debt", "now")
+
+    def __init__(self) -> None:
+        self.now = Cells()
+        self.debt = 0
+        """0 if its cells are still as in the copy."""
+        self.copied_in: int | None = None
 
 
 class Writer:
     def __init__(self, write: Callable[[bytes], None]) -> None:
         self.steps = 0
+        """Those that have been written."""
         self.facts: dict[str, Any] = {}
         self._write = write
-        self._objects: dict[int, _Object] = {}
+        self._live: dict[int, _Live] = {}
         self._highest = self._part = 0
-        self._rows: dict[str, int] = {}
+        self._table_sizes: dict[str, int] = {}
         self._start_part()
-
-    def add(self, entries: list[Entry]) -> None:
-        objects, rows = self._objects, self._steps
-        for entry in entries:
-            if entry[4] is not None:
-                step = len(rows)
-                for operation in entry[4]:
-                    if operation[0] == SET:
-                        _, number, position, cell = operation
-                        target = objects[number]
-                        if target.part != self._part:
-                            self._carry_over(number, target)
-                        target.cells[position] = cell
-                        target.changes.append((step, position, cell))
-                    else:
-                        self._apply(step, operation)
-                if entry[0] == NOT_A_STEP:
-                    continue
-            rows.append(entry)
-            if len(rows) >= STEPS_IN_A_PART or self._cells > _MOST_CELLS_IN_A_PART:
-                self.flush()
-                rows = self._steps
 
     @property
     def steps_seen(self) -> int:
-        return self.steps + len(self._steps)
+        return self.steps + len(self._rows) // ROW_BYTES
+
+    def add(self, batches: list[Batch], size: int) -> None:
+        """`size` is roughly the bytes that they took in the journal."""
+        for rows, changes, freed, messages in batches:
+            by_number = self._changes
+            for change in changes:
+                by_number[change[0]].append(change[1:])
+            self._rows += rows
+            self._freed += freed
+            for message in messages:
+                self._take(message)
+            if rows and self.steps_seen % WINDOW == 0:
+                self.flush()
+        self._size += size
+        if self._size > _MOST_BYTES_FOR_A_PART:
+            self.flush()
 
     def flush(self) -> None:
         """Write what has been added as one part."""
-        if not (self._steps or self._definitions or self._events):
+        if not (self._rows or self._definitions or self._events):
             return
+        buckets: list[dict[int, list[Change]]] = [{} for _ in range(BUCKETS)]
+        older = array("I")
+        for number, changes in self._changes.items():
+            if number <= self._highest:
+                older.append(number)
+            if number <= self._highest or len(changes[-1]) != ENDED:
+                changes = self._carry(number, changes)
+            buckets[number % BUCKETS][number] = changes
+        self._highest = max(self._highest, max(self._changes, default=0))
+        if sys.byteorder == "big":
+            older.byteswap()
         summary = {
-            "steps": len(self._steps),
+            "steps": len(self._rows) // ROW_BYTES,
             "highest": self._highest,
             "definitions": self._definitions,
             "events": sorted({event[0] for event in self._events}),
         }
-        columns = array("I")
-        for column in list(zip(*self._steps, strict=True))[:4]:
-            columns.extend(array("I", column))
-        sections = [
-            to_json(summary),
-            _little_endian(array("I", self._older)),
-            _little_endian(columns),
-            to_json(self._events) if self._events else b"",
-            *(to_json(bucket) if bucket else b"" for bucket in self._buckets),
-        ]
+        sections = [to_json(summary), older.tobytes(), bytes(self._rows)]
+        sections += [to_json(section) if section else b"" for section in (self._events, *buckets)]
         self._write(pack_block(PART, sections))
-        self.steps += len(self._steps)
+        # What was dropped between two steps may yet have changes for the second.
+        for number in self._freed_before:
+            self._live.pop(number, None)
+        self.steps = self.steps_seen
         self._part += 1
-        self._start_part()
+        self._start_part(self._freed)
 
-    def _start_part(self) -> None:
-        self._steps: list[Entry] = []
-        self._buckets: list[dict[int, list[tuple[Any, ...]]]] = [{} for _ in range(BUCKETS)]
-        self._older: list[int] = []
+    def _start_part(self, freed_before: list[int] | None = None) -> None:
+        self._rows = bytearray()
+        self._changes: defaultdict[int, list[Change]] = defaultdict(list)
+        self._freed_before = freed_before or []
+        self._freed: list[int] = []
         self._definitions: list[tuple[str, object]] = []
         self._events: list[tuple[Any, ...]] = []
-        self._cells = 0
-        self._highest_before = self._highest
+        self._size = 0
 
-    def _carry_over(self, number: int, target: _Object) -> None:
-        """An object from an earlier part changes for the first time in this one."""
-        target.debt += _COST_OF_A_PART + _COST_OF_A_CHANGE * len(target.changes)
-        target.part, target.changes = self._part, []
-        if target.debt >= len(target.cells):
-            target.debt = 0
-            target.changes.append((-1, target.type, target.cells[:], target.length))
-            self._cells += len(target.cells)
-            if target.stale:
-                target.changes.append((-1, True))
-        self._buckets[number % BUCKETS][number] = target.changes
-        self._older.append(number)
+    def _carry(self, number: int, changes: list[Change]) -> list[Change]:
+        """Keep up with an object that spans parts, and start its changes with a copy if due."""
+        live = self._live.get(number)
+        start: list[Change] = []
+        if live is None:
+            live = self._live[number] = _Live()
+        elif live.debt == 0 and live.copied_in is not None:
+            start = [(SAME_CELLS, live.copied_in, live.now.length)]
+        elif live.debt >= len(live.now.cells):
+            start = [(COPY, live.now.type, live.now.cells[:], live.now.length)]
+            live.debt, live.copied_in = 0, self._part
+        if start and live.now.stale:
+            start.append((COPY, True))
+        if len(changes[-1]) == ENDED:
+            del self._live[number]
+        elif live.now.apply(changes) or live.debt:
+            live.debt += _COST_OF_A_PART + _COST_OF_A_CHANGE * len(changes)
+        return start + changes if start else changes
 
-    def _apply(self, step: int, operation: tuple[Any, ...]) -> None:
-        kind, number = operation[0], operation[1]
-        if kind > FREE:
-            self._apply_other(operation)
-            return
-        target = self._objects.get(number)
-        if target is None:
-            if kind != NEW:
-                return
-            target = self._objects[number] = _Object(self._part)
-            self._buckets[number % BUCKETS][number] = target.changes
-            if number > self._highest:
-                self._highest = number
-            elif number <= self._highest_before:
-                self._older.append(number)
-        if kind == FREE:
-            del self._objects[number]
-            if target.type != FRAME_TYPE:
-                return
-        if target.part != self._part:
-            self._carry_over(number, target)
-        if kind == NEW:
-            _, _, target.type, cells, target.length = operation
-            target.cells, target.stale = cells[:], False
-            self._cells += len(cells)
-        elif kind == SPLICE:
-            _, _, start, stop, cells, target.length = operation
-            target.cells[start:stop] = cells
-            target.debt += len(cells)
-            self._cells += len(cells)
-        elif kind == STALE:
-            target.stale = operation[2]
-        target.changes.append((step, *operation[2:]))
-
-    def _apply_other(self, operation: tuple[Any, ...]) -> None:
-        step = self.steps_seen - 1
-        match operation:
-            case (protocol.DEFINE, table, index, row) if index == self._rows.get(table, 0):
-                self._rows[table] = index + 1
-                self._definitions.append((table, source_row(*row) if table == "files" else row))
-            case (protocol.OUTPUT, line_step, stream, text):
-                self._events.append(("output", step, step - line_step, stream, text))
-                self._cells += len(text) // 16
+    def _take(self, message: tuple[Any, ...]) -> None:
+        match message:
+            case (protocol.DEFINE, table, index, row):
+                if index == self._table_sizes.get(table, 0):
+                    self._table_sizes[table] = index + 1
+                    self._definitions.append((table, source_row(*row) if table == "files" else row))
             case (protocol.INPUT, data):
-                self._events.append(("input", data.decode("latin-1")))
-                self._cells += len(data) // 16
-            case (protocol.NOTE, kind, data):
-                self._events.append(("note", step, kind, data))
+                self._events.append((protocol.INPUT, data.decode("latin-1")))
             case (protocol.FACT, name, value):
                 self.facts[name] = value
-                if name == "python_version":
-                    self._definitions.append(("python", value))
+            case _:
+                self._events.append(message)
 
 
 def source_row(name: str, data: bytes) -> tuple[str, str]:
@@ -174,9 +144,3 @@ def source_row(name: str, data: bytes) -> tuple[str, str]:
         return name, decode_source(data)
     except (SyntaxError, UnicodeError, LookupError):
         return name, data.decode("utf-8", "replace").replace("\r\n", "\n")
-
-
-def _little_endian(numbers: "array[int]") -> bytes:
-    if sys.byteorder == "big":
-        numbers.byteswap()
-    return numbers.tobytes()

@@ -1,0 +1,77 @@
+"""Hold a recording to what the oracle saw."""
+
+import os
+import pickle
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+from scrubjay.recording.run import record
+from scrubjay.recording.settings import Limits, RunSettings
+from scrubjay.recording.text import CUT, STALE
+from scrubjay.recording.values import Cut, Ref
+
+ORACLE = Path(__file__).with_name("oracle.py")
+LARGEST_ORDERED_SET = 340
+
+
+def check_against_oracle(script, python=sys.executable, every=1, items=10_000):
+    """Returns how many objects were found exact, cut and stale."""
+    seen = script.with_suffix(".pickle")
+    environment = {**os.environ, "PYTHONHASHSEED": "1"}
+    command = [python, "-B", ORACLE, script, seen, str(every)]
+    subprocess.run(command, env=environment, check=True, stdout=subprocess.DEVNULL)
+    expected = pickle.loads(seen.read_bytes())
+    settings = RunSettings(script=script, python=python, hash_seed=1, limits=Limits(items=items))
+    tally = Counter()
+    with record(settings, script.with_suffix(".jay")) as recording:
+        assert recording.ending.outcome == "finished", recording.ending.reason
+        places = [(step.event, step.line, step.function) for step in recording.steps()]
+        assert places == [step[:3] for step in expected]
+        for index, (*place, snapshot) in enumerate(expected):
+            if snapshot is not None:
+                _check_state(recording.state(index), *snapshot, tally, f"step {index} {place}")
+    return tally
+
+
+def _check_state(state, stack, objects, texts, tally, where):
+    assert len(state.stack) == len(stack), where
+    todo = []
+    for frame, variables in zip(state.stack, stack, strict=True):
+        assert {name for name in frame.variables if name[:2] != "__"} == set(variables), where
+        todo += [(frame.variables[name], true, name) for name, true in variables.items()]
+    addresses, numbers = {}, {}
+    for value, (kind, true), path in todo:
+        if kind == "scalar":
+            assert isinstance(value, Cut) or repr(value) == true, f"{where}: {path}"
+            continue
+        type_name, parts = objects[true]
+        if parts is None or (isinstance(value, Ref) and addresses.get(value.number) == true):
+            continue
+        assert isinstance(value, Ref), f"{where}: {path}"
+        if type_name != "tuple":
+            assert value.number not in addresses, f"{where}: {path} is wrongly an alias"
+            assert numbers.setdefault(true, value.number) == value.number, f"{where}: {path}"
+        addresses[value.number] = true
+        thing = state.object(value)
+        assert thing.type_name == type_name, f"{where}: {path}"
+        tally["stale" if thing.stale else "cut" if thing.cut else "exact"] += 1
+        if not thing.stale:
+            todo += _pair_up(thing, parts, f"{where}: {path}", path[-60:])
+    for name, text in state.locals().items():
+        if name in texts and CUT not in text and not text.endswith(STALE):
+            assert text == texts[name], f"{where}: {name}"
+
+
+def _pair_up(thing, parts, where, path):
+    if isinstance(parts, dict):
+        assert set(thing.fields) == set(parts), where
+        return [(thing.fields[name], part, f"{path}.{name}") for name, part in parts.items()]
+    kept = [*thing.items, *(part for entry in thing.entries for part in entry)]
+    assert thing.length * (2 if thing.kind == "dict" else 1) == len(parts), where
+    if thing.kind == "set" and (thing.length > LARGEST_ORDERED_SET or thing.cut):
+        true = {text for kind, text in parts if kind == "scalar"}
+        assert {repr(item) for item in kept if not isinstance(item, Ref)} <= true, where
+        return []
+    return [(value, part, f"{path}[]") for value, part in zip(kept, parts, strict=False)]
