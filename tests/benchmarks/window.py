@@ -6,6 +6,7 @@ It uses the screen if there is one, and Qt's offscreen platform if not. Every fe
 A launch is timed from before the process starts until its first complete frame, and until the
 frame whose timeline has all the calls. A redraw is one mouse move on the timeline and all the
 painting that follows; the drag crosses the whole run and comes back, three pixels at a time.
+A step is one step into, in the middle of the run, with every pane redrawn in full.
 """
 
 import argparse
@@ -50,7 +51,15 @@ def measure_in_this_process(path, size, panes, drag):
             QTest.mouseMove(timeline, QPoint(x, 8))
             application.processEvents()
             result["redraws"].append((time.perf_counter() - started) * 1000)
+        QTest.mouseRelease(timeline, Qt.MouseButton.LeftButton, pos=QPoint(xs[0], 8))
         assert window.bench.playhead.step < len(window.bench.playhead.recording) / 100
+        window.bench.playhead.seek(window.bench.playhead.last // 2)
+        result["steps"] = []
+        for action in ["step-into"] * 100 + ["step-into-back"] * 100:
+            started = time.perf_counter()
+            window.bench.actions[action].trigger()
+            application.processEvents()
+            result["steps"].append((time.perf_counter() - started) * 1000)
     window.shut_down()
     print(json.dumps(result))
 
@@ -60,7 +69,7 @@ def launch(path, arguments, drag):
     command += ["--panes", *arguments.panes, *(["--drag"] * drag)]
     started = time.time()
     result = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-    return result["drawn"] - started, result["complete"] - started, result.get("redraws")
+    return result["drawn"] - started, result["complete"] - started, result
 
 
 def record_workload(name, steps, folder):
@@ -74,6 +83,10 @@ def record_workload(name, steps, folder):
         with record(settings, path) as recording:
             assert len(recording) >= steps, recording.ending
     return path
+
+
+def percentiles(times):
+    return f"{statistics.median(times):17.1f} {statistics.quantiles(times, n=20)[-1]:6.1f}"
 
 
 def main():
@@ -93,19 +106,17 @@ def main():
         return measure_in_this_process(arguments.child, size, arguments.panes, arguments.drag)
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & set(os.environ):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    print("workload     drawn s  complete s  redraw ms: median    p95   worst")
+    # An installed copy has its bytecode.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    print("workload     drawn s  complete s  drag ms: median    p95  step ms: median    p95")
     with tempfile.TemporaryDirectory() as folder:
         os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_CACHE_HOME"] = folder
         for name in arguments.workloads:
             path = record_workload(name, arguments.steps, arguments.keep or Path(folder))
             runs = [launch(path, arguments, drag=n == 0) for n in range(LAUNCHES)]
             drawn, complete = (statistics.median(run[n] for run in runs) for n in (0, 1))
-            redraws = runs[0][2]
-            median, p95 = statistics.median(redraws), statistics.quantiles(redraws, n=20)[-1]
-            print(
-                f"{name:12} {drawn:7.2f} {complete:11.2f} {median:18.1f} {p95:6.1f} {max(redraws):7.1f}",
-                flush=True,
-            )
+            times = "".join(percentiles(runs[0][2][kind]) for kind in ("redraws", "steps"))
+            print(f"{name:12} {drawn:7.2f} {complete:11.2f}{times}", flush=True)
     return None
 
 

@@ -56,6 +56,7 @@ class Dock(QDockWidget):
         self.setWidget(self._body)
         if not pane.widget.accessibleName():
             pane.widget.setAccessibleName(pane.title)
+        pane.widget.hide()
         self.visibilityChanged.connect(self._set_in_view)
 
     def set_group(self, group: list["Dock"]) -> None:

@@ -13,7 +13,8 @@ from scrubjay_app.bug_log import log_bug
 
 T = TypeVar("T")
 _PROGRESS_INTERVAL = 0.05
-_GIVE_WAY_SECONDS = 0.04
+_GIVE_WAY_SECONDS = 0.06
+_LONGEST_WAIT_SECONDS = 1.0
 _MOMENT_SECONDS = 0.01
 
 
@@ -180,8 +181,13 @@ class Jobs(QObject):
         self._busy_until = time.monotonic() + _GIVE_WAY_SECONDS
 
     def wait_for_turn(self) -> None:
-        pause = self._busy_until - time.monotonic()
-        if pause > 0 and threading.current_thread() is not threading.main_thread():
+        if (
+            self._busy_until < time.monotonic()
+            or threading.current_thread() is threading.main_thread()
+        ):
+            return
+        deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
+        while (pause := min(self._busy_until, deadline) - time.monotonic()) > 0:
             time.sleep(pause)
 
     def cancel_all(self) -> None:

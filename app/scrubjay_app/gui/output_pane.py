@@ -20,6 +20,8 @@ _MOST_LIVE_LINES = 2000
 
 
 class OutputPane(FollowingPane):
+    follows_a_rush = True
+
     def __init__(self, bench: Workbench, printed: Printed) -> None:
         super().__init__(bench)
         self.rows = RowList("Output")
@@ -30,6 +32,7 @@ class OutputPane(FollowingPane):
         self._shows_future = False
         self._was_waiting = False
         self._wrapping: tuple[object, ...] = ()
+        self._view: tuple[object, ...] = ()
         self._row_starts = NO_STEPS
         self._followed = -1
         self._input_bar = QWidget()
@@ -60,6 +63,10 @@ class OutputPane(FollowingPane):
             heights = np.maximum(1, -(-np.array(transcript.lengths, np.int64) // width))
             self._row_starts = np.concatenate([[0], np.cumsum(heights)])
         starts, count = self._row_starts, self._rows_for(transcript, shown, width)
+        view = (wrapping, shown, so_far, may_look_ahead, self._placeholder(), self._followed)
+        if view == self._view:
+            return
+        self._view = view
         later = len(transcript.line_starts) - bisect_left(transcript.line_starts, so_far)
         footer = [self._footer(later)] if later and may_look_ahead else []
 

@@ -1,10 +1,12 @@
 """The one object that owns the open recording and the current step. Every pane follows it."""
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
+
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame, State
 
 _PLACES_KEPT = 200
+_LEAP = 100
 
 
 class Playhead(QObject):
@@ -28,6 +30,10 @@ class Playhead(QObject):
         self.horizon: int | None = None
         self.visible = range(0)
         """The steps that may be shown. Nothing on screen may give away a step outside it."""
+        self.rushing = False
+        """A drag is leaping through a long run. `moved` comes again as soon as it rests."""
+        self._rest = QTimer(self, singleShot=True, interval=90)
+        self._rest.timeout.connect(self.rest)
         self._behind: list[int] = []
         self._ahead: list[int] = []
 
@@ -47,9 +53,24 @@ class Playhead(QObject):
         self.moved.emit()
 
     def seek(self, step: int) -> None:
-        """Go to the nearest visible step. For stepping and scrubbing."""
+        """Go to the nearest visible step. For stepping."""
         if self.state is not None and self._clamp(step) != self.step:
             self._place(step)
+            self.moved.emit()
+
+    def scrub(self, step: int) -> None:
+        """Like `seek`, for a drag: after a long leap, details wait until the pointer rests."""
+        if self.state is None or abs(self._clamp(step) - self.step) < _LEAP:
+            self.seek(step)
+            return
+        self._place(step)
+        self.rushing = True
+        self.moved.emit()
+        self._rest.start()
+
+    def rest(self) -> None:
+        if self.rushing:
+            self.rushing = False
             self.moved.emit()
 
     def jump(self, step: int) -> None:
@@ -109,4 +130,4 @@ class Playhead(QObject):
         step = self._clamp(step)
         self.state = self.recording.state(step) if self.recording and self.visible else None
         self.frame = self.state.frame if self.state else None
-        self.step = step
+        self.step, self.rushing = step, False

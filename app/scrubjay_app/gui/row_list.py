@@ -222,11 +222,8 @@ class RowList(QTableView):
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            text = ""
-            if found := self._cell_at(event.pos()):
-                row, cell = self.row(found[0]), found[1]
-                text = (row.tips[cell] if cell < len(row.tips) else "") or row.cell_text(cell)
-                text = text or row.text()
+            found = self._cell_at(event.pos())
+            text = self.row(found[0]).tip(found[1]) if found else ""
             QToolTip.showText(event.globalPos(), tip(text), self)
             return True
         return super().viewportEvent(event)

@@ -43,11 +43,15 @@ class Row:
     """On Delete."""
     badge: Span | None = None
     current: bool = False
-    tips: Sequence[str] = ()
+    tips: Sequence[str | Callable[[], str]] = ()
     """For each cell. By default, the cell's own text."""
 
     def cell_text(self, cell: int) -> str:
         return "".join(span.text for span in self.cells[cell]) if cell < len(self.cells) else ""
+
+    def tip(self, cell: int) -> str:
+        given = self.tips[cell] if cell < len(self.tips) else ""
+        return (given() if callable(given) else given) or self.cell_text(cell) or self.text()
 
     def text(self) -> str:
         texts = [

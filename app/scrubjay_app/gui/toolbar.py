@@ -68,8 +68,7 @@ class Toolbar(QToolBar):
         left.setLayout(
             row(self._tool("open"), self.record, self._tool("run-settings"), None, spacing=4)
         )
-        parts = row(self.position, self._extras, self.search, margins=(6, 0, 0, 0))
-        parts.setStretch(0, 1)
+        parts = row(self.position, None, self._extras, self.search, margins=(6, 0, 0, 0))
         right.setLayout(parts)
         # Both sides take the same room, so the buttons stay put whatever the position reads.
         for side in (left, right):
@@ -116,7 +115,9 @@ class Toolbar(QToolBar):
         self.record.setMinimumWidth(px(92))
         self.record.setProperty("primary", is_next)
         self.record.style().polish(self.record)
-        self.search.setFixedWidth(px(190))
+        self.search.setFixedWidth(px(170))
+        # With a fixed size, new text does not make the whole window lay itself out again.
+        self.position.setFixedSize(px(210), px(24))
         self.search.setEnabled(self._bench.playhead.state is not None)
         self._glass.setIcon(theme().icon("search", "muted"))
         self._bench.actions["play"].setIcon(theme().icon("play", "accent"))

@@ -31,6 +31,9 @@ if TYPE_CHECKING:
 class FollowingPane(QWidget):
     """A widget whose `refresh` is called when there is something new to show, if it is in view."""
 
+    follows_a_rush = False
+    """Whether it is quick and needed enough to keep up with `Playhead.rushing`."""
+
     def __init__(self, bench: "Workbench") -> None:
         super().__init__()
         self.bench = bench
@@ -42,7 +45,7 @@ class FollowingPane(QWidget):
         raise NotImplementedError
 
     def refresh_if_seen(self) -> None:
-        if self.isVisible():
+        if (self.follows_a_rush or not self.playhead.rushing) and self.isVisible():
             self.refresh()
 
     def showEvent(self, event: QShowEvent) -> None:

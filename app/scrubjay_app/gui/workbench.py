@@ -71,7 +71,7 @@ class Workbench(QObject):
         """Asked before the window closes. False keeps it open."""
         self._services: list[object] = []
         self._agreed: set[str] = set()
-        self._redraw = QTimer(self, singleShot=True, interval=30)
+        self._redraw = QTimer(self, singleShot=True, interval=60)
 
         self._redraw.timeout.connect(self.redrawn)
         self.jobs.failed.connect(lambda message: self.notify(message, "bad"))

@@ -14,7 +14,7 @@ from scrubjay_app.gui.workbench import Workbench
 
 _PAGE = 100
 _SMALL_RUN = 40
-_DEEPEST_INDENT = 7
+_DEEPEST_INDENT = 5
 _Entry = tuple[int | None, Callable[[], Row]]
 
 

@@ -18,6 +18,8 @@ _SECONDS_A_BATCH = 0.25
 
 
 class HistoryPane(AnswerPane):
+    follows_a_rush = True
+
     def __init__(self, bench: Workbench, marks: Marks, inquiry: Inquiry) -> None:
         hint = "Click a value in Variables to see every change of it."
         super().__init__(bench, "history", "Changes of the variable", hint)

@@ -53,7 +53,7 @@ class Plot(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         scale = self._scale()
         step = scale.step_at(event.position().x())
-        self._playhead.seek(min(max(step, scale.steps.start), scale.steps.stop - 1))
+        self._playhead.scrub(min(max(step, scale.steps.start), scale.steps.stop - 1))
 
     def _scale(self) -> Scale:
         left = theme().px(62)

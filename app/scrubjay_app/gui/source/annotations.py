@@ -1,10 +1,12 @@
 """Works out what to draw over the source. Whatever needs a search arrives a moment later."""
 
+from functools import lru_cache
+
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from scrubjay.navigation.lines import never_ran
 from scrubjay.navigation.loops import Loop, loop_at
-from scrubjay.navigation.source import outline
+from scrubjay.navigation.source import Outline, outline
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame
 from scrubjay_app.gui.marks import Marks
@@ -42,7 +44,8 @@ class Annotations(QObject):
             if self._playhead.horizon is None:
                 overlay.dimmed = self._dimmed(recording, file)
             if frame.code.file == file:
-                found = remarks(recording, state, frame, self._playhead.visible.start)
+                first = frame.step if self._playhead.rushing else self._playhead.visible.start
+                found = remarks(recording, state, frame, first)
                 notes = {line: [remark] for line, remark in found.items() if remark.text}
                 overlay.current = max(1, frame.line)
                 failing = state.step.event == "exception" or state.step.detail == "unwind"
@@ -93,7 +96,7 @@ class Annotations(QObject):
             for loop in self._loops
             if loop.frame == frame.number and loop.begin <= frame.step <= loop.end
         ]
-        around = outline(recording, frame.code.file).loops_around(frame.line)
+        around = _loops_around(outline(recording, frame.code.file), frame.line)
         if len(known) < len(around) and self._loops_known_at != frame.step:
             self._pause.start()
         pagers = {}
@@ -108,9 +111,9 @@ class Annotations(QObject):
 
     def _find_loops(self) -> None:
         recording, frame = self._playhead.recording, self._playhead.frame
-        if recording is None or frame is None:
+        if recording is None or frame is None or self._playhead.rushing:
             return
-        around = outline(recording, frame.code.file).loops_around(frame.line)
+        around = _loops_around(outline(recording, frame.code.file), frame.line)
 
         def keep(loops: list[Loop | None]) -> None:
             self._loops, self._loops_known_at = [loop for loop in loops if loop], frame.step
@@ -118,7 +121,7 @@ class Annotations(QObject):
 
         self._bench.jobs.soon(
             lambda monitor: [
-                loop_at(recording, frame.step, n.lineno, monitor=monitor) for n in around
+                loop_at(recording, frame.step, line, monitor=monitor) for line in around
             ],
             keep,
             key="read loops",
@@ -127,3 +130,8 @@ class Annotations(QObject):
     def _forget(self) -> None:
         self._never_ran, self._loops, self._loops_known_at = {}, [], None
         self._bench.jobs.cancel("read loops")
+
+
+@lru_cache(maxsize=1024)
+def _loops_around(source: Outline, line: int) -> list[int]:
+    return [loop.lineno for loop in source.loops_around(line)]

@@ -78,7 +78,18 @@ class Highlighter(QSyntaxHighlighter):
 def _lexer() -> Any:
     from pygments.lexers.python import PythonLexer
 
-    return PythonLexer()
+    def shortened(rule: Any) -> Any:
+        if not isinstance(rule, tuple) or not isinstance(rule[0], str):
+            return rule
+        return (rule[0].replace(PythonLexer.uni_name, r"[^\W\d]\w*"), *rule[1:])
+
+    class QuickLexer(PythonLexer):
+        """Pygments lists every letter of Unicode, which takes a tenth of a second to compile."""
+
+    QuickLexer.tokens = {
+        state: [*map(shortened, rules)] for state, rules in PythonLexer.tokens.items()
+    }
+    return QuickLexer()
 
 
 @cache

@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from scrubjay.recording.recording import Recording
-from scrubjay.recording.state import Frame, State
-
 from scrubjay.navigation.lines import latest_runs
 from scrubjay.navigation.source import outline
+from scrubjay.recording.recording import Recording
+from scrubjay.recording.state import Frame, State
 from scrubjay.recording.values import Opaque, Ref, Value
 
 _VALUE_LIMIT = 48
@@ -31,8 +30,9 @@ def remarks(recording: Recording, state: State, frame: Frame, first: int) -> dic
     """
     tree = outline(recording, frame.code.file).tree
     written, read = _names_by_line(tree)
-    setters = dict.fromkeys(frame.code.parameters, _header_line(tree, frame.code.first_line))
-    runs = latest_runs(recording, frame.step)
+    parameters = frame.code.parameters if first <= frame.call_step else ()
+    setters = dict.fromkeys(parameters, _header_line(tree, frame.code.first_line))
+    runs = latest_runs(recording, frame.step) if first < frame.step else {}
     for line, step in sorted(runs.items(), key=lambda run: run[1]):
         if first <= step < frame.step:
             setters |= dict.fromkeys(written.get(line, ()), line)

@@ -18,6 +18,8 @@ from scrubjay_app.gui.workbench import Workbench
 
 
 class SourcePane(FollowingPane):
+    follows_a_rush = True
+
     def __init__(self, bench: Workbench, marks: Marks) -> None:
         super().__init__(bench)
         self.file = ""

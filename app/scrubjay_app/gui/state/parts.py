@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from scrubjay.navigation.changes import same_value
 from scrubjay.navigation.places import Field, Item, Part
 from scrubjay.recording.state import State
+from scrubjay.recording.text import STALE
 from scrubjay.recording.values import Cut, HeapObject, Opaque, Ref, Value
 
-TEXT_LIMIT = 160
+TEXT_LIMIT = 80
+_PARTS_COMPARED = 100
 
 
 def part_count(item: HeapObject) -> int:
@@ -27,13 +29,14 @@ def parts(state: State, item: HeapObject, limit: int) -> Iterator[tuple[str, Par
         yield name, Field(name), item.fields[name]
 
 
-def differs(state: State, value: Value, other: State, old: Value) -> bool:
-    if not same_value(value, old):
+def differs(state: State, value: Value, text: str, other: State, old: Value) -> bool:
+    """Whether it is another value, has other parts, or reads otherwise as far as `text` goes."""
+    if not isinstance(value, Ref) or value != old:
+        return not same_value(value, old)
+    now, then = state.object(value), other.object(value)
+    if now.length != then.length or _first_parts(now) != _first_parts(then):
         return True
-    return isinstance(value, Ref) and (
-        state.text(value, TEXT_LIMIT) != other.text(old, TEXT_LIMIT)
-        or state.object(value).length != other.object(value).length
-    )
+    return text.removesuffix(STALE) != other.text(old, TEXT_LIMIT).removesuffix(STALE)
 
 
 def type_text(state: State, value: Value) -> str:
@@ -41,6 +44,10 @@ def type_text(state: State, value: Value) -> str:
         item = state.object(value)
         return f"{item.type_name} of {item.length:,}" if item.length else item.type_name
     return value.type_name if isinstance(value, Cut | Opaque) else type(value).__name__
+
+
+def _first_parts(item: HeapObject) -> object:
+    return item.items[:_PARTS_COMPARED], item.entries[:_PARTS_COMPARED], item.fields
 
 
 def _shows_items(item: HeapObject) -> bool:

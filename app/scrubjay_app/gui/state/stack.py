@@ -10,6 +10,8 @@ from scrubjay_app.gui.workbench import Workbench
 
 
 class StackPane(FollowingPane):
+    follows_a_rush = True
+
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.rows = RowList("Call stack")

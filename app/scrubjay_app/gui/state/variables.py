@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
-from scrubjay.recording.state import Frame, State
-
 from scrubjay.navigation.places import Place, variable_place
 from scrubjay.navigation.scanning import BACKWARD, FORWARD
+from scrubjay.recording.state import Frame, State
 from scrubjay.recording.values import Ref, Value
 from scrubjay_app.gui.contributions import Cell, VariableColumn
 from scrubjay_app.gui.overview import Overview
@@ -35,6 +34,8 @@ class _Moment:
 
 
 class VariablesPane(FollowingPane):
+    follows_a_rush = True
+
     def __init__(self, bench: Workbench, overview: Overview, inquiry: Inquiry) -> None:
         super().__init__(bench)
         self.rows = RowList("Variables")
@@ -61,10 +62,10 @@ class VariablesPane(FollowingPane):
                 *(Column(each.title, 1.05, tone="predicted") for each in extra),
             ]
         )
-        innermost = frame.number == state.frame.number
-        before = self._neighbour(frame, BACKWARD) if innermost else None
-        after = self._neighbour(frame, FORWARD) if innermost else None
-        makers = list(self._rows(_Moment(state, frame, before, after, extra if innermost else [])))
+        in_detail = frame.number == state.frame.number and not self.playhead.rushing
+        before = self._neighbour(frame, BACKWARD) if in_detail else None
+        after = self._neighbour(frame, FORWARD) if in_detail else None
+        makers = list(self._rows(_Moment(state, frame, before, after, extra if in_detail else [])))
         self.rows.set_rows(len(makers), lambda number: makers[number](), "No variables yet.")
 
     def _neighbour(self, frame: Frame, direction: int) -> State | None:
@@ -143,7 +144,7 @@ class VariablesPane(FollowingPane):
     def _row(self, now: _Moment, label: str, place: Place, value: Value, depth: int) -> Row:
         state = now.state
         text = state.text(value, TEXT_LIMIT)
-        changed = now.before is not None and _changes(place, state, value, now.before)
+        changed = now.before is not None and _changes(place, state, value, text, now.before)
         has_parts = isinstance(value, Ref) and part_count(state.object(value)) > 0
         row = Row(
             [
@@ -158,11 +159,11 @@ class VariablesPane(FollowingPane):
             menu=partial(self._inquiry.value_menu, place),
             tips=[
                 f"{place}: {type_text(state, value)}",
-                f"{text}\n\nClick to see where it came from.",
+                lambda: f"{state.text(value)}\n\nClick to see where it came from.",
             ],
         )
         coming = ""
-        if now.after is not None and _changes(place, state, value, now.after):
+        if now.after is not None and _changes(place, state, value, text, now.after):
             coming = _text_at(place, now.after)
         return self._with_future(row, now, coming, "" if depth else place.name)
 
@@ -204,9 +205,9 @@ def _split(
     return data, definitions
 
 
-def _changes(place: Place, state: State, value: Value, other: State) -> bool:
+def _changes(place: Place, state: State, value: Value, text: str, other: State) -> bool:
     try:
-        return differs(state, value, other, place.value_at(other))
+        return differs(state, value, text, other, place.value_at(other))
     except KeyError:
         return True
 

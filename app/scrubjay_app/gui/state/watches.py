@@ -17,6 +17,8 @@ from scrubjay_app.gui.workbench import Workbench
 
 
 class WatchesPane(FollowingPane):
+    follows_a_rush = True
+
     def __init__(self, bench: Workbench, marks: Marks, inquiry: Inquiry) -> None:
         super().__init__(bench)
         self.rows = RowList("Watches")

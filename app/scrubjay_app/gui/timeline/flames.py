@@ -35,10 +35,12 @@ def paint_thread(
     # Deep recursion has more levels than pixels, so some levels stand for the rest.
     every = max(1, int(np.ceil(_THINNEST / height)))
     painter.setFont(theme().ui_font(11))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, height > 3)
     for depth in range(0, levels, every):
         gap = 1.5 if height > 7 else 0.5 if height > 3 else 0
         band = QRectF(area.left(), area.top() + depth * height, area.width(), height * every - gap)
         _paint_level(painter, shape, shape.calls(thread, depth, 0, scale.steps.stop), band, scale)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 
 def _paint_level(painter: QPainter, shape: Shape, calls: range, band: QRectF, scale: Scale) -> None:
@@ -47,9 +49,11 @@ def _paint_level(painter: QPainter, shape: Shape, calls: range, band: QRectF, sc
     # For each pixel, the first call that is not over by then, if it has begun.
     first = np.searchsorted(ends, edges[:-1])
     used = first < np.searchsorted(starts, np.maximum(edges[1:], edges[:-1] + 1))
-    seen = np.unique(first[used])
+    seen = first[used]
+    seen = seen[np.diff(seen, prepend=-1) > 0]
     wide = seen[(ends[seen] - starts[seen] + 1) * scale.step_width >= _NARROWEST]
-    crowded = np.flatnonzero(np.diff(used & ~np.isin(first, wide), prepend=False, append=False))
+    used[used] = (ends[first[used]] - starts[first[used]] + 1) * scale.step_width < _NARROWEST
+    crowded = np.flatnonzero(np.diff(used, prepend=False, append=False))
     sites = shape.recording.sites
     for left, right in crowded.reshape(-1, 2).tolist():
         code = sites[shape.sites[starts[first[left]]]].code
@@ -86,5 +90,5 @@ def _fill(code: Code) -> QColor:
     return (
         QColor.fromHsl(hue, 85, 76)
         if theme().dark
-        else QColor.fromHsl(hue, 170 if hue > 195 else 105, 210)
+        else QColor.fromHsl(hue, 175 if hue > 195 else 105, 205)
     )

@@ -30,10 +30,11 @@ class Band:
     title: str
     top: float
     height: float
-    paint: Callable[[QPainter, QRectF, Scale], None]
+    paint: Callable[[QPainter, QRectF, Scale], None] | None
     tip: Callable[[int, float, Scale], str]
     """For a step, and a distance from the band's top."""
     thread: int | None = None
+    lane: Lane | None = None
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Picture:
         self._printed = printed
 
     def lanes(self) -> list[Lane]:
-        return [lane for lane in self._bench.lanes if lane.shown()]
+        return [lane for lane in self._bench.lanes if self._bench.playhead.visible and lane.shown()]
 
     def levels(self) -> dict[int, int]:
         """How many levels of calls each thread has within the horizon."""
@@ -78,8 +79,8 @@ class Picture:
         bands = self._thread_bands(shape, px(RULER), bottom) if shape else []
         bands.append(Band("Events", bottom, px(LANE), self._paint_marks, self._describe_marks))
         for number, lane in enumerate(lanes, 1):
-            paint, tip = partial(_paint_lane, lane), partial(_lane_tip, lane)
-            bands.append(Band(lane.title, bottom + px(LANE) * number, px(LANE), paint, tip))
+            top, tip = bottom + px(LANE) * number, partial(_lane_tip, lane)
+            bands.append(Band(lane.title, top, px(LANE), None, tip, lane=lane))
         return bands
 
     def call_at(self, band: Band, step: int, y: float) -> int | None:
@@ -106,9 +107,17 @@ class Picture:
             )
             if band.height >= theme().px(10):
                 painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, title)
-            painter.save()
-            band.paint(painter, QRectF(scale.left, band.top, scale.width, band.height), scale)
-            painter.restore()
+            if band.paint:
+                band.paint(painter, QRectF(scale.left, band.top, scale.width, band.height), scale)
+
+    def paint_lanes(self, painter: QPainter, height: float, scale: Scale) -> None:
+        for band in self.bands(height):
+            if band.lane and scale.steps:
+                area = QRectF(scale.left, band.top, scale.width, band.height)
+                painter.save()
+                painter.setClipRect(area)
+                band.lane.paint(painter, area, scale.steps)
+                painter.restore()
 
     def _thread_bands(self, shape: Shape, top: float, bottom: float) -> list[Band]:
         levels = self.levels()
@@ -200,11 +209,6 @@ class Picture:
         if name == "Exception":
             return f"{exception_name(recording, step)} at step {step:,}"
         return f"{name} at step {step:,}"
-
-
-def _paint_lane(lane: Lane, painter: QPainter, area: QRectF, scale: Scale) -> None:
-    painter.setClipRect(area)
-    lane.paint(painter, area, scale.steps)
 
 
 def _lane_tip(lane: Lane, step: int, y: float, scale: Scale) -> str:

@@ -24,6 +24,8 @@ from scrubjay_app.gui.workbench import Workbench
 
 
 class Timeline(FollowingPane):
+    follows_a_rush = True
+
     height_wanted = Signal()
 
     def __init__(
@@ -34,7 +36,9 @@ class Timeline(FollowingPane):
         """The steps between its left and right edges."""
         self._overview = overview
         self._picture = Picture(bench, overview, marks, printed)
+        # Features' lanes change far more often than the calls, so they are a layer of their own.
         self._drawn: QPixmap | None = None
+        self._with_lanes: QPixmap | None = None
         self._followed = 0
         self._wanted_height = 0
         self.setAccessibleName("Timeline")
@@ -45,10 +49,10 @@ class Timeline(FollowingPane):
             overview.changed,
             marks.changed,
             printed.changed,
-            bench.redrawn,
             theme().changed,
         ):
             signal.connect(self._repaint_all)
+        bench.redrawn.connect(self._repaint_lanes)
 
     @property
     def scale(self) -> Scale:
@@ -87,9 +91,13 @@ class Timeline(FollowingPane):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._drawn is None or self._drawn.devicePixelRatio() != self.devicePixelRatio():
-            self._drawn = self._draw()
+            self._drawn, self._with_lanes = self._draw(), None
+        if self._with_lanes is None:
+            self._with_lanes = self._drawn.copy()
+            with QPainter(self._with_lanes) as painter:
+                self._picture.paint_lanes(painter, self.height(), self.scale)
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._drawn)
+            painter.drawPixmap(0, 0, self._with_lanes)
             if self.playhead.step in self.steps:
                 self._paint_playhead(painter)
 
@@ -113,7 +121,10 @@ class Timeline(FollowingPane):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() & Qt.MouseButton.LeftButton:
-            self.playhead.seek(self._step_at(event.position()))
+            self.playhead.scrub(self._step_at(event.position()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.playhead.rest()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         band, shape = self._band_at(event.position()), self._overview.shape
@@ -170,6 +181,12 @@ class Timeline(FollowingPane):
             self._wanted_height = wanted
             self.updateGeometry()
             self.height_wanted.emit()
+
+    def _repaint_lanes(self) -> None:
+        self._with_lanes = None
+        self.update()
+        if self._wanted_height != self.sizeHint().height():
+            self._repaint_all()
 
     def _draw(self) -> QPixmap:
         pixmap = QPixmap(self.size() * self.devicePixelRatio())
