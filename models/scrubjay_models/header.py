@@ -1,7 +1,8 @@
 """What a GGUF file says about itself, and whether all of it is there.
 
 `gguf.GGUFReader` builds an array for every word of the vocabulary, which takes seconds. Listing
-models and starting the window cannot wait for that, so this reader steps over the arrays.
+models and starting the window cannot wait for that, so this reader steps over the arrays. For
+the same reason the package's tables are imported only when they are needed.
 """
 
 import math
@@ -12,8 +13,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from gguf.constants import GGML_QUANT_SIZES, GGMLQuantizationType, GGUFValueType, LlamaFileType
-
 from scrubjay.errors import ModelError
 
 PURPOSE_KEY = "scrubjay.purpose"
@@ -21,6 +20,7 @@ PURPOSE_KEY = "scrubjay.purpose"
 Purpose = Literal["chat", "operations", "trajectories"]
 
 _SCALARS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
+_STRING, _ARRAY = 8, 9
 _LENGTH = struct.Struct("<Q")
 
 
@@ -44,6 +44,8 @@ class Header:
 
     @property
     def quantization(self) -> str:
+        from gguf.constants import LlamaFileType
+
         names: dict[object, str] = {kind.value: kind.name for kind in LlamaFileType}
         name = names.get(self.fields.get("general.file_type"), "unknown")
         return name.removeprefix("MOSTLY_").removeprefix("ALL_")
@@ -100,15 +102,15 @@ class _Cursor:
         return self.data[self.position - length : self.position].decode(errors="replace")
 
     def value(self, kind: int) -> object:
-        if kind == GGUFValueType.STRING:
+        if kind == _STRING:
             return self.text()
-        if kind != GGUFValueType.ARRAY:
+        if kind != _ARRAY:
             return self.scalar(_SCALARS[kind])
         self._skip_array(self.integer("I"), self.count())
         return None
 
     def _skip_array(self, kind: int, count: int) -> None:
-        if kind != GGUFValueType.STRING:
+        if kind != _STRING:
             self.position += count * struct.calcsize(f"<{_SCALARS[kind]}")
             return
         for _ in range(count):
@@ -133,6 +135,8 @@ def _parse(path: Path, cursor: _Cursor) -> Header:
 
 def _tensor(cursor: _Cursor) -> tuple[int, int]:
     """The next tensor's number of elements, and where its data ends."""
+    from gguf.constants import GGML_QUANT_SIZES, GGMLQuantizationType
+
     cursor.text()
     if (dimensions := cursor.integer("I")) > 4:
         raise ValueError("too many dimensions")
