@@ -1,5 +1,6 @@
 """The formats of export, for the command line and the window alike."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,12 +21,13 @@ FORMATS = {
 
 @dataclass(frozen=True)
 class Exported:
-    data: bytes
+    render: Callable[[], bytes]
+    """A PDF needs a Qt application, and must be drawn on its thread."""
     remains: list[str]
     """Sentences on what of the run it holds."""
 
     def save(self, path: Path) -> None:
-        write_whole(path, self.data)
+        write_whole(path, self.render())
 
 
 def format_of(path: Path) -> str:
@@ -38,14 +40,14 @@ def format_of(path: Path) -> str:
 def export(
     recording: Recording, extract: Extract, suffix: str, *, monitor: Monitor = UNWATCHED
 ) -> Exported:
-    """A PDF needs a Qt application, for its fonts."""
     if suffix == ".html":
         page = web_page(recording, extract, monitor=monitor)
-        return Exported(page.html.encode("utf-8", "replace"), page.remains)
+        return Exported(lambda: page.html.encode("utf-8", "replace"), page.remains)
     if suffix == ".csv":
         table = trace_table(recording, extract, monitor=monitor)
-        return Exported(csv_bytes(table.cells()), table.remains)
-    from scrubjay_app.gui.lessons.worksheet import MOST_ROWS, worksheet
+        return Exported(lambda: csv_bytes(table.cells()), table.remains)
+    from scrubjay_app.gui.lessons.worksheet import MOST_ROWS, check_width, worksheet
 
     table = trace_table(recording, extract, MOST_ROWS, "a worksheet", monitor=monitor)
-    return Exported(worksheet(table), table.remains)
+    check_width(table)
+    return Exported(lambda: worksheet(table), table.remains)

@@ -152,4 +152,4 @@ def _print_table(table: ClassTable) -> None:
             f"  Q{number:<2} {bar:·<10} {tally.missed} of {tally.answered} missed  {tally.question}"
         )
         if common := tally.wrong_answers.most_common(3):
-            print_text(" " * 17 + ", ".join(f"{answer} ×{count}" for answer, count in common))
+            print_text(" " * 17 + ", ".join(f"{answer} (by {count})" for answer, count in common))

@@ -93,7 +93,9 @@ def _add(drawing: Drawing, born: int, note: Mapping[str, Any]) -> None:
         return
     turtle, at, shapes = int(note["turtle"]), _point(note["at"]), drawing.shapes
     if action == "line":
-        ends = [_point(note["from"]), at]
+        start = _point(note["from"])
+        # A dot is a line of no length, which would not be drawn at all.
+        ends = [start, at if at != start else (at[0] + 0.01, at[1])]
         shapes.append(
             Shape(born, ends, _color(note["color"]), "", _size(note["width"]), turtle=turtle)
         )

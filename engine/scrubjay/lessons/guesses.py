@@ -9,6 +9,7 @@ from scrubjay.prediction.neural import NeuralPredictor
 from scrubjay.prediction.operations import OperationModel
 from scrubjay.prediction.predictions import Snapshot
 from scrubjay.prediction.what_if import Change, imagine
+from scrubjay.prediction.wording import percent
 from scrubjay.recording.recording import Recording
 
 STEPS_IMAGINED = 600
@@ -43,7 +44,7 @@ def guess(
         "table": guesser.table,
     }[task.part.kind]
     try:
-        return Guess(tuple(ask()), f"{guesser.confidence:.0%} sure")
+        return Guess(tuple(ask()), f"{percent(guesser.confidence)} sure")
     except _Abstains as reason:
         return Guess((), str(reason))
 

@@ -208,7 +208,8 @@ def _table(task: Task, recording: Recording) -> Task:
         raise Loose("rows", f"From there the line runs {len(runs)} times, too few for {rows} rows.")
     ends = [_end(recording, int(index)) for index in runs]
     cells = [_text_of(column, recording, end) for end in ends for column in task.part.of]
-    question = f"Give the values just after line {step.line}, for each of its next {rows} runs."
+    times = "the next time" if rows == 1 else f"the next {rows} times"
+    question = f"Give the values just after line {step.line}, {times} that it runs."
     return replace(task, reveal=max(ends), question=question, truth=tuple(cells))
 
 

@@ -22,7 +22,7 @@ def closure_home(state: State, frame: Frame, name: str) -> tuple[int, Ref | None
     if function is None:
         maker = _maker(state, frame, name)
         return maker and (maker.scope, None)
-    recording = state._recording
+    recording = state.recording
     born = recording.state(changes_of(recording, function.number)[0])
     maker = _maker(born, frame, name)
     return maker and (maker.scope, Ref(function.number))
@@ -42,7 +42,7 @@ def _candidates(state: State, frame: Frame) -> Iterator[HeapObject]:
     callers = [each for each in reversed(state.stack) if each.step < frame.call_step]
     if not callers:
         return
-    words = _words(state._recording, callers[0])
+    words = _words(state.recording, callers[0])
     named = [*callers[0].variables.items(), *callers[0].globals.items()]
     others = [value for caller in callers[:20] for value in caller.variables.values()]
     for roots in ([v for name, v in named if name in words], others):

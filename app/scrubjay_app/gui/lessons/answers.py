@@ -94,8 +94,9 @@ class AnswerBox(QWidget):
 
 def reveal_cards(task: Task, response: Response, model_expected: bool) -> QLayout:
     """The student's answer, the neural debugger's and the truth."""
-    mine = _shown(task, response.answer) or "no answer"
-    cards = [(_titled("You", response.right), mine, "good" if response.right else "bad")]
+    cards = []
+    if mine := _shown(task, response.answer):
+        cards.append((_titled("You", response.right), mine, "good" if response.right else "bad"))
     if task.is_prediction and (response.model_asked or model_expected):
         waiting = "passes" if response.model_asked else "thinking…"
         title = _titled("Model", response.model_right) if response.model_answer else "Model"

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QMenu, QWidget
 
 from scrubjay.errors import ScrubjayError
@@ -66,7 +66,7 @@ class Author(QObject):
             bench.runs.record(self._settings, keep_place=True)
         self._active = True
         self._show()
-        bench.panes.show("lesson")
+        self._pane.open()
 
     def step_aside(self) -> None:
         self._active = False
@@ -284,15 +284,13 @@ class Author(QObject):
         parts = QListWidget(spacing=3)
         parts.setAccessibleName("Parts of the lesson")
         parts.setProperty("grows", True)
-        parts.setWordWrap(True)
+        parts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         recording = self._fresh_recording()
         tasks, problems = set_lesson(self.lesson, recording) if recording else ([], [])
         for position, part in enumerate(self.lesson.parts):
             task = tasks[position] if tasks else None
             problem = problems.pop(0).message if tasks and task is None else ""
-            item = QListWidgetItem(
-                f"{position + 1}. {KIND_TITLES[part.kind]}\n{problem or describe(part, task)}"
-            )
+            item = QListWidgetItem(f"{position + 1}. {describe(part, task, problem)}")
             item.setToolTip(tip(problem or part.text))
             if problem:
                 item.setIcon(theme().icon("warning", "warning"))

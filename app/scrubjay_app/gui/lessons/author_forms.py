@@ -29,16 +29,16 @@ from scrubjay_app.gui.workbench import Workbench
 _LEVELS = ("Off", "Explains what happened", "Explains, and gives hints", "Everything, fixes too")
 
 
-def describe(part: Part, task: Task | None) -> str:
-    """A line or two for the list of parts."""
-    if part.kind == "read":
-        words = " ".join(part.text.split())
-        return words if len(words) < 90 else words[:88] + "…"
+def describe(part: Part, task: Task | None, problem: str) -> str:
+    """Two lines for the list of parts."""
+    title, detail = KIND_TITLES[part.kind], _place(part.at)
     if part.kind == "fix":
-        return f"Checks: {len(part.checks) + len(part.prints)}"
-    if task is None:
-        return _place(part.at)
-    return f"{task.question.replace('`', '')} → {', '.join(task.truth)}".replace("\n", " ⏎ ")
+        detail = "; ".join([*part.checks, *part.prints])
+    elif part.kind == "read":
+        detail = part.text
+    elif task:
+        title += f": {', '.join(task.truth)}"
+    return "\n".join(" ".join(line.split())[:120] for line in (title, problem or detail))
 
 
 def _place(anchor: Anchor | None) -> str:

@@ -122,10 +122,10 @@ def _entry(number: int, tally: QuestionTally) -> QWidget:
     title.setStretch(0, 1)
     lines = column(title, _Bar(tally.missed / max(tally.answered, 1)), spacing=4)
     if tally.missed:
-        common = "   ".join(
-            f"{text} ×{count}" for text, count in tally.wrong_answers.most_common(3)
+        common = " · ".join(
+            f"{text} (by {count})" for text, count in tally.wrong_answers.most_common(3)
         )
-        truth = f"   (right: {tally.truth})" if tally.truth else ""
+        truth = f" · right: {tally.truth}" if tally.truth else ""
         words = ElidedLabel(" ".join(f"{common}{truth}".splitlines()), "code")
         words.setToolTip(tip(words.text()))
         lines.addWidget(words)

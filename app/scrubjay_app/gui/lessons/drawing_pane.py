@@ -92,7 +92,5 @@ def _paint(painter: QPainter, shape: Shape, thinnest: float) -> None:
     if shape.fill:
         painter.setBrush(_color(shape.fill))
         painter.drawPolygon(QPolygonF(points))
-    elif len(set(shape.points)) == 1:
-        painter.drawPoint(points[0])
     else:
         painter.drawPolyline(QPolygonF(points))

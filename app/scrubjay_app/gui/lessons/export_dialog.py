@@ -18,7 +18,7 @@ _KEY = "export"
 
 
 class ExportDialog(QDialog):
-    """The file is made as the choices change, so what it says of it is said before saving."""
+    """The export is prepared as the choices change, to say what it holds before it is saved."""
 
     def __init__(self, bench: Workbench, recording: Recording) -> None:
         super().__init__(bench.window)
@@ -121,8 +121,7 @@ class ExportDialog(QDialog):
             self.shorten.show()
             return
         self.exported = result
-        size = max(1, round(len(result.data) / 1000))
-        self.report.setText("\n".join([f"The file will be {size:,} kB.", *result.remains]))
+        self.report.setText("\n".join(result.remains))
         self.saver.setEnabled(True)
 
     def _use_fitting_range(self) -> None:

@@ -30,13 +30,13 @@ class LessonsFeature(QObject):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self._bench = bench
-        self.pane = LessonPane()
+        self.pane = LessonPane(bench.panes)
         self.drawing = DrawingPane(bench)
         self.presenter = Presenter(bench, lambda: self.student)
         self.student: Student | None = None
         self.author: Author | None = None
         self.dialog: ClassDialog | ExportDialog | None = None
-        bench.panes.add(Pane("lesson", "Lesson", self.pane, "left", width=370))
+        bench.panes.add(Pane("lesson", "Lesson", self.pane, "left", width=350))
         bench.panes.add(Pane("drawing", "Drawing", self.drawing, "lower-right"))
         bench.add_file_type(FileType("Lessons", (SUFFIX,), self.open_lesson))
         bench.add_file_type(

@@ -66,7 +66,7 @@ class Pages:
             Prose(f"{facts} {warning}", "muted"),
         ]
         self._show(
-            row(label(lesson.title, "title", True), self._closer()),
+            self._titled(lesson.title),
             body,
             row(None, *again, start),
             start,
@@ -76,7 +76,9 @@ class Pages:
         attempt = self._attempt
         task = attempt.tasks[attempt.position]
         self._keep_draft()
-        body: list[Part] = [Prose(task.part.text)] if task.part.text else []
+        body: list[Part] = []
+        if task.part.text and (attempt.is_open or not task.is_question):
+            body.append(Prose(task.part.text))
         if task.is_question:
             body.append(Prose(task.question, strong=True))
         if task.part.kind == "fix":
@@ -91,7 +93,7 @@ class Pages:
     def summary(self) -> None:
         attempt, student = self._attempt, self._student
         score = attempt.score()
-        body: list[Part] = [label(f"{score.right} of {score.questions} right", "title")]
+        body: list[Part] = []
         if score.contested:
             ours, theirs = score.student_contested, score.model_contested
             verdict = (
@@ -111,7 +113,6 @@ class Pages:
             for position in range(len(attempt.tasks))
             if (response := attempt.response_at(position))
         ]
-        body.append(column(*marks, spacing=3))
         if student.is_quiz:
             onward = button("Another Quiz", student.quiz, primary=True)
         else:
@@ -122,7 +123,13 @@ class Pages:
                 if following
                 else button("Done", student.close, primary=True)
             )
-        self._show(self._head("Finished"), body, row(self._back(), None, onward), onward)
+        body.append(column(*marks, spacing=3))
+        self._show(
+            self._head(f"{score.right} of {score.questions} right"),
+            body,
+            row(self._back(), None, onward),
+            onward,
+        )
 
     def choose_line(self, line: int) -> None:
         if self.box:
@@ -141,7 +148,7 @@ class Pages:
         if attempt.task is None:
             self.summary()
         elif attempt.position == position and not attempt.is_open:
-            self.task(to_end=True)
+            self.task()
 
     def save_result(self, name: str, path: Path) -> None:
         bench = self._student.bench
@@ -170,14 +177,14 @@ class Pages:
         )
         bar = QProgressBar(maximum=max(1, len(attempt.tasks)), value=attempt.position)
         bar.setAccessibleName("Progress through the lesson")
-        name = row(
-            ElidedLabel(attempt.lesson.title, "muted"), label(tally, "muted"), self._closer()
-        )
+        name = row(ElidedLabel(attempt.lesson.title, "muted"), label(tally, "muted"))
         name.setStretch(0, 1)
-        return column(name, bar, label(title, "title", True), spacing=5)
+        return column(self._titled(title), name, bar, spacing=4)
 
-    def _closer(self) -> QWidget:
-        return icon_button("close", "Leave the lesson", self._student.close)
+    def _titled(self, title: str) -> QLayout:
+        line = row(label(title, "title", True), button("Leave", self._student.close, flat=True))
+        line.setStretch(0, 1)
+        return line
 
     def _asking(self, task: Task) -> list[Part]:
         self._problem = label("", "problem", wrap=True)

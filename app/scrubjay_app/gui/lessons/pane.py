@@ -4,8 +4,9 @@ import html
 import re
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QLabel, QLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QDockWidget, QLabel, QLayout, QScrollArea, QWidget
 
+from scrubjay_app.gui.panes import Panes
 from scrubjay_app.gui.theme import theme
 from scrubjay_app.gui.widgets import Part, column, label
 
@@ -45,11 +46,24 @@ class Prose(QLabel):
 
 
 class LessonPane(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, panes: Panes) -> None:
         super().__init__()
+        self._panes = panes
         self._page = QWidget()
         self._scroll = QScrollArea()
         self.setLayout(column(self._page))
+
+    def open(self) -> None:
+        """Bring it forward, with all of its side but a few rows of the call stack."""
+        panes, was_shown = self._panes, self._panes.is_shown("lesson")
+        panes.show("lesson")
+        if not was_shown:
+            QTimer.singleShot(0, self, self._take_room)
+
+    def _take_room(self) -> None:
+        area = self._panes.area
+        if dock := area.findChild(QDockWidget, "lesson"):
+            area.resizeDocks([dock], [area.height() * 4 // 5], Qt.Orientation.Vertical)
 
     def show_page(self, head: Part, body: list[Part], foot: QLayout, to_end: bool = False) -> None:
         """`to_end` scrolls to what was added last."""

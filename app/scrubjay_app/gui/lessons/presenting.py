@@ -34,7 +34,7 @@ class Presenter(QObject):
                 ("Ctrl+Shift+P",),
                 group="present",
                 checked=False,
-                tip="Large type for a projector. Page Down and Page Up move.",
+                tip="Large type for a projector. Page Down and Page Up move, and Esc leaves.",
             ),
             Action(
                 "present.next",
@@ -68,7 +68,6 @@ class Presenter(QObject):
             window.setWindowState(self._window_state | Qt.WindowState.WindowFullScreen)
             extra = [id for id in ("lesson", "drawing") if panes.is_shown(id)]
             panes.present(["variables", "output", *extra])
-            self._bench.say("Page Down and Page Up move. Esc leaves.")
 
     def move(self, direction: Direction) -> None:
         """In a lesson: start, reveal, next page. Otherwise: the next line to run."""

@@ -14,10 +14,10 @@ from scrubjay.interpreters import default_python
 from scrubjay.lessons.attempt import Attempt, saved_progress
 from scrubjay.lessons.checks import Verdict, run_checks
 from scrubjay.lessons.guesses import Guess, guess
-from scrubjay.lessons.lesson import Lesson, ProgramFile
+from scrubjay.lessons.lesson import END, Anchor, Lesson, ProgramFile
 from scrubjay.lessons.quiz import STRETCH, make_quiz
 from scrubjay.lessons.running import recorded_names, unpack
-from scrubjay.lessons.tasks import Task, set_lesson
+from scrubjay.lessons.tasks import Task, find_step, set_lesson
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import RunSettings
 from scrubjay_app.gui.assistant.policy import AssistantPolicy
@@ -52,6 +52,7 @@ class Student(QObject):
         self.verdicts: Sequence[Verdict] = ()
         self.checking = False
         self.pages = Pages(self, pane)
+        self._pane = pane
         self._scratch = bench.runs.new_path().with_suffix("").resolve()
         self._folder = _usable(folder) or self._scratch
         self._recording: Recording | None = None
@@ -78,8 +79,8 @@ class Student(QObject):
         self._steer(lambda: self.bench.playhead.load(None))
         self.bench.show_line(str(settings.script), 1)
         self._set_assistant(self.lesson.assistant)
+        self._pane.open()
         self.pages.introduction()
-        self.bench.panes.show("lesson", focus=True)
 
     def start(self, afresh: bool = False) -> None:
         if afresh:
@@ -95,7 +96,7 @@ class Student(QObject):
             self._recording, self.attempt = run, Attempt(self.lesson, tasks)
             self._guessing.clear()
             self._set_assistant(self.lesson.assistant)
-            self.bench.panes.show("lesson")
+            self._pane.open()
             self._present()
 
         def refuse(message: str) -> None:
@@ -214,7 +215,7 @@ class Student(QObject):
         if task is None:
             self.pages.summary()
             return
-        self.pages.task(to_end=task.is_question and not attempt.is_open)
+        self.pages.task()
         if task.is_prediction:
             self._ask_model(attempt, attempt.position, recording)
 
@@ -270,7 +271,9 @@ class Student(QObject):
         assert attempt is not None
         position = attempt.position
 
-        def edit(_: Recording) -> None:
+        def edit(recording: Recording) -> None:
+            if self._open and len(recording):
+                self.bench.playhead.seek(find_step(Anchor(END), self.lesson, recording))
             if self._open and attempt.position == position and attempt.is_open:
                 self.bench.edit(*self._place_to_edit(work))
 

@@ -36,6 +36,7 @@ h1 { font-size: 20px; font-weight: 600; margin-bottom: 4px; }
 h2 { font-size: 12px; font-weight: 600; margin-top: 12px; margin-bottom: 2px; }
 td, th { font-family: 'JetBrains Mono'; font-size: 11px; white-space: pre-wrap; }
 th { background: #e8e8e8; font-weight: 400; }
+table.grid td, table.grid th { border: 1px solid #888888; }
 .faint { color: #666666; }
 """
 
@@ -51,12 +52,15 @@ def start_without_a_screen() -> object:
     return application
 
 
-def worksheet(table: TraceTable) -> bytes:
+def check_width(table: TraceTable) -> None:
     if len(table.columns) > MOST_COLUMNS:
         raise ExportError(
             f"{len(table.columns)} variables do not fit across a page. Choose up to "
             f"{MOST_COLUMNS} columns from: {', '.join(table.columns)}."
         )
+
+
+def worksheet(table: TraceTable) -> bytes:
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
@@ -155,7 +159,7 @@ def _table(table: TraceTable, answers: bool) -> str:
     ]
     needs = [18 if several else 5, *needs]
     head = "".join(
-        f'<th width="{100 * need // sum(needs)}%" align="left">{_text(name)}</th>'
+        f'<th width="{100 * need / sum(needs):.1f}%" align="left">{_text(name)}</th>'
         for name, need in zip(["line", *names], needs, strict=True)
     )
     body = ""
@@ -164,8 +168,8 @@ def _table(table: TraceTable, answers: bool) -> str:
         texts = [place, *(text if answers else "" for text in cells(row))]
         body += f"<tr>{''.join(f'<td>{_text(text)}</td>' for text in texts)}</tr>"
     return (
-        f'<table width="100%" border="1" cellspacing="0" cellpadding="{3 if answers else 5}" '
-        'style="margin-top: 12px; border-collapse: collapse; border-color: #999999">'
+        f'<table class="grid" width="100%" cellspacing="0" cellpadding="{3 if answers else 5}" '
+        'style="margin-top: 12px; border-collapse: collapse">'
         f"<thead><tr>{head}</tr></thead>{body}</table>"
     )
 

@@ -103,9 +103,9 @@ class Blanker:
         """Sentences for the user. `contents` says what the file holds besides variables."""
         require_known(self._blank, self.names, "to blank")
         if not self._blank:
-            return [f"It holds {contents}, and the values of variables."]
+            return [f"It holds {contents} and the values of variables."]
         names = ", ".join(sorted(self._blank))
-        sentences = [f"Blanked: {names}. It still holds {contents}, and all other variables."]
+        sentences = [f"Blanked: {names}. It still holds {contents} and all other variables."]
         everything = {where: "\n".join(texts) for where, texts in self._shown.items()}
         for name, secrets in sorted(self._secrets.items()):
             places = [

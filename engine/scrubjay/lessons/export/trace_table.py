@@ -75,7 +75,7 @@ def trace_table(
         for piece in recording.output
         if piece.stream == "stdin" and piece.step in steps
     ]
-    remains = blanker.remains("the source, the output and what was typed")
+    remains = blanker.remains("the source, the output, what was typed")
     return TraceTable(title, columns, rows, sources, typed, remains)
 
 

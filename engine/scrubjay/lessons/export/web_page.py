@@ -77,7 +77,7 @@ def web_page(recording: Recording, extract: Extract, *, monitor: Monitor = UNWAT
         "drawing": drawing_of(recording).as_data(steps),
         "ending": packer.ending(steps),
     }
-    remains = packer.blanker.remains("the source, the output and returned values")
+    remains = packer.blanker.remains("the source, the output, what was typed, returned values")
     return WebPage(_assemble(title, data), remains)
 
 
