@@ -122,6 +122,10 @@ class Cell:
     """The slice of `text` to pick out."""
 
 
+LINE_ROW = "<line>"
+"""Asked of a `VariableColumn` in place of a name, for the row that says where the line leads."""
+
+
 class VariableColumn(Protocol):
     """One more column in the Variables pane. Call `Workbench.redraw` when it has news."""
 

@@ -52,7 +52,7 @@ class Dock(QDockWidget):
         self._body = QFrame()
         self._body.setObjectName("paneBody")
         self._body.setLayout(column(pane.widget, margins=(2, 2, 2, 6)))
-        self._body.setMinimumSize(90, 50)
+        self._body.setMinimumWidth(120)
         self.setWidget(self._body)
         if not pane.widget.accessibleName():
             pane.widget.setAccessibleName(pane.title)

@@ -21,12 +21,13 @@ _AREAS = {
 }
 # Each place's share of the width and the height.
 _SHARES = {
-    "upper-left": (0.18, 0.3),
-    "left": (0.18, 0.7),
-    "right": (0.32, 0.5),
-    "lower-right": (0.32, 0.5),
+    "upper-left": (0.19, 0.3),
+    "left": (0.19, 0.7),
+    "right": (0.32, 0.48),
+    "lower-right": (0.32, 0.52),
     "bottom": (0.0, 0.25),
 }
+_ANSWER_HEIGHT = 180
 _LAYOUT_FORMAT = 1
 _PRESENTATION_ZOOM = 1.4
 
@@ -128,7 +129,9 @@ class Panes(QObject):
         self._arranged = True
         wanted = [id for id, dock in self._docks.items() if self.is_shown(id) > dock.pane.shown]
         stored = QByteArray.fromBase64(self._preferences.get("layout", "").encode())
-        if self.presenting or not self.area.restoreState(stored, _LAYOUT_FORMAT):
+        # Qt would put a pane that the stored layout does not know in an odd place.
+        fits = self._preferences.get("panes", [""]) == list(self._docks)
+        if self.presenting or not (fits and self.area.restoreState(stored, _LAYOUT_FORMAT)):
             self._share_space()
         for id, dock in self._docks.items():
             if id in wanted:
@@ -153,6 +156,7 @@ class Panes(QObject):
     def remember(self) -> None:
         if self._arranged:
             layout = self._before_presenting[0] if self._before_presenting else self._layout()
+            self._preferences.set("panes", list(self._docks))
             self._preferences.set("layout", bytes(layout.toBase64().data()).decode())
 
     def _layout(self) -> QByteArray:
@@ -190,6 +194,10 @@ class Panes(QObject):
         return min(theme().px(dock.pane.width), self.area.width() // 3)
 
     def _make_room(self, dock: Dock) -> None:
+        if self.area.dockWidgetArea(dock) == _Area.BottomDockWidgetArea:
+            wanted = min(theme().px(_ANSWER_HEIGHT), self.area.height() * 2 // 5)
+            if self.area.height() - self.area.centralWidget().height() < wanted:
+                self.area.resizeDocks([dock], [wanted], Qt.Orientation.Vertical)
         beside = [dock, *self.area.tabifiedDockWidgets(dock)]
         width = max((other.width() for other in beside[1:] if not other.isHidden()), default=0)
         if width < self._wanted_width(dock):

@@ -200,7 +200,7 @@ class Runs(QObject):
                 return
             step = difference.new_step
             choices = [] if step is None else [Choice("Go There", lambda: playhead.jump(step))]
-            text = f"Recorded again. First difference: {difference.text}"
+            text = f"First difference from the last run: {difference.text}"
             self._bench.notify(text, choices=choices, key="run")
 
         self._bench.jobs.start(

@@ -1,6 +1,7 @@
 """Record on the left, time in the middle, and search on the right."""
 
 from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from scrubjay_app.gui.contributions import Action
@@ -92,9 +93,22 @@ class Toolbar(QToolBar):
     def _add_extra(self, action: Action) -> None:
         if action.toolbar:
             tool = self._tool(action.id)
-            if not action.icon:
-                tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+            tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+            tool.defaultAction().setIconText(action.text.replace("&", "").removeprefix("Show "))
             self._extras.addWidget(tool)
+            self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        """In a narrow window, what the menus and the timeline also offer gives way."""
+        width = self.width() / theme().zoom
+        self.position.setVisible(width > 1010)
+        for number in range(self._extras.count()):
+            if (item := self._extras.itemAt(number)) and (tool := item.widget()):
+                tool.setVisible(width > 1240)
 
     def _record_or_stop(self) -> None:
         self._bench.actions["stop" if self._bench.runs.running else "record"].trigger()
@@ -117,7 +131,8 @@ class Toolbar(QToolBar):
         self.record.style().polish(self.record)
         self.search.setFixedWidth(px(170))
         # With a fixed size, new text does not make the whole window lay itself out again.
-        self.position.setFixedSize(px(210), px(24))
+        self.position.setFixedSize(px(205), px(24))
+        self._fit()
         self.search.setEnabled(self._bench.playhead.state is not None)
         self._glass.setIcon(theme().icon("search", "muted"))
         self._bench.actions["play"].setIcon(theme().icon("play", "accent"))

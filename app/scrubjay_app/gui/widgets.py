@@ -180,8 +180,10 @@ def ask(owner: QWidget, question: str, detail: str, *answers: str) -> str | None
     """The answer that the user chose, or None for Cancel. The first answer is the default."""
     box = QMessageBox(owner)
     box.setWindowTitle("Scrubjay")
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(f"{question}\n\n{detail}")
+    box.setTextFormat(Qt.TextFormat.RichText)
+    box.setText(
+        f'<h3>{html.escape(question)}</h3><p style="white-space: pre-wrap">{html.escape(detail)}</p>'
+    )
     buttons = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
     box.addButton(QMessageBox.StandardButton.Cancel)
     box.setDefaultButton(buttons[0])

@@ -1,4 +1,4 @@
-"""One move changes three rows. The Objects pane shows why."""
+"""One move changes three rows. Objects shows why."""
 
 
 def new_board(size):

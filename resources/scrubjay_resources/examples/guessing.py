@@ -1,4 +1,4 @@
-"""Type your guesses while it records, then go back for the secret."""
+"""Play once, then go back for the secret."""
 
 import random
 

@@ -1,4 +1,4 @@
-"""A number that rises and falls. Right-click n to plot every change."""
+"""Right-click n to plot how it rises and falls."""
 
 
 def hailstone(n):

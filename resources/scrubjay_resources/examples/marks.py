@@ -1,4 +1,4 @@
-"""Reports each student's marks. It crashes: can you see why?"""
+"""A report on marks. Why does it crash?"""
 
 
 def average(marks):

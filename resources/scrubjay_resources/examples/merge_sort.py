@@ -1,4 +1,4 @@
-"""Sorts by halves. The timeline shows the shape of the recursion."""
+"""Sorts by halves. The timeline shows how."""
 
 
 def merge(left, right):

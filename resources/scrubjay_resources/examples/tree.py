@@ -1,4 +1,4 @@
-"""Builds a search tree, then reads it in order. Open the Objects pane."""
+"""A search tree. Watch it grow in Objects."""
 
 
 class Node:

@@ -57,7 +57,7 @@ def test_every_pane_follows(bench, open_source, qtbot):
     stack = pane(bench, StackPane).rows
     assert texts(stack) == ["double  line 3", "program.py  line 7"]
     variables = pane(bench, VariablesPane).rows
-    assert texts(variables)[:2] == ["n  2", "twice  4"]
+    assert texts(variables)[:3] == ["line  3  return", "n  2", "twice  4"]
     assert texts(pane(bench, OutputPane).rows)[:-1] == ["total 0", "total 2"]
     click_row(qtbot, stack, "program.py")
     assert bench.window.source.view.overlay.current == 7

@@ -45,7 +45,7 @@ def test_a_click_on_a_value_goes_to_its_last_change_and_on_back(bench, open_sour
 def test_the_history_of_a_number_has_a_plot(bench, open_source, qtbot):
     recording = open_source(PROGRAM)
     bench.actions["end"].trigger()
-    menu = pane(bench, VariablesPane).rows.row(0).menu()
+    menu = pane(bench, VariablesPane).rows.row(1).menu()
     next(choice for choice in menu if choice.text == "Show Every Change").run()
     idle(qtbot, bench)
     history = pane(bench, HistoryPane)

@@ -47,10 +47,10 @@ def test_the_tree_unfolds_by_keyboard(bench, open_source, qtbot):
     open_source("xs = [5, 6]\ndone = True\n", step=2)
     rows = pane(bench, VariablesPane).rows
     bench.actions["pane.variables"].trigger()
-    for key in (Qt.Key_Home, Qt.Key_Right):
+    for key in (Qt.Key_Home, Qt.Key_Down, Qt.Key_Right):
         qtbot.keyClick(rows, key)
-    assert texts(rows)[:3] == ["xs  [5, 6]", "[0]  5", "[1]  6"]
-    assert rows.model().index(1, 0).data(Qt.AccessibleTextRole) == "[0]  5"
+    assert texts(rows)[1:4] == ["xs  [5, 6]", "[0]  5", "[1]  6"]
+    assert rows.model().index(2, 0).data(Qt.AccessibleTextRole) == "[0]  5"
     assert bench.playhead.step == 2
 
 

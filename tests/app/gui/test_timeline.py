@@ -5,7 +5,9 @@ from PySide6.QtCore import QPoint, Qt
 from scrubjay.navigation.calls import CallTree
 from scrubjay.navigation.scanning import UNWATCHED
 from scrubjay_app.gui.overview import Shape
+from scrubjay_app.gui.state.variables import VariablesPane
 from scrubjay_app.gui.timeline.scale import Scale, zoomed
+from tests.window import pane, step_at, texts
 
 THREADS = """
 import threading
@@ -86,3 +88,11 @@ def test_dragging_scrubs_and_zooming_keeps_the_playhead_in_view(bench, open_sour
     assert not timeline.grab().isNull()
     bench.actions["timeline-fit"].trigger()
     assert timeline.steps == range(len(recording))
+
+
+def test_details_catch_up_when_a_long_drag_rests(bench, open_source, qtbot):
+    recording = open_source("n = 0\nwhile n < 1000:\n    n += 1\n")
+    rows = pane(bench, VariablesPane).rows
+    bench.playhead.scrub(step_at(recording, 3, visit=500))
+    assert texts(rows)[1] == "n  500"
+    qtbot.waitUntil(lambda: texts(rows)[1] == "n  500  501")

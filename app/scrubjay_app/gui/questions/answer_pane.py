@@ -19,6 +19,7 @@ class AnswerPane(FollowingPane):
         self.body = row(self.rows, spacing=0)
         self.setLayout(column(self.top, self.body))
         self.playhead.horizon_changed.connect(self.clear)
+        self.playhead.recording_changed.connect(lambda: bench.panes.hide(id))
 
     def begin(self, caption: str) -> None:
         self.clear()

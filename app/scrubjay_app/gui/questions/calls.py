@@ -117,7 +117,7 @@ class CallsPane(FollowingPane):
         label = _short_label(tree, call) if call.start in visible else call.code.name
         if call.end is None or call.end not in visible:
             return label, "", False
-        return label, tree.result(call), call.raised
+        return label, tree.result(call).removesuffix("→ None"), call.raised
 
     def _toggle(self, number: int, is_open: bool) -> None:
         self._chosen[number] = is_open

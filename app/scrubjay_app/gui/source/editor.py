@@ -57,7 +57,8 @@ class Editor(QPlainTextEdit):
         """Scroll only if the line is out of sight, so that the text holds still in a loop."""
         bar = self.verticalScrollBar()
         fitting = max(1, self.viewport().height() // max(1, self.fontMetrics().lineSpacing()) - 1)
-        if not bar.value() < line <= bar.value() + fitting:
+        margin = min(2, fitting // 6)
+        if not bar.value() + margin < line <= bar.value() + fitting - margin:
             bar.setValue(line - 1 - fitting // 2)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -8,7 +8,7 @@ from scrubjay.navigation.places import Place, variable_place
 from scrubjay.navigation.scanning import BACKWARD, FORWARD
 from scrubjay.recording.state import Frame, State
 from scrubjay.recording.values import Ref, Value
-from scrubjay_app.gui.contributions import Cell, VariableColumn
+from scrubjay_app.gui.contributions import LINE_ROW, Cell, VariableColumn
 from scrubjay_app.gui.overview import Overview
 from scrubjay_app.gui.questions.inquiry import Inquiry
 from scrubjay_app.gui.row_list import RowList
@@ -66,7 +66,7 @@ class VariablesPane(FollowingPane):
         before = self._neighbour(frame, BACKWARD) if in_detail else None
         after = self._neighbour(frame, FORWARD) if in_detail else None
         makers = list(self._rows(_Moment(state, frame, before, after, extra if in_detail else [])))
-        self.rows.set_rows(len(makers), lambda number: makers[number](), "No variables yet.")
+        self.rows.set_rows(len(makers), lambda number: makers[number]())
 
     def _neighbour(self, frame: Frame, direction: int) -> State | None:
         shape = self._overview.shape
@@ -77,8 +77,7 @@ class VariablesPane(FollowingPane):
 
     def _rows(self, now: _Moment) -> Iterator[_MakeRow]:
         state, frame = now.state, now.frame
-        if frame.number == state.frame.number:
-            yield from self._outcome(now)
+        yield partial(self._line_row, now)
         is_module = frame.code.kind == "module"
         data, definitions = _split(state, frame.variables)
         for name, value in (data if is_module else data | definitions).items():
@@ -87,11 +86,20 @@ class VariablesPane(FollowingPane):
         for name in coming:
             if name not in frame.variables:
                 yield partial(self._unbound_row, now, name)
+        if frame.number == state.frame.number:
+            yield from self._outcome(now)
         if is_module:
             yield from self._group(now, _DEFINITIONS, definitions, frame.scope)
         else:
             shared = _split(state, frame.globals)[0]
             yield from self._group(now, _GLOBALS, shared, frame.globals_scope)
+
+    def _line_row(self, now: _Moment) -> Row:
+        step, coming = now.after.step if now.after else None, ""
+        if step is not None:
+            coming = str(step.line) if step.event == "line" else step.event
+        cells = [[Span("line", "muted", code=False)], [Span(str(max(1, now.frame.line)), "muted")]]
+        return self._with_future(Row(cells, 0), now, coming, LINE_ROW)
 
     def _outcome(self, now: _Moment) -> Iterator[_MakeRow]:
         step, text = now.state.step, partial(now.state.text, now.state.value)
