@@ -226,7 +226,7 @@ def _print_report(report: Report, script: Path, applied: bool) -> None:
         print_text(f"\n{report.patch.diff}")
     tried = f"{report.source}, after {report.tried:,} tries in {report.seconds:.1f} s"
     rows = [("Why", report.why), ("From", report.source and tried), ("Before", report.before)]
-    rows += [("After", report.after), *(("Checked", text) for text in report.checked)]
+    rows += [("After", report.after), ("Checked", ("\n" + " " * 9).join(report.checked))]
     for label, text in rows if report.verdict != "nothing wrong" else ():
         if text:
             print_text(f"{label + ':':9}{text}")

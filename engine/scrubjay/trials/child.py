@@ -38,60 +38,90 @@ class Trials:
     def next(self) -> Any:
         _write_all(self._replies, b"{}\n")
         gc.freeze()  # A collection in the copy would touch, and so duplicate, every page.
-        for line in self._requests:
-            order = loads(line)
-            if not self._fork or self._fork_for(order["wall_seconds"]):
-                self._limit(order["seconds"])
-                return order["request"]
-        _exit(0)
+        if sys.platform != "win32":
+            if self._fork:
+                self._serve_by_forking()
+            _limit_memory(self._memory_bytes)
+        return self._take()
 
     def finish(self, reply: object) -> NoReturn:
         _write_all(self._replies, dumps({"reply": reply}).encode() + b"\n")
         _exit(0)
 
-    if sys.platform == "win32":
+    def carry_on(self, reply: object) -> Any:
+        _write_all(self._replies, dumps({"stays": True, "reply": reply}).encode() + b"\n")
+        return self._take()
 
-        def _fork_for(self, wall_seconds: float) -> bool:
-            return True
+    def _take(self) -> Any:
+        line = self._requests.readline()
+        if not line:
+            _exit(0)
+        order = loads(line)
+        if sys.platform != "win32" and self._fork:
+            signal.setitimer(signal.ITIMER_PROF, order["seconds"])
+        return order["request"]
 
-        def _limit(self, seconds: float) -> None:
-            """The parent watches time and memory."""
+    if sys.platform != "win32":
 
-    else:
+        def _serve_by_forking(self) -> None:
+            """Returns only in a copy. The original passes requests and replies between the two."""
+            copy = None
+            for line in self._requests:
+                order = loads(line)
+                if copy is not None and not order["reuse"]:
+                    copy.end()
+                    copy = None
+                if copy is None:
+                    copy = _Copy()
+                    if copy.pid == 0:
+                        os.close(self._replies)
+                        self._requests, self._replies = os.fdopen(copy.reading, "rb"), copy.writing
+                        return
+                reply = copy.ask(line, order["wall_seconds"])
+                if reply is None or not reply.startswith(b'{"stays"'):
+                    if copy.end() == -signal.SIGPROF or reply is None:
+                        reply = b'{"overrun": "time"}\n'
+                    copy = None
+                _write_all(self._replies, reply if reply.endswith(b"\n") else b"{}\n")
+            _exit(0)
 
-        def _fork_for(self, wall_seconds: float) -> bool:
-            """True in the copy. In the original, false once the copy's reply has been passed on."""
-            reading, writing = os.pipe()
-            pid = os.fork()
-            if pid == 0:
+
+if sys.platform != "win32":  # There, the parent alone watches time and memory.
+    import resource
+
+    class _Copy:
+        """A forked process, with a pipe each way. `pid` is 0 on its own side."""
+
+        def __init__(self) -> None:
+            down, up = os.pipe(), os.pipe()
+            self.pid = os.fork()
+            incoming, outgoing = (up, down) if self.pid else (down, up)
+            self.reading, self.writing = incoming[0], outgoing[1]
+            os.close(incoming[1])
+            os.close(outgoing[0])
+            if self.pid == 0:
                 os.setpgid(0, 0)
-                os.close(reading)
-                os.close(self._replies)
-                self._replies = writing
-                return True
-            os.close(writing)
-            reply = _read_line(reading, wall_seconds)
-            os.close(reading)
+
+        def ask(self, line: bytes, seconds: float) -> bytes | None:
+            with contextlib.suppress(OSError):
+                _write_all(self.writing, line)
+            return _read_line(self.reading, seconds)
+
+        def end(self) -> int:
             for kill in (os.killpg, os.kill):
                 with contextlib.suppress(OSError):
-                    kill(pid, signal.SIGKILL)
-            status = os.waitpid(pid, 0)[1]
-            if reply is None or os.waitstatus_to_exitcode(status) == -signal.SIGPROF:
-                reply = b'{"overrun": "time"}\n'
-            _write_all(self._replies, reply if reply.endswith(b"\n") else b"{}\n")
-            return False
+                    kill(self.pid, signal.SIGKILL)
+            os.close(self.reading)
+            os.close(self.writing)
+            return os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
 
-        def _limit(self, seconds: float) -> None:
-            import resource
-
-            if self._fork:
-                signal.setitimer(signal.ITIMER_PROF, seconds)
-            with contextlib.suppress(OSError, ValueError):  # Elsewhere, the parent watches memory.
-                resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-                resource.setrlimit(resource.RLIMIT_FSIZE, (self._memory_bytes // 4,) * 2)
-                with open("/proc/self/statm", "rb") as statm:
-                    in_use = int(statm.read().split()[0]) * resource.getpagesize()
-                resource.setrlimit(resource.RLIMIT_AS, (in_use + self._memory_bytes,) * 2)
+    def _limit_memory(limit: int) -> None:
+        with contextlib.suppress(OSError, ValueError):  # Without /proc, the parent watches it.
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (limit // 4,) * 2)
+            with open("/proc/self/statm", "rb") as statm:
+                in_use = int(statm.read().split()[0]) * resource.getpagesize()
+            resource.setrlimit(resource.RLIMIT_AS, (in_use + limit,) * 2)
 
 
 def _read_line(descriptor: int, seconds: float) -> bytes | None:
@@ -108,8 +138,6 @@ def _read_line(descriptor: int, seconds: float) -> bytes | None:
 
 
 def _serve(script: str) -> None:
-    if sys.platform != "win32":
-        import resource  # noqa: F401  Loaded once here, not in every copy.
     names: dict[str, Any] = {"__name__": "scrubjay_trial", "__file__": script}
     with open(script, "rb") as file:
         exec(compile(file.read(), script, "exec", dont_inherit=True), names)

@@ -7,7 +7,10 @@ The work is described by a script that uses only the standard library of Python 
         request = trials.next()        # returns once for each request, in a fresh copy
         trials.finish({"answer": 42})  # replies, and ends that copy
 
-Where there is no `fork`, the whole script is started again for each request.
+A script that has cleaned up after itself may instead call `request = trials.carry_on(reply)`.
+Its copy then serves the next request too, if that one is sent with `reuse`.
+
+Where there is no `fork`, the whole script is started again for each copy.
 """
 
 import contextlib
@@ -60,22 +63,30 @@ class TrialServer:
         self._memory_bytes = memory_bytes
         self._start_seconds = start_seconds
         self._fork = fork
+        self._stays = False
         self._child: subprocess.Popen[bytes] | None = None
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
     def run(
-        self, request: object, seconds: float, cancelled: Callable[[], bool] | None = None
+        self,
+        request: object,
+        seconds: float,
+        cancelled: Callable[[], bool] | None = None,
+        reuse: bool = False,
     ) -> Trial:
         """`seconds` is processor time, so that a busy machine does not change the result.
 
         A trial that only waits is ended a little later, by the clock.
         """
         wall_seconds = 4 * seconds + 1
+        if not (self._fork or reuse):
+            self.close()
         trial = self._start(cancelled) if self._child is None else None
         if trial is None:
-            self._send({"request": request, "seconds": seconds, "wall_seconds": wall_seconds})
+            limits = {"seconds": seconds, "wall_seconds": wall_seconds}
+            self._send({"request": request, "reuse": reuse, **limits})
             trial = self._receive(wall_seconds + (2 if self._fork else 0), cancelled)
-        if not self._fork:
+        if not (self._fork or self._stays):
             self.close()
         return trial
 
@@ -116,6 +127,7 @@ class TrialServer:
         while overrun is None:
             try:
                 message = json.loads(self._lines.get(timeout=POLL_SECONDS))
+                self._stays = message.get("stays", False)
                 return Trial(message.get("reply"), message.get("overrun"))
             except ValueError:
                 break

@@ -49,7 +49,8 @@ def test_nearly_every_edit_is_valid_python(name):
 
 
 def test_a_rewrite_keeps_the_comments_quotes_and_indentation_that_it_dropped():
-    old = 'class A:\n\tdef f(self, x):\n\t\t"""Doc."""\n\t\t# Why.\n\t\ty = "a"\n\n\t\treturn x - y  # Note.\n'
+    old = 'class A:\n\tdef f(self, x):\n\t\t"""Doc."""\n'
+    old += '\t\t# Why.\n\t\ty = "a"\n\n\t\treturn x - y  # Note.\n'
     reply = """
         def f(self,x):
             if not x:  # Mine.

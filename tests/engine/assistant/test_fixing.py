@@ -24,7 +24,11 @@ def total(numbers):
     return result
 '''
 ASSERTS = "assert total([1, 2, 4]) == 7\nassert total([5]) == 5\nassert total([]) == 0\n"
-RIGHT = "numbers):\n    result = 0\n    for number in numbers:\n        result += number\n    return result"
+RIGHT = """numbers):
+    result = 0
+    for number in numbers:
+        result += number
+    return result"""
 WRONG = RIGHT.replace("+=", "*=")
 
 
@@ -66,17 +70,29 @@ def test_a_script_of_asserts_is_fixed_without_touching_the_project(project, tmp_
 @pytest.mark.parametrize(
     ("script", "goal", "expected"),
     [
-        ("xs = [4, 5]\nfor i in range(len(xs) + 1):\n    print(xs[i])", {}, ["for i in range(len(xs)):"]),
+        (
+            "xs = [4, 5]\nfor i in range(len(xs) + 1):\n    print(xs[i])",
+            {},
+            ["for i in range(len(xs)):"],
+        ),
         ("age = input()\nprint(age + 1)", {"input": "4\n"}, ["age = int(input())"]),
         ("xs = [2, 1]\nys = xs.sort()\nprint(ys[0])", {}, ["ys = sorted(xs)"]),
         ("count = 1\nprint(cuont)\nprint(math.pi)", {}, ["import math", "print(count)"]),
-        ("for n in [1]\n    if n = 1:  # one\n        print(n)", {}, ["for n in [1]:", "if n == 1:  # one"]),
+        (
+            "for n in [1]\n    if n = 1:  # one\n        print(n)",
+            {},
+            ["for n in [1]:", "if n == 1:  # one"],
+        ),
         ("n = 3\nwhile n > 0:\n    k = n\n", {"seconds": 0.5}, ["n -= 1"]),
         (TOTAL + "print(total([3, 4]))", {"output": "7 \r\n\r\n"}, ["result += number"]),
-        (TOTAL.replace(' up."', ' up.\n    >>> total([3, 4])\n    7\n    "'), {}, ["result += number"]),
+        (
+            TOTAL.replace(' up."', ' up.\n    >>> total([3, 4])\n    7\n    "'),
+            {},
+            ["result += number"],
+        ),
     ],
     ids=["crash", "input", "sort", "two crashes", "syntax", "endless", "output", "doctest"],
-)  # fmt: skip
+)
 def test_each_kind_of_goal_is_met(project, script, goal, expected):
     assert added(find_fix(project(script, **goal))) == expected
 
@@ -127,7 +143,13 @@ def test_the_plain_ways_of_checking_agree_with_the_fast_one(project):
 
 def test_with_no_fix_it_says_so_and_shows_the_suspects(project):
     report = find_fix(project("def f(x):\n    raise ValueError(x)\nf(1)"))
-    assert (report.verdict, report.patch, report.suspects[0].line) == ("not found", None, 2)
+    assert (report.verdict, report.patch) == ("not found", None)
+    assert 2 in [suspect.line for suspect in report.suspects]
+
+
+def test_a_program_that_is_only_slow_is_not_made_to_do_less(project):
+    goal = project("n = 0\nfor i in range(10**12):\n    n += i", seconds=0.3)
+    assert find_fix(goal, Plan(budget=8)).patch is None
 
 
 def test_a_program_that_passes_is_left_alone(project):

@@ -72,12 +72,16 @@ def test_getting_past_a_test_is_no_fix(tested, old, new, verdict):
     ("old", "new", "verdict"),
     [
         ("    return", "    if not xs:\n        return 0\n    return", "It passes"),
-        ("return sum(xs) / len(xs)", "try:\n        return sum(xs) / len(xs)\n    except: pass", "swallows"),
+        (
+            "return sum(xs) / len(xs)",
+            "try:\n        return sum(xs) / len(xs)\n    except: pass",
+            "swallows",
+        ),
         ("mean([])", "mean([1])", "changes the program's data"),
         ("> 1:", "> 2:", "skipping the code that failed"),
         ('raise ValueError("too many")', "pass", "removes an error"),
         ("    print(mean([]))", "    pass", "no fix"),
     ],
-)  # fmt: skip
+)
 def test_hiding_a_crash_is_no_fix(crashing, old, new, verdict):
     assert verdict in crashing(old, new)

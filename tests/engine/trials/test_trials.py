@@ -44,6 +44,13 @@ def test_a_trial_that_never_ends_is_stopped_and_the_next_one_runs(server, code):
     assert server.run("1", 5).reply == [7, ["1"]]
 
 
+def test_a_copy_that_carries_on_serves_only_requests_that_allow_it(server):
+    assert server.run("trials.finish(trials.carry_on('first') + ' again')", 5).reply == "first"
+    assert server.run("and", 5, reuse=True).reply == "and again"
+    assert server.run("trials.carry_on('first')", 5).reply == "first"
+    assert server.run("1", 5).reply == [7, ["1"]]
+
+
 def test_a_trial_that_dies_has_no_reply(server):
     trial = server.run("import os; os._exit(0)", 5)
     assert (trial.reply, trial.overrun) == (None, None)

@@ -51,7 +51,7 @@ def _box(inner: str, tone: str) -> str:
     spacing = theme().px(5)
     return (
         f'<table width="100%" cellspacing="0" cellpadding="{spacing}" '
-        f'style="margin-bottom: {spacing}px"><tr><td class="{tone}-wash">{inner}</td></tr></table>'
+        f'style="margin: {spacing}px 0"><tr><td class="{tone}-wash">{inner}</td></tr></table>'
     )
 
 
@@ -87,7 +87,7 @@ def _words(text: str) -> str:
 def model_words(name: str, text: str, mark: str) -> str:
     """`mark` follows each value that is not in the recording."""
     body = _words(text).replace(mark, f'<span class="warning"><b>{mark}</b></span>')
-    heading = f'<a name="model"></a><span class="predicted">{html.escape(name)} says</span>'
+    heading = f'<span class="predicted">{html.escape(name)} says</span>'
     return _box(f"{heading}<br><i>{body or '…'}</i>", "predicted")
 
 
@@ -118,7 +118,7 @@ def diff(text: str) -> str:
             old, new, in_hunk = int(hunk[1]), int(hunk[2]), True
         elif line.startswith("--- a/") and len(after) == 2 and _HUNK.match(after[1]):
             in_hunk = False
-            rows.append(f'<tr><td colspan="2" class="muted">{html.escape(line[6:])}</td></tr>')
+            rows.append(f'<tr><td class="muted">{html.escape(line[6:])}</td></tr>')
         elif in_hunk and line[:1] in ("+", "-", " "):
             near = [other[:1] for other in lines[index - 1 : index + 2]]
             if "+" in near or "-" in near:
@@ -130,21 +130,22 @@ def diff(text: str) -> str:
 
 def _diff_row(line: str, number: int) -> str:
     wash = {"+": "good-wash", "-": "bad-wash"}.get(line[0], "")
-    head = f'<code class="muted" style="white-space: pre">{number:>3} {line[0]} </code>'
-    body = f"<code>{html.escape(line[1:].expandtabs(4))}</code>"
-    return f'<tr><td class="{wash}">{head}</td><td class="{wash}" width="100%">{body}</td></tr>'
+    head = f'<span class="muted">{number:>3}</span> {line[0]} '
+    return (
+        f'<tr><td class="{wash}"><code>{head}{html.escape(line[1:].expandtabs(4))}</code></td></tr>'
+    )
 
 
 def report(found: "Report") -> str:
     def row(label: str, text: str, more: str = "") -> str:
-        return f'<p><span class="muted">{label}</span> {inline(text)} {more}</p>' if text else ""
+        return f'<p><span class="muted">{label}:</span> {inline(text)} {more}</p>' if text else ""
 
     origin = "a model" if found.source == "model" else "a search of small edits"
     parts = [
         paragraph("" if found.fixed else found.summary, "warning" if found.patch else ""),
         diff(found.patch.diff) if found.patch else "",
         row("Why", found.why),
-        *(row("Checked", text) for text in found.checked),
+        row("Checked", " ".join(found.checked)),
         row("From", (found.source and f"{origin}, after {found.tried:,} tries.") or ""),
         row(
             "Before",

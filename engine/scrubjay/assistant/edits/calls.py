@@ -133,7 +133,7 @@ def _arguments(scope: Scope, node: ast.Call) -> Iterator[Edit]:
     if name not in ("min", "max"):
         for first, second in itertools.combinations(node.args[:5], 2):
             yield parsed.swap(first, second, 2.5, "two arguments were the wrong way round")
-    given = [parsed.source(part) for part in (*node.args, *node.keywords)]
+    given = [*map(parsed.source, node.args), *map(parsed.source, node.keywords)]
 
     def called_with(arguments: list[str], cost: float, why: str, cures: str = "") -> Edit:
         text = f"{parsed.source(node.func)}({', '.join(arguments)})"
@@ -160,6 +160,8 @@ def _arguments(scope: Scope, node: ast.Call) -> Iterator[Edit]:
     elif not node.keywords and name not in ("len", "append", "abs", "str", "list", "set"):
         for extra in ("0", "1", "-1", "2"):
             yield called_with([*given, extra], 3 if (name, extra) == ("pop", "0") else 5, why)
+        for extra in ('" "', '","') if name in ("split", "strip") and not given else ():
+            yield called_with([extra], 4, why)
         for variable in scope.reach(node):
             cost = 3 if variable in scope.unread else 6
             yield called_with([*given, variable], cost, why, "TypeError")
@@ -242,5 +244,12 @@ def _combined(scope: Scope, node: ast.expr) -> Iterator[Edit]:
             cost = 3.5 if name in scope.unread else 6.5
             yield parsed.replace(node, f"{term} + {name}", cost, "a part was left out", SUM)
             yield parsed.replace(node, f"{name} + {term}", cost, "a part was left out", SUM)
+            for index in scope.holding(node, NUMBER)[:4] if scope.kinds(node) else ():
+                text = f"{term} + {name}[{index}:]"
+                yield parsed.replace(node, text, 7.5, "a part was left out", SUM)
+    for other in scope.ingredients[:20]:
+        if scope.may_be(other, *(scope.kinds(node) or (NUMBER, *SEQUENCES))):
+            text = f"{parsed.operand(node, SUM)} + {parsed.operand(other, SUM + 1)}"
+            yield parsed.replace(node, text, 8, "a part was left out", SUM)
     for name in scope.module.functions[:8]:
         yield parsed.replace(node, f"{name}({plain})", 6.5, "a call was missing")

@@ -4,6 +4,7 @@ import ast
 import difflib
 import itertools
 import math
+import string
 import sys
 from collections.abc import Iterator
 
@@ -80,7 +81,7 @@ def _constant(scope: Scope, node: ast.Constant) -> Iterator[Edit]:
     elif isinstance(value, str) and len(value) < 80:
         options = list(_strings(value))
     elif value is None:
-        options = [(other, 5) for other in (0, False, True, -1, "", [])]
+        options = [(0, 5), (False, 5), (True, 5), (-1, 5), ("", 5), ([], 5)]
     options += [(other, 4) for other in scope.constants[:20] if type(other) is type(value)]
     for other, cost in options:
         if repr(other) != repr(value):
@@ -118,6 +119,9 @@ def _strings(value: str) -> Iterator[tuple[str, float]]:
     if len(value) == 1 and " " < value < "~":
         yield chr(ord(value) + 1), 5
         yield chr(ord(value) - 1), 5
+    for alphabet in (string.ascii_lowercase, string.ascii_uppercase, string.digits):
+        if len(set(value)) == len(value) > 2 and set(value) <= set(alphabet):  # A set, less one.
+            yield from (("".join(sorted(value + c)), 7) for c in alphabet if c not in value)
     if 2 < len(value) <= 12:
         for index in range(1, len(value) - 1):
             yield value[:index] + value[index + 1 :], 7

@@ -73,6 +73,12 @@ def operator_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
                 why = "a running value was overwritten"
                 for symbol, cost in (("+=", 2), ("-=", 4), ("*=", 4)):
                     yield from parsed.operator_after(target, symbol, cost, why)
+        case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
+            last = node.generators[-1]
+            for test, cost in simple_tests(scope, last.iter) if not last.ifs else ():
+                if names_in(last.target) & set(test.split()):
+                    at, why = parsed.end(last.iter), "a condition was missing"
+                    yield Edit(cost - 1, node.lineno, at, at, f" if {test}", why, removes=True)
         case ast.Expr(value=ast.Compare(left=left, ops=[ast.Eq()])):
             yield from parsed.operator_after(left, "=", 0.5, "`==` compares and does not assign")
     if isinstance(node, ast.expr) and is_condition(parsed, node):
@@ -87,6 +93,11 @@ def _comparison(parsed: Parsed, node: ast.Compare) -> Iterator[Edit]:
             for edit in parsed.operator_after(left, symbol, 1 if boundary else cost, why):
                 yield edit._replace(cures="IndexError" if boundary else "")
     match node:
+        case ast.Compare(ops=[first, second], comparators=[middle, right]):
+            for a, link, b in ((node.left, first, middle), (middle, second, right)):
+                text = f"{parsed.operand(a, 6)} {_symbol(link)} {parsed.operand(b, 6)}"
+                edit = parsed.replace(node, text, 3.5, "a condition was not wanted", COMPARISON)
+                yield edit._replace(removes=True)
         case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[right]):
             yield parsed.swap(node.left, right, 4, "two operands were the wrong way round")
         case ast.Compare(ops=[ast.Eq() | ast.NotEq() as operator], comparators=[right]):
@@ -113,7 +124,7 @@ def _arithmetic(parsed: Parsed, node: ast.BinOp) -> Iterator[Edit]:
         a, b, c = (parsed.operand(part, 11) for part in (left, right.left, right.right))
         a = parsed.operand(left, binding(node))
         for text in (f"({a} {symbol} {b})", f"{a} {symbol} {b}"):
-            yield parsed.replace(node, f"{text} {_symbol(right.op)} {c}", 2.5, why, 6)
+            yield parsed.replace(node, f"{text} {_symbol(right.op)} {c}", 2, why, 6)
     if isinstance(left, ast.BinOp):
         a, b, c = (parsed.operand(part, 11) for part in (left.left, left.right, right))
         for text in (f"({b} {symbol} {c})", f"{b} {symbol} {c}"):
@@ -166,12 +177,19 @@ def _condition(scope: Scope, node: ast.expr) -> Iterator[Edit]:
         case ast.UnaryOp(op=ast.Not(), operand=ast.Name() | ast.Attribute() as inner):
             text = f"{parsed.source(inner)} is None"
             yield parsed.replace(node, text, 3, "zero or empty was taken for `None`", COMPARISON)
-    if isinstance(parsed.parents[node], ast.BoolOp):
+    parent = parsed.parents[node]
+    if isinstance(parent, ast.BoolOp):
         return
+    if isinstance(parent, ast.comprehension) and parent.ifs == [node]:
+        span = parsed.end(parent.iter), parsed.end(node)
+        yield Edit(3.5, node.lineno, *span, "", "a condition was not wanted", removes=True)
     why = "a condition was incomplete"
     both, either = parsed.operand(node, AND), parsed.operand(node, OR)
     for guard, cure in _guards(parsed, node):
         yield parsed.replace(node, f"{guard} and {both}", 4.5, why, AND, cure)
+        opposite = guard.replace(" < ", " >= ").replace(" >= 0", " < 0").replace(" is not ", " is ")
+        opposite = opposite.replace(" in ", " not in ") if " " in guard else f"not {guard}"
+        yield parsed.replace(node, f"{opposite} or {either}", 5, why, OR, cure)
     for test, cost in simple_tests(scope, node):
         yield parsed.replace(node, test, cost + 1, "the wrong thing was tested", NOT)
         yield parsed.replace(node, f"{test} or {either}", cost, why, OR)

@@ -47,7 +47,9 @@ class Conversation:
         most = min(REPLY_TOKENS, self.model.context_tokens // 3)
         prompt = fitted(self.model, [_SYSTEM, *earlier, asked], most)
         said = ""
-        for piece in self.model.reply(prompt, Sampling(most), cancelled):
+        for piece in self.model.reply(
+            prompt, Sampling(most, stop=() if question else ("\n\n",)), cancelled
+        ):
             said += piece.text
             yield piece.text
         self._exchanges.append((asked, Message("assistant", said)))

@@ -150,32 +150,37 @@ class _Asker:
             index: int | None = self.index
             place = self._place(word, self.index)
             if place is None:
-                root = re.split(r"\W", word)[0]
-                index = self._latest(lambda site, root=root: root in site.code.variables)  # type: ignore[misc]
+                index = self._latest_with(word)
                 place = None if index is None else self._place(word, index)
             if place is not None and index is not None and shown < 2:
                 shown += 1
                 yield from self._explainer.value_facts(index, place)
 
+    def _latest_with(self, word: str) -> int | None:
+        name = re.split(r"\W", word)[0]
+        return self._latest(lambda site: name in site.code.variables)
+
     def _functions(self) -> Iterator[Fact]:
+        known = {site.code.name for site in self._recording.sites}
+        names = [word.rpartition(".")[2] for word in self._words]
+        for name in [name for name in names if name in known][:2]:
+            yield from self._calls_of(name)
+
+    def _calls_of(self, name: str) -> Iterator[Fact]:
         recording, explainer = self._recording, self._explainer
-        known = {site.code.name for site in recording.sites}
-        for name in [w.rpartition(".")[2] for w in self._words if w.rpartition(".")[2] in known][
-            :2
-        ]:
-            sites = sites_where(
-                recording,
-                lambda s, name=name: (s.code.name, s.event, s.detail) == (name, "call", ""),  # type: ignore[misc]
-            )
-            calls = all_matches(
-                recording, lambda c, s=sites: s[c.site], 0, explainer.stop, explainer.monitor
-            )  # type: ignore[misc]
-            yield Fact(f"{code(name)} was called {counted(len(calls), 'time')}.")
-            for call in sorted({*calls[:3].tolist(), *calls[-1:].tolist()}):
-                outcome = outcome_of_call(explainer.moment(call), call)
-                yield Fact(f"{code(call_text(recording, call))} {outcome}.", call)
-            end = explainer.moment(int(calls[-1])).return_of(int(calls[-1])) if len(calls) else None
-            if end is not None and self._asks(r"\b(why|return|result|wrong)"):
+        sites = sites_where(
+            recording, lambda s: (s.code.name, s.event, s.detail) == (name, "call", "")
+        )
+        found = all_matches(
+            recording, lambda c: sites[c.site], 0, explainer.stop, explainer.monitor
+        )
+        calls = found[found >= explainer.permission.first]
+        yield Fact(f"{code(name)} was called {counted(len(calls), 'time')}.")
+        for call in sorted({*calls[:3].tolist(), *calls[-1:].tolist()}):
+            outcome = outcome_of_call(explainer.moment(call), call)
+            yield Fact(f"{code(call_text(recording, call))} {outcome}.", call)
+        for call in calls[-1:].tolist() if self._asks(r"\b(why|return|result|wrong)") else ():
+            if end := explainer.moment(call).return_of(call):
                 yield from explainer.step_facts(explainer.moment(end.step.index).index)
 
     def _failure(self) -> Iterator[Fact]:

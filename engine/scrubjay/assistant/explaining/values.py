@@ -22,7 +22,7 @@ _VERBS = {
 
 def origin_facts(moment: Moment, origins: Sequence[Origin], limit: int) -> Iterator[Fact]:
     """The nearest few causes, passing over earlier rounds of the same line."""
-    seen = set()
+    seen: set[tuple[str, str, int]] = set()
     for _, item in trail(origins, 3 * limit):
         if (item.label, item.file, item.line) not in seen and len(seen) < limit:
             seen.add((item.label, item.file, item.line))

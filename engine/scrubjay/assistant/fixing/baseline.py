@@ -15,7 +15,7 @@ from scrubjay.assistant.fixing.outcome import Outcome
 from scrubjay.assistant.fixing.project import Project
 from scrubjay.trials.command import Completed
 
-LEAST_STALL_SECONDS = 0.02
+LEAST_STALL_SECONDS = 0.012
 _PYTEST_COULD_NOT_START = {4: "pytest did not understand the command", 5: "pytest found no tests"}
 
 
@@ -52,7 +52,7 @@ def _examined(case: Case) -> Case:
     case.cpu_seconds = 0.0 if done.overrun else done.seconds
     case.stall_seconds = max(0.5, 3 * case.cpu_seconds)
     if case.uses_harness:
-        watched = _watched(case, 1.0 if done.overrun else 1 + 2 * done.seconds)
+        watched = _watched(case, 0.5 if done.overrun else 1 + 2 * done.seconds)
         seeded = case.goal.value or case.goal.random_seed is not None
         if watched.passed == real.passed or (seeded and not watched.passed):
             case.before = watched
@@ -60,7 +60,7 @@ def _examined(case: Case) -> Case:
             case.uses_harness = False
     if case.uses_harness and not case.before.passed:
         with closing(Checker(case)) as checker:
-            quick = checker.check({}, 0.3 if done.overrun else 1 + 2 * done.seconds)
+            quick = checker.check({}, 0.15 if done.overrun else 1 + 2 * done.seconds)
         case.stall_seconds = LEAST_STALL_SECONDS + 3 * quick.longest_seconds
     if not done.overrun:
         case.run_seconds = max(case.run_seconds, 5 * done.seconds)

@@ -112,13 +112,18 @@ class Checker:
         watch: bool = False,
         probe: Probe | None = None,
     ) -> Outcome:
-        """`stall_seconds` is how much processor time any one check may take."""
+        """`stall_seconds` is how much processor time any one check may take.
+
+        With `most_failures` it is only a screening, and may share a process with earlier ones.
+        """
         case = self._case
         self._copy.put(texts)
         if self._server is None:
             seconds = min(case.run_seconds, 1 + 2 * stall_seconds)
             return _run_plainly(case, self._copy, seconds, case.cancelled)[0]
+        reuse = most_failures != _ANY_NUMBER and case.goal.value is None
         request = {
+            "reuse": reuse,
             "stall_seconds": stall_seconds,
             "most_failures": most_failures,
             "watch": watch,
@@ -127,7 +132,7 @@ class Checker:
             "probe": probe,
         }
         seconds = 2 * stall_seconds + 3 * case.cpu_seconds + (3 if probe else 0.1)
-        trial = self._server.run(request, seconds, case.cancelled)
+        trial = self._server.run(request, seconds, case.cancelled, reuse)
         if trial.reply is None:
             return Outcome((False,), (Fault(NEVER_ENDS if trial.overrun else "a crash"),), False)
         return _with_output_checked(case, self._with_value_checked(trial.reply))

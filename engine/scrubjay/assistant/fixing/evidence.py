@@ -53,7 +53,7 @@ def record_version(case: Case, texts: Texts, fault: Fault | None, path: Path) ->
             environment=launch.environment,
             hash_seed=case.goal.hash_seed,
             random_seed=case.goal.random_seed or 0,
-            limits=Limits(steps=MOST_STEPS // (5 if endless else 1), seconds=case.run_seconds),
+            limits=Limits(steps=MOST_STEPS // (20 if endless else 1), seconds=case.run_seconds),
         )
         try:
             _run_until_cancelled(Run(settings, path), case)

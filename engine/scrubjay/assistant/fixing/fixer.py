@@ -18,7 +18,7 @@ from scrubjay.assistant.fixing.evidence import Evidence, read_clues
 from scrubjay.assistant.fixing.goal import FixError, Goal
 from scrubjay.assistant.fixing.outcome import Outcome
 from scrubjay.assistant.fixing.patch import Patch
-from scrubjay.assistant.fixing.ranking import Ranked, rank
+from scrubjay.assistant.fixing.ranking import rank
 from scrubjay.assistant.fixing.referee import Referee
 from scrubjay.assistant.fixing.report import News, Ranking, Report, Status, Turn, Verdict
 from scrubjay.assistant.fixing.rewriting import foci, hunks_undone
@@ -125,7 +125,7 @@ class _Fixer:
         self._evidence = self._referee.record({}, case.before, "before")
         if self._evidence is not None:
             self._stack.callback(self._evidence.recording.close)
-            self._referee.deadline = time.monotonic() + min(3, self._plan.budget / 10)
+            self._referee.deadline = time.monotonic() + min(2, self._plan.budget / 20)
             clues = read_clues(case, self._evidence, Monitor(cancelled=self._referee.must_stop))
         self._suspects = rank_suspects(case, case.before, clues)
         self._referee.tell(Ranking(self._suspects[:SUSPECTS_SHOWN]))
@@ -146,14 +146,12 @@ class _Fixer:
         if strategy == "self-debugging":
             candidate = SelfDebugging(plan.model, referee, plan.feedback).run(where)
         else:
-            debugger = self._evidence and Debugger(self._evidence, plan.predictor)
+            debugger = Debugger(self._evidence, plan.predictor) if self._evidence else None
             candidate = Agent(plan.model, referee, debugger, plan.mode).run(where)
         if candidate is None:
             return None
         candidate = self._trimmed(candidate)
-        return self._confirmed(
-            rank(self._case, [(candidate, referee.judge(candidate))], referee.checker)
-        )
+        return self._confirmed([(candidate, referee.judge(candidate))])
 
     def _attempt_search(self) -> Report | None:
         case, referee = self._case, self._referee
@@ -164,7 +162,7 @@ class _Fixer:
         while referee.has_time() and not self._search.exhausted:
             found = self._search.run(referee.deadline, self._tick)
             passing = [(candidate, self._watched[id(candidate)]) for candidate in found]
-            if passing and (report := self._confirmed(rank(case, passing, referee.checker))):
+            if passing and (report := self._confirmed(passing)):
                 return report
         return None
 
@@ -186,7 +184,8 @@ class _Fixer:
                     return self._trimmed(trimmed)
         return candidate
 
-    def _confirmed(self, ranked: Sequence[Ranked]) -> Report | None:
+    def _confirmed(self, passing: Sequence[tuple[Candidate, Outcome]]) -> Report | None:
+        ranked = rank(self._case, passing, self._referee.checker, self._deadline)
         self._referee.tell(Status(f"Confirming with {self._case.launch.label}"))
         for entry in ranked[:4]:
             outcome = self._referee.confirm(entry.candidate)
@@ -208,7 +207,7 @@ class _Fixer:
         words = (case.goal.description or "").replace("(", " ").split()
         where = sorted(foci(case, self._suspects), key=lambda f: (f.name not in words, not f.name))
         candidate = SelfDebugging(model, referee).review(where)
-        outcome = candidate and referee.confirm(candidate)
+        outcome = referee.confirm(candidate) if candidate else None
         if candidate is None or outcome is None or not outcome.passed:
             return self._report("not found", f"{model.name} proposed no change that runs.")
         summary = "Unconfirmed: a model's proposal. It runs, but nothing checks its results."

@@ -8,15 +8,15 @@ from collections.abc import Callable, Iterator
 from scrubjay.assistant.edits.parsed import Parsed, is_docstring, lines_of, parse
 from scrubjay.assistant.edits.scope import Function, called_name, names_in, parameters
 from scrubjay.assistant.fixing.case import Candidate, Case
-from scrubjay.assistant.fixing.outcome import NEVER_ENDS, Outcome
-from scrubjay.navigation.source import line_map
+from scrubjay.assistant.fixing.outcome import NEVER_ENDS, Fault, Outcome
+from scrubjay.navigation.source import line_map, outline_of
 
 _EXITS = {"exit", "quit", "_exit", "abort", "kill", "skip", "xfail", "skipTest"}
 _MEDDLING = {
     *("_getframe", "inspect", "settrace", "excepthook", "atexit", "builtins", "__builtins__"),
     *("modules", "environ", "pytest", "unittest", "doctest", "exec", "eval", "setattr", "globals"),
 }
-_ORDINARY = {repr(value) for value in (0, 1, -1, 2, 0.0, 1.0, "", " ", [], (), None, True, False)}
+_ORDINARY = {"0", "1", "-1", "2", "0.0", "1.0", "''", "' '", "[]", "()", "None", "True", "False"}
 
 
 def objection_to_text(case: Case, candidate: Candidate) -> str | None:
@@ -210,6 +210,8 @@ def objection_to_run(case: Case, candidate: Candidate, after: Outcome) -> str | 
     if case.judges_results or not case.before.faults:
         return None
     fault = case.before.faults[0]
+    if fault.kind == NEVER_ENDS and fault.places and not _may_loop_for_ever(case, fault):
+        return "the program may only be slow, and this makes it do less"
     adds_only = all(
         set(case.project.sources[name].text.split("\n")) <= set(text.split("\n"))
         for name, text in candidate.texts.items()
@@ -223,6 +225,16 @@ def objection_to_run(case: Case, candidate: Candidate, after: Outcome) -> str | 
     if fault.kind != NEVER_ENDS and case.before.output.strip() and not after.output.strip():
         return "it silences the program"
     return None
+
+
+def _may_loop_for_ever(case: Case, fault: Fault) -> bool:
+    """A loop over a range ends, given time."""
+    return any(
+        isinstance(loop, ast.While) or called_name(loop.iter) != "range"
+        for name, line in fault.places
+        if name in case.project.sources
+        for loop in outline_of(case.project.sources[name].text).loops_around(line)
+    )
 
 
 def lost_lines(case: Case, candidate: Candidate, after: Outcome) -> list[tuple[str, int]]:

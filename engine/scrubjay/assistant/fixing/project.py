@@ -95,9 +95,11 @@ class ProjectCopy:
     def put(self, texts: Texts) -> None:
         """Make it the original project with just these files changed."""
         for name in self._edited | texts.keys():
-            source, target = self._project.sources[name], self.root / name
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_bytes(source.encode(texts[name]) if name in texts else source.data)
+            source, target = self._project.sources[name], os.path.join(self.root, name)
+            # Emptying a file before writing it makes some file systems wait for the disk.
+            with open(target, "r+b" if os.path.exists(target) else "wb", buffering=0) as file:
+                file.write(source.encode(texts[name]) if name in texts else source.data)
+                file.truncate()
         self._edited = set(texts)
 
     def close(self) -> None:

@@ -2,6 +2,7 @@
 
 import ast
 import math
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -24,14 +25,17 @@ class Ranked:
 
 
 def rank(
-    case: Case, passing: Sequence[tuple[Candidate, Outcome]], checker: Checker
+    case: Case, passing: Sequence[tuple[Candidate, Outcome]], checker: Checker, deadline: float
 ) -> list[Ranked]:
     """Each candidate comes with a watched run of it."""
     probe = _probe_for(case, passing)
-    results = [
-        tuple(checker.check(c.texts, 20 * case.stall_seconds, probe=probe).results if probe else ())
-        for c, _ in passing
-    ]
+    results: list[tuple[str, ...]] = []
+    for candidate, _ in passing:
+        if probe is None or time.monotonic() > deadline:
+            results = [()] * len(passing)
+            break
+        seconds = max(1.0, 20 * case.stall_seconds)
+        results.append(tuple(checker.check(candidate.texts, seconds, probe=probe).results))
     doubts = [
         candidate.cost
         + min(3, 1.5 * len(lost_lines(case, candidate, watched)) if watched.lines else 0)
@@ -55,7 +59,7 @@ def rank(
 def _probe_for(case: Case, passing: Sequence[tuple[Candidate, Outcome]]) -> Probe | None:
     """The edited function if the tests reach it with plain values, or else the first they call."""
     candidate, watched = min(passing, key=lambda pair: pair[0].cost)
-    options = []
+    options: list[tuple[bool, int, str, str, Sequence[str]]] = []
     for key, calls in watched.calls.items():
         name, _, function = key.rpartition(":")
         tree = (

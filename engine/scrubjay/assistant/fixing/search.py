@@ -21,6 +21,7 @@ from scrubjay.errors import Cancelled
 MOST_EDITS = 3
 ENOUGH_RIVALS = 12
 _LINES_AT_ONCE = 30
+_SLOWEST_CHECK = 3.0
 _RIVALS_WITHIN = 3.0
 """Once a fix is found, edits that cost up to this much more are still tried."""
 _RIVAL_SECONDS, _RIVAL_TRIES = 3.0, 300
@@ -203,10 +204,11 @@ class Search:
         if outcome.passed:
             if self._accept(candidate, checker):
                 self._note_found(priority, candidate)
-        elif outcome.stalled and outcome.failed == 1 and attempt.stall_seconds < 2:
+        elif outcome.stalled and outcome.failed == 1 and attempt.stall_seconds < _SLOWEST_CHECK:
             # It may only be slow, and all the likelier if it got further than before.
-            again = _Attempt(candidate, parent, attempt.stall_seconds * 8)
-            self._push(priority + (1 if outcome.cures(parent) else 4), again)
+            seconds = min(_SLOWEST_CHECK, attempt.stall_seconds * 7)
+            delay = 1 if outcome.cures(parent) else 7 if parent.stalled else 4
+            self._push(priority + delay + 2 * seconds, _Attempt(candidate, parent, seconds))
         if not outcome.passed and len(candidate.edits) < MOST_EDITS:
             self._consider_as_start(candidate, outcome, parent)
 
@@ -248,9 +250,9 @@ class Search:
 def _moved_on(outcome: Outcome, parent: Outcome) -> bool:
     now, then = outcome.faults[0], parent.faults[0]
     if now.kind.endswith(("SyntaxError", "IndentationError")):
-        return now.places[-1:] > then.places[-1:]
+        return list(now.places[-1:]) > list(then.places[-1:])
     return now.places[-1:] != then.places[-1:] or now.kind == then.kind == "NameError"
 
 
 def _doubt(suspect: Suspect) -> float:
-    return -1.2 * math.log(suspect.score)
+    return -0.9 * math.log(suspect.score)

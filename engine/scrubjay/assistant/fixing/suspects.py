@@ -91,17 +91,17 @@ def _evidence(
             reasons.append(f"ran in {failing} failing and {passing} passing checks")
     for fault in outcome.faults[:1]:
         if place in fault.places[-1:]:
-            score += 1.0 if fault.kind != NEVER_ENDS else 0.3
+            score += 1.5 if fault.kind != NEVER_ENDS else 0.3
             stuck = fault.kind == NEVER_ENDS
             reasons.insert(0, "was still running" if stuck else f"{fault.kind} here")
         elif place in fault.places:
             score += 0.2
             reasons.append("made the call that failed")
     if place in clues.distances:
-        score += 0.3 + 0.3 / (1 + clues.distances[place])
+        score += 0.4 + 0.1 / (1 + clues.distances[place])
         reasons.insert(0, "the bad value was computed from it")
     if place in clues.mistakes:
-        score += 1.5
+        score += 2
         reasons.insert(0, clues.mistakes[place])
     return score, tuple(reasons) or ("ran before the failure",)
 
@@ -130,5 +130,5 @@ class _Shape:
         return self._statements.get(line, range(line, line + 1))
 
     def room_for_error(self, line: int) -> float:
-        room = 1 + 0.5 * math.log1p(self._parts[line])
+        room = 0.5 + math.log1p(self._parts[line])
         return 0.4 * room if line in self._plain else room

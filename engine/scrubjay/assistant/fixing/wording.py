@@ -13,6 +13,9 @@ def why(candidate: Candidate) -> str:
 
 
 def how_it_ran(referee: Referee, outcome: Outcome) -> str:
+    if outcome.stalled:
+        limit = f"It did not end within {referee.case.run_seconds:.0f} s, the limit for one run. "
+        return limit + capped(referee.describe(outcome), 400)
     if not outcome.passed:
         count = f"{outcome.failed} of {len(outcome.checks)} checks fail. "
         return (count if len(outcome.checks) > 1 else "") + capped(referee.describe(outcome), 400)

@@ -48,6 +48,7 @@ class Checks:
         self._stall_seconds = self._since = 0.0
 
     def begin(self, stall_seconds: float, most_failures: int) -> None:
+        self.passed, self.failures, self.longest_seconds = [], [], 0.0
         self._stall_seconds = stall_seconds
         self._failures_left = most_failures
         self._since = process_time()

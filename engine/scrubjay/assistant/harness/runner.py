@@ -13,6 +13,7 @@ import random
 import runpy
 import sys
 import tempfile
+import threading
 import types
 from importlib.machinery import SourceFileLoader
 from importlib.util import decode_source
@@ -23,7 +24,12 @@ from . import checks, probing
 from .watching import Watcher
 
 OUTPUT_KEPT = 200_000
+RUNS_A_PROCESS = 300
 _QUIET_PYTEST = ["-p", "no:cacheprovider", "--assert=plain", "--tb=no", "--capture=no", "-qq"]
+
+
+class _Finished(KeyboardInterrupt):
+    """Unwinds the program. Test runners let only this kind of exception through."""
 
 
 class Runner:
@@ -33,6 +39,8 @@ class Runner:
         self._root = os.path.join(os.path.realpath(self._setup["root"]), "")
         self._checks = checks.Checks(self._root, lambda: self._finish("gave up"))
         self._request: Any = None
+        self._reply: dict[str, Any] | None = None
+        self._own_modules: list[str] = []
         self._compiled: dict[tuple[str, bytes], types.CodeType] = {}
         self._loaded: list[str] = []
         self._known_modules: set[str] = set()
@@ -40,17 +48,47 @@ class Runner:
 
     def run(self) -> None:
         self._prepare()
-        status: object = 0
+        folder, path, depth = os.getcwd(), sys.path[:], sys.getrecursionlimit()
+        for _ in range(RUNS_A_PROCESS):
+            reply = self._run_once()
+            spent = any(failure["kind"] == "MemoryError" for failure in reply["failures"])
+            if spent or not self._reusable or threading.active_count() > 1:
+                break
+            os.chdir(folder)
+            sys.path[:] = path
+            sys.setrecursionlimit(depth)
+            sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+            for name in self._own_modules:
+                sys.modules.pop(name, None)
+            self._own_modules, self._loaded, self._reply = [], [], None
+            self._start(self._trials.carry_on(reply))
+        else:
+            reply = self._run_once()
+        self._trials.finish(reply)
+
+    @property
+    def _reusable(self) -> bool:
+        """Running the next candidate in the same process is several times faster than a fork."""
+        return bool(self._request["reuse"]) and self._setup["module"] != "pytest"
+
+    def _run_once(self) -> dict[str, Any]:
         try:
-            self._launch(self._setup["module"], self._setup["words"])
-        except SystemExit as error:
-            status = error.code or 0
-        except BaseException as error:
-            self._begin()
-            self._checks.lap()
-            self._checks.note(self._checks.describe(error))
-            self._finish("raised")
-        self._exit(status)
+            try:
+                self._launch(self._setup["module"], self._setup["words"])
+                self._exit(0)
+            except SystemExit as error:
+                self._exit(error.code or 0)
+            except _Finished:
+                raise
+            except BaseException as error:
+                self._begin()
+                self._checks.lap()
+                self._checks.note(self._checks.describe(error))
+                self._finish("raised")
+        except _Finished:
+            checks.set_timer(0)
+        assert self._reply is not None
+        return self._reply
 
     def _prepare(self) -> None:
         setup = self._setup
@@ -77,7 +115,10 @@ class Runner:
 
         def get_code(loader: SourceFileLoader, name: str) -> types.CodeType | None:
             path = os.path.abspath(loader.path)
-            return self._load(path) if path.startswith(self._root) else original(loader, name)
+            if not path.startswith(self._root):
+                return original(loader, name)
+            self._own_modules += [name, name.rpartition(".")[0]]
+            return self._load(path)
 
         setattr(SourceFileLoader, "get_code", get_code)  # noqa: B010
 
@@ -123,12 +164,19 @@ class Runner:
         if self._request is not None:
             return
         self._known_modules = set(sys.modules)
-        sys.stdout.flush()
-        request = self._request = self._trials.next()
-        self._streams[1].truncate(0)
+        self._start(self._trials.next())
+
+    def _start(self, request: Any) -> None:
+        self._request = request
+        with contextlib.suppress(OSError, ValueError):
+            sys.stdout.flush()
+        if os.fstat(self._streams[1].fileno()).st_size:
+            self._streams[1].truncate(0)
         for number, stream in enumerate(self._streams):
             os.lseek(stream.fileno(), 0, os.SEEK_SET)
             os.dup2(stream.fileno(), number)
+        if self._setup["input"]:
+            sys.stdin = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
         random.seed(self._setup["seed"])
         checks.on_timer(self._on_stall)
         self._checks.begin(request["stall_seconds"], request["most_failures"])
@@ -152,12 +200,14 @@ class Runner:
         self._finish("ended")
 
     def _finish(self, ending: str) -> NoReturn:
+        if self._reply is not None:  # The program caught `_Finished`.
+            self._trials.finish(self._reply)
         checks.set_timer(0)
         request, watcher = self._request, self._checks.watcher
         reply: dict[str, Any] = {
             "ending": ending,
-            "passed": self._checks.passed,
-            "failures": self._checks.failures,
+            "passed": self._checks.passed[:],
+            "failures": self._checks.failures[:],
             "longest_seconds": self._checks.longest_seconds,
         }
         if watcher:
@@ -172,8 +222,11 @@ class Runner:
         if request["probe"]:
             file, name, inputs = request["probe"]
             reply["results"] = probing.probe(os.path.normpath(self._root + file), name, inputs)
-        self._trials.finish(reply)
-        raise AssertionError("finish() does not return")
+        if not self._reusable:
+            self._trials.finish(reply)
+        self._reply = reply
+        checks.set_timer(request["stall_seconds"])
+        raise _Finished
 
     def _libraries(self) -> list[str]:
         """What the project imported that is worth importing beforehand."""

@@ -9,7 +9,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 LINES_A_CHECK = 100_000
-LOOKS_A_FUNCTION = 30
+LOOKS_A_FUNCTION = 60
 CALLS_KEPT = 12
 _SCALARS = (bool, int, float, str, bytes, type(None))
 _RESUMABLE = 0x20 | 0x80 | 0x200
@@ -88,6 +88,7 @@ class Watcher:
         is_function = code.co_flags & 1 and code.co_name.isidentifier()
         if is_function and code.co_firstlineno not in self._tests.get(file, ()):
             self._note_call(frame, file)
+            self._note_types(frame, LOOKS_A_FUNCTION // 5)
         return self._on_event
 
     def _note_call(self, frame: FrameType, file: str) -> None:
@@ -124,11 +125,11 @@ class Watcher:
             self._outermost = None
         return self._on_event
 
-    def _note_types(self, frame: FrameType) -> None:
+    def _note_types(self, frame: FrameType, most_looks: int = LOOKS_A_FUNCTION) -> None:
         code = frame.f_code
-        looks = self._looks[code] = self._looks.get(code, 0) + 1
-        if looks > LOOKS_A_FUNCTION:
+        if self._looks.get(code, 0) >= most_looks:
             return
+        self._looks[code] = self._looks.get(code, 0) + 1
         names = self._types.setdefault(self._name(code.co_filename), {})
         for name, value in list(frame.f_locals.items()):
             fields = getattr(value, "__dict__", {}) if name == "self" else {}

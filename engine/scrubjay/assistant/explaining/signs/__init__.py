@@ -1,0 +1,20 @@
+"""How each classic mistake shows in one run of one line. Each needs the run, not only the text."""
+
+from collections.abc import Callable
+
+from scrubjay.assistant.explaining.moment import Moment
+from scrubjay.assistant.explaining.signs import sharing, slips
+from scrubjay.assistant.explaining.signs.mistake import Mistake
+
+SIGNS: tuple[Callable[[Moment], Mistake | None], ...] = (
+    slips.index_past_the_end,
+    slips.kept_none,
+    slips.missing_return,
+    slips.input_as_number,
+    slips.shadowed_name,
+    slips.float_comparison,
+    sharing.changed_while_looping,
+    sharing.mutable_default,
+    sharing.aliasing,
+    slips.item_never_visited,
+)

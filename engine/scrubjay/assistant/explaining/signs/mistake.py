@@ -1,0 +1,39 @@
+"""A mistake that was recognised, and what recognising one needs."""
+
+from dataclasses import dataclass
+
+from scrubjay.assistant.explaining.moment import Moment, exception_name
+from scrubjay.navigation.origins import origin
+from scrubjay.navigation.places import variable_place
+
+CONTAINERS = ("list", "dict", "set", "deque")
+
+
+@dataclass(frozen=True)
+class Mistake:
+    name: str
+    file: str
+    line: int
+    step: int
+    evidence: str
+    remedy: str
+    certain: bool = True
+    """False if correct programs do this too, so that it is worth saying only after a failure."""
+
+
+def blame(moment: Moment, name: str, evidence: str, remedy: str, certain: bool = True) -> Mistake:
+    step = moment.step
+    return Mistake(name, step.file, step.line, moment.index, evidence, remedy, certain)
+
+
+def raised(moment: Moment) -> str:
+    after = moment.after
+    return exception_name(after) if after and after.step.event == "exception" else ""
+
+
+def binding_of(moment: Moment, name: str) -> Moment | None:
+    """The line that last bound a name, whatever has been done to its object since."""
+    place = variable_place(moment.state.frame, name)
+    bound = [s for s in moment.recording.changes(place.scope, name)[:1000] if s <= moment.index]
+    found = origin(moment.recording, place, bound[-1], monitor=moment.monitor) if bound else None
+    return moment.at(found.step) if found else None

@@ -1,0 +1,127 @@
+"""Mistakes that come of two parts of a program sharing one object."""
+
+import ast
+from collections.abc import Iterator
+
+from scrubjay.assistant.edits.scope import called_name
+from scrubjay.assistant.explaining.account import code, counted
+from scrubjay.assistant.explaining.moment import BRIEF, Moment
+from scrubjay.assistant.explaining.signs.mistake import (
+    CONTAINERS,
+    Mistake,
+    binding_of,
+    blame,
+)
+from scrubjay.navigation.reads import is_place
+from scrubjay.recording.values import HeapObject, Ref
+
+
+def _changed(moment: Moment) -> Iterator[tuple[ast.expr, HeapObject]]:
+    """The containers that the line names and changes in place."""
+    for node in moment.nodes:
+        if not is_place(node) or (item := moment.heap_object(node)) is None:
+            continue
+        if item.kind in CONTAINERS and moment.changed_in_place(Ref(item.number)):
+            yield node, item
+
+
+def aliasing(moment: Moment) -> Mistake | None:
+    for node, item in _changed(moment):
+        ref = Ref(item.number)
+        if isinstance(node, ast.Subscript) and (rows := moment.heap_object(node.value)):
+            times = list(rows.items).count(ref)
+            if times > 1:
+                name = ast.unparse(node.value)
+                evidence = f"{code(name)} holds one {item.kind} {times} times, so {moment.where}"
+                remedy = "Make each one separately, as in `[[0] * width for _ in range(height)]`."
+                evidence += " changes them all."
+                return blame(binding_of(moment, name) or moment, "Aliasing", evidence, remedy)
+        frame = moment.state.frame
+        names = [n for n, value in {**frame.globals, **frame.variables}.items() if value == ref]
+        for name in names if len(names) > 1 else ():
+            match (made := binding_of(moment, name)) and made.statement:
+                case ast.Assign(value=ast.Name(id=other)) if made and other in names:
+                    evidence = (
+                        f"{code(made.source)} at {made.where} did not copy the {item.kind}, so "
+                        f"{moment.where} changes both {code(name)} and {code(other)}."
+                    )
+                    remedy = f"For a separate one, write {code(f'{name} = {other}.copy()')}."
+                    return blame(made, "Aliasing", evidence, remedy)
+    return None
+
+
+def _defaults(moment: Moment) -> Iterator[object]:
+    state = moment.state
+    reach = [value for frame in state.stack[-3:] for value in frame.variables.values()]
+    objects = [
+        state.object(v) for v in (*reach, *state.frame.globals.values()) if isinstance(v, Ref)
+    ]
+    methods = [c.fields.get(moment.step.function) for c in objects if c.kind == "class"]
+    for item in objects + [state.object(v) for v in methods if isinstance(v, Ref)]:
+        if item.kind == "function" and item.label == state.frame.code.qualified_name:
+            for holder in (item.fields.get("__defaults__"), item.fields.get("__kwdefaults__")):
+                if isinstance(holder, Ref):
+                    yield from state.object(holder).items
+                    yield from (value for _, value in state.object(holder).entries)
+
+
+def mutable_default(moment: Moment) -> Mistake | None:
+    function = moment.function
+    given = [*function.args.defaults, *function.args.kw_defaults] if function else []
+    if not function or not any(
+        isinstance(d, ast.List | ast.Dict | ast.Set | ast.Call) for d in given
+    ):
+        return None
+    called = moment.recording.state(moment.state.frame.call_step)
+    for name in called.frame.code.parameters:
+        value = called.frame.variables.get(name)
+        if not isinstance(value, Ref) or called.object(value).kind not in CONTAINERS:
+            continue
+        changes = moment.recording.changes(value.number)
+        used_before = len(changes) > 1 and changes[1] < called.step.index
+        if used_before and value in _defaults(moment) and name not in ("memo", "cache"):
+            evidence = (
+                f"the default of {code(name)} was made once, at line {function.lineno}. This call "
+                f"starts with what earlier calls left in it: {code(called.text(value, BRIEF))}."
+            )
+            remedy = f"Use {code(f'{name}=None')}, and make a new one inside the function."
+            place = moment.step.file, function.lineno, called.step.index
+            return Mistake("A mutable default", *place, evidence, remedy)
+    return None
+
+
+def changed_while_looping(moment: Moment) -> Mistake | None:
+    for loop in moment.outline.loops_around(moment.step.line):
+        items = getattr(loop, "iter", None)
+        if isinstance(items, ast.Call) and called_name(items) in (
+            "enumerate",
+            "items",
+            "keys",
+            "values",
+        ):
+            items = items.args[0] if items.args else getattr(items.func, "value", None)
+        item = moment.heap_object(items) if items else None
+        if not items or not item or not moment.after or item.kind not in CONTAINERS:
+            continue
+        now = moment.after.object(Ref(item.number)).length
+        leaves = isinstance(
+            moment.outline.statement_at(moment.after.step.line), ast.Break | ast.Return
+        )
+        if not leaves and (now < item.length or (now > item.length and item.kind != "list")):
+            name = ast.unparse(items)
+            effect = (
+                "later items move up and one is skipped"
+                if item.kind == "list"
+                else "Python stops it"
+            )
+            evidence = (
+                f"{code(moment.source)} takes {code(name)} from {item.length} to "
+                f"{counted(now, 'item')} while the loop at line {loop.lineno} is going through it, "
+                f"so {effect}."
+            )
+            remedy = f"Loop over a copy, {code(f'list({name})')}, or build a new {item.kind}."
+            place = moment.step.file, loop.lineno, moment.index
+            return Mistake(
+                f"Changing a {item.kind} while looping over it", *place, evidence, remedy
+            )
+    return None
