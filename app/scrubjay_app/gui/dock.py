@@ -1,7 +1,7 @@
 """One dock, whose header holds the tabs of every dock that it is stacked with."""
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QEnterEvent, QMouseEvent
 from PySide6.QtWidgets import QDockWidget, QFrame, QTabBar, QWidget
 
 from scrubjay_app.gui.contributions import Pane
@@ -35,6 +35,8 @@ class _Tabs(QTabBar):
 
 
 class Dock(QDockWidget):
+    enlarging_wanted = Signal()
+
     def __init__(self, pane: Pane) -> None:
         super().__init__(pane.title)
         self.pane = pane
@@ -43,11 +45,17 @@ class Dock(QDockWidget):
         self._tabs = _Tabs()
         self._tabs.setAccessibleName(f"Tabs beside {pane.title}")
         self._tabs.currentChanged.connect(self._switch)
-        closer = icon_button("close", f"Close {pane.title}", self.close, tone="faint", size=12)
-        closer.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        closer = icon_button("close", f"Close {pane.title}", self.close, size=12)
+        enlarger = icon_button(
+            "enlarge", "Enlarge, or put back", self.enlarging_wanted.emit, size=12
+        )
+        self._tools = (enlarger, closer)
+        for tool in self._tools:
+            tool.hide()
+            tool.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         header = QFrame()
         header.setObjectName("paneHeader")
-        header.setLayout(row(self._tabs, None, closer, margins=(5, 0, 5, 0), spacing=0))
+        header.setLayout(row(self._tabs, None, enlarger, closer, margins=(5, 0, 5, 0), spacing=0))
         self.setTitleBarWidget(header)
         self._body = QFrame()
         self._body.setObjectName("paneBody")
@@ -77,6 +85,14 @@ class Dock(QDockWidget):
             if widget.isVisible() and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
                 widget.setFocus()
                 return
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        for tool in self._tools:
+            tool.show()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        for tool in self._tools:
+            tool.hide()
 
     def _switch(self, index: int) -> None:
         chosen, had_focus = self._group[index], self._tabs.hasFocus()

@@ -51,6 +51,7 @@ class Panes(QObject):
         self._docks: dict[str, Dock] = {}
         self._arranged = False
         self._before_presenting: tuple[QByteArray, str, float] | None = None
+        self._before_enlarging: QByteArray | None = None
         self._settle = QTimer(self, singleShot=True, interval=0)
         self._settle.timeout.connect(self._update_headers)
 
@@ -62,6 +63,7 @@ class Panes(QObject):
         dock = self._docks[pane.id] = Dock(pane)
         self._put(dock)
         dock.setVisible(pane.shown)
+        dock.enlarging_wanted.connect(lambda: self.enlarge(pane.id))
         dock.visibilityChanged.connect(self._rearranged)
         dock.dockLocationChanged.connect(self._rearranged)
         self._actions.add(
@@ -105,11 +107,44 @@ class Panes(QObject):
     def is_shown(self, id: str) -> bool:
         return id in self._docks and not self._docks[id].isHidden()
 
+    def enlarge(self, id: str) -> None:
+        """Give one pane half the window, beside the source. The next call puts everything back."""
+        dock, layout = self._docks[id], self._before_enlarging
+        self._before_enlarging = None if layout else self._layout()
+        if layout:
+            self.area.restoreState(layout, _LAYOUT_FORMAT)
+        else:
+            group = [dock, *self.area.tabifiedDockWidgets(dock)]
+            for other in self._docks.values():
+                if other not in group:
+                    other.hide()
+            if self.area.dockWidgetArea(dock) in (
+                _Area.BottomDockWidgetArea,
+                _Area.TopDockWidgetArea,
+            ):
+                self.area.resizeDocks([dock], [self.area.height() // 2], Qt.Orientation.Vertical)
+            else:
+                self.area.resizeDocks(
+                    [dock], [self.area.width() * 5 // 9], Qt.Orientation.Horizontal
+                )
+        self.show(id)
+
+    def enlarge_focused(self) -> None:
+        self.enlarge(self._focused() or "objects")
+
+    def hide_focused(self) -> None:
+        self.hide(self._focused())
+
+    def _focused(self) -> str:
+        focus = self.area.focusWidget()
+        return next((id for id, d in self._docks.items() if focus and d.isAncestorOf(focus)), "")
+
     def present(self, ids: Sequence[str] | None) -> None:
         """Large type, high contrast and only these panes. None puts everything back."""
         if ids is not None:
             if self._before_presenting is None:
                 self._before_presenting = (self._layout(), theme().scheme, theme().zoom)
+                self._before_enlarging = None
                 theme().choose("contrast", max(theme().zoom, _PRESENTATION_ZOOM))
             for id, dock in self._docks.items():
                 dock.setVisible(id in ids)
@@ -143,6 +178,7 @@ class Panes(QObject):
 
     def reset(self) -> None:
         self.present(None)
+        self._before_enlarging = None
         for dock in self._docks.values():
             dock.setFloating(False)
             self.area.removeDockWidget(dock)
@@ -160,7 +196,7 @@ class Panes(QObject):
             self._preferences.set("layout", bytes(layout.toBase64().data()).decode())
 
     def _layout(self) -> QByteArray:
-        return self.area.saveState(_LAYOUT_FORMAT)
+        return self._before_enlarging or self.area.saveState(_LAYOUT_FORMAT)
 
     def _put(self, dock: Dock) -> None:
         earlier = list(self._docks.values())

@@ -29,6 +29,22 @@ class ViewCommands(QObject):
         self._bench = bench
         window = bench.window
         for action in (
+            Action(
+                "enlarge",
+                "Enlarge the Pane, or Put It Back",
+                bench.panes.enlarge_focused,
+                "View",
+                ("F4",),
+                group="panes",
+            ),
+            Action(
+                "close-pane",
+                "Close the Pane",
+                bench.panes.hide_focused,
+                "View",
+                ("Shift+Esc",),
+                group="panes",
+            ),
             Action("reset-layout", "Reset the Layout", bench.panes.reset, "View", group="panes"),
             Action(
                 "zoom-in",

@@ -132,7 +132,11 @@ def tip(text: str) -> str:
     if not text:
         return ""
     wrapping = "pre" if max(map(len, text.splitlines())) < 70 else "pre-wrap"
-    return f'<p style="white-space: {wrapping}">{html.escape(text[:2000])}</p>'
+    return _as_written(text[:2000], wrapping)
+
+
+def _as_written(text: str, wrapping: str) -> str:
+    return f'<p style="white-space: {wrapping}">{html.escape(text)}</p>'
 
 
 def literal(text: str) -> str:
@@ -181,9 +185,7 @@ def ask(owner: QWidget, question: str, detail: str, *answers: str) -> str | None
     box = QMessageBox(owner)
     box.setWindowTitle("Scrubjay")
     box.setTextFormat(Qt.TextFormat.RichText)
-    box.setText(
-        f'<h3>{html.escape(question)}</h3><p style="white-space: pre-wrap">{html.escape(detail)}</p>'
-    )
+    box.setText(f"<h3>{html.escape(question)}</h3>{_as_written(detail, 'pre-wrap')}")
     buttons = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
     box.addButton(QMessageBox.StandardButton.Cancel)
     box.setDefaultButton(buttons[0])

@@ -21,7 +21,9 @@ def insert(node, key):
 def in_order(node):
     if node is None:
         return []
-    return in_order(node.left) + [node.key] + in_order(node.right)
+    smaller = in_order(node.left)
+    larger = in_order(node.right)
+    return smaller + [node.key] + larger
 
 
 root = None

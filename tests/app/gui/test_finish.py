@@ -79,6 +79,15 @@ def test_the_layout_is_remembered_and_can_be_reset(bench, open_source, qapp, qtb
         assert window.bench.panes.is_shown("calls")
 
 
+def test_a_pane_can_be_enlarged_and_put_back(bench, open_source, qtbot):
+    open_source("x = 1\n")
+    dock = bench.window.findChild(QDockWidget, "objects")
+    bench.panes.enlarge("objects")
+    qtbot.waitUntil(lambda: dock.width() > 640 and not bench.panes.is_shown("calls"))
+    bench.panes.enlarge("objects")
+    qtbot.waitUntil(lambda: dock.width() < 640 and bench.panes.is_shown("calls"))
+
+
 def test_presenting_and_zooming_reach_every_pane_and_are_undone(bench, open_source):
     open_source("x = 1\n")
     view = bench.window.source.view

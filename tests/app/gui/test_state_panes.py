@@ -8,6 +8,7 @@ from scrubjay_app.gui.diagram.pane import ObjectsPane
 from scrubjay_app.gui.state.trace_table import TraceTablePane
 from scrubjay_app.gui.state.variables import VariablesPane
 from scrubjay_app.gui.state.watches import WatchesPane
+from scrubjay_app.gui.theme import RESOURCES
 from tests.window import click_row, pane, step_at, texts
 
 CHAIN = """
@@ -99,6 +100,17 @@ def test_the_diagram_holds_still_and_nothing_overlaps(bench, open_source):
             if not each.box.is_frame:
                 assert corners.setdefault(key, each.area.topLeft()) == each.area.topLeft()
     assert len(corners) == 6 and not canvas.grab().isNull()
+
+
+def test_a_new_node_appears_beside_the_parent_that_it_is_about_to_get(bench, open_source):
+    recording = open_source((RESOURCES / "examples" / "tree.py").read_text())
+    canvas = pane(bench, ObjectsPane).canvas
+    for step in range(step_at(recording, 32)):
+        bench.playhead.seek(step)
+    nodes = [each for each in canvas.placed.values() if not each.box.is_frame]
+    links = [(n, canvas.placed[s.target]) for n in nodes for s in n.box.slots if s.target]
+    assert len(links) == 5
+    assert all(child.area.left() > parent.area.right() for parent, child in links)
 
 
 def test_the_table_writes_down_each_change(bench, open_source):

@@ -50,7 +50,7 @@ class Boxes:
         self._state = state
         self._before = before
         self._objects: dict[Key, Box] = {}
-        self._found: dict[Key, tuple[Ref, Place]] = {}
+        self._found: dict[Key, tuple[Ref, Place | None]] = {}
         stack = list(state.stack)
         if len(stack) > _MOST_FRAMES:
             kept = {chosen.number, *(f.number for f in (stack[0], *stack[2 - _MOST_FRAMES :]))}
@@ -84,12 +84,17 @@ class Boxes:
         ]
         slots = [self._slot(n, v, Place(frame.scope, n)) for n, v in variables[:_MOST_VARIABLES]]
         slots += _rest(len(variables) - len(slots))
+        step = self._state.step
+        if (step.frame, step.event) == (frame.number, "return") and self._state.value is not None:
+            slots.append(self._slot("result", self._state.value, None))
         return Box(("frame", frame.number), code_name(frame.code), slots, is_current=is_current)
 
-    def _object(self, key: Key, ref: Ref, place: Place) -> Box:
+    def _object(self, key: Key, ref: Ref, place: Place | None) -> Box:
         item = self._state.object(ref)
         slots = [
-            self._slot(label.removeprefix("[").removesuffix("]"), value, place.extended([part]))
+            self._slot(
+                label.removeprefix("[").removesuffix("]"), value, place and place.extended([part])
+            )
             for label, part, value in parts(self._state, item, _MOST_PARTS)
         ]
         slots += _rest(max(part_count(item), item.length) - len(slots))
@@ -97,9 +102,9 @@ class Boxes:
         title += " (possibly stale)" if item.stale else ""
         return Box(key, title, slots, in_a_row=item.kind in _IN_A_ROW and not item.fields)
 
-    def _slot(self, label: str, value: Value, place: Place) -> Slot:
+    def _slot(self, label: str, value: Value, place: Place | None) -> Slot:
         changed = False
-        if self._before is not None:
+        if self._before is not None and place is not None:
             route = place.route(self._before)
             changed = len(route) <= len(place.path) or not same_value(route[-1], value)
         if isinstance(value, Ref) and self._state.object(value).kind not in (

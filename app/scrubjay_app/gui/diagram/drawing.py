@@ -99,7 +99,8 @@ class Drawing:
 def _landing(start: QPointF, target: QRectF) -> tuple[QPointF, QPointF]:
     """Where an arrow meets its box, and its direction there."""
     if target.left() > start.x() + 8:
-        y = min(max(start.y(), target.top() + 10), target.bottom() - 10)
+        is_level = target.top() + 10 < start.y() < target.bottom() - 8
+        y = start.y() if is_level else target.top() + 10
         return QPointF(target.left(), y), QPointF(1, 0)
     if target.right() < start.x() - 40 and target.top() < start.y() < target.bottom():
         return QPointF(target.center().x(), target.bottom() + 1), QPointF(0, -1)

@@ -1,12 +1,14 @@
 """The Objects pane."""
 
+from functools import cache
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from scrubjay.navigation.places import Place
 from scrubjay.navigation.scanning import BACKWARD
-from scrubjay_app.gui.diagram.boxes import MOST_OBJECTS, Boxes, Key
+from scrubjay_app.gui.diagram.boxes import MOST_OBJECTS, Box, Boxes, Key
 from scrubjay_app.gui.diagram.drawing import Drawing
 from scrubjay_app.gui.diagram.placement import Placed, Placement
 from scrubjay_app.gui.overview import Overview
@@ -14,6 +16,8 @@ from scrubjay_app.gui.questions.inquiry import Inquiry
 from scrubjay_app.gui.theme import theme
 from scrubjay_app.gui.widgets import ElidedLabel, FollowingPane, button, column, pop_up, row, tip
 from scrubjay_app.gui.workbench import Workbench
+
+_LOOK_AHEAD = 30
 
 
 class Canvas(QWidget):
@@ -96,7 +100,13 @@ class ObjectsPane(FollowingPane):
             else None
         )
         boxes = Boxes(state, frame, before)
-        self.canvas.show_boxes(self._placement.place(boxes.all))
+
+        @cache
+        def soon() -> list[Box]:
+            later = state.recording.state(min(state.step.index + _LOOK_AHEAD, self.playhead.last))
+            return Boxes(later, later.frame, None).all
+
+        self.canvas.show_boxes(self._placement.place(boxes.all, soon))
         notes = [f"The nearest {MOST_OBJECTS} objects."] if boxes.is_full else []
         notes += [f"{boxes.frames_left_out:,} calls are left out."] if boxes.frames_left_out else []
         self._note.setText(" ".join(notes))

@@ -1,5 +1,6 @@
 """Where the boxes go. A box keeps its place from step to step unless another grows into it."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF
@@ -35,7 +36,8 @@ class Placement:
     def forget(self) -> None:
         self._corners.clear()
 
-    def place(self, boxes: list[Box]) -> dict[Key, Placed]:
+    def place(self, boxes: list[Box], soon: Callable[[], list[Box]]) -> dict[Key, Placed]:
+        """`soon` gives the boxes of a little later, so that a new node can start by its parent."""
         objects = [box for box in boxes if not box.is_frame]
         known = sum(box.key in self._corners for box in objects)
         # After a long jump the old picture is no help.
@@ -53,7 +55,7 @@ class Placement:
             placed[box.key] = self._settle(box, self._corners[box.key], taken)
         for box in objects:
             if box.key not in placed:
-                placed[box.key] = self._settle(box, _beside_its_holder(box, placed), taken)
+                placed[box.key] = self._settle(box, _first_corner(box, placed, soon), taken)
         return placed
 
     def _settle(self, box: Box, corner: QPointF, taken: list[QRectF]) -> Placed:
@@ -65,18 +67,21 @@ class Placement:
         return _shape(box, area.topLeft())
 
 
-def _beside_its_holder(box: Box, placed: dict[Key, Placed]) -> QPointF:
-    holders = [
-        (holder, cell)
-        for holder in placed.values()
-        for slot, cell in zip(holder.box.slots, holder.cells, strict=True)
-        if slot.target == box.key
-    ]
-    holder, cell = next((each for each in holders if not each[0].box.is_frame), holders[0])
-    top = max(_MARGIN, cell.top() - TITLE) if holder.box.is_frame else holder.area.top()
+def _first_corner(box: Box, placed: dict[Key, Placed], soon: Callable[[], list[Box]]) -> QPointF:
+    def holders(among: Iterable[Box]) -> list[Placed]:
+        holding = (each for each in among if any(slot.target == box.key for slot in each.slots))
+        return [placed[each.key] for each in holding if each.key in placed]
+
+    now = holders(each.box for each in placed.values())
+    holder = next((each for each in now if not each.box.is_frame), None)
+    holder = holder or next((each for each in holders(soon()) if not each.box.is_frame), now[0])
+    area = holder.area
+    if holder.box.is_frame:
+        row = [slot.target for slot in holder.box.slots].index(box.key)
+        return QPointF(area.right() + _ACROSS, max(_MARGIN, holder.cells[row].top() - TITLE))
     if holder.box.in_a_row:
-        top = holder.area.bottom() + _DOWN / 2
-    return QPointF(holder.area.right() + (_DOWN if holder.box.in_a_row else _ACROSS), top)
+        return QPointF(area.right() + _DOWN, area.bottom() + _DOWN / 2)
+    return QPointF(area.right() + _ACROSS, area.top())
 
 
 def _width(characters: int) -> float:
@@ -95,7 +100,7 @@ def _shape(box: Box, corner: QPointF) -> Placed:
             box, QRectF(left, corner.y(), max(least, x - left), TITLE + INDEX - 2 + ROW), cells
         )
     labels = _width(min(_LONGEST_LABEL, max((len(slot.label) for slot in box.slots), default=0)))
-    values = _width(max([2, *(len(slot.text) for slot in box.slots)]))
+    values = _width(max([4, *(len(slot.text) for slot in box.slots)]))
     if box.is_frame:
         labels = min(labels, _FRAME_WIDTH * 0.62)
     width = _FRAME_WIDTH if box.is_frame else max(least, labels + values)

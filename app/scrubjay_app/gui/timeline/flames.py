@@ -80,6 +80,7 @@ def _paint_call(painter: QPainter, code: Code, bar: QRectF) -> None:
             name, Qt.TextElideMode.ElideRight, int(room.width())
         )
         painter.setPen(theme().color("text"))
+        text = text if text == name or len(text) > 3 else ""
         painter.drawText(room, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, text)
 
 
