@@ -34,6 +34,11 @@ def download_model(
     entry = CATALOG.get(source.lower())
     repository, file = (entry.repository, entry.file) if entry else _split_source(source)
     name = name or name_for_download(source)
+    if entry and name == entry.name and not quantization:
+        # A set-up script may ask every time that it runs.
+        present = store.get(name)
+        if present and present.header and not present.shared:
+            return present
     if file and quantization:
         raise ModelError(f"{source} comes already quantized. Leave out the quantization.")
     quantization = quantization or (entry.quantization if entry else "Q4_K_M")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from scrubjay_models.bundled.weights import PACKAGED
-from scrubjay_models.catalog import CATALOG, CatalogEntry
+from scrubjay_models.catalog import CATALOG
 from scrubjay_models.header import Header
 from scrubjay_models.runtime.support import llama_installed
 from scrubjay_models.store import BUNDLED, ModelStore, StoredModel
@@ -36,7 +36,9 @@ def list_models(store: ModelStore) -> list[Listed]:
     default = store.default_chat_model(stored) if llama_installed() else None
     rows = [_bundled(store), *(_stored(model, model is default) for model in stored)]
     present = {model.name for model in stored}
-    return rows + [_absent(store, entry) for entry in CATALOG.values() if entry.name not in present]
+    begun = store.unfinished()
+    absent = [name for name in dict.fromkeys([*CATALOG, *begun]) if name not in present]
+    return rows + [_absent(name, name in begun) for name in absent]
 
 
 def _bundled(store: ModelStore) -> Listed:
@@ -56,8 +58,8 @@ def _stored(model: StoredModel, default: bool) -> Listed:
     return Listed(model.name, state, summary, model.header.size, model.path, model.header, default)
 
 
-def _absent(store: ModelStore, entry: CatalogEntry) -> Listed:
-    begun = store.workshop(entry.name).is_dir()
-    return Listed(
-        entry.name, "unfinished" if begun else "available", entry.summary, entry.download_size
-    )
+def _absent(name: str, begun: bool) -> Listed:
+    if entry := CATALOG.get(name):
+        state: Literal["unfinished", "available"] = "unfinished" if begun else "available"
+        return Listed(name, state, entry.summary, entry.download_size)
+    return Listed(name, "unfinished", "Ask for it again to go on, or remove it.", 0)

@@ -169,6 +169,9 @@ class ModelStore:
         """Where the unfinished files of a model are kept, on the same disk as the finished one."""
         return self.folder / ".unfinished" / name_from(name)
 
+    def unfinished(self) -> list[str]:
+        return sorted(path.name for path in self.folder.glob(".unfinished/*") if path.is_dir())
+
     def check_new_name(self, name: str) -> None:
         if name != name_from(name) or len(name) > 120 or name in (BUNDLED, NO_MODEL, "auto"):
             raise ModelError(

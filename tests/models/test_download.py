@@ -4,8 +4,10 @@ import threading
 import pytest
 
 from scrubjay.errors import Cancelled, ModelError
+from scrubjay_models.catalog import RECOMMENDED
 from scrubjay_models.download import download
 from scrubjay_models.installing import download_model
+from scrubjay_models.listing import list_models
 from scrubjay_models.progress import Progress
 from scrubjay_models.store import ModelStore
 from tests.tiny_models import hub, write_checkpoint, write_gguf  # noqa: F401
@@ -122,3 +124,20 @@ def test_safetensors_are_converted(served, tmp_path, sharded):
         )
     model = download_model(ModelStore(tmp_path / "models", []), "a/tiny", quantization="16-bit")
     assert (model.name, model.header.quantization) == ("tiny", "BF16")
+
+
+def test_a_catalog_model_is_fetched_only_once(served, tmp_path):
+    data = write_gguf(tmp_path / "t.gguf").read_bytes()
+    served.files[f"{RECOMMENDED.repository}/{RECOMMENDED.file}"] = data
+    store = ModelStore(tmp_path / "models", [])
+    assert download_model(store, RECOMMENDED.name) == download_model(store, RECOMMENDED.name)
+    assert served.starts == [0]
+
+
+def test_what_a_failed_download_left_is_listed_and_can_be_removed(served, tmp_path):
+    store, served.break_after = ModelStore(tmp_path, []), 0
+    with pytest.raises(ModelError, match="broke off"):
+        download_model(store, "a/b/m.gguf")
+    assert (list_models(store)[-1].name, list_models(store)[-1].state) == ("m", "unfinished")
+    store.remove("m")
+    assert store.unfinished() == []

@@ -122,7 +122,7 @@ class ModelsDialog(QDialog):
             facts = [place, size_text(model.size), model.header.quantization]
             running = self._models.running_on(model.path)
             return " · ".join([*facts, running] if running else facts)
-        if model.state == "damaged":
+        if model.state == "damaged" or model.name not in CATALOG:
             return ""
         begun = "Partly downloaded · " if model.state == "unfinished" else ""
         licence = CATALOG[model.name].licence
