@@ -58,7 +58,8 @@ def main():
     e = {{"a": ys, "b": {{}}}}
     s, q, ring = set(range({size})), deque(range({size})), deque([1, 2], maxlen=3)
     h = list(range({size}))
-    dd, deep, c, od = defaultdict(list), defaultdict(lambda: defaultdict(int)), Counter(), OrderedDict()
+    dd, deep = defaultdict(list), defaultdict(lambda: defaultdict(int))
+    c, od = Counter(), OrderedDict()
     a, b, slot, pair = Node(1), Node(2), Slot(), Pair(xs, ys)
     a.next, b.next = b, a
     crowd = [Node(i) for i in range({crowd})]

@@ -6,12 +6,13 @@ that any frame of the stack can reach.
 
 import collections
 import dis
+import inspect
 import pickle
 import re
 import sys
 
 script, out, every = sys.argv[1], sys.argv[2], int(sys.argv[3])
-steps = []
+steps, namespaces = [], {}
 SCALARS = (type(None), bool, int, float, complex, str, bytes, range)
 SEQUENCES = (list, tuple, set, frozenset, collections.deque)
 
@@ -36,9 +37,17 @@ def copy(value, objects):
 
 
 def variables(frame):
-    found = {**frame.f_globals, **frame.f_locals} if frame.f_code.co_name == "<module>" else None
-    pairs = (frame.f_locals if found is None else found).items()
-    return {name: value for name, value in pairs if name.isidentifier() and name[:2] != "__"}
+    if frame.f_code.co_flags & inspect.CO_NEWLOCALS:
+        found = frame.f_locals
+    else:
+        if frame not in namespaces:
+            namespaces[frame] = frame.f_locals
+        # Python 3.12 overwrites a comprehension's variables if they are read outside a function.
+        hidden = {} if sys.version_info[:2] == (3, 12) else frame.f_locals
+        found = {**namespaces[frame], **hidden}
+    return {
+        name: value for name, value in found.items() if name.isidentifier() and name[:2] != "__"
+    }
 
 
 def is_printable(value, objects, seen):

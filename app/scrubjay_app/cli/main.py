@@ -57,7 +57,7 @@ def _dispatch(words: list[str]) -> int:
         return 0
     elif words and not words[0].startswith("-") and _looks_like_a_command(words[0]):
         raise ScrubjayError(
-            f"There is no command or file called {words[0]!r}. `scrubjay --help` lists the commands."
+            f"There is no command or file {words[0]!r}. `scrubjay --help` lists the commands."
         )
     else:
         name = "open"

@@ -14,7 +14,7 @@ from types import (
     WrapperDescriptorType,
 )
 
-from .classes import dotted_name, find_member, inherits, module_of, mro_of
+from .classes import dotted_name, find_member, inherits, is_written_in_python, module_of, mro_of
 from .scalars import is_scalar_class
 
 TYPE_CHECKING = False
@@ -36,9 +36,9 @@ CHANGING_NAMES = _CHANGE_FIRST_ARGUMENT | _words(
     """add append appendleft clear difference_update discard extend extendleft insert
     intersection_update move_to_end pop popitem popleft remove reverse rotate setdefault sort
     symmetric_difference_update update __init__ __setitem__ __delitem__ __setattr__ __delattr__
-    __iadd__ __imul__ __ior__ __iand__ __isub__ __ixor__ __getitem__ __missing__ setitem delitem iadd
-    iconcat imul ior iand isub ixor pack_into readinto recv_into fill put resize partition itemset
-    byteswap frombytes fromfile fromlist exec eval format_map add_note"""
+    __iadd__ __imul__ __ior__ __iand__ __isub__ __ixor__ __getitem__ __missing__ setitem delitem
+    iadd iconcat imul ior iand isub ixor pack_into readinto recv_into fill put resize partition
+    itemset byteswap frombytes fromfile fromlist exec eval format_map add_note"""
 )
 """Every name under which C code is known to change an object that the recorder shows."""
 
@@ -52,7 +52,8 @@ HARMLESS_BUILTINS = frozenset(
 ) - _words("exec eval setattr delattr breakpoint")
 
 LAZY_CALLERS = _words(
-    "map filter iter starmap accumulate filterfalse takewhile dropwhile groupby defaultdict property"
+    """map filter iter starmap accumulate filterfalse takewhile dropwhile groupby defaultdict
+    property"""
 )
 """They keep a function, and call it on some later line."""
 
@@ -95,14 +96,16 @@ def _of_function(module: object, name: str) -> int:
     return NOTHING if harmless and not changes else ANYTHING
 
 
-_verdicts: dict[tuple[int, str], tuple[type, int]] = {}
+_verdicts: dict[tuple[int, str], int] = {}
 
 
 def _of_method(owner: type, name: str, when_it_changes: int) -> int:
-    known = _verdicts.get((id(owner), name))
-    if known is None:
-        known = _verdicts[id(owner), name] = (owner, _judge_method(owner, name))
-    return when_it_changes if known[1] == RECEIVER else known[1]
+    verdict = _verdicts.get((id(owner), name))
+    if verdict is None:
+        verdict = _judge_method(owner, name)
+        if not is_written_in_python(owner):  # Such a class may die, and its address be reused.
+            _verdicts[id(owner), name] = verdict
+    return when_it_changes if verdict == RECEIVER else verdict
 
 
 def _judge_method(owner: type, name: str) -> int:

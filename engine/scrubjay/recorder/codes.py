@@ -13,7 +13,7 @@ from inspect import (
 )
 
 from .classes import MISSING
-from .interpreter import EVERY_LINE_HAS_AN_EVENT
+from .interpreter import COMPREHENSION_VARIABLES_ARE_FRAGILE, EVERY_LINE_HAS_AN_EVENT
 from .line_effects import LineEffects, effects_of
 from .namespaces import is_shown
 from .probes import ProbeMaker
@@ -118,6 +118,9 @@ class Code:
         given = self._parameters + code.co_freevars if self.is_function else ()
         names = dict.fromkeys(given + code.co_varnames + code.co_cellvars)
         self.names = tuple(name for name in names if is_shown(name) and name != "__class__")
+        unreadable: tuple[str, ...] = ()
+        if COMPREHENSION_VARIABLES_ARE_FRAGILE and not self.is_function:
+            unreadable, self.names = self.names, ()
         self.given = tuple(name for name in self.names if name in given)
         """The variables that are bound from the start. They come first."""
         self.unbound = [MISSING] * (len(self.names) - len(self.given))
@@ -138,7 +141,7 @@ class Code:
         ):
             local_names = frozenset(names) if self.is_function else None
             first = code.co_varnames[0] if code.co_argcount else ""
-            self._maker = ProbeMaker(heap, source, local_names, first)
+            self._maker = ProbeMaker(heap, source, local_names, unreadable, first)
         self._index = self._journal.define("codes", self._row(file))
 
     def _site(self, event: str, detail: str, line: int | None) -> bytes:

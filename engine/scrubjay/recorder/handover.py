@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import sys
+from _weakref import ref
 from sys import _getframe, gettrace, settrace
+from types import MethodType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,46 +16,83 @@ if TYPE_CHECKING:
     from .tracer import Tracer
 
 
-class Reviver:
-    """Switches tracing back on after an exception has left a trace function.
+class Handover:
+    """To the program, it looks as if nothing were tracing it."""
 
-    The interpreter reacts to one by removing the tracer and then clearing the frame's `f_trace`.
-    Put there, this object dies at just the right moment.
-    """
+    def __init__(self, tracer: Tracer) -> None:
+        self._tracer = tracer
+        self.for_new_threads = tracer.trace_dispatch
+        """For `threading`, which passes it to `sys.settrace` at the start of each thread."""
 
-    def __init__(self, frame: FrameType, trace: Any) -> None:
-        self._frame, self._local, self._trace = frame, frame.f_trace, trace
+    def stand_in(self) -> None:
+        def gettrace() -> Any:
+            return self._program_gettrace()
+
+        def settrace(function: Any, /) -> None:
+            self._program_settrace(function)
+
+        sys.gettrace, sys.settrace = gettrace, settrace
+
+    def is_tracing(self) -> bool:
+        current = gettrace()
+        return type(current) is MethodType and current.__self__ is self._tracer
+
+    def switch_on(self) -> None:
+        """Only the interpreter holds this bound method, so its death says that tracing was lost."""
+        function = self._tracer.trace_dispatch
+        thread = self._tracer.current_thread()
+        thread.tripwire = None
+        settrace(function)
+        thread.tripwire = ref(function, self._on_loss)
+
+    def switch_to(self, function: Any) -> None:
+        self._tracer.current_thread().tripwire = None
+        settrace(function)
+
+    def _on_loss(self, tripwire: object) -> None:
+        """An exception has left a trace function, as a signal handler's can at any moment."""
+        try:
+            frame = _getframe(1)
+        except ValueError:  # It is only the end of a thread.
+            return
+        if self._tracer.active:
+            self._tracer.tainted = True
+            frame.f_trace = _Reviver(self, frame)  # type: ignore[assignment]
+
+    def _program_gettrace(self) -> Any:
+        return None if self.is_tracing() else gettrace()
+
+    def _program_settrace(self, function: Any) -> None:
+        tracer = self._tracer
+        if not tracer.active:
+            settrace(None if function is self.for_new_threads else function)
+        elif function is self.for_new_threads:
+            name = getattr(_getframe(2).f_locals.get("self"), "_name", None)
+            tracer.add_thread(name if type(name) is str else "Thread")
+            self.switch_on()
+        else:
+            if function is not None or not self.is_tracing():
+                tracer.note_gap("the program used a trace function of its own")
+            thread = tracer.current_thread()
+            thread.disturbed, thread.calls_until_check = True, 0
+            self.switch_on() if function is None else self.switch_to(function)
+
+
+class _Reviver:
+    """Having removed the tracer, the interpreter clears the frame's `f_trace`. Put there, this
+    object dies at just the right moment to restore both."""
+
+    def __init__(self, handover: Handover, frame: FrameType) -> None:
+        self._handover, self._frame = handover, frame
+        self._local, self._instruction = frame.f_trace, frame.f_lasti
+
+    def __call__(self, frame: FrameType, event: str, arg: object) -> None:
+        """Only if another tracer took over, with no exception involved."""
 
     def __del__(self) -> None:
-        settrace(self._trace)
-        self._frame.f_trace = self._local
-
-
-def stand_in_for_settrace(tracer: Tracer) -> None:
-    """To the program, it looks as if nothing were tracing it."""
-    ours = tracer.trace_function
-
-    def program_gettrace() -> Any:
-        current = gettrace()
-        return None if current is ours else current
-
-    def program_settrace(function: Any, /) -> None:
-        if not tracer.active:
-            settrace(None if function is ours else function)
-            return
-        if function is ours:  # `threading` does this at the start of each thread.
-            tracer.add_thread(_thread_name(_getframe(1)))
-            settrace(ours)
-            return
-        if function is not None or gettrace() is not ours:
-            tracer.note_gap("the program used a trace function of its own")
-        thread = tracer.current_thread()
-        thread.disturbed, thread.calls_until_check = True, 0
-        settrace(ours if function is None else function)
-
-    for stand_in, real in ((program_gettrace, gettrace), (program_settrace, settrace)):
-        stand_in.__name__ = stand_in.__qualname__ = real.__name__
-        setattr(sys, real.__name__, stand_in)
+        if gettrace() is None and self._frame.f_lasti == self._instruction:
+            self._handover.switch_on()
+            self._frame.f_trace = self._local
 
 
 def restore_frames(thread: Thread, innermost: FrameType | None) -> None:
@@ -68,8 +107,3 @@ def restore_frames(thread: Thread, innermost: FrameType | None) -> None:
         frame.frame.f_trace = frame.dispatch
     thread.top = frames[0] if frames else None
     thread.disturbed = False
-
-
-def _thread_name(bootstrap: FrameType) -> str:
-    name = getattr(bootstrap.f_locals.get("self"), "_name", None)
-    return name if type(name) is str else "Thread"

@@ -256,9 +256,14 @@ class Heap:
         record.held = record.weak = record.holders = record.positions = None
         record.loose = record.stale = True
 
-    def release(self) -> None:
+    def forget_objects(self) -> None:
         for address in list(self.records):
             self.drop(address)
+
+    def forget_classes(self) -> None:
+        for shape in self._shapes.values():
+            shape.release()
+        self._shapes.clear()
 
     def watch_lifetimes(self) -> None:
         """The program uses `weakref` or `gc`, so it may notice the death of any of its objects."""

@@ -12,6 +12,9 @@ EVERY_LINE_HAS_AN_EVENT = _VERSION >= (3, 10)
 
 COMPREHENSIONS_ARE_INLINED = _VERSION >= (3, 12)
 
+COMPREHENSION_VARIABLES_ARE_FRAGILE = _VERSION == (3, 12)
+"""Outside a function, reading `f_locals` during a comprehension overwrites its variables."""
+
 LOCALS_ARE_A_SNAPSHOT = _VERSION < (3, 13)
 """`f_locals` is a copy that keeps its values alive, and is written back after each event."""
 

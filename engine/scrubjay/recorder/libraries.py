@@ -76,7 +76,7 @@ class Libraries:
         if frame.f_code.co_name == "start":
             self._tracer.expect_threads()
             if frame.f_globals.get("_trace_hook") is None:
-                frame.f_globals["_trace_hook"] = self._tracer.trace_function
+                frame.f_globals["_trace_hook"] = self._tracer.handover.for_new_threads
 
     def _on_tkinter(self, frame: FrameType) -> Any:
         """A window that waits for the user is no hang, but a callback that never ends is."""

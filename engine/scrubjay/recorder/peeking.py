@@ -42,8 +42,7 @@ _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.RShift: operator.rshift,
 }
 _CONVERSIONS: dict[str, Callable[..., Any]] = {
-    function.__name__: function  # type: ignore[attr-defined, misc]
-    for function in (abs, chr, int, max, min, ord, round, str)
+    function.__name__: function for function in (abs, chr, int, max, min, ord, round, str)
 }
 _TEXT_METHODS = frozenset({"lower", "upper", "strip", "lstrip", "rstrip", "title", "casefold"})
 _SIZED = {id(cls) for cls in (list, tuple, str, bytes, dict, set, range)}
@@ -61,7 +60,7 @@ def attribute(heap: Heap, value: Any, name: str) -> Any:
     shape = heap.shape_of(cls)
     if shape.kind == "class":
         return _unwrap(find_member(value, name), UNKNOWN)
-    found = MISSING
+    found: Any = MISSING
     for members in shape.members:
         if name in members:
             found = members[name]
@@ -120,10 +119,17 @@ def item(heap: Heap, container: Any, key: Any) -> Any:
 class Peeker:
     """Turns expressions of one code object into peeks."""
 
-    def __init__(self, heap: Heap, local_names: Collection[str] | None, builtins: Collection[str]):
+    def __init__(
+        self,
+        heap: Heap,
+        local_names: Collection[str] | None,
+        unreadable: Collection[str],
+        builtins: Collection[str],
+    ):
         """`local_names` is None in a module or a class body. `builtins` are not shadowed."""
         self._heap = heap
         self._local_names = local_names
+        self._unreadable = unreadable
         self._builtins = builtins
 
     def peek(self, node: ast.expr) -> Peek:
@@ -131,7 +137,7 @@ class Peeker:
             constant = node.value
             return lambda variables, frame: constant
         if isinstance(node, ast.Name):
-            return self._name(node.id)
+            return unknown if node.id in self._unreadable else self._name(node.id)
         if isinstance(node, ast.Attribute):
             return self._attribute(self.peek(node.value), node.attr)
         if isinstance(node, ast.Subscript):

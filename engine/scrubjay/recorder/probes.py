@@ -48,11 +48,18 @@ def escape(variables: Any, frame: FrameType) -> Absent:
 class ProbeMaker:
     """Makes the probes for the lines of one code object."""
 
-    def __init__(self, heap: Heap, source: Source, names: Collection[str] | None, first: str):
+    def __init__(
+        self,
+        heap: Heap,
+        source: Source,
+        names: Collection[str] | None,
+        unreadable: Collection[str],
+        first: str,
+    ):
         self._heap, self.source, self._local_names = heap, source, names
         self._first_parameter = first
         self._builtins = source.builtins if source.trusts_names else frozenset()
-        self._peek = Peeker(heap, names, self._builtins).peek
+        self._peek = Peeker(heap, names, unreadable, self._builtins).peek
 
     def probes(self, node: ast.AST, parent: ast.AST | None) -> list[Probe]:
         """For a call, or a store to an attribute or an item."""

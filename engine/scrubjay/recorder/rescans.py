@@ -113,7 +113,7 @@ class Rescans:
         heap = self._heap
         heap.journal.recount()
         heap.finish()
-        heap.release()
+        heap.forget_objects()
         for frame in self._frames():
             frame.distrust()
         for module in self._modules.values():

@@ -102,6 +102,10 @@ class Shape:
         self.types: dict[str, int] = {}
         """For each note, its row in the recording's table of types."""
 
+    def release(self) -> None:
+        """A class leads to its module's globals, which must be free to die at exit."""
+        self.cls, self.members, self.dictionary, self.read = object, (), None, None
+
     def like(self, kind: str, layout: str, read: Read, keep: str = "while harmless") -> Shape:
         self.kind, self.layout, self.read, self.keep = kind, layout, read, keep
         return self
@@ -180,8 +184,8 @@ def _items_reader(cls: type, base: Any) -> Read:
     def read(value: Any, most: int) -> tuple[list[Any], int]:
         # Going through an OrderedDict in its own order hashes its keys.
         in_order = ordered and all(map(is_plain_key, dict.keys(value)))
-        pairs = OrderedDict.items(value) if in_order and cls is OrderedDict else dict.items(value)
-        if in_order and cls is not OrderedDict:
+        pairs: Iterable[Any] = dict.items(value)
+        if in_order:
             pairs = ((key, dict.__getitem__(value, key)) for key in OrderedDict.__iter__(value))
         return list(_flatten(islice(pairs, most))), size(value)
 
@@ -243,7 +247,7 @@ def _label_shape(shape: Shape) -> Shape:
     if classes.module_of(cls) == "builtins" and classes.name_of(cls) in _VIEWS:
         return shape.like("view", "fields", lambda view, _: (["of", get_referents(view)[0]], 0))
     changing = changing_label(cls)
-    label = fixed_label
+    label: Callable[[Any], str] = fixed_label
     if changing is None:
         shape.changes = False
     else:

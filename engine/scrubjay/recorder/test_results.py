@@ -24,7 +24,9 @@ _UNITTEST_OUTCOMES = {
 class TestResults:
     def __init__(self, tracer: Tracer) -> None:
         self._tracer = tracer
-        self._begin()
+        self._first_step = 0
+        self._outcome = "passed"
+        self._failure: dict[str, object] | None = None
 
     def on_pytest_runner(self, frame: FrameType) -> None:
         if frame.f_code.co_name == "call_and_report":
@@ -65,8 +67,7 @@ class TestResults:
 
     def _begin(self) -> None:
         self._first_step = self._tracer.journal.steps
-        self._outcome = "passed"
-        self._failure: dict[str, object] | None = None
+        self._outcome, self._failure = "passed", None
 
     def _end(self, name: str) -> None:
         failed = self._outcome in ("failed", "error")

@@ -10,12 +10,13 @@ if TYPE_CHECKING:
 
 
 class Thread:
-    __slots__ = ("calls_until_check", "disturbed", "number", "top")
+    __slots__ = ("calls_until_check", "disturbed", "number", "top", "tripwire")
 
     def __init__(self, number: int) -> None:
         self.number = number
         self.top: Frame | None = None
         self.calls_until_check = 0
+        self.tripwire: object = None
         self.disturbed = False
         """The program has used `sys.settrace`, so its frames may have lost our trace function."""
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from os.path import abspath
+from sys import modules
+from types import ModuleType
 
 from .classes import find_member, inherits, is_written_in_python, module_of, mro_of, name_of
 from .frames import Frame
 from .scalars import LONGEST_TEXT, is_basic, short_text
-from .selection import RECORDER_FOLDER
+from .selection import RECORDER_FOLDER, STANDARD_LIBRARY, module_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,15 +29,31 @@ def entries(error: BaseException) -> Iterator[TracebackType]:
 
 
 def is_ours(frame: FrameType) -> bool:
-    return frame.f_code.co_filename.startswith(RECORDER_FOLDER)
+    """The recorder's, or one of its private copies of a standard module."""
+    file = frame.f_code.co_filename
+    module = modules.get(module_name(frame))
+    is_private = file.startswith(STANDARD_LIBRARY) and (
+        module is None or (type(module) is ModuleType and vars(module) is not frame.f_globals)
+    )
+    return is_private or file.startswith(RECORDER_FOLDER)
 
 
-def hide_our_frames(entry: TracebackType | None, thorough: bool) -> None:
-    """Unless `thorough`, only those that directly follow `entry`: unwinding calls this often."""
+def hide_our_frames(entry: TracebackType | None, refused: FrameType | None, thorough: bool) -> None:
+    """Also hide a frame that was `refused` entry, and a double entry that a failing trace function
+    left. Unless `thorough`, look only just past `entry`: unwinding calls this for every frame."""
     while entry is not None:
-        while entry.tb_next is not None and is_ours(entry.tb_next.tb_frame):
-            entry.tb_next = entry.tb_next.tb_next
-        entry = entry.tb_next if thorough else None
+        following = entry.tb_next
+        while following is not None and (
+            is_ours(following.tb_frame)
+            or following.tb_frame is refused
+            or (following.tb_frame is entry.tb_frame and _leads_to_ours(following))
+        ):
+            following = entry.tb_next = following.tb_next
+        entry = following if thorough else None
+
+
+def _leads_to_ours(entry: TracebackType) -> bool:
+    return entry.tb_next is not None and is_ours(entry.tb_next.tb_frame)
 
 
 def follower(frame: FrameType) -> Frame | None:

@@ -1,4 +1,4 @@
-"""The debugger that records: it meets each new frame, and handles all that is out of the ordinary."""
+"""The debugger that records: it meets each new frame, and handles whatever is unusual."""
 
 from __future__ import annotations
 
@@ -10,13 +10,13 @@ import sys
 from _thread import RLock, get_ident
 from ast import literal_eval
 from os import _exit
-from sys import getrecursionlimit, gettrace, settrace
+from sys import getrecursionlimit
 
 from . import tracebacks
 from .catalog import Catalog
 from .classes import inherits, name_of
 from .frames import Frame
-from .handover import Reviver, restore_frames, stand_in_for_settrace
+from .handover import Handover, restore_frames
 from .heap import Heap
 from .interpreter import LOCALS_ARE_A_SNAPSHOT
 from .journal import Journal
@@ -61,11 +61,12 @@ class Tracer(bdb.Bdb):
         self._start_at: str | None = settings["start_at"]
         self._edit: tuple[int, str, str, int | None] | None = settings["edit"]
         self._output_left: int = settings["output_bytes"]
-        self.trace_function = self.trace_dispatch
+        self.handover = Handover(self)
         self._exiting: Frame | None = None
+        self._refused: FrameType | None = None
         self._earned_until = 0
         self.active = True
-        self.threaded = self._wary = self._tainted = self._has_gap = False
+        self.threaded = self._wary = self.tainted = self._has_gap = False
         self._thorough_until: int = settings["thorough_steps"]
         self.careful = True
         """Events go through `dispatch_slowly`."""
@@ -80,11 +81,11 @@ class Tracer(bdb.Bdb):
         self._recursion = RecursionGuard()
         self._streams = Streams(self)
         self._libraries.seed_random()
-        stand_in_for_settrace(self)
+        self.handover.stand_in()
         atexit.register(self._finish)  # The first to be registered is the last to run.
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._leave_child_alone)
-        settrace(self.trace_function)
+        self.handover.switch_on()
 
     def trace_dispatch(self, frame: FrameType, event: str, arg: Any) -> Any:
         try:
@@ -131,8 +132,8 @@ class Tracer(bdb.Bdb):
             if event == "return":
                 followed.leave(arg)
             elif event == "exception":
-                tracebacks.hide_our_frames(arg[2], self._tainted)
-                self._tainted = False
+                tracebacks.hide_our_frames(arg[2], self._refused, self.tainted)
+                self.tainted, self._refused = False, None
                 followed.exception(arg[1])
                 if followed.parent is None and thread is self._main:
                     self._exiting = followed if inherits(arg[0], SystemExit) else None
@@ -184,8 +185,7 @@ class Tracer(bdb.Bdb):
                 thread.top = thread.top.parent
             if not deliberate:
                 self.rescans.start_afresh()
-        self._tainted = True
-        frame.f_trace = Reviver(frame, self.trace_function)  # type: ignore[assignment]
+        self._refused = frame if deliberate else None
         return True
 
     def current_thread(self) -> Thread:
@@ -263,7 +263,7 @@ class Tracer(bdb.Bdb):
             self.heap.doubts.append(None)
         self._last_thread = thread
         if self.threaded:
-            # Another thread may have run the rest of its line, and be waiting with no event to show.
+            # Another thread may have run the rest of its line, and now be waiting in silence.
             doubted = len(self.heap.doubts)
             for other in list(self._threads.values()):
                 if other is not thread and other.top is not None and other.top.plan.is_complex:
@@ -302,21 +302,23 @@ class Tracer(bdb.Bdb):
     def _finish(self) -> None:
         if not self.active:
             return
-        if gettrace() is not self.trace_function:
+        if not self.handover.is_tracing():
             self.note_gap("something else took over Python's tracing")
         self._stop_tracing()
         error = getattr(sys, "last_value", None)
         if inherits(type(error), BaseException) and tracebacks.was_uncaught(error):
             self.send(FACT, "failure", tracebacks.describe(error))
         self.send(FACT, "end", "exited" if self._exiting and self._exiting.raising else "finished")
+        self._exiting = None
 
     def _stop_tracing(self) -> None:
-        settrace(None)
+        self.handover.switch_to(None)
         with self._lock:
             self.active, self.careful = False, True
             self._streams.remove_hooks()
             # What the recorder holds must die when the program lets go of it.
-            self.heap.release()
+            self.heap.forget_objects()
+            self.heap.forget_classes()
             self._catalog.release()
 
     def _leave_child_alone(self) -> None:

@@ -8,7 +8,7 @@ import zlib
 from bisect import bisect_right
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, BinaryIO, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -165,7 +165,7 @@ class Parts:
         self._blocks.append(block)
 
 
-def _open(path: Path) -> Any:
+def _open(path: Path) -> BinaryIO:
     if path.is_dir():
         raise RecordingError(f"{path} is a folder. Name a .jay file.")
     if path.exists() and not path.is_file():

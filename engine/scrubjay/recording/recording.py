@@ -61,7 +61,8 @@ class Recording:
         self.threads: Sequence[str] = self.store.threads
         self.ending: Ending = ending_from_json(parts.tail, len(self))
         self._settings = settings_from_json(parts.head["settings"])
-        script = dict([map(str, parts.head["script"])] if parts.head["script"] else [])  # type: ignore[list-item, var-annotated]
+        script = parts.head["script"]
+        script = {str(script[0]): str(script[1])} if script else {}
         self.sources: Mapping[str, str] = {**script, **self.store.sources}
         """By absolute file name: the text that ran, with `\\n` for line ends."""
         main = [site.code.file for site in self.sites if site.code.module == "__main__"]

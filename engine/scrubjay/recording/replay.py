@@ -54,7 +54,8 @@ class Replay:
         """The steps at which it changes, or at which `watched` gives a new cell."""
         if watched is None:
             return list(dict.fromkeys(step for step, _ in self._history(number)))
-        cells, steps = Cells(), []
+        cells = Cells()
+        steps: list[int] = []
         last: object = []
         for step, change in self._history(number):
             cells.apply((change,))

@@ -204,7 +204,7 @@ def _scratch_folder() -> "tempfile.TemporaryDirectory[str]":
 
 
 def _head(settings: RunSettings) -> dict[str, object]:
-    """The script is stored here as well, since one with a syntax error never reaches the recorder."""
+    """The script is stored here too, since one with a syntax error never reaches the recorder."""
     script = settings.script
     is_text = (
         script is not None and script.is_file() and script.suffix not in (".pyc", ".pyz", ".zip")

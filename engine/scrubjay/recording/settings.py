@@ -66,7 +66,7 @@ def settings_to_json(settings: RunSettings) -> dict[str, Any]:
 
 
 def settings_from_json(stored: Mapping[str, Any]) -> RunSettings:
-    """Raises KeyError, TypeError or ValueError for anything that `settings_to_json` did not make."""
+    """Raises KeyError, TypeError or ValueError for what `settings_to_json` did not make."""
 
     def optional(key: str, convert: Callable[[Any], Any]) -> Any:
         return None if stored[key] is None else convert(stored[key])

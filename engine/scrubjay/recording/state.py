@@ -53,7 +53,7 @@ class Frame:
 class State:
     def __init__(self, recording: "Recording", step: Step) -> None:
         self.step = step
-        self.recording = self._recording = recording
+        self.recording = recording
         self._objects: dict[int, HeapObject] = {}
 
     @cached_property

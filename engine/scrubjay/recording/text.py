@@ -143,7 +143,7 @@ class _Writer:
         self.add(")")
 
     def _bracketed(self, thing: HeapObject, entries: Sequence[tuple[Value, Value]]) -> None:
-        opening, closing = _BRACKETS[thing.kind]
+        opening, closing = tuple(_BRACKETS[thing.kind])
         if thing.kind == "dict":
             self._joined(opening, entries, self._entry, closing, thing.cut)
         else:

@@ -1,0 +1,80 @@
+"""Plain Python is the oracle: a recorded program prints and exits as an unrecorded one does."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from scrubjay.recording.recording import Recording
+from tests.recorder_checks.pythons import every_python
+
+PROGRAMS = Path(__file__).parents[2] / "programs"
+SCRIPTS = [*sorted(PROGRAMS.glob("*.py")), PROGRAMS / "own_modules" / "main.py"]
+OUTCOMES = {
+    "abrupt_exit": "exited",
+    "byte_streams": "raised",
+    "main_module": "exited",
+    "recursion_depth": "raised",
+    "segfault": "cut-short",
+    "syntax_error": "raised",
+    "uncaught": "raised",
+}
+LAST_GLOBALS = {
+    "abrupt_exit": ("total", "10"),
+    "own_tracer": ("after", "10"),
+    "patched_library": ("total", "199990000"),
+    "recursion_depth": ("after", "'still recorded'"),
+    "runaway_recursion": ("depth", "900"),
+    "segfault": ("total", "499500"),
+    "signal_handlers": ("after", "'still recorded'"),
+}
+
+
+def both_ways(python, words, out, cwd, stdin=b""):
+    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1"}
+    record = [sys.executable, "-P", "-m", "scrubjay_app", "record", "-q", "-o", out]
+    results = [
+        subprocess.run([*start, *words], input=stdin, capture_output=True, cwd=cwd, env=environment)
+        for start in ([python], [*record, "--python", python])
+    ]
+    return [(result.stdout, result.stderr, result.returncode) for result in results]
+
+
+@every_python
+@pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
+def test_streams_and_status_are_pythons_own(script, python, tmp_path):
+    typed = script.with_suffix(".stdin")
+    stdin = typed.read_bytes() if typed.exists() else b""
+    out = tmp_path / "run.jay"
+    plain, recorded = both_ways(python, [f"./{script.name}", "-x", "--"], out, script.parent, stdin)
+    assert recorded == plain
+    with Recording.open(out) as recording:
+        assert recording.ending.outcome == OUTCOMES.get(script.stem, "finished")
+        assert recording.ending.exit_code == plain[2]
+        if script.stem in LAST_GLOBALS:
+            name, text = LAST_GLOBALS[script.stem]
+            assert recording.state(len(recording) - 1).locals()[name] == text
+
+
+@every_python
+@pytest.mark.parametrize("words", [["-m", "shop", "-q"], ["shop"], ["-m", "missing"]])
+def test_modules_and_folders_start_as_in_python(words, python, tmp_path):
+    (tmp_path / "shop").mkdir()
+    (tmp_path / "shop" / "__main__.py").write_text(
+        "import sys\nprint(__name__, __package__, sys.argv, sys.path[0])\n1 / 0\n"
+    )
+    plain, recorded = both_ways(python, words, tmp_path / "run.jay", tmp_path)
+    assert recorded == plain
+
+
+def test_the_installations_sitecustomize_and_the_users_path_still_work(tmp_path, record_source):
+    shutil.copytree(PROGRAMS / "own_modules", tmp_path / "lib")
+    (tmp_path / "lib" / "sitecustomize.py").write_text("import sys\nsys.customized = True\n")
+    recording = record_source(
+        "import os, sys, token\nprint(sys.customized, token.NAME, os.environ['PYTHONPATH'])",
+        environment={"PYTHONPATH": "lib"},
+    )
+    assert "".join(piece.text for piece in recording.output) == "True my token lib\n"
