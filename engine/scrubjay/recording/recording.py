@@ -153,12 +153,14 @@ class Recording:
     def state(self, index: int) -> State:
         return State(self, self.step(index))
 
-    def changes(self, number: int, name: str | None = None) -> Sequence[int]:
+    def changes(
+        self, number: int, name: str | None = None, within: range | None = None
+    ) -> Sequence[int]:
         """The steps that first show a change of an object or a scope, or of one name in it.
 
         Some of them may turn out to have changed nothing.
         """
-        return self.store.changes(number, name)
+        return self.store.changes(number, name, range(len(self)) if within is None else within)
 
     def changed_at(self, index: int) -> Sequence[int]:
         """The numbers of the objects and scopes that a step first shows changed."""

@@ -50,14 +50,16 @@ class Replay:
                 return len(change) == ENDED and bool(self._parts.window(part) + change[0] < step)
         return False
 
-    def changes(self, number: int, watched: Callable[[Cells], object] | None = None) -> list[int]:
+    def changes(
+        self, number: int, within: range, watched: Callable[[Cells], object] | None = None
+    ) -> list[int]:
         """The steps at which it changes, or at which `watched` gives a new cell."""
         if watched is None:
-            return list(dict.fromkeys(step for step, _ in self._history(number)))
-        cells = Cells()
+            return list(dict.fromkeys(step for step, _ in self._history(number, within)))
+        cells = self.at(number, within.start - 1).copy() if within.start > 0 else Cells()
         steps: list[int] = []
-        last: object = []
-        for step, change in self._history(number):
+        last = watched(cells) if cells.type >= 0 else []
+        for step, change in self._history(number, within):
             cells.apply((change,))
             now = watched(cells)
             if now is not last and not now == last == [] and step not in steps[-1:]:
@@ -75,11 +77,14 @@ class Replay:
                     found.setdefault(window + offset, []).append(int(number))
         return found
 
-    def _history(self, number: int) -> Iterator[tuple[int, Change]]:
-        for part in self._parts.parts_with(number):
+    def _history(self, number: int, within: range) -> Iterator[tuple[int, Change]]:
+        parts = self._parts.parts_with(number)
+        first, last = self._parts.part_of(within.start), self._parts.part_of(within.stop - 1)
+        for part in parts[bisect_left(parts, first) : bisect_right(parts, last)]:
             window = self._parts.window(part)
             for change in filter(_is_news, self._changes_in(number, part)):
-                yield window + change[0], change
+                if window + change[0] in within:
+                    yield window + change[0], change
 
     def _changes_in(self, number: int, part: int) -> list[Change]:
         return self._parts.bucket(part, number % BUCKETS).get(str(number), [])

@@ -77,8 +77,8 @@ class Store:
         return self._changed_in(self._parts.part_of(step)).get(step, [])
 
     @checked
-    def _changes(self, number: int, name: str | None) -> Sequence[int]:
-        return self._replay.changes(number, None if name is None else self._watcher(name))
+    def _changes(self, number: int, name: str | None, within: range) -> Sequence[int]:
+        return self._replay.changes(number, within, None if name is None else self._watcher(name))
 
     def _watcher(self, name: str) -> Callable[[Cells], object]:
         """Gives the cell of one variable or field."""
