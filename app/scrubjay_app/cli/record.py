@@ -1,6 +1,7 @@
 """`scrubjay record`: run a program as Python would, and write a recording of it."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -53,6 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
     destination = arguments.output or Path(f"{name}.jay")
     recording = Run(settings, destination, "inherit", script_as_typed=words[0])
     _forward_signals(recording)
+    gc.disable()  # Writing makes millions of small containers, and no cycles.
     ending = recording.wait()
     lost_to_the_disk = ending.outcome == "cut-short" and (ending.exit_code or 0) >= 0
     if not arguments.quiet or lost_to_the_disk:

@@ -58,14 +58,14 @@ class State:
 
     @cached_property
     def frame(self) -> Frame:
-        return Frame(self._recording, self.step, self.step.index)
+        return Frame(self.recording, self.step, self.step.index)
 
     @cached_property
     def stack(self) -> Sequence[Frame]:
         """This thread's recorded frames, outermost first."""
         frames = [self.frame]
         while (caller := frames[-1].caller_step) is not None:
-            frames.append(Frame(self._recording, self.recording.step(caller), self.step.index))
+            frames.append(Frame(self.recording, self.recording.step(caller), self.step.index))
         return frames[::-1]
 
     @cached_property
