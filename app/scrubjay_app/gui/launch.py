@@ -67,7 +67,8 @@ def open_window(request: Request) -> MainWindow:
         raise
     window.show()
     if request.record:
-        bench.runs.record(done=lambda _: request.step is None or bench.playhead.seek(request.step))
+        step = request.step
+        bench.runs.record(done=None if step is None else lambda _: bench.playhead.seek(step))
     gc.freeze()
     return window
 

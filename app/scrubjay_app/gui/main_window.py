@@ -55,7 +55,7 @@ class MainWindow(QMainWindow):
         bench.actions.add(
             Action("pane.source", "Source", self.source.setFocus, "View/Panes", ("Ctrl+1",))
         )
-        self.toolbar = Toolbar(bench, self.inquiry)
+        self.toolbar = Toolbar(bench, self.source, self.inquiry)
         self.status = StatusBar(bench)
         self.welcome = WelcomePage(bench)
         add_standard_panes(bench, overview, self.marks, printed, self.inquiry)

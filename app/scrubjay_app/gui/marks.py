@@ -60,9 +60,10 @@ class Marks(QObject):
         self.bookmarks ^= {step}
         self.changed.emit()
 
-    def show_answers(self, steps: Iterable[int] | Steps) -> None:
-        self.answers = steps if isinstance(steps, np.ndarray) else np.fromiter(steps, np.int64)
-        self.changed.emit()
+    def show_answers(self, steps: Steps) -> None:
+        if steps is not self.answers:
+            self.answers = steps
+            self.changed.emit()
 
     def _carry_over(self) -> None:
         """Line breakpoints follow their lines through an edit. The rest belonged to the old run."""

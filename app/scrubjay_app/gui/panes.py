@@ -232,7 +232,9 @@ class Panes(QObject):
     def _make_room(self, dock: Dock) -> None:
         if self.area.dockWidgetArea(dock) == _Area.BottomDockWidgetArea:
             wanted = min(theme().px(_ANSWER_HEIGHT), self.area.height() * 2 // 5)
-            if self.area.height() - self.area.centralWidget().height() < wanted:
+            if (
+                middle := self.area.centralWidget()
+            ) and self.area.height() - middle.height() < wanted:
                 self.area.resizeDocks([dock], [wanted], Qt.Orientation.Vertical)
         beside = [dock, *self.area.tabifiedDockWidgets(dock)]
         width = max((other.width() for other in beside[1:] if not other.isHidden()), default=0)

@@ -54,10 +54,10 @@ def add_standard_panes(
             keys=("Ctrl+7",),
         ),
         Pane("output", "Output", OutputPane(bench, printed), "bottom", True, keys=("Ctrl+8",)),
-        Pane("origins", "Origin", OriginsPane(bench, inquiry), "bottom", keys=("Ctrl+9",)),
+        Pane("origins", "Origin", OriginsPane(bench, marks, inquiry), "bottom", keys=("Ctrl+9",)),
         Pane("history", "History", HistoryPane(bench, marks, inquiry), "bottom", keys=("Ctrl+H",)),
         Pane("line-runs", "Line", LineRunsPane(bench, marks, inquiry), "bottom"),
-        Pane("tests", "Tests", VerdictsPane(bench), "bottom"),
+        Pane("tests", "Tests", VerdictsPane(bench, marks), "bottom"),
         Pane("search", "Search", search, "bottom"),
         Pane(
             "breakpoints", "Breakpoints", BreakpointsPane(bench, marks), "bottom", remembered=True

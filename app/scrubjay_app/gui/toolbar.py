@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QToolBar, QToolButton, QWi
 
 from scrubjay_app.gui.contributions import Action
 from scrubjay_app.gui.questions.inquiry import Inquiry
+from scrubjay_app.gui.source.pane import SourcePane
 from scrubjay_app.gui.theme import theme
 from scrubjay_app.gui.widgets import ElidedLabel, button, row, tip
 from scrubjay_app.gui.workbench import Workbench
@@ -24,14 +25,16 @@ _TRANSPORT = (
 
 
 class Toolbar(QToolBar):
-    def __init__(self, bench: Workbench, inquiry: Inquiry) -> None:
+    def __init__(self, bench: Workbench, source: SourcePane, inquiry: Inquiry) -> None:
         super().__init__("Toolbar")
         self._bench = bench
+        self._source = source
+        self._inquiry = inquiry
         self._tools: list[QToolButton] = []
         self.setMovable(False)
         self.record = button("Record", self._record_or_stop)
         self.position = ElidedLabel(role="muted")
-        self.search = QLineEdit(placeholderText="Search the run", clearButtonEnabled=True)
+        self.search = QLineEdit()
         self.search.setAccessibleName("Search the run")
         self.search.setToolTip(
             tip("A value (42), a function (average), a condition (total < 0) or printed text")
@@ -41,11 +44,12 @@ class Toolbar(QToolBar):
         )
         self._extras = row(spacing=2)
         self._lay_out()
-        self.search.returnPressed.connect(lambda: inquiry.search_asked.emit(self.search.text()))
+        self.search.returnPressed.connect(self._search)
+        source.mode_changed.connect(self._show_what_is_searched)
         bench.actions.add(
             Action(
                 "search",
-                "Search the Run",
+                "Search",
                 self._begin_search,
                 "Edit",
                 ("Ctrl+F",),
@@ -113,6 +117,19 @@ class Toolbar(QToolBar):
     def _record_or_stop(self) -> None:
         self._bench.actions["stop" if self._bench.runs.running else "record"].trigger()
 
+    def _search(self) -> None:
+        text = self.search.text()
+        if not self._source.editing:
+            self._inquiry.search_asked.emit(text)
+        elif not self._source.view.find_next(text):
+            self._bench.say(f"{text} is not in this file.")
+
+    def _show_what_is_searched(self) -> None:
+        editing = self._source.editing
+        self.search.setPlaceholderText("Find in the file" if editing else "Search the run")
+        self.search.setEnabled(editing or self._bench.playhead.state is not None)
+        self._bench.actions["search"].setEnabled(self.search.isEnabled())
+
     def _begin_search(self) -> None:
         self.search.setFocus()
         self.search.selectAll()
@@ -133,7 +150,7 @@ class Toolbar(QToolBar):
         # With a fixed size, new text does not make the whole window lay itself out again.
         self.position.setFixedSize(px(205), px(24))
         self._fit()
-        self.search.setEnabled(self._bench.playhead.state is not None)
+        self._show_what_is_searched()
         self._glass.setIcon(theme().icon("search", "muted"))
         self._bench.actions["play"].setIcon(theme().icon("play", "accent"))
         for tool in self._tools:

@@ -111,6 +111,16 @@ def test_comments_and_indentation_by_key(bench, script, qtbot):
     assert bench.documents.text(script).endswith(":\ncost = n * rate\n")
 
 
+def test_search_finds_text_while_editing(bench, script, qtbot):
+    bench.actions["search"].trigger()
+    qtbot.keyClicks(bench.window.focusWidget(), "rate")
+    lines = []
+    for _ in range(3):
+        qtbot.keyClick(bench.window.focusWidget(), Qt.Key_Return)
+        lines.append(bench.window.source.line)
+    assert lines == [3, 5, 3]
+
+
 def test_a_string_over_several_lines_is_coloured_throughout(bench, tmp_path):
     (path := tmp_path / "text.py").write_text('x = """\nfor\n"""\nfor y in x: pass\n')
     bench.open(path)

@@ -4,6 +4,8 @@ import time
 from bisect import bisect_right
 from functools import partial
 
+import numpy as np
+
 from scrubjay.navigation.history import Change, history
 from scrubjay.navigation.places import Place
 from scrubjay_app.gui.jobs import Job
@@ -22,10 +24,9 @@ class HistoryPane(AnswerPane):
 
     def __init__(self, bench: Workbench, marks: Marks, inquiry: Inquiry) -> None:
         hint = "Click a value in Variables to see every change of it."
-        super().__init__(bench, "history", "Changes of the variable", hint)
+        super().__init__(bench, marks, "history", "Changes of the variable", hint)
         self.plot = Plot(bench.playhead)
         self.changes: list[Change] = []
-        self._marks = marks
         self._place: Place | None = None
         self._waiting: Place | None = None
         self.rows.set_columns([Column(width=104), Column(width=58), Column()])
@@ -59,7 +60,7 @@ class HistoryPane(AnswerPane):
                 self.caption.setText(
                     f"{place}: {count}{' so far (stopped)' if job.cancelled() else ''}"
                 )
-                self._marks.show_answers(change.step for change in self.changes)
+                self.mark(np.fromiter((change.step for change in self.changes), np.int64))
 
         job = self.bench.jobs.start(
             work,

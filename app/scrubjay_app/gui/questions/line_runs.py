@@ -4,12 +4,12 @@ import os
 from functools import partial
 
 import numpy as np
-from scrubjay.recording.recording import Recording
 
 from scrubjay.navigation.lines import line_runs
 from scrubjay.navigation.scanning import Steps
+from scrubjay.recording.recording import Recording
 from scrubjay_app.gui.contributions import LineTarget
-from scrubjay_app.gui.marks import NO_STEPS, Marks
+from scrubjay_app.gui.marks import Marks
 from scrubjay_app.gui.questions.answer_pane import AnswerPane
 from scrubjay_app.gui.questions.inquiry import Inquiry
 from scrubjay_app.gui.rows import Column, Row, Span
@@ -20,9 +20,7 @@ from scrubjay_app.gui.workbench import Workbench
 class LineRunsPane(AnswerPane):
     def __init__(self, bench: Workbench, marks: Marks, inquiry: Inquiry) -> None:
         hint = "Click a line of source to see every time that it ran."
-        super().__init__(bench, "line-runs", "Times that the line ran", hint)
-        self.steps = NO_STEPS
-        self._marks = marks
+        super().__init__(bench, marks, "line-runs", "Times that the line ran", hint)
         self.rows.set_columns([Column(width=104), Column()])
         inquiry.runs_asked.connect(self.show_runs)
 
@@ -34,14 +32,13 @@ class LineRunsPane(AnswerPane):
         self.begin(f"{line}…")
 
         def show(steps: Steps) -> None:
-            self.steps = steps[(steps >= visible.start) & (steps < visible.stop)]
+            self.mark(steps[(steps >= visible.start) & (steps < visible.stop)])
             times = {0: "did not run", 1: "ran once"}.get(
                 len(self.steps), f"ran {len(self.steps):,} times"
             )
             self.caption.setText(
                 f"{line} {times}{'' if self.playhead.horizon is None else ' so far'}"
             )
-            self._marks.show_answers(self.steps)
             self.refresh()
 
         self.bench.jobs.soon(
@@ -50,9 +47,6 @@ class LineRunsPane(AnswerPane):
             key=self.id,
             title="Finding the line's runs",
         )
-
-    def forget(self) -> None:
-        self.steps = NO_STEPS
 
     def refresh(self) -> None:
         recording, steps = self.playhead.recording, self.steps

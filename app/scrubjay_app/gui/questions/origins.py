@@ -7,6 +7,7 @@ from functools import partial
 from scrubjay.navigation.origins import Origin, line_inputs, origin
 from scrubjay.navigation.places import Place
 from scrubjay.navigation.scanning import Monitor
+from scrubjay_app.gui.marks import Marks
 from scrubjay_app.gui.questions.answer_pane import AnswerPane
 from scrubjay_app.gui.questions.inquiry import Inquiry
 from scrubjay_app.gui.rows import Column, Row, Span
@@ -39,9 +40,9 @@ class _Node:
 
 
 class OriginsPane(AnswerPane):
-    def __init__(self, bench: Workbench, inquiry: Inquiry) -> None:
+    def __init__(self, bench: Workbench, marks: Marks, inquiry: Inquiry) -> None:
         hint = "Click a value in Variables to see where it came from."
-        super().__init__(bench, "origins", "Where the value came from", hint)
+        super().__init__(bench, marks, "origins", "Where the value came from", hint)
         self._roots: list[_Node] = []
         self.rows.set_columns([Column(share=1), Column(width=128), Column(share=1)])
         inquiry.origin_asked.connect(self.trace_value)

@@ -4,6 +4,8 @@ import time
 from bisect import bisect_left, bisect_right
 from functools import partial
 
+import numpy as np
+
 from scrubjay.navigation.search import Hit, search
 from scrubjay_app.gui.jobs import Job
 from scrubjay_app.gui.marks import Marks
@@ -19,9 +21,8 @@ _SECONDS_A_BATCH = 0.2
 class SearchPane(AnswerPane):
     def __init__(self, bench: Workbench, marks: Marks, inquiry: Inquiry) -> None:
         hint = "Search for a value (42), a function (average), a condition (total < 0) or output."
-        super().__init__(bench, "search", "Search results", hint)
+        super().__init__(bench, marks, "search", "Search results", hint)
         self.hits: list[Hit] = []
-        self._marks = marks
         self._query = ""
         self._job: Job | None = None
         self.rows.set_columns([Column(width=104), Column(width=76), Column()])
@@ -93,7 +94,7 @@ class SearchPane(AnswerPane):
     def _add(self, hits: list[Hit]) -> None:
         is_first = not self.hits
         self.hits += hits
-        self._marks.show_answers(hit.step for hit in self.hits)
+        self.mark(np.fromiter((hit.step for hit in self.hits), np.int64))
         if is_first and hits:
             self.playhead.jump(hits[0].step)
         self.refresh_if_seen()

@@ -4,6 +4,7 @@ from collections import Counter
 from functools import partial
 
 from scrubjay_app.gui.first_look import Verdict, verdicts
+from scrubjay_app.gui.marks import Marks
 from scrubjay_app.gui.questions.answer_pane import AnswerPane
 from scrubjay_app.gui.rows import Column, Row, Span
 from scrubjay_app.gui.workbench import Workbench
@@ -12,8 +13,10 @@ _LOOKS = {"passed": ("✓", "good"), "skipped": ("–", "muted")}
 
 
 class VerdictsPane(AnswerPane):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench, "tests", "Tests", "Choose Record with pytest in the Run menu.")
+    def __init__(self, bench: Workbench, marks: Marks) -> None:
+        super().__init__(
+            bench, marks, "tests", "Tests", "Choose Record with pytest in the Run menu."
+        )
         self._verdicts: list[Verdict] = []
         self.rows.set_columns([Column(width=20), Column(), Column()])
         self.playhead.horizon_changed.connect(self._read)

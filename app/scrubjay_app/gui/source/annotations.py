@@ -78,14 +78,15 @@ class Annotations(QObject):
 
     def _dimmed(self, recording: Recording, file: str) -> set[int]:
         def keep(lines: set[int]) -> None:
-            self._never_ran[file] = lines
-            self.changed.emit()
+            if self._playhead.recording is recording:
+                self._never_ran[file] = lines
+                self.changed.emit()
 
         if file not in self._never_ran:
             self._never_ran[file] = set()
             self._bench.jobs.start(
                 lambda job: never_ran(recording, file, monitor=job.monitor()),
-                lambda lines: self._playhead.recording is recording and keep(lines),
+                keep,
                 key=f"read lines of {file}",
             )
         return self._never_ran[file]

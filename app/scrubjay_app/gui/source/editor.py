@@ -61,6 +61,15 @@ class Editor(QPlainTextEdit):
         if not bar.value() + margin < line <= bar.value() + fitting - margin:
             bar.setValue(line - 1 - fitting // 2)
 
+    def find_next(self, text: str) -> bool:
+        """From the cursor, and then from the top."""
+        for start in (self.textCursor().selectionEnd(), 0):
+            found = self.document().find(text, start)
+            if not found.isNull():
+                self.setTextCursor(found)
+                return True
+        return False
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, cursor = event.key(), self.textCursor()
         before = cursor.block().text()[: cursor.positionInBlock()]

@@ -1,9 +1,10 @@
 """The middle of the window: which file is shown, and whether as it ran or to edit."""
 
 import os
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from scrubjay.errors import ScrubjayError
@@ -19,6 +20,8 @@ from scrubjay_app.gui.workbench import Workbench
 
 class SourcePane(FollowingPane):
     follows_a_rush = True
+
+    mode_changed = Signal()
 
     def __init__(self, bench: Workbench, marks: Marks) -> None:
         super().__init__(bench)
@@ -179,7 +182,7 @@ class SourcePane(FollowingPane):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for file in self._files():
             name = os.path.join(*Path(file).parts[-2:]) if file else ""
-            menu.addAction(literal(name), lambda file=file: self._go_to(file, 0, self.editing))
+            menu.addAction(literal(name), partial(self._go_to, file, 0, self.editing))
         menu.popup(self._picker.mapToGlobal(self._picker.rect().bottomLeft()))
 
     def _show_status(self) -> None:
@@ -193,6 +196,7 @@ class SourcePane(FollowingPane):
         self._edit.setText("Done" if self.editing else "Edit")
         self._edit.setVisible(self.can_edit() and bool(self.file))
         self._status.setText(self._status_text())
+        self.mode_changed.emit()
 
     def _status_text(self) -> str:
         if self._edited is not None:

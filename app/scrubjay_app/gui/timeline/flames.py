@@ -55,10 +55,10 @@ def _paint_level(painter: QPainter, shape: Shape, calls: range, band: QRectF, sc
     used[used] = (ends[first[used]] - starts[first[used]] + 1) * scale.step_width < _NARROWEST
     crowded = np.flatnonzero(np.diff(used, prepend=False, append=False))
     sites = shape.recording.sites
-    for left, right in crowded.reshape(-1, 2).tolist():
-        code = sites[shape.sites[starts[first[left]]]].code
+    for low, high in crowded.reshape(-1, 2).tolist():
+        code = sites[shape.sites[starts[first[low]]]].code
         painter.fillRect(
-            QRectF(band.left() + left, band.top(), right - left, band.height()), _fill(code)
+            QRectF(band.left() + low, band.top(), high - low, band.height()), _fill(code)
         )
     for start, end in zip(starts[wide].tolist(), ends[wide].tolist(), strict=True):
         left, right = max(scale.x(start), band.left()), min(scale.x(end + 1), band.right())

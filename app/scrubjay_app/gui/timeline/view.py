@@ -1,5 +1,7 @@
 """The timeline as a control: drag to scrub, turn the wheel to zoom."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QHelpEvent,
@@ -40,6 +42,7 @@ class Timeline(FollowingPane):
         self._drawn: QPixmap | None = None
         self._with_lanes: QPixmap | None = None
         self._followed = 0
+        self._panning = False
         self._wanted_height = 0
         self.setAccessibleName("Timeline")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -111,6 +114,11 @@ class Timeline(FollowingPane):
         ):
             event.ignore()
             return
+        is_zoomed = self.steps != self.playhead.visible
+        self._panning = is_zoomed and event.position().y() > self.height() - theme().px(9)
+        if self._panning:
+            self.mouseMoveEvent(event)
+            return
         step, band = self._step_at(event.position()), self._band_at(event.position())
         mark = (
             self._picture.nearest_mark(step, self.scale)
@@ -120,7 +128,12 @@ class Timeline(FollowingPane):
         self.playhead.jump(mark[1] if mark else step)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if event.buttons() & Qt.MouseButton.LeftButton:
+        if not event.buttons() & Qt.MouseButton.LeftButton:
+            return
+        if self._panning:
+            whole = replace(self.scale, steps=self.playhead.visible)
+            self._pan_to(whole.step_at(event.position().x()) - len(self.steps) // 2)
+        else:
             self.playhead.scrub(self._step_at(event.position()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -129,7 +142,7 @@ class Timeline(FollowingPane):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         band, shape = self._band_at(event.position()), self._overview.shape
         step = self._step_at(event.position())
-        call = band and self._picture.call_at(band, step, event.position().y() - band.top)
+        call = self._picture.call_at(band, step, event.position().y() - band.top) if band else None
         if shape is None or call is None:
             self.show_all()
             return
@@ -205,7 +218,7 @@ class Timeline(FollowingPane):
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, hint)
                 return pixmap
             if self.steps != visible:
-                whole = Scale(visible, scale.left, scale.width)
+                whole = replace(scale, steps=visible)
                 left, width = whole.x(self.steps.start), len(self.steps) * whole.step_width
                 painter.setBrush(theme().color("faint"))
                 painter.drawRoundedRect(QRectF(left, self.height() - 6, max(width, 8), 3), 1.5, 1.5)

@@ -1,0 +1,98 @@
+"""Retake the pictures in docs/images from the real window: python docs/take_screenshots.py
+
+It needs no screen, and uses neither your settings nor your chat models.
+"""
+
+import os
+import tempfile
+from pathlib import Path
+
+from scrubjay.navigation.places import find_place
+from scrubjay_app.gui.launch import Request, open_window, settle, start_application
+from scrubjay_app.gui.theme import theme
+
+IMAGES = Path(__file__).parent / "images"
+SIZE = (1280, 760)
+
+
+class Camera:
+    def __init__(self):
+        self.window = open_window(Request(screenshot=IMAGES, size=SIZE, scheme="light"))
+        self.bench = self.window.bench
+
+    def settle(self):
+        self.bench.ready_checks.append(lambda: not self.bench.jobs.running)
+        settle(self.bench, patience=120)
+        self.bench.ready_checks.pop()
+
+    def record(self, example):
+        self.bench.files.open_example(example)
+        self.bench.runs.record()
+        self.settle()
+        self.bench.actions["reset-layout"].trigger()
+
+    def go_to(self, line, visit=0):
+        steps = self.bench.playhead.recording.steps()
+        runs = [step.index for step in steps if (step.event, step.line) == ("line", line)]
+        self.bench.playhead.seek(runs[visit])
+
+    def place(self, name):
+        return find_place(self.bench.playhead.state, name)
+
+    def take(self, name):
+        self.settle()
+        self.window.grab().save(str(IMAGES / f"{name}.png"), quality=0)
+        print(name)
+
+
+def the_tutorial(camera):
+    bench = camera.bench
+    camera.take("welcome")
+    camera.record("marks.py")
+    camera.take("crash")
+    camera.go_to(7, visit=1)
+    bench.dismiss("ending")
+    bench.panes.show("prediction")
+    camera.take("prediction")
+    camera.go_to(14, visit=-1)
+    camera.window.inquiry.inputs_asked.emit()
+    bench.panes.show("assistant")
+    camera.take("origin")
+    bench.panes.hide("origins")
+    bench.confirm_run = lambda what: True
+    bench.actions["fix"].trigger()
+    camera.take("fix")
+
+
+def the_tour(camera):
+    camera.record("merge_sort.py")
+    camera.go_to(10, visit=-3)
+    camera.take("window")
+    camera.record("hailstone.py")
+    camera.go_to(12, visit=76)
+    camera.window.inquiry.history_asked.emit(camera.place("n"))
+    camera.take("history")
+    theme().choose("dark")
+    camera.record("tree.py")
+    camera.go_to(18, visit=-2)
+    camera.bench.panes.enlarge("objects")
+    camera.take("objects")
+
+
+def main():
+    IMAGES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as home:
+        for kind in ("CONFIG", "DATA", "STATE", "CACHE"):
+            os.environ[f"XDG_{kind}_HOME"] = home
+        os.environ |= {"QT_QPA_PLATFORM": "offscreen", "QT_SCALE_FACTOR": "1.5"}
+        start_application()
+        for scenes in (the_tutorial, the_tour):
+            camera = Camera()
+            try:
+                scenes(camera)
+            finally:
+                camera.window.close()
+
+
+if __name__ == "__main__":
+    main()
