@@ -44,7 +44,7 @@ def _edit_at(r: Values, name: str) -> list[Any]:
 def _concatenate(r: Values, name: str) -> list[Any]:
     if r.chance(0.7):
         return r.sample([r.text(), r.one_of(r.character, r.word, r.text, str)()], 2)
-    maker = r.one_of(r.items, r.items, r.items, r.row)
+    maker = r.one_of(r.items, r.items, r.row)
     return [maker(), maker(2)]
 
 
@@ -105,8 +105,8 @@ def _mutable(r: Values, name: str) -> list[Any]:
     return [r.one_of(r.items, r.items, r.mapping, r.mapping, r.members)()]
 
 
-@family(FAMILIES, "method", {"sort": 7})
-@family(FAMILIES, "call", {"sorted": 10, "min": 4, "max": 5})
+@family(FAMILIES, "method", {"sort": 5})
+@family(FAMILIES, "call", {"sorted": 7, "min": 4, "max": 5})
 def _order(r: Values, name: str) -> list[Any]:
     items: Any = r.items(4, r.scalar if r.chance(0.02) else r.ordered())
     if name != "sort" and r.chance(0.22):

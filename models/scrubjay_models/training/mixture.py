@@ -1,5 +1,6 @@
 """Chooses what to train on, and lays it out in batches."""
 
+import math
 from collections.abc import Sequence
 from itertools import chain
 
@@ -22,12 +23,13 @@ Groups = list[list[Example]]
 
 
 class Mixture:
-    """Draws more from the families that the model still gets wrong."""
+    """Draws more from the families that the model still gets wrong, and from cheap ones."""
 
     def __init__(self, families: Sequence[Family], seed: str) -> None:
         self.families = families
         self.values = Values(seed)
         self.errors = {each.label: 0.5 for each in families}
+        self._lengths = {each.label: 15.0 for each in families}
         self._waiting: list[Groups] = []
 
     @property
@@ -36,8 +38,9 @@ class Mixture:
         wrong = sum(each.weight * self.errors[each.label] for each in self.families)
         return 1 - wrong / sum(each.weight for each in self.families)
 
-    def note(self, family: int, wrong: bool) -> None:
-        label = self.families[family].label
+    def note(self, example: Example, wrong: bool) -> None:
+        label = self.families[example.family].label
+        self._lengths[label] += 0.05 * (len(example.positions) - self._lengths[label])
         self.errors[label] += _FORGETTING * (wrong - self.errors[label])
 
     def draw(self, positions: int) -> Groups:
@@ -46,12 +49,13 @@ class Mixture:
             self._waiting = self._deal(self._pool(positions * _STEPS_PER_POOL), positions)
         return self._waiting.pop()
 
-    def _pool(self, positions: int) -> list[Example]:
+    def _share(self, family: Family) -> float:
         # Errors count only up to a point, so that what cannot be learned does not take over.
-        shares = [
-            each.weight * (_LEAST_ATTENTION + min(self.errors[each.label], 0.3) ** 0.5)
-            for each in self.families
-        ]
+        need = _LEAST_ATTENTION + math.sqrt(min(self.errors[family.label], 0.15))
+        return family.weight * need / math.sqrt(self._lengths[family.label])
+
+    def _pool(self, positions: int) -> list[Example]:
+        shares = [self._share(each) for each in self.families]
         pool: list[Example] = []
         while positions > 0:
             for number in self.values.choices(range(len(shares)), shares, k=32):

@@ -10,7 +10,7 @@ from scrubjay_models.training.values import Values
 FAMILIES: list[Family] = []
 
 
-@family(FAMILIES, "binary", {"+": 50, "-": 32})
+@family(FAMILIES, "binary", {"+": 65, "-": 45})
 def _add(r: Values, name: str) -> list[Any]:
     if r.chance(0.02):
         return r.sample([r.small(), r.chance(0.5)], 2)
@@ -20,16 +20,20 @@ def _add(r: Values, name: str) -> list[Any]:
 @family(FAMILIES, "binary", {"*": 22})
 def _multiply(r: Values, name: str) -> list[Any]:
     factor = r.one_of(2, 10, r.between(0, 10), r.between(0, 12), r.small(), r.one_of(-1, 3, 100))
-    return r.sample([r.integer(), r.integer() if r.chance(0.05) else factor], 2)
+    other = r.one_of(r.small, r.integer)()
+    return r.sample([other, r.integer() if r.chance(0.03) else factor], 2)
 
 
-@family(FAMILIES, "binary", {"//": 13, "%": 18, "/": 8})
+@family(FAMILIES, "binary", {"//": 16, "%": 20, "/": 6})
 @family(FAMILIES, "call", {"divmod": 1.5})
 def _divide(r: Values, name: str) -> list[Any]:
     divisor = r.one_of(2, 2, 10, r.between(1, 10), r.between(1, 10), r.between(0, 5), r.small())
     if r.chance(0.05):
         divisor = r.one_of(100, 100, 60, 26, 1000, r.integer())
-    return [divisor * r.small() if r.chance(0.15) else r.integer(), divisor]
+    if r.chance(0.5 if name == "/" else 0.15):
+        return [divisor * r.small(), divisor]
+    # Each step of a long division has a quotient of one digit.
+    return [r.between(0, 10 * abs(divisor)) if r.chance(0.4) else r.integer(), divisor]
 
 
 @family(FAMILIES, "binary", {"+": 4, "-": 2, "*": 2.5, "/": 1.5, "//": 0.3, "%": 0.3})
@@ -76,7 +80,7 @@ def _near(r: Values, value: Any) -> Any:
     return set(list(value)[1:]) if type(value) is set else r.oddment()
 
 
-@family(FAMILIES, "binary", each(11, "< > ==") | each(6, "<= >= !="))
+@family(FAMILIES, "binary", each(16, "< > ==") | each(9, "<= >= !="))
 def _compare_numbers(r: Values, name: str) -> list[Any]:
     first = r.number()
     return [first, r.one_of(_near(r, first), _near(r, first), r.number(), r.small(), 0)]
@@ -137,7 +141,7 @@ def _whole(r: Values, name: str) -> list[Any]:
     return [r.decimal()]
 
 
-@family(FAMILIES, "call", {"range": 12})
+@family(FAMILIES, "call", {"range": 18})
 def _range(r: Values, name: str) -> list[Any]:
     start, stop = r.one_of(0, 1, r.small(), r.integer()), r.one_of(r.small(), r.integer(), -1, 0)
     if r.chance(0.01):

@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from scrubjay_models.bundled.weights import Shape, Weights
 from scrubjay_models.training.families import Family
-from scrubjay_models.training.mixture import Mixture, lay_out
+from scrubjay_models.training.mixture import Groups, Mixture, lay_out
 from scrubjay_models.training.muon import Muon
 from scrubjay_models.training.network import Network, Probes
 
@@ -21,6 +21,7 @@ _EMBEDDING_RATE = 0.015
 _OTHER_RATE = 0.003
 _WEIGHT_DECAY = 0.03
 _HINT_WEIGHT = 0.7
+_WORTH_AFTER_MISTAKE = 0.2
 _WARM_UP_STEPS = 60
 _CURRICULUM_POSITIONS = 8_000_000
 
@@ -63,7 +64,9 @@ class Trainer:
         groups = self.mixture.draw(positions)
         batch = lay_out(groups, self._device)
         logits, inputs = self.network(batch)
-        loss = functional.cross_entropy(logits, batch.symbols, reduction="sum") / positions
+        worths = self._mark(groups, (logits.argmax(dim=1) != batch.symbols).tolist())
+        losses = functional.cross_entropy(logits, batch.symbols, reduction="none")
+        loss = losses @ torch.tensor(worths, device=self._device) / positions
         hinted = self._probes(inputs, batch.hints) / positions
         for optimizer in self._optimizers:
             optimizer.zero_grad()
@@ -76,11 +79,22 @@ class Trainer:
             group["lr"] = full * rate * min(1.0, self.steps / _WARM_UP_STEPS)
         for optimizer in self._optimizers:
             optimizer.step()
-        per_symbol = loss.item() * positions / len(batch.symbols)
-        self.loss += max(0.02, 1 / self.steps) * (per_symbol - self.loss)
-        mistakes = iter((logits.argmax(dim=1) != batch.symbols).tolist())
+        self.loss += max(0.02, 1 / self.steps) * (losses.mean().item() - self.loss)
+
+    def _mark(self, groups: Groups, mistakes: list[bool]) -> list[float]:
+        """Notes which replies were wrong, and gives each symbol's weight in the loss.
+
+        What follows a mistake counts for little. It would never be said, and it is mostly digits
+        beyond the model's reach, whose gradients would drown the rest in noise.
+        """
+        worths: list[float] = []
         for example in chain.from_iterable(groups):
-            self.mixture.note(example.family, sum(next(mistakes) for _ in example.reply) > 0)
+            wrong = False
+            for _ in example.reply:
+                worths.append(_WORTH_AFTER_MISTAKE if wrong else 1.0)
+                wrong |= mistakes[len(worths) - 1]
+            self.mixture.note(example, wrong)
+        return worths
 
     def _share_gradients(self, positions: int) -> int:
         """Averages the workers' gradients, and gives the number of positions that all read."""

@@ -55,7 +55,7 @@ class Values(random.Random):
         """A length: mostly near `typical`, sometimes nought, now and then far greater."""
         if self.chance(0.04):
             return 0
-        if self.chance(0.035 * self.scale**2):
+        if self.chance(0.02 * self.scale**2):
             return self.between(1, int(MAX_ELEMENTS * self.scale))
         return min(1 + int(self.gammavariate(2, typical * self.scale / 2)), MAX_ELEMENTS)
 
@@ -72,7 +72,7 @@ class Values(random.Random):
     def integer(self) -> int:
         if self.chance(0.68):
             return self.small()
-        digits: int = self.one_of(2, 2, 3, 3, 3, 3, 3, 4, 4, 5, 6, self.between(5, 12))
+        digits: int = self.one_of(2, 2, 2, 3, 3, 3, 3, 3, 3, 4, 4, 5, self.between(4, 10))
         number = self.between(10 ** (digits - 1), 10**digits - 1)
         if self.chance(0.2):
             unit = 10 ** self.between(1, digits - 1)
