@@ -14,7 +14,7 @@ from types import (
     WrapperDescriptorType,
 )
 
-from .classes import dotted_name, find_member, inherits, is_written_in_python, module_of, mro_of
+from .classes import dotted_name, find_member, inherits, module_of, mro_of
 from .scalars import is_scalar_class
 
 TYPE_CHECKING = False
@@ -96,16 +96,15 @@ def _of_function(module: object, name: str) -> int:
     return NOTHING if harmless and not changes else ANYTHING
 
 
-_verdicts: dict[tuple[int, str], int] = {}
+verdicts: dict[tuple[int, str], tuple[type, int]] = {}
+"""By the address of a class, which is held so that its address stays its own."""
 
 
 def _of_method(owner: type, name: str, when_it_changes: int) -> int:
-    verdict = _verdicts.get((id(owner), name))
-    if verdict is None:
-        verdict = _judge_method(owner, name)
-        if not is_written_in_python(owner):  # Such a class may die, and its address be reused.
-            _verdicts[id(owner), name] = verdict
-    return when_it_changes if verdict == RECEIVER else verdict
+    known = verdicts.get((id(owner), name))
+    if known is None:
+        known = verdicts[id(owner), name] = (owner, _judge_method(owner, name))
+    return when_it_changes if known[1] == RECEIVER else known[1]
 
 
 def _judge_method(owner: type, name: str) -> int:

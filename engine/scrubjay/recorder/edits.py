@@ -11,6 +11,7 @@ from _collections import deque  # type: ignore[import-not-found]
 from itertools import chain, islice
 
 from .classes import MISSING, UNKNOWN
+from .heap import ORDERED_SET
 from .scalars import is_basic, is_plain_key
 
 TYPE_CHECKING = False
@@ -21,9 +22,6 @@ if TYPE_CHECKING:
     from .heap import Heap, Record
 
     Edit = Callable[[Heap, Record, Any, Any], None]
-
-ORDERED_SET = 340
-"""A set up to this size is kept in its true order. A larger one's text is cut in any case."""
 
 
 def anything(heap: Heap, record: Record, value: Any, detail: object) -> None:
@@ -62,10 +60,11 @@ def tail(heap: Heap, record: Record, items: Any, writes: int) -> None:
         heap.splice(record, start, kept, newest[::-1][: record.most - start], length)
 
 
-def deque_head(heap: Heap, record: Record, queue: Any, detail: object) -> None:
+def head(heap: Heap, record: Record, queue: Any, detail: object) -> None:
     """One item came or went at the front."""
     length, before = len(queue), record.length
-    if queue.maxlen is not None or abs(length - before) > 1 or not record.cells:
+    is_bounded = type(queue) is not list and queue.maxlen is not None
+    if is_bounded or abs(length - before) > 1 or not record.cells:
         heap.look(record, queue)
     elif length != before:
         heap.splice(record, 0, int(length < before), [queue[0]] if length > before else [], length)
@@ -166,7 +165,7 @@ def for_method(base: Any, name: str) -> Edit:
     if (base is list or base is deque) and name in ("append", "extend"):
         return tail
     if base is deque:
-        return {"pop": tail, "popleft": deque_head, "appendleft": deque_head}.get(name, anything)
+        return {"pop": tail, "popleft": head, "appendleft": head}.get(name, anything)
     if base is dict and name == "setdefault":
         return dict_item
     return set_member if base is set and name == "add" else anything

@@ -5,6 +5,7 @@ from __future__ import annotations
 from .classes import MISSING, UNKNOWN
 from .edits import anything, dict_item, list_item, tail
 from .probes import ESCAPE
+from .scalars import is_plain_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,5 +80,7 @@ def _same(first: Any, second: Any) -> bool:
         return first is second
     if first[0] is not second[0] or first[1] is not second[1]:
         return False
-    by_key = first[0] is list_item or first[0] is dict_item
-    return bool(first[2] is second[2] or (by_key and first[2] == second[2]))
+    if first[2] is second[2]:
+        return True
+    # A key that a probe has built, such as `(x, y)`, is a new object each time.
+    return is_plain_key(first[2]) and is_plain_key(second[2]) and bool(first[2] == second[2])

@@ -12,6 +12,7 @@ from _collections import defaultdict  # type: ignore[import-not-found]
 from _weakref import getweakrefcount, ref
 from operator import is_
 
+from .callees import verdicts
 from .classes import MISSING, find_member, inherits, module_of, name_of
 from .journal import OFFSET_MASK
 from .scalars import INT_BOUND, LONGEST_TEXT, NEGATIVE_BOUND, encode
@@ -34,6 +35,8 @@ ALWAYS_AFFORDABLE = 800
 COST_OF_WRITING = 6
 MOST_CELLS_IN_A_STEP = 1_000_000
 ITEMS_WITHOUT_CREDIT = 400
+ORDERED_SET = 340
+"""A set up to this size is kept in its true order. A larger one's text is cut in any case."""
 
 
 class Record:
@@ -203,6 +206,8 @@ class Heap:
         old = record.cells
         if len(old) != len(cells) or record.length != length or not all(map(is_, old, cells)):
             record.positions = None
+            if shape.base is set and length > ORDERED_SET:
+                cells = _in_the_same_order(old, cells)
             self._write_difference(record, cells, length)
         if record.stale:
             record.stale = False
@@ -264,6 +269,7 @@ class Heap:
         for shape in self._shapes.values():
             shape.release()
         self._shapes.clear()
+        verdicts.clear()
 
     def watch_lifetimes(self) -> None:
         """The program uses `weakref` or `gc`, so it may notice the death of any of its objects."""
@@ -373,3 +379,9 @@ class Heap:
             self.splice(record, shared, len(old), new[shared:], length)
         elif record.length != length:
             self.resize(record, length)
+
+
+def _in_the_same_order(old: list[Any], new: list[Any]) -> list[Any]:
+    """A set that grows is reshuffled, which is no reason to write all of it again."""
+    members = dict(zip(map(id, new), new))
+    return [members.pop(id(cell)) for cell in old if id(cell) in members] + [*members.values()]

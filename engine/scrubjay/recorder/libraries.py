@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from types import FrameType
     from typing import Any
 
+    from .heap import Record
     from .tracer import Tracer
 
     Watcher = Callable[[FrameType], Any]
@@ -52,20 +53,27 @@ class Libraries:
         code = frame.f_code
         name = code.co_name
         if kind is HARMLESS:
-            return name == "shuffle" or (name in _CHANGES_SELF and self._acts_on_a_record(frame))
+            if name in _CHANGES_SELF:
+                return self._subject(frame) is not None
+            if code.co_varnames[:1] == ("self",) and name != "shuffle":
+                subject = self._subject(frame)  # Perhaps of the program's own subclass.
+                return subject is not None and subject.shape.layout != "items"
+            return name == "shuffle"
         if code.co_filename == "<string>":
             # The methods that `dataclasses` and `namedtuple` write.
             if name == "__init__" and code.co_flags & CO_NESTED:
-                return self._acts_on_a_record(frame)
+                return self._subject(frame) is not None
             if code.co_varnames[:1] == ("_cls",):
                 return False
             return not (name in _GENERATED_READERS and code.co_flags & CO_NESTED)
         return kind is not RECORDER
 
-    def _acts_on_a_record(self, frame: FrameType) -> bool:
-        first = frame.f_code.co_varnames[:1]
-        record = first and self._tracer.heap.records.get(id(frame.f_locals.get(first[0])))
-        return bool(record and record.shape.changes)
+    def _subject(self, frame: FrameType) -> Record | None:
+        """The record of the first argument, if it has one that can change."""
+        for first in frame.f_code.co_varnames[:1]:
+            record = self._tracer.heap.records.get(id(frame.f_locals.get(first)))
+            return record if record is not None and record.shape.changes else None
+        return None
 
     def _on_random(self, frame: FrameType) -> Any:
         if frame.f_code.co_name != "<module>":

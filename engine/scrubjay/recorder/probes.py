@@ -231,6 +231,10 @@ class ProbeMaker:
         cls = type(value)
         if cls is list and (name == "append" or (name == "pop" and bare)):
             return (edits.tail, value, None)
+        if cls is list and name in ("pop", "insert"):
+            index = first(variables, frame)
+            if type(index) is int and index == 0:
+                return (edits.head, value, None)
         edit = edits.for_method(self._heap.shape_of(cls).base, name)
         if edit is edits.tail and cls is not deque and cls is not list:
             edit = edits.anything

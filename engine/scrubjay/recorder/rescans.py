@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .threads import Thread
 
 _LEAST_LITTER = 50_000
+_NEAREST_CHILDREN = 30
 
 
 class Rescans:
@@ -147,7 +148,7 @@ class Rescans:
         heap.finish()
 
     def _refresh_nearest(self, frame: Frame) -> None:
-        heap, allowance = self._heap, 2 * ALWAYS_AFFORDABLE
+        heap, allowance = self._heap, ALWAYS_AFFORDABLE
         cells = [*(frame.cells or ()), *frame.code.module.record.cells]
         todo = [cell for cell in cells if type(cell) is Record]
         done: set[Record] = set()
@@ -160,7 +161,9 @@ class Rescans:
             done.add(record)
             heap.refresh(record, value)
             heap.finish()
-            todo += self._children(record)
+            if allowance < record.shape.cost:
+                break
+            todo += self._children(record)[:_NEAREST_CHILDREN]
         now = heap.journal.steps
         for record in [record for record in heap.fresh - done if record.seen != now]:
             heap.mark_stale(record)

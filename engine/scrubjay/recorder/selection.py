@@ -25,9 +25,9 @@ STANDARD_LIBRARY = normcase(dirname(realpath(os.__file__))) + os.sep
 _INSTALL_FOLDERS = frozenset({"site-packages", "dist-packages", "__pypackages__"})
 _HARMLESS_MODULES = frozenset(
     """_collections_abc abc base64 calendar codecs collections colorsys copy copyreg datetime
-    decimal difflib encodings enum fnmatch fractions genericpath heapq json ntpath numbers pathlib
-    posixpath pprint random re sre_compile sre_parse statistics string textwrap typing uuid
-    """.split()  # noqa: SIM905
+    decimal difflib encodings enum fnmatch fractions genericpath heapq json logging ntpath numbers
+    pathlib posixpath pprint random re sre_compile sre_parse statistics string textwrap
+    typing uuid""".split()  # noqa: SIM905
 )
 
 
