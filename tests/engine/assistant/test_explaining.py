@@ -3,11 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from scrubjay.assistant.explaining.account import code, spans
+from scrubjay.assistant.explaining.account import MARK, code, spans
 from scrubjay.assistant.explaining.conversation import Conversation
 from scrubjay.assistant.explaining.explainer import Explainer
 from scrubjay.assistant.explaining.questions import answer
-from scrubjay.assistant.explaining.quotations import MARK
 from scrubjay.assistant.permission import NotAllowed, Permission
 from scrubjay.errors import Cancelled, RecordingError
 from scrubjay.navigation.places import find_place

@@ -118,6 +118,34 @@ def test_a_bug_in_another_file_is_found_from_a_test_command(project, command, te
     assert (report.suspects[0].file, report.suspects[0].line) == ("maths/sums.py", 5)
 
 
+@pytest.mark.parametrize("runner", ["pytest", "unittest"])
+def test_a_large_suite_of_an_installed_project_is_screened_with_a_few_tests(
+    project, tmp_path, monkeypatch, runner
+):
+    methods = [f"def test_{n:02}(self): self.assertEqual(total([]), 0)" for n in range(20)]
+    methods.append("def test_sum(self):\n        self.assertEqual(total([1, 2, 4]), 7)")
+    test = "import unittest\nfrom sums import total\nclass T(unittest.TestCase):\n    "
+    others = {"src/sums.py": TOTAL, "test_sums.py": test + "\n    ".join(methods)}
+    goal = project("", others, test=f"python -m {runner}")
+    site = tmp_path.parent / f"site-{runner}"  # Stands for what `pip install -e` leaves.
+    site.mkdir()
+    (site / "sitecustomize.py").write_text(
+        f"import sys; sys.path.append({str(tmp_path / 'src')!r})"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(site))
+    case = open_case(goal, 60, lambda: False)
+    assert len(case.focus) == 6 and case.focus[0].endswith("test_sum")
+    assert 0 < len(case.screened.checks) < len(case.before.checks)
+    assert added(find_fix(goal)) == ["result += number"]
+
+
+def test_a_home_made_test_is_not_edited_either(project):
+    test = (
+        "import sys\nbad = [c for c in ([1, 2, 4], [5]) if total(c) != sum(c)]\nsys.exit(len(bad))"
+    )
+    assert added(find_fix(project(TOTAL + test))) == ["result += number"]
+
+
 def test_a_value_that_the_user_points_at_is_a_goal(record_source):
     recording = record_source(TOTAL + "total([])\nanswer = total([3, 4])\n")
     end = [step.index for step in recording.steps() if (step.line, step.event) == (6, "line")][1]

@@ -3,13 +3,11 @@
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 
-from scrubjay.assistant.explaining.account import Account, Fact
-from scrubjay.assistant.explaining.conversation import Conversation
-from scrubjay.assistant.explaining.explainer import Explainer
-from scrubjay.assistant.explaining.quotations import MARK
+from scrubjay.assistant.explaining.account import MARK, Account, Fact
 from scrubjay_app.gui.assistant import markup
 from scrubjay_app.gui.assistant.pane import AssistantPane, Page
 from scrubjay_app.gui.assistant.policy import AssistantPolicy
@@ -17,6 +15,10 @@ from scrubjay_app.gui.contributions import Choice
 from scrubjay_app.gui.jobs import Job
 from scrubjay_app.gui.workbench import Workbench
 from scrubjay_app.model_choice import Models
+
+if TYPE_CHECKING:  # Loaded at first use, so that the window opens sooner.
+    from scrubjay.assistant.explaining.conversation import Conversation
+    from scrubjay.assistant.explaining.explainer import Explainer
 
 _JOB = "assistant answer"
 _GLANCE = "assistant glance"
@@ -80,7 +82,7 @@ class Answers(QObject):
         self.explain(question, lambda explainer: answer(explainer, question, step), question)
 
     def explain(
-        self, title: str, build: Callable[[Explainer], Account], question: str = ""
+        self, title: str, build: Callable[["Explainer"], Account], question: str = ""
     ) -> None:
         recording, permission = self._bench.playhead.recording, self._policy.permission
         if recording is None:
@@ -90,6 +92,9 @@ class Answers(QObject):
         answer = self.answer = Answer(title)
 
         def work(job: Job) -> None:
+            from scrubjay.assistant.explaining.conversation import Conversation
+            from scrubjay.assistant.explaining.explainer import Explainer
+
             account = build(Explainer(recording, permission, job.cancelled, job.send))
             job.send(account)
             model = models.language_model() if models and speaks else None
@@ -160,7 +165,8 @@ class Answers(QObject):
             if not cited:
                 self.answer = None
                 self._pane.show_page(Page(str))
-        if self._pane.isVisible() and not self._pane.page.title:
+        wanted = self._pane.isVisible() and not self._pane.page.title
+        if wanted and not self._bench.playhead.rushing:
             self._settle.start()
 
     def _glance(self) -> None:
@@ -173,6 +179,8 @@ class Answers(QObject):
                 self._pane.show_page(Page(html))
 
         def work(job: Job) -> list[Fact]:
+            from scrubjay.assistant.explaining.explainer import Explainer
+
             assert recording is not None
             explainer = Explainer(recording, permission, job.cancelled)
             facts = explainer.step_facts(step, brief=True)

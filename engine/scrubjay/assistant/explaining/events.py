@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from scrubjay.assistant.edits.scope import names_in
 from scrubjay.assistant.explaining.account import Fact, code, counted, listed
-from scrubjay.assistant.explaining.lines import call_facts, called_from, outcome_of_call
+from scrubjay.assistant.explaining.lines import call_facts, call_name, called_from, outcome_of_call
 from scrubjay.assistant.explaining.moment import (
     BRIEF,
     UNKNOWN,
@@ -17,7 +17,6 @@ from scrubjay.assistant.explaining.moment import (
 )
 from scrubjay.assistant.explaining.values import origin_facts
 from scrubjay.assistant.prompting import capped
-from scrubjay.navigation.calls import call_text
 from scrubjay.navigation.loops import Loop, loop_at
 from scrubjay.navigation.origins import line_inputs
 from scrubjay.navigation.scanning import each_match, site_tables
@@ -40,7 +39,7 @@ def call_account(moment: Moment) -> Iterator[Fact]:
         return
     verb = "is resumed" if state.step.detail == "resume" else "is called"
     caller = called_from(moment, state)
-    yield Fact(f"{code(call_text(recording, call))} {verb}{caller and ' from '}{caller}.", call)
+    yield Fact(f"{call_name(recording, call)} {verb}{caller and ' from '}{caller}.", call)
     depth = sum(frame.code == state.frame.code for frame in state.stack)
     if depth > 1:
         yield Fact(f"It is recursive, and this call is {depth} deep.")
@@ -53,7 +52,7 @@ def call_account(moment: Moment) -> Iterator[Fact]:
             if isinstance(value, Ref) and state.step.function != "__init__":
                 old, new = state.text(value, BRIEF), end.text(value, BRIEF)
                 if old != new and is_data(state, value):
-                    text = f"It changes its caller's {code(name)}: {code(old)} → {code(new)}."
+                    text = f"It changes what came in as {code(name)}: {code(old)} → {code(new)}."
                     yield Fact(text, end.step.index)
 
 
@@ -62,7 +61,7 @@ def return_account(moment: Moment, state: State) -> Iterator[Fact]:
     if step.site.code.kind in ("module", "class") and step.detail != "unwind":
         yield Fact(f"The last line of this {step.site.code.kind} has run.", step.index)
         return
-    name, to = code(call_text(moment.recording, state.frame.call_step)), caller and f" to {caller}"
+    name, to = call_name(moment.recording, state.frame.call_step), caller and f" to {caller}"
     value = code(state.text(state.value, BRIEF))
     if step.detail == "unwind":
         yield Fact(f"{name} ends without a result: an exception is passing{to}.", step.index)
@@ -163,7 +162,7 @@ def exception_account(moment: Moment, index: int) -> Iterator[Fact]:
     frames = [frame for frame in state.stack[1:] if not frame.code.name.startswith("<")]
     for frame in frames[::-1][:_FRAMES_SHOWN]:
         caller = called_from(moment, moment.recording.state(frame.call_step))
-        call = code(call_text(moment.recording, frame.call_step))
+        call = call_name(moment.recording, frame.call_step)
         yield Fact(f"That is inside {call}, called from {caller}.", frame.call_step)
     if len(frames) > _FRAMES_SHOWN:
         yield Fact(f"In all, {len(frames):,} calls are under way.")

@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
 PATIENCE = 3.0
 """Seconds of processor time, after which an account is given as far as it has got."""
+_LONG_RUN = 5000
+_GLANCE_SECONDS = 0.04
+"""In a long run, how far back mistakes are looked for from a line that did not fail."""
 
 
 class Explainer:
@@ -153,7 +156,13 @@ class Explainer:
     def mistakes(self, index: int, origins: list[Origin] | None = None) -> Iterator[Fact]:
         if not self.permission.allows("hints"):
             return
-        for mistake in find_mistakes(self.recording, index, self.monitor, self.stop, origins):
-            yield Fact(f"{mistake.name}: {mistake.evidence}", mistake.step, "mistake")
-            if self.permission.allows("full"):
-                yield Fact(mistake.remedy, None, "remedy")
+        monitor = self.monitor
+        if len(self.recording) > _LONG_RUN and self.recording.step(index).event != "exception":
+            deadline = time.thread_time() + _GLANCE_SECONDS
+            monitor = Monitor(cancelled=lambda: self._cancelled() or time.thread_time() > deadline)
+        with contextlib.suppress(Cancelled):
+            for mistake in find_mistakes(self.recording, index, monitor, self.stop, origins):
+                if self.permission.shows(mistake.step):
+                    yield Fact(f"{mistake.name}: {mistake.evidence}", mistake.step, "mistake")
+                    if self.permission.allows("full"):
+                        yield Fact(mistake.remedy, None, "remedy")

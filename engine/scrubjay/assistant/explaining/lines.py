@@ -1,6 +1,7 @@
 """What one line did, with its real values."""
 
 import ast
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
@@ -10,6 +11,7 @@ from scrubjay.assistant.prompting import capped
 from scrubjay.navigation.calls import call_text
 from scrubjay.navigation.changes import same_value
 from scrubjay.navigation.reads import is_place
+from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State
 from scrubjay.recording.values import Ref
 
@@ -133,6 +135,11 @@ def _next(moment: Moment, after: State) -> str:
     return "the file ends" if moment.step.site.code.kind == "module" else "the function ends"
 
 
+def call_name(recording: Recording, call: int) -> str:
+    step = recording.step(call)
+    return code(f"{step.function}(…)" if step.detail == "resume" else call_text(recording, call))
+
+
 def outcome_of_call(moment: Moment, call: int) -> str:
     end = moment.return_of(call)
     if end is None:
@@ -155,7 +162,7 @@ def call_facts(moment: Moment) -> Iterator[Fact]:
         step = recording.step(call)
         verb = "resumes" if step.detail == "resume" else "calls"
         result = "" if step.function == "__init__" else f", which {outcome_of_call(moment, call)}"
-        yield Fact(f"It {verb} {code(call_text(recording, call))}{result}.", call)
+        yield Fact(f"It {verb} {call_name(recording, call)}{result}.", call)
     if len(named) > _SHOWN:
         least = "at least " if len(moment.calls) == MOST_CALLS else ""
         yield Fact(f"It makes {least}{counted(len(named) - _SHOWN, 'more call')}.", named[_SHOWN])
@@ -179,7 +186,7 @@ def _changes(moment: Moment, after: State, told: set[str]) -> list[Fact]:
             text = f"{code(name)} is now {code(after.text(value, BRIEF))}{was}."
             facts.append(Fact(text, moment.end))
     for ref, names in in_place.items():
-        if len(names) > 1 or names[0] not in told:
+        if len(names) > 1 or names[0] not in {re.split(r"\W", target)[0] for target in told}:
             facts.append(Fact(_in_place(before, after, ref, names), moment.end))
     gone = before.frame.variables.keys() - after.frame.variables.keys()
     facts += [Fact(f"{code(name)} no longer exists.", moment.end) for name in sorted(gone)]

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import TypeGuard
 
+from scrubjay.assistant.edits.scope import called_name
 from scrubjay.navigation.expressions import Expression, ExpressionError
 from scrubjay.navigation.moves import running_line
 from scrubjay.navigation.places import place_of
@@ -29,6 +30,7 @@ from scrubjay.recording.values import HeapObject, Opaque, Ref, Value
 BRIEF = 60
 MOST_CALLS = 50
 UNKNOWN = object()
+_TAKING = ("pop", "heappop", "next", "setdefault")
 
 
 def where(recording: Recording, file: str, line: int) -> str:
@@ -170,7 +172,9 @@ class Moment:
 
     def filled_in(self, node: ast.expr) -> str | None:
         """`total / len(marks)` as `12 / len([5, 7])`. None if that shows nothing, or too much."""
-        if self.calls or any(hasattr(part, "generators") for part in ast.walk(node)):
+        parts = list(ast.walk(node))
+        takes = any(called_name(part).startswith(_TAKING) for part in parts)
+        if self.calls or takes or any(hasattr(part, "generators") for part in parts):
             return None  # A call may change what the rest of the line sees.
         moment = self
 

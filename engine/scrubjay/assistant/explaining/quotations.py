@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Iterable, Iterator
 
+from scrubjay.assistant.explaining.account import MARK
 from scrubjay.errors import Cancelled, ScrubjayError
 from scrubjay.navigation.history import history
 from scrubjay.navigation.places import variable_place
@@ -13,7 +14,6 @@ from scrubjay.navigation.search import search
 from scrubjay.navigation.source import parse_quietly
 from scrubjay.recording.recording import Recording
 
-MARK = " [not in the recording]"
 _SECONDS_A_VALUE = 0.2
 _NUMBER = r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?(?![\w]|\.\d)"
 _LIST = r"(?<![\w\])])(?:\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*\]|\{[^{}\n]*\})"

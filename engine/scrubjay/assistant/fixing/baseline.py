@@ -1,11 +1,13 @@
 """The first runs, of the program as it is: does it fail, how, and how long does it take?"""
 
 import ast
+import os
 import re
 import shlex
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 from scrubjay.assistant.edits.parsed import parse
 from scrubjay.assistant.fixing.case import Case
@@ -16,6 +18,7 @@ from scrubjay.assistant.fixing.project import Project
 from scrubjay.trials.command import Completed
 
 LEAST_STALL_SECONDS = 0.012
+_FOCUSED_TESTS = 5
 _PYTEST_COULD_NOT_START = {4: "pytest did not understand the command", 5: "pytest found no tests"}
 
 
@@ -48,30 +51,79 @@ def _runner_for(text: str) -> str | None:
 def _examined(case: Case) -> Case:
     real, done = run_for_real(case, {}, case.run_seconds)
     _require_a_start(case, done)
-    case.before = real
+    case.before = case.screened = real
     case.cpu_seconds = 0.0 if done.overrun else done.seconds
     case.stall_seconds = max(0.5, 3 * case.cpu_seconds)
-    if case.uses_harness:
-        watched = _watched(case, 0.5 if done.overrun else 1 + 2 * done.seconds)
-        seeded = case.goal.value or case.goal.random_seed is not None
-        if watched.passed == real.passed or (seeded and not watched.passed):
-            case.before = watched
-        else:
-            case.uses_harness = False
-    if case.uses_harness and not case.before.passed:
-        with closing(Checker(case)) as checker:
-            quick = checker.check({}, 0.15 if done.overrun else 1 + 2 * done.seconds)
+    case.run_seconds = max(case.run_seconds, 5 * case.cpu_seconds)
+    if any(fault.kind.startswith(("exit status", "AssertionError")) for fault in real.faults):
+        case.exit_is_verdict = True
+        for name in list(case.protections):
+            del case.protections[name]
+            case.protection(name)
+    if not case.uses_harness:
+        return case
+    seconds = 0.5 if done.overrun else 1 + 3 * done.seconds
+    watched = _watched(case, seconds)
+    if _learn_from(case, watched):
+        watched = _watched(case, seconds)
+        _learn_from(case, watched)
+    seeded = case.goal.value or case.goal.random_seed is not None
+    if watched.passed != real.passed and (watched.passed or not seeded):
+        case.uses_harness = False
+        return case
+    case.before = watched
+    if not watched.passed:
+        case.focus = _focus(watched)
+        with closing(Checker(case, focused=True)) as checker:
+            quick = checker.check({}, 0.15 if done.overrun else seconds)
+        if quick.passed:  # The failure needs other tests to have run first.
+            case.focus = []
+        case.screened = replace(quick, types=watched.types) if case.focus else watched
         case.stall_seconds = LEAST_STALL_SECONDS + 3 * quick.longest_seconds
-    if not done.overrun:
-        case.run_seconds = max(case.run_seconds, 5 * done.seconds)
     return case
 
 
 def _watched(case: Case, seconds: float) -> Outcome:
     with closing(Checker(case)) as checker:
-        watched = checker.check({}, seconds, watch=True)
-        case.loaded, case.libraries = checker.loaded, checker.libraries
-    return watched
+        return checker.check({}, seconds, watch=True)
+
+
+def _learn_from(case: Case, watched: Outcome) -> bool:
+    """Note which files and libraries it uses. True if knowing that changes how a run is seen."""
+    case.loaded = [name for name in dict.fromkeys(watched.loaded) if name in case.project.sources]
+    unread = [name for name in case.loaded if name not in case.protections]
+    more_checks = [name for name in unread if case.protection(name).checks]
+    originals = _paths_into_original(case, watched)
+    if originals:
+        environment = dict(case.launch.environment)
+        paths = filter(None, [*originals, environment.get("PYTHONPATH")])
+        environment["PYTHONPATH"] = os.pathsep.join(paths)
+        case.launch = replace(case.launch, environment=environment)
+        return True
+    case.libraries = list(watched.libraries)
+    runners = case.launch.module is None and {"unittest", "doctest"} & set(case.libraries)
+    return bool(more_checks or runners)
+
+
+def _paths_into_original(case: Case, watched: Outcome) -> list[str]:
+    """A project that is installed for editing is imported from its own folder, not the copy."""
+    own = {str(source.path) for source in case.project.sources.values()}
+    paths = (
+        str(Path(file).parents[name.count(".") + file.endswith("__init__.py")])
+        for name, file in watched.libraries.items()
+        if file in own
+    )
+    return list(dict.fromkeys(paths))
+
+
+def _focus(watched: Outcome) -> list[str]:
+    """A few failing tests, and a few of their neighbours that pass."""
+    names = list(watched.tests)
+    failing = [index for index, name in enumerate(names) if not watched.tests[name]]
+    if len(names) <= 2 * _FOCUSED_TESTS or not failing:
+        return []
+    passing = sorted(set(range(len(names))) - set(failing), key=lambda i: abs(i - failing[0]))
+    return [names[index] for index in failing[:_FOCUSED_TESTS] + passing[:_FOCUSED_TESTS]]
 
 
 def _require_a_start(case: Case, done: Completed) -> None:

@@ -12,7 +12,7 @@ from scrubjay.assistant.fixing.project import Project, Texts
 from scrubjay.assistant.fixing.protected import Protection, is_test_file, protection
 from scrubjay.assistant.fixing.source_file import SourceFile
 
-_MOST_FILES_READ = 200
+_MOST_FILES_READ = 30
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,10 @@ class Case:
         self.run_seconds = goal.seconds or (max(10.0, budget / 4) if goal.test else 5.0)
         self.uses_harness = self.launch.python is not None
         self.protections: dict[str, Protection] = {}
-        for name in [goal.name, *list(project.sources)[:_MOST_FILES_READ]]:
+        self.exit_is_verdict = False
+        """Whether the program failed by choosing to, as a home-made test does."""
+        tests = [name for name in project.sources if goal.test and self.is_test_file(name)]
+        for name in [goal.name, *tests[:_MOST_FILES_READ]]:
             self.protection(name)
         # These are filled in by the first runs.
         self.before = Outcome(())
@@ -47,12 +50,16 @@ class Case:
         self.stall_seconds = self.run_seconds
         self.loaded: list[str] = []
         self.libraries: list[str] = []
+        self.focus: list[str] = []
+        """Of a large suite, the few tests that candidates are screened with."""
+        self.screened = Outcome(())
+        """How the program as it is does in that screening."""
 
     def protection(self, name: str, texts: Texts | None = None) -> Protection:
         if name in self.protections and not (texts and name in texts):
             return self.protections[name]
         text = self.project.text(name, texts or {})
-        found = protection(text, self.is_test_file(name), self.project)
+        found = protection(text, self.is_test_file(name), self.project, self.exit_is_verdict)
         if not (texts and name in texts):
             self.protections[name] = found
         return found
@@ -72,7 +79,7 @@ class Case:
         goal = self.goal
         if goal.doctests or goal.value or goal.output is not None:
             return True
-        if goal.test and (self.launch.module or not self.uses_harness):
+        if goal.test and (self.launch.module or self.launch.words[:1] != (goal.name,)):
             return True
         files = [name for name in self.loaded or [goal.name] if name in self.project.sources]
         return any(self.protection(name).judges for name in files)

@@ -72,13 +72,12 @@ def _with_output_checked(case: Case, outcome: Outcome) -> Outcome:
 class Checker:
     """One copy of the project, with a process that is ready to run it. For one thread at a time."""
 
-    def __init__(self, case: Case, *, fork: bool = CAN_FORK) -> None:
+    def __init__(self, case: Case, *, focused: bool = False, fork: bool = CAN_FORK) -> None:
+        """A `focused` one runs only the few tests in `case.focus`, if there are any."""
         self._case = case
         self._copy = ProjectCopy(case.project)
         launch = case.launch.moved(case.project.root, self._copy.root)
         self._server = None
-        self.loaded: list[str] = []
-        self.libraries: list[str] = []
         if not case.uses_harness:
             return
         setup = {
@@ -88,6 +87,7 @@ class Checker:
             "add_directory": "-m" in launch.command,
             "input": case.goal.input,
             "seed": case.goal.random_seed or 0,
+            "focus": case.focus if focused else [],
             "preload": case.libraries,
             "precompile": case.loaded,
             "checks": {name: [*part.checks.values()] for name, part in case.protections.items()},
@@ -153,8 +153,6 @@ class Checker:
         }
 
     def _with_value_checked(self, reply: dict[str, Any]) -> Outcome:
-        self.loaded = reply.get("loaded", self.loaded)
-        self.libraries = reply.get("libraries", self.libraries)
         checks = list(reply["passed"])
         faults = [
             Fault(**{**fault, "places": [tuple(place) for place in fault["places"]]})
@@ -178,6 +176,9 @@ class Checker:
             {(name, line): (bad, good) for name, line, bad, good in reply.get("lines", ())},
             reply.get("types", {}),
             reply.get("calls", {}),
+            reply.get("tests", {}),
+            reply.get("loaded", ()),
+            reply.get("libraries", {}),
         )
 
     def close(self) -> None:

@@ -1,6 +1,7 @@
 """Recording a version of the program, and reading from that where it went wrong."""
 
 import itertools
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event, Thread
@@ -46,7 +47,7 @@ def record_version(case: Case, texts: Texts, fault: Fault | None, path: Path) ->
         settings = RunSettings(
             script=None if launch.module else copy.root / launch.words[0],
             module=launch.module,
-            arguments=launch.words if launch.module else launch.words[1:],
+            arguments=(*launch.words, *_first_failing_test(case))[0 if launch.module else 1 :],
             python=launch.python,
             directory=copy.root,
             input=case.goal.input,
@@ -64,6 +65,13 @@ def record_version(case: Case, texts: Texts, fault: Fault | None, path: Path) ->
         recording.close()
         return None
     return Evidence(recording, copy.root, _failing_step(case, recording, copy.root, fault))
+
+
+def _first_failing_test(case: Case) -> list[str]:
+    """A large suite would use up the steps before it came to the failure."""
+    if not case.focus or case.launch.module not in ("pytest", "unittest"):
+        return []
+    return ["-k", re.split(r"::|\.", case.focus[0].partition("[")[0])[-1]]
 
 
 def _run_until_cancelled(run: Run, case: Case) -> None:
@@ -113,6 +121,9 @@ def _first_wrong_output(recording: Recording, wanted: str) -> int:
 def read_clues(case: Case, evidence: Evidence, monitor: Monitor) -> Clues:
     distances: dict[Line, int] = {}
     mistakes: dict[Line, str] = {}
+    cut_short = evidence.recording.ending.outcome == "limit" and not case.before.stalled
+    if cut_short and evidence.step == len(evidence.recording) - 1:
+        return Clues()
     try:
         for mistake in find_mistakes(evidence.recording, evidence.step, monitor):
             mistakes[evidence.name_of(mistake.file), mistake.line] = mistake.name

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
@@ -95,6 +96,7 @@ class _Fixer:
         self._suspects: list[Suspect] = []
         self._search: Search | None = None
         self._watched: dict[int, Outcome] = {}
+        self._judging = threading.Lock()
         self._told = 0.0
 
     def run(self, may_fix: bool) -> Report:
@@ -156,8 +158,8 @@ class _Fixer:
     def _attempt_search(self) -> Report | None:
         case, referee = self._case, self._referee
         if self._search is None:
-            more = (closing(Checker(case)) for _ in range(_processors() - 1))
-            checkers = [referee.checker, *map(self._stack.enter_context, more)]
+            made = (closing(Checker(case, focused=True)) for _ in range(_processors()))
+            checkers = list(map(self._stack.enter_context, made))
             self._search = Search(case, self._suspects, checkers, self._accept)
         while referee.has_time() and not self._search.exhausted:
             found = self._search.run(referee.deadline, self._tick)
@@ -166,8 +168,9 @@ class _Fixer:
                 return report
         return None
 
-    def _accept(self, candidate: Candidate, checker: Checker) -> bool:
-        outcome = self._watched[id(candidate)] = self._referee.judge(candidate, checker)
+    def _accept(self, candidate: Candidate) -> bool:
+        with self._judging:
+            outcome = self._watched[id(candidate)] = self._referee.judge(candidate)
         return outcome.passed
 
     def _tick(self) -> None:

@@ -180,7 +180,7 @@ def inputs_and_alarms(text: str) -> list[tuple[int, int]]:
     spans: list[ast.expr] = []
     for node in ast.walk(tree):
         functions = [a.name for a in parsed.ancestors(node) if isinstance(a, Function)]
-        if isinstance(node, ast.If) and isinstance(node.body[-1], ast.Raise):
+        if isinstance(node, ast.If) and _gives_up(node.body[-1]):
             spans.append(node.test)
         elif functions not in ([], ["main"]):
             continue
@@ -189,6 +189,10 @@ def inputs_and_alarms(text: str) -> list[tuple[int, int]]:
         elif isinstance(node, ast.Assign) and not names_in(node.value):
             spans.append(node.value)
     return [(parsed.start(node), parsed.end(node)) for node in spans]
+
+
+def _gives_up(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Raise) or _exits(getattr(statement, "value", statement))
 
 
 def _is_method(call: ast.Call) -> bool:

@@ -53,6 +53,11 @@ class Outcome:
     types: Mapping[str, Types] = field(default_factory=dict)
     calls: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Lists of arguments, as literals, by `file:function`."""
+    tests: Mapping[str, bool] = field(default_factory=dict)
+    """Whether each test of pytest or unittest passed."""
+    loaded: Sequence[str] = ()
+    libraries: Mapping[str, str] = field(default_factory=dict)
+    """Modules from outside the project's copy, with their files."""
 
     @property
     def passed(self) -> bool:

@@ -56,6 +56,13 @@ def _judges(node: ast.AST) -> bool:
     return is_check(node)
 
 
+def _gives_verdict(node: ast.AST) -> bool:
+    return called_name(node) == "exit" or getattr(node, "id", "") in (
+        "SystemExit",
+        "AssertionError",
+    )
+
+
 def _fails(statement: ast.stmt) -> bool:
     match statement:
         case ast.Raise(exc=ast.expr() as error):
@@ -82,7 +89,7 @@ def _is_test(node: ast.AST) -> bool:
     return bool(checks) and (bool(_DRIVER_NAME.match(node.name)) or checks >= others)
 
 
-def protection(text: str, whole: bool, project: Project) -> Protection:
+def protection(text: str, whole: bool, project: Project, exit_is_verdict: bool) -> Protection:
     found = Protection(set(range(1, text.count("\n") + 2)) if whole else set())
     tree = parse(text)
     if tree is None:
@@ -91,6 +98,13 @@ def protection(text: str, whole: bool, project: Project) -> Protection:
         return found
     parsed = Parsed(text, tree)
     tests = [node for node in tree.body if whole or _is_test(node)]
+    if exit_is_verdict:
+        exiting = [node for node in tree.body if any(map(_gives_verdict, ast.walk(node)))]
+        tests += [node for node in exiting if not isinstance(node, Function | ast.ClassDef)]
+        names = set().union(*map(names_in, tests))
+        drivers = (n for n in tree.body if isinstance(n, Function) and _DRIVER_NAME.match(n.name))
+        tests += [node for node in drivers if node in exiting or node.name in names]
+        found.judges = bool(tests)
     definitions = [
         n for n in tree.body if isinstance(n, Function | ast.ClassDef) and n not in tests
     ]

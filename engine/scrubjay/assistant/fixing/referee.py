@@ -39,13 +39,13 @@ class Referee:
             raise Cancelled
         return not self.must_stop()
 
-    def judge(self, candidate: Candidate, checker: Checker | None = None) -> Outcome:
+    def judge(self, candidate: Candidate) -> Outcome:
         """A watched run. An edit that passes only by cheating fails, with the reason."""
         case = self.case
         objection = objection_to_text(case, candidate)
         if objection is None:
-            seconds = max(1.0, 10 * case.stall_seconds)
-            outcome = (checker or self.checker).check(candidate.texts, seconds, watch=True)
+            seconds = max(1.0 + 3 * case.cpu_seconds, 10 * case.stall_seconds)
+            outcome = self.checker.check(candidate.texts, seconds, watch=True)
             objection = objection_to_run(case, candidate, outcome) if outcome.passed else None
             if objection is None:
                 return outcome

@@ -54,7 +54,7 @@ class Search:
         case: Case,
         suspects: Sequence[Suspect],
         checkers: Sequence[Checker],
-        accept: Callable[[Candidate, Checker], bool],
+        accept: Callable[[Candidate], bool],
     ) -> None:
         self.tried = 0
         self.helped: dict[Line, float] = {}
@@ -72,7 +72,7 @@ class Search:
         self._found: list[Candidate] = []
         self._deadline = self._ceiling = math.inf
         self._enough = (math.inf, 0)
-        self._push(0, _Start(Candidate({}), case.before, 0, suspects))
+        self._push(0, _Start(Candidate({}), case.screened, 0, suspects))
 
     @property
     def exhausted(self) -> bool:
@@ -202,7 +202,7 @@ class Search:
             share = (outcome.cures(parent) - outcome.breaks(parent)) / max(1, parent.failed)
             self.helped[place] = max(self.helped.get(place, 0), min(1, share))
         if outcome.passed:
-            if self._accept(candidate, checker):
+            if self._accept(candidate):
                 self._note_found(priority, candidate)
         elif outcome.stalled and outcome.failed == 1 and attempt.stall_seconds < _SLOWEST_CHECK:
             # It may only be slow, and all the likelier if it got further than before.

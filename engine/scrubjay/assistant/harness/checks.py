@@ -41,6 +41,9 @@ class Checks:
         self.passed: list[bool] = []
         self.failures: list[dict[str, Any]] = []
         self.longest_seconds = 0.0
+        self.test = ""
+        """The test that is running, by its runner's name for it."""
+        self.tests: dict[str, bool] = {}
         self.watcher: Watcher | None = None
         self._root = root
         self._give_up = give_up
@@ -70,6 +73,8 @@ class Checks:
 
     def note(self, failure: dict[str, Any] | None) -> None:
         self.passed.append(failure is None)
+        if self.test and self.watcher:
+            self.tests[self.test] = self.tests.get(self.test, True) and failure is None
         if failure is not None and len(self.failures) < KEPT_FAILURES:
             self.failures.append({**failure, "call": self.watcher.call if self.watcher else ""})
         if self.watcher:
@@ -108,21 +113,28 @@ class Checks:
         self.add(None if error is None else self.describe(error))
         return True
 
-    def follow_unittest(self) -> None:
-        """Errors outside any assert."""
-        from unittest import TestResult
+    def follow_unittest(self, focus: list[str]) -> None:
+        """Note how each test ends. With a `focus`, run only those tests."""
+        from unittest import TestCase, TestResult
+
+        run = TestCase.run
+
+        def run_if_wanted(test: TestCase, result: Any = None) -> Any:
+            self.test = test.id()
+            return run(test, result) if not focus or self.test in focus else result
 
         def follow(name: str) -> None:
             original = getattr(TestResult, name)
 
-            def add(result: TestResult, test: object, details: Any) -> None:
-                self.add(self.describe(details[1]))
-                original(result, test, details)
+            def add(result: TestResult, test: object, *details: Any) -> None:
+                self.add(self.describe(details[0][1]) if details else None)
+                original(result, test, *details)
 
             setattr(TestResult, name, add)
 
-        follow("addError")
-        follow("addFailure")
+        setattr(TestCase, "run", run_if_wanted)  # noqa: B010
+        for name in ("addError", "addFailure", "addSuccess"):
+            follow(name)
 
     def follow_doctest(self) -> None:
         import doctest
@@ -140,9 +152,27 @@ class Checks:
 
 
 class PytestPlugin:
-    def __init__(self, checks: Checks, finish: Callable[[int], None]) -> None:
+    def __init__(self, checks: Checks, finish: Callable[[int], None], focus: list[str]) -> None:
         self._checks = checks
         self._finish = finish
+        self._focus = focus
+        self._files = {os.path.basename(test.partition("::")[0]) for test in focus}
+
+    def pytest_ignore_collect(self, collection_path: Any) -> bool | None:
+        name = collection_path.name
+        unwanted = name.endswith(".py") and name != "__init__.py" and name not in self._files
+        return True if self._focus and unwanted else None
+
+    def pytest_pycollect_makeitem(self, name: str) -> list[object] | None:
+        return [] if self._focus and not any(f"::{name}" in t for t in self._focus) else None
+
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        if self._focus:
+            wanted = (item for item in items if item.nodeid in self._focus)
+            items[:] = sorted(wanted, key=lambda item: self._focus.index(item.nodeid))
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self._checks.test = nodeid
 
     def pytest_runtest_makereport(self, item: Any, call: Any) -> None:
         # Describing a failure is most of pytest's time, and we have no use for its description.

@@ -101,7 +101,7 @@ class Runner:
         if setup["module"] == "doctest" or "doctest" in setup["preload"]:
             self._checks.follow_doctest()
         if setup["module"] != "pytest" and "unittest" in (setup["module"], *setup["preload"]):
-            self._checks.follow_unittest()
+            self._checks.follow_unittest(setup["focus"])
         self._streams[0].write(setup["input"].encode("utf-8", "replace"))
         self._streams[0].flush()
         setattr(builtins, checks.NAME, self._checks)
@@ -154,7 +154,7 @@ class Runner:
         if module == "pytest":
             pytest = importlib.import_module("pytest")
             words = [word for word in words if word not in ("-x", "--exitfirst")]
-            plugin = checks.PytestPlugin(self._checks, self._exit)
+            plugin = checks.PytestPlugin(self._checks, self._exit, self._setup["focus"])
             sys.exit(int(pytest.main([*_QUIET_PYTEST, *words], [plugin])))
         if module == "doctest":
             sys.exit(importlib.import_module("doctest")._test())
@@ -212,7 +212,7 @@ class Runner:
         }
         if watcher:
             reply.update(watcher.report(), seen=watcher.seen, loaded=self._loaded)
-            reply["libraries"] = self._libraries()
+            reply.update(libraries=self._libraries(), tests=self._checks.tests)
         if request["output"]:
             with contextlib.suppress(Exception):
                 sys.stdout.flush()
@@ -228,13 +228,13 @@ class Runner:
         checks.set_timer(request["stall_seconds"])
         raise _Finished
 
-    def _libraries(self) -> list[str]:
-        """What the project imported that is worth importing beforehand."""
+    def _libraries(self) -> dict[str, str]:
+        """The modules that the project imported from elsewhere, and their files."""
         files = {n: getattr(m, "__dict__", {}).get("__file__") for n, m in sys.modules.items()}
-        return [
-            name
+        return {
+            name: file
             for name, file in files.items()
             if name not in self._known_modules
             and isinstance(file, str)
             and not os.path.realpath(file).startswith(self._root)
-        ]
+        }

@@ -1,0 +1,74 @@
+import pytest
+
+from tests.real_models import smollm
+
+BUGGY = """\
+def best(marks):
+    top = marks[0]
+    for i in range(1, len(marks) + 1):  # The rest.
+        if marks[i] > top:
+            top = marks[i]
+    return top
+
+print(best([3, 9, 4]))
+"""
+NO_MODEL = ("--model", "none")
+
+
+@pytest.fixture
+def crashed(record_source):
+    with record_source(BUGGY) as recording:
+        return recording.path
+
+
+def test_explain_and_ask_give_the_text_and_its_steps(scrubjay, crashed):
+    (row,) = scrubjay("explain", crashed, "--step", 4, "--json", *NO_MODEL).rows
+    assert row["text"].startswith("Line 2 sets `top` to `3`")
+    assert (row["steps"], row["model"]) == ([4], None)
+    (row,) = scrubjay("ask", crashed, "why did it crash?", "--json", *NO_MODEL).rows
+    assert "Off by one" in row["text"] and row["steps"]
+
+
+def test_a_real_model_speaks_after_the_exact_account(scrubjay, crashed):
+    (row,) = scrubjay("explain", crashed, "--step", 4, "--json", "--model", smollm()).rows
+    assert row["model"] and row["text"].startswith(row["account"] + "\n\n")
+
+
+def test_a_real_model_takes_turns_at_a_fix(scrubjay, tmp_path):
+    script = tmp_path / "add.py"
+    script.write_text("def add(a, b):\n    return a - b\n\nassert add(2, 3) == 5\n")
+    options = ("--strategy", "self-debugging", "--feedback", "tests", "--budget", 120, "--verbose")
+    done = scrubjay("fix", script, "--json", "--model", smollm(), *options)
+    assert "def add(" in done.stderr
+    (row,) = done.rows
+    assert row["tried"] >= 1 and row["source"] == ("model" if row["fixed"] else None)
+
+
+def test_fix_writes_only_with_apply_and_can_undo(scrubjay, tmp_path):
+    script = tmp_path / "marks.py"
+    original = BUGGY.replace("\n", "\r\n").encode()
+    script.write_bytes(original)
+    (tmp_path / "expected.txt").write_text("9\r\n", encoding="utf-16", newline="")
+    (row,) = scrubjay("fix", script, "--output", "expected.txt", "--json", *NO_MODEL).rows
+    assert (row["fixed"], row["source"], script.read_bytes()) == (True, "search", original)
+    assert "+    for i in range(1, len(marks)):  # The rest.\r\n" in row["diff"]
+    assert "Applied." in scrubjay("fix", script, "--apply", *NO_MODEL).stdout
+    assert script.read_bytes() == original.replace(b") + 1)", b"))")
+    assert scrubjay("fix", script, "--undo").returncode == 0
+    assert script.read_bytes() == original
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (("fix", "missing.py"), "does not exist"),
+        (("fix", "program.py", "--undo"), "none to undo"),
+        (("fix", "program.py", "--strategy", "agent"), "model"),
+        (("fix", "run0.jay", "--value", "nothing=3", "--step", 4), "There is no nothing"),
+        (("explain", "run0.jay", "--step", 999), "no step 999"),
+    ],
+)
+def test_bad_input_gets_one_message(scrubjay, crashed, words, message):
+    done = scrubjay(*words, *NO_MODEL)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+    assert message in done.stderr
