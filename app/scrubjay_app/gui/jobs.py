@@ -12,9 +12,11 @@ from scrubjay.navigation.scanning import Monitor
 from scrubjay_app.bug_log import log_bug
 
 T = TypeVar("T")
+READING = "read"
+"""How the key begins of a job without which the window is not fully drawn."""
 _PROGRESS_INTERVAL = 0.05
 _GIVE_WAY_SECONDS = 0.06
-_LONGEST_WAIT_SECONDS = 1.0
+_LONGEST_WAIT_SECONDS = 5.0
 _MOMENT_SECONDS = 0.01
 
 
@@ -85,6 +87,9 @@ class Jobs(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._threads: dict[Job, threading.Thread] = {}
+        self.may_begin = threading.Event()
+        """Cleared until the first frame is drawn. Only jobs that are `READING` do not wait."""
+        self.may_begin.set()
         self._busy_until = 0.0
         self._closed = False
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
@@ -124,6 +129,8 @@ class Jobs(QObject):
 
         def run() -> None:
             try:
+                if not key.startswith(READING):
+                    self.may_begin.wait()
                 result = work(job)
             except Cancelled:
                 self.post(lambda: conclude(lambda: None))
@@ -193,6 +200,7 @@ class Jobs(QObject):
     def cancel_all(self) -> None:
         """For good: no callback is made after this."""
         self._closed = True
+        self.may_begin.set()
         for job in self._threads:
             job.cancel()
 

@@ -15,12 +15,14 @@ from PySide6.QtWidgets import QApplication
 from scrubjay.errors import ScrubjayError
 from scrubjay_app.bug_log import log_bug
 from scrubjay_app.gui.features import install_features
+from scrubjay_app.gui.jobs import READING
 from scrubjay_app.gui.main_window import MainWindow
 from scrubjay_app.gui.preferences import Preferences
 from scrubjay_app.gui.theme import RESOURCES, theme
 from scrubjay_app.gui.workbench import Workbench
 
 _SCREENSHOT_PATIENCE = 20.0
+_HEAD_START_MILLISECONDS = 150
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ def open_window(request: Request) -> MainWindow:
     theme().choose(request.scheme)
     if size := request.size or (request.screenshot and (1280, 720)):
         window.resize(*size)
+    bench.jobs.may_begin.clear()
     install_features(bench)
     try:
         if request.file:
@@ -66,6 +69,7 @@ def open_window(request: Request) -> MainWindow:
         window.shut_down()
         raise
     window.show()
+    QTimer.singleShot(_HEAD_START_MILLISECONDS, window, bench.jobs.may_begin.set)
     if request.record:
         step = request.step
         bench.runs.record(done=None if step is None else lambda _: bench.playhead.seek(step))
@@ -99,7 +103,7 @@ def settle(bench: Workbench, patience: float = _SCREENSHOT_PATIENCE) -> None:
         if run := bench.runs.run:
             run.close_input()
             deadline = time.monotonic() + patience
-        is_busy = any(job.title or job.key.startswith("read") for job in bench.jobs.running)
+        is_busy = any(job.title or job.key.startswith(READING) for job in bench.jobs.running)
         is_ready = not run and not is_busy and all(check() for check in bench.ready_checks)
         calm = calm + 1 if is_ready else 0
 

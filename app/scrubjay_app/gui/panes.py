@@ -50,6 +50,7 @@ class Panes(QObject):
         self._preferences = preferences
         self._docks: dict[str, Dock] = {}
         self._arranged = False
+        self._shown_early: list[Dock] = []
         self._before_presenting: tuple[QByteArray, str, float] | None = None
         self._before_enlarging: QByteArray | None = None
         self._settle = QTimer(self, singleShot=True, interval=0)
@@ -76,8 +77,9 @@ class Panes(QObject):
                 keys=pane.keys,
             )
         )
-        self._raise_defaults()
-        self._update_headers()
+        if self._arranged:
+            self._raise_defaults()
+            self._update_headers()
 
     def show(self, id: str, focus: bool = False) -> None:
         if dock := self._docks.get(id):
@@ -85,7 +87,9 @@ class Panes(QObject):
             dock.show()
             dock.raise_()
             self._update_headers()
-            if was_hidden and self._arranged:
+            if not self._arranged:
+                self._shown_early.append(dock)
+            elif was_hidden:
                 self._make_room(dock)
             if focus:
                 dock.take_focus()
@@ -162,18 +166,18 @@ class Panes(QObject):
         if self._arranged:
             return
         self._arranged = True
-        wanted = [id for id, dock in self._docks.items() if self.is_shown(id) > dock.pane.shown]
+        wanted = [dock for dock in self._shown_early if not dock.isHidden()]
+        self._raise_defaults()
         stored = QByteArray.fromBase64(self._preferences.get("layout", "").encode())
         # Qt would put a pane that the stored layout does not know in an odd place.
         fits = self._preferences.get("panes", [""]) == list(self._docks)
         if self.presenting or not (fits and self.area.restoreState(stored, _LAYOUT_FORMAT)):
             self._share_space()
-        for id, dock in self._docks.items():
-            if id in wanted:
-                self.show(id)
-                self._make_room(dock)
-            elif not dock.pane.shown and not dock.pane.remembered:
+        for dock in self._docks.values():
+            if not (dock.pane.shown or dock.pane.remembered or self.presenting):
                 dock.hide()
+        for dock in wanted:
+            self.show(dock.pane.id)
         self._update_headers()
 
     def reset(self) -> None:

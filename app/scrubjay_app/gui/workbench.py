@@ -76,8 +76,9 @@ class Workbench(QObject):
         self._redraw.timeout.connect(self.redrawn)
         self.jobs.failed.connect(lambda message: self.notify(message, "bad"))
         self.playhead.moved.connect(self.jobs.give_way)
-        for signal in (self.playhead.moved, self.runs.changed, self.documents.changed):
-            signal.connect(self.actions.refresh)
+        self.playhead.moved.connect(self._refresh_actions)
+        self.runs.changed.connect(self.actions.refresh)
+        self.documents.changed.connect(self.actions.refresh)
 
     def add_variable_column(self, column: VariableColumn) -> None:
         self.variable_columns.append(column)
@@ -147,3 +148,7 @@ class Workbench(QObject):
         if answer not in ("Run", None):
             self._agreed.add(program)
         return answer is not None
+
+    def _refresh_actions(self) -> None:
+        if not self.playhead.rushing:
+            self.actions.refresh()

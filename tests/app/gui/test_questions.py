@@ -112,6 +112,13 @@ def test_many_calls_are_paged_around_the_playhead(bench, open_source):
     assert (shown[1], shown[2], shown[-1]) == ("200 earlier", "f(200)  → 200", "200 later")
 
 
+def test_deep_recursion_shows_the_calls_near_the_playhead(bench, open_source):
+    recording = open_source("def f(n):\n    return n and f(n - 1)\nf(500)\n")
+    bench.playhead.seek(step_at(recording, 2, visit=-1))
+    shown = texts(pane(bench, CallsPane).rows)
+    assert (shown[0], shown[1], shown[-1]) == ("Inside 421 more calls", "f(80)  → 0", "f(0)  → 0")
+
+
 def test_search_by_condition_value_and_function(bench, open_source, qtbot):
     recording = open_source(PROGRAM)
     box = bench.window.toolbar.search

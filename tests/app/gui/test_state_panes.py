@@ -1,7 +1,9 @@
 """The variables, the diagram, the table and the watches."""
 
 import itertools
+from pathlib import Path
 
+import pytest
 from PySide6.QtCore import Qt
 
 from scrubjay_app.gui.diagram.pane import ObjectsPane
@@ -11,6 +13,7 @@ from scrubjay_app.gui.state.watches import WatchesPane
 from scrubjay_app.gui.theme import RESOURCES
 from tests.window import click_row, pane, step_at, texts
 
+PROGRAMS = Path(__file__).parents[2] / "programs"
 CHAIN = """
 class Node:
     def __init__(self, value, rest):
@@ -111,6 +114,20 @@ def test_a_new_node_appears_beside_the_parent_that_it_is_about_to_get(bench, ope
     links = [(n, canvas.placed[s.target]) for n in nodes for s in n.box.slots if s.target]
     assert len(links) == 5
     assert all(child.area.left() > parent.area.right() for parent, child in links)
+
+
+@pytest.mark.parametrize(
+    "name", ["awkward_values", "coroutines", "half_built", "made_at_run_time", "runaway_recursion"]
+)
+def test_every_pane_can_draw_an_awkward_program(bench, open_source, name):
+    recording = open_source((PROGRAMS / f"{name}.py").read_text(encoding="utf-8"))
+    panes = itertools.cycle(["variables", "objects", "table"])
+    for step in range(len(recording) - 1, 0, -max(1, len(recording) // 9)):
+        bench.panes.show(next(panes))
+        bench.playhead.seek(step)
+        bench.window.repaint()
+        assert bench.window.source.view.overlay.current == max(1, recording.step(step).line)
+    assert not any("bug of its own" in text for text in bench.notices.texts)
 
 
 def test_the_table_writes_down_each_change(bench, open_source):

@@ -15,6 +15,7 @@ from scrubjay_app.gui.workbench import Workbench
 _PAGE = 100
 _SMALL_RUN = 40
 _DEEPEST_INDENT = 5
+_DEEPEST_PATH = 80
 _Entry = tuple[int | None, Callable[[], Row]]
 
 
@@ -29,6 +30,7 @@ class CallsPane(FollowingPane):
         self._pages: dict[tuple[int, int], int] = {}
         self._words: dict[int, tuple[str, str, bool]] = {}
         self._path: list[int] = []
+        self._left_out = 0
         self.setLayout(column(self.rows))
         overview.changed.connect(self.refresh_if_seen)
         self.playhead.horizon_changed.connect(self._words.clear)
@@ -39,11 +41,10 @@ class CallsPane(FollowingPane):
         if shape is None or state is None:
             self.rows.show_rows([], "Every call, with its arguments and result")
             return
-        around = (
-            shape.call_around(state.step.thread, d, state.step.index)
-            for d in range(state.step.depth + 1)
-        )
-        path = [number for number in around if number is not None]
+        step = state.step
+        depths = range(max(0, step.depth - _DEEPEST_PATH), step.depth + 1)
+        around = (shape.call_around(step.thread, depth, step.index) for depth in depths)
+        path, self._left_out = [number for number in around if number is not None], depths.start
         moved = path != self._path
         if moved:
             self._path, self._pages = path, {}
@@ -58,6 +59,10 @@ class CallsPane(FollowingPane):
         stop, on_path = self.playhead.visible.stop, set(self._path)
         # With a loop of its own, since recursion in the program may be deeper than we can go.
         pending = [self._level(shape.calls(t, 0, 0, stop), 0) for t in reversed(shape.depths)]
+        if self._left_out and self._path:
+            outer = partial(self.playhead.jump, int(shape.starts[self._path[0]]))
+            yield None, partial(note_row, f"Inside {self._left_out:,} more calls", outer)
+            pending = [self._level(range(self._path[0], self._path[0] + 1), 0)]
         while pending:
             found = next(pending[-1], None)
             if found is None:

@@ -36,6 +36,8 @@ def remarks(recording: Recording, state: State, frame: Frame, first: int) -> dic
     for line, step in sorted(runs.items(), key=lambda run: run[1]):
         if first <= step < frame.step:
             setters |= dict.fromkeys(written.get(line, ()), line)
+    # In a loop, the current line may itself be the one that last set a variable.
+    setters |= dict.fromkeys(written.get(frame.line, ()), frame.line)
     by_line: dict[int, list[str]] = {}
     for name, line in setters.items():
         by_line.setdefault(line, []).append(name)

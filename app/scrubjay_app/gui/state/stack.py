@@ -3,7 +3,7 @@
 from functools import partial
 
 from scrubjay_app.gui.row_list import RowList
-from scrubjay_app.gui.rows import Row, Span
+from scrubjay_app.gui.rows import Row, Span, note_row
 from scrubjay_app.gui.timeline.flames import code_name
 from scrubjay_app.gui.widgets import FollowingPane, column
 from scrubjay_app.gui.workbench import Workbench
@@ -19,16 +19,25 @@ class StackPane(FollowingPane):
 
     def refresh(self) -> None:
         state, chosen = self.playhead.state, self.playhead.frame
-        stack = state.stack if state else ()
+        if state is None or chosen is None:
+            self.rows.show_rows([], "The calls in progress")
+            return
+        recording, depth = state.recording, state.step.depth
+        # Only as far out as is scrolled to: the stack may be thousands deep.
+        frames = [state.frame]
 
         def make(number: int) -> Row:
-            frame = stack[-1 - number]
+            if number > depth:
+                return note_row(f"on {recording.threads[state.step.thread]}")
+            while len(frames) <= number and (caller := frames[-1].caller_step) is not None:
+                frames.append(recording.state(caller).frame)
+            frame = frames[min(number, len(frames) - 1)]
             return Row(
                 [[Span(code_name(frame.code))]],
                 badge=Span(f"line {max(1, frame.line)}", "muted", code=False),
-                current=chosen is not None and frame.number == chosen.number,
+                current=frame.number == chosen.number,
                 run=partial(self.playhead.choose_frame, frame.number),
                 tips=[f"{frame.code.qualified_name}\n{frame.code.file}, line {frame.line}"],
             )
 
-        self.rows.set_rows(len(stack), make, "The calls in progress")
+        self.rows.set_rows(depth + 1 + (len(recording.threads) > 1), make)

@@ -1,10 +1,12 @@
 """One thread's calls, each a bar under its caller."""
 
 import zlib
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from scrubjay.recording.steps import Code
 from scrubjay_app.gui.overview import Shape
@@ -16,6 +18,7 @@ from scrubjay_app.gui.timeline.scale import Scale
 _HUES = (217, 199, 172, 228, 148, 186, 208)
 _THINNEST = 2
 _NARROWEST = 5
+_Colors = NDArray[np.uint32]
 
 
 def level_height(height: float, levels: int) -> float:
@@ -34,44 +37,45 @@ def paint_thread(
     height = level_height(area.height(), levels)
     # Deep recursion has more levels than pixels, so some levels stand for the rest.
     every = max(1, int(np.ceil(_THINNEST / height)))
+    gap = 1.5 if height > 7 else 0.5 if height > 3 else 0
+    colors = _site_colors(shape, theme().hex("border"), theme().dark)
     painter.setFont(theme().ui_font(11))
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, height > 3)
     for depth in range(0, levels, every):
-        gap = 1.5 if height > 7 else 0.5 if height > 3 else 0
         band = QRectF(area.left(), area.top() + depth * height, area.width(), height * every - gap)
-        _paint_level(painter, shape, shape.calls(thread, depth, 0, scale.steps.stop), band, scale)
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        calls = shape.calls(thread, depth, 0, scale.steps.stop)
+        _paint_level(painter, shape, calls, band, scale, colors)
 
 
-def _paint_level(painter: QPainter, shape: Shape, calls: range, band: QRectF, scale: Scale) -> None:
+def _paint_level(
+    painter: QPainter, shape: Shape, calls: range, band: QRectF, scale: Scale, colors: _Colors
+) -> None:
+    """Calls that are too small to be bars of their own are drawn together, a pixel at a time."""
     starts, ends = (steps[calls.start : calls.stop] for steps in (shape.starts, shape.ends))
     edges = scale.pixel_edges()
     # For each pixel, the first call that is not over by then, if it has begun.
     first = np.searchsorted(ends, edges[:-1])
     used = first < np.searchsorted(starts, np.maximum(edges[1:], edges[:-1] + 1))
     seen = first[used]
-    seen = seen[np.diff(seen, prepend=-1) > 0]
-    wide = seen[(ends[seen] - starts[seen] + 1) * scale.step_width >= _NARROWEST]
-    used[used] = (ends[first[used]] - starts[first[used]] + 1) * scale.step_width < _NARROWEST
-    crowded = np.flatnonzero(np.diff(used, prepend=False, append=False))
-    sites = shape.recording.sites
-    for low, high in crowded.reshape(-1, 2).tolist():
-        code = sites[shape.sites[starts[first[low]]]].code
-        painter.fillRect(
-            QRectF(band.left() + low, band.top(), high - low, band.height()), _fill(code)
-        )
-    for start, end in zip(starts[wide].tolist(), ends[wide].tolist(), strict=True):
+    is_bar = (ends[seen] - starts[seen] + 1) * scale.step_width >= _NARROWEST
+    is_bar &= band.height() > 3
+    pixels = np.zeros(len(used), np.uint32)
+    pixels[used] = np.where(is_bar, 0, colors[shape.sites[starts[seen]]])
+    data = pixels.tobytes()
+    painter.drawImage(band, QImage(data, len(pixels), 1, QImage.Format.Format_ARGB32))
+    bars = seen[is_bar & (np.diff(seen, prepend=-1) > 0)]
+    for start, end in zip(starts[bars].tolist(), ends[bars].tolist(), strict=True):
         left, right = max(scale.x(start), band.left()), min(scale.x(end + 1), band.right())
         bar = QRectF(left, band.top(), max(1, right - left - 1.5), band.height())
-        _paint_call(painter, sites[shape.sites[start]].code, bar)
+        site = shape.sites[start]
+        _paint_call(painter, shape.recording.sites[site].code, QColor(int(colors[site])), bar)
 
 
-def _paint_call(painter: QPainter, code: Code, bar: QRectF) -> None:
+def _paint_call(painter: QPainter, code: Code, color: QColor, bar: QRectF) -> None:
     if bar.height() < 6 or bar.width() < 8:
-        painter.fillRect(bar, _fill(code))
+        painter.fillRect(bar, color)
         return
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(_fill(code))
+    painter.setBrush(color)
     painter.drawRoundedRect(bar, 3, 3)
     if bar.height() >= theme().px(11) and bar.width() > theme().px(30):
         room = bar.adjusted(theme().px(5), 0, -2, 0)
@@ -84,12 +88,16 @@ def _paint_call(painter: QPainter, code: Code, bar: QRectF) -> None:
         painter.drawText(room, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, text)
 
 
-def _fill(code: Code) -> QColor:
-    if code.kind == "module":
-        return theme().color("border")
-    hue = _HUES[zlib.crc32(code.qualified_name.encode(errors="replace")) % len(_HUES)]
-    return (
-        QColor.fromHsl(hue, 85, 76)
-        if theme().dark
-        else QColor.fromHsl(hue, 175 if hue > 195 else 105, 205)
-    )
+@lru_cache(maxsize=1)
+def _site_colors(shape: Shape, neutral: str, dark: bool) -> _Colors:
+    """A function keeps its colour from run to run."""
+    palette = [
+        QColor.fromHsl(hue, 85, 76) if dark else QColor.fromHsl(hue, 175 if hue > 195 else 105, 205)
+        for hue in _HUES
+    ]
+
+    def color(code: Code) -> int:
+        number = zlib.crc32(code.qualified_name.encode(errors="replace")) % len(palette)
+        return (QColor(neutral) if code.kind == "module" else palette[number]).rgba()
+
+    return np.array([color(site.code) for site in shape.recording.sites], np.uint32)

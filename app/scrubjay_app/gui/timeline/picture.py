@@ -125,7 +125,9 @@ class Picture:
         unit = (bottom - top) / max(1, sum(weights.values()))
         bands: list[Band] = []
         for thread, weight in weights.items():
-            title = shape.recording.threads[thread] if len(levels) > 1 else "Calls"
+            title = (
+                shape.recording.threads[thread].partition(" (")[0] if len(levels) > 1 else "Calls"
+            )
             gap = 2 if len(levels) <= _MOST_THREADS else 0
 
             def paint(painter: QPainter, area: QRectF, scale: Scale, thread: int = thread) -> None:
