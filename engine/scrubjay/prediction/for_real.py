@@ -32,7 +32,7 @@ def settings_for(recording: Recording, step: int, change: Change, folder: Path) 
     for name, literal in change.variables.items():
         if here.event != "line":
             raise RunError("A variable can be changed only before a line. Step to a line first.")
-        settings = replace(settings, edit=VariableEdit(step, name, literal.strip()))
+        settings = replace(settings, edit=VariableEdit(step, name, literal.strip(), here.line))
     if change.source is None:
         return settings
     if settings.script is None or recording.main_file is None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from scrubjay.prediction.abstention import Abstention
+from scrubjay.prediction.abstention import DEAD_ENDS, reason_for
 from scrubjay.prediction.asking.calculator import Calculator, RememberingModel
 from scrubjay.prediction.inverse.pasts import offer_pasts
 from scrubjay.prediction.operations import OperationModel
@@ -20,7 +20,6 @@ from scrubjay.recording.steps import Step
 
 WALKER_VERSION = 1
 """Part of the identity. Raise it when the walker's answers change, to drop kept ones."""
-TOO_DEEP = "The program or its data is nested too deeply for the predictor."
 
 
 class NeuralPredictor:
@@ -52,10 +51,8 @@ class NeuralPredictor:
             if is_inverse(action):
                 return offer_pasts(world, action)
             return account(calculator, _forward(world, past, action, line))
-        except Abstention as abstention:
-            return account(calculator, None, str(abstention))
-        except RecursionError:
-            return account(calculator, None, TOO_DEEP)
+        except DEAD_ENDS as dead_end:
+            return account(calculator, None, reason_for(dead_end))
 
 
 def account(calculator: Calculator, state: Snapshot | None, reason: str = "") -> Prediction:

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from scrubjay.errors import ScrubjayError
-from scrubjay.prediction.abstention import Abstention
+from scrubjay.prediction.abstention import DEAD_ENDS, Abstention, reason_for
 from scrubjay.prediction.asking.calculator import Calculator, RememberingModel
-from scrubjay.prediction.neural import TOO_DEEP
 from scrubjay.prediction.operations import OperationModel
 from scrubjay.prediction.predictions import Working
 from scrubjay.prediction.walker.expressions import evaluate
@@ -58,10 +57,9 @@ class Simulator:
             result = finish(frame, evaluate(frame, expression.value))
             raised = isinstance(result, Thrown)
             text = world.type_name(result.exception) if raised else world.text(result)
-        except Abstention as abstention:
-            return Simulation(reason=str(abstention), chain=tuple(calculator.workings.values()))
-        except RecursionError:
-            return Simulation(reason=TOO_DEEP)
+        except DEAD_ENDS as dead_end:
+            chain = tuple(calculator.workings.values())
+            return Simulation(reason=reason_for(dead_end), chain=chain)
         except Endless:
             return Simulation(reason="A loop comes back to the same state, so it never ends.")
         value, exception = (None, text) if raised else (text, None)

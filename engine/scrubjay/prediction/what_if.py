@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from scrubjay.errors import ScrubjayError
-from scrubjay.prediction.abstention import Abstention
+from scrubjay.prediction.abstention import DEAD_ENDS, reason_for
 from scrubjay.prediction.asking.calculator import Calculator, RememberingModel
 from scrubjay.prediction.literals import read_literal
-from scrubjay.prediction.neural import TOO_DEEP, account, exit_snapshot
+from scrubjay.prediction.neural import account, exit_snapshot
 from scrubjay.prediction.operations import OperationModel
 from scrubjay.prediction.predictions import Prediction, Snapshot
 from scrubjay.prediction.walker.past import Index, Past
@@ -99,7 +99,5 @@ def _branch(past: Past, calculator: Calculator, values: Mapping[str, object]) ->
         yield imagined(exit_snapshot(resumption.machine.result))
     except Endless:
         yield imagined(Snapshot("exit", None, value="never"))
-    except Abstention as abstention:
-        yield imagined(None, str(abstention))
-    except RecursionError:
-        yield imagined(None, TOO_DEEP)
+    except DEAD_ENDS as dead_end:
+        yield imagined(None, reason_for(dead_end))

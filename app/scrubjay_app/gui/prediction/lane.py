@@ -31,7 +31,7 @@ class PredictionLane:
 
         if (filler := self._predictions.filler) is None or not steps:
             return
-        marks = filler.marks[steps.start : steps.stop]
+        marks = filler.marks[steps.start : steps.stop].copy()  # The job goes on writing.
         known = np.flatnonzero(marks)
         width = area.width() / len(steps)
         roomy = width >= theme().px(9)

@@ -15,6 +15,7 @@ from scrubjay.prediction.asking.pieces import (
 )
 
 _SIZED = (str, bytes, list, tuple, dict, set, frozenset)
+_MOST_ITEMS = 10_000
 _SEAM = PIECE // 2
 
 
@@ -99,8 +100,9 @@ def _append(ask: Asker, whole: Any, item: Any) -> Outcome | None:
 
 
 def _extend(ask: Asker, whole: Any, more: Any) -> Outcome | None:
-    more = list(more) if isinstance(more, range) else more
-    if not isinstance(whole, list) or not (is_long(whole) or is_long(more)):
+    if isinstance(more, set | frozenset) or not isinstance(whole, list):
+        return None
+    if not (is_long(whole) or is_long(more)):
         return None
     changed = whole[:]
     for piece in cut(more):
@@ -117,7 +119,7 @@ def _concatenate(ask: Asker, left: Any, right: Any) -> Outcome | None:
 
 def _repeat(ask: Asker, items: Any, times: Any) -> Outcome | None:
     items, times = (times, items) if isinstance(items, int) else (items, times)
-    if not isinstance(items, str | list | tuple) or not PIECE < len(items) * times <= 10_000:
+    if not isinstance(items, str | list | tuple) or not PIECE < len(items) * times <= _MOST_ITEMS:
         return None
     if times < 3:
         return None
@@ -164,9 +166,9 @@ def _first_occurrence(ask: Asker, whole: Any, item: Any) -> Outcome | None:
 
 
 def _piecewise(ask: Asker, whole: Any) -> Outcome | None:
-    if isinstance(whole, range) and PIECE < len(whole) <= 2_000:
-        return Outcome(glue([ask.again(piece).value for piece in cut(whole)]))
-    if not is_long(whole, _SIZED) or (isinstance(whole, set) and ask.name in ("list", "tuple")):
+    if not is_long(whole, (*_SIZED, range)) or len(whole) > _MOST_ITEMS:
+        return None
+    if isinstance(whole, set | frozenset) and ask.name in ("list", "tuple"):
         return None
     outcomes = [ask.again(piece) for piece in cut(whole)]
     if ask.name == "reverse":
@@ -179,7 +181,8 @@ def _zip(ask: Asker, *wholes: Any) -> Outcome | None:
     ordered = all(isinstance(whole, str | list | tuple | range) for whole in wholes)
     if not ordered or not any(map(is_long, wholes)):
         return None
-    rows = zip(*(cut(whole[:2_000]) for whole in wholes), strict=False)
+    shortest = min(map(len, wholes))
+    rows = zip(*(cut(whole[: shortest + 1]) for whole in wholes), strict=False)
     return Outcome([pair for row in rows for pair in ask.again(*row).value])
 
 

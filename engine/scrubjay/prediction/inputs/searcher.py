@@ -220,11 +220,11 @@ class Breeder:
 
 def search(target: Target, breeder: Breeder, request: dict[str, Any]) -> dict[str, Any]:
     """Keeps the closest arguments for each path through the code, so that branches get explored."""
-    deadline = time.process_time() + request["seconds"]
+    deadline = time.monotonic() + request["seconds"]
     best: dict[Any, tuple[float, int, tuple[Any, ...], Any]] = {}
     waiting = [ast.literal_eval(text) for text in reversed(request["start"])]
     calls = 0
-    while waiting or (breeder.values and time.process_time() < deadline):
+    while waiting or (breeder.values and time.monotonic() < deadline):
         ranked = sorted(best.values(), key=lambda entry: entry[:2])[:60]
         for _ in range(20):
             try:
@@ -259,10 +259,10 @@ def _is_literal(value: Any) -> bool:
 
 def shrink(target: Target, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
     """Drop what is not needed, so that the answer is easy to read."""
-    deadline = time.process_time() + 0.05
+    deadline = time.monotonic() + 0.05
     for place, value in enumerate(arguments):
         at = len(value) if isinstance(value, _SEQUENCES) else 0
-        while at and time.process_time() < deadline:
+        while at and time.monotonic() < deadline:
             at -= 1
             shorter = arguments[place][:at] + arguments[place][at + 1 :]
             trial = (*arguments[:place], shorter, *arguments[place + 1 :])

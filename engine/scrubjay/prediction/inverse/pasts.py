@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from scrubjay.prediction.abstention import Abstention
+from scrubjay.prediction.abstention import DEAD_ENDS, Abstention
 from scrubjay.prediction.asking.stand_ins import is_data
 from scrubjay.prediction.inverse.flow import Way, ways_into
 from scrubjay.prediction.inverse.undoing import Earlier, proposals, value_of
@@ -160,7 +160,7 @@ class _Search:
                         return self._fitting(before)
                     if not ends and (self._enters_calls or event.depth <= self._visible(depth)):
                         before = world.snapshot(event)
-            except Abstention:
+            except DEAD_ENDS:
                 pass
         return _Past(before, 0.0) if before else None
 
@@ -213,7 +213,7 @@ class _Search:
     def _items(self, frame: Frame, loop: ast.For) -> list[Thing]:
         try:
             items = finish(frame, drain(frame, value_of(frame, loop.iter), _MOST_STEPS))
-        except Abstention:
+        except DEAD_ENDS:
             return []
         return [] if isinstance(items, Thrown) else list(items)
 
@@ -274,7 +274,7 @@ class _Search:
             events = limited(Machine().resume(frame), _MOST_STEPS)
             if any(event.depth == 0 and self._is_present(event) for event in events):
                 return self._fitting(start)
-        except Abstention:
+        except DEAD_ENDS:
             pass
         return _Past(start, 0.0)
 

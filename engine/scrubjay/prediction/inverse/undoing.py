@@ -3,7 +3,9 @@
 import ast
 import itertools
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking.stand_ins import is_data
@@ -47,11 +49,13 @@ class Earlier:
         return None
 
 
-def value_of(frame: Frame, node: ast.expr) -> Thing:
-    """In the present state, which is left as it is. `MISSING` if it cannot be told."""
+def value_of(frame: Frame, node: ast.expr, given: Sequence[Earlier] = ()) -> Thing:
+    """In the present state but for `given`. Changes nothing. `MISSING` if it cannot be told."""
     heap = frame.world.heap
     with heap.visiting(heap.state):
         try:
+            for earlier in given:
+                finish(frame, earlier.restore(frame))
             value = finish(frame, evaluate(frame, node))
         except Abstention:
             return MISSING
@@ -153,9 +157,16 @@ def _options(
     if not readers:
         yield from _overwritten(frame, unit, place)
         return
+    # In `a, b = b, a + b`, the present `a` is the earlier `b`, which the sum needs.
+    moved = [
+        Earlier(other.source, value_of(frame, other.place))
+        for other in writes
+        if isinstance(other.source, ast.Name) and other.source is not other.place
+    ]
+    solver = _Solver(frame, place, [each for each in moved if each.value is not MISSING])
     for reader in readers:
         assert reader.source is not None
-        for value in _solve(frame, reader.source, value_of(frame, reader.place), place):
+        for value in solver.solve(reader.source, value_of(frame, reader.place)):
             yield Earlier(place, value, write.in_place)
     if isinstance(write.source, ast.Name) and isinstance(write.source.ctx, ast.Del):
         yield from (Earlier(place, value) for value in pool)
@@ -190,44 +201,42 @@ def _overwritten(frame: Frame, unit: Unit, place: ast.expr) -> Iterator[Earlier 
     yield from (None,) if any(bound) else (Earlier(place, MISSING), None)
 
 
-def _solve(frame: Frame, source: ast.expr, result: Thing, place: ast.expr) -> Iterator[Thing]:
-    """Values of `place` for which `source` gives `result`, by asking the model the reverse."""
-    if not is_data(result):
-        return
-    if _same(source, place):
-        yield result
-        return
-    try:
-        for inner, value in _reverse(frame, source, result, place):
-            yield from _solve(frame, inner, value, place)
-    except (Abstention, Thrown):
-        return
+@dataclass(frozen=True)
+class _Solver:
+    """Finds earlier values of `place` by asking the model the reverse of each operation."""
 
+    frame: Frame
+    place: ast.expr
+    given: Sequence[Earlier]
 
-def _reverse(
-    frame: Frame, source: ast.expr, result: Thing, place: ast.expr
-) -> Iterator[tuple[ast.expr, Thing]]:
-    match source:
-        case ast.BinOp(left=left, op=operator, right=right):
-            on_left = _reads(left, place)
-            inner, other = (left, right) if on_left else (right, left)
-            known = value_of(frame, other)
-            if is_data(known):
-                for value in _reverse_operator(
-                    frame, SYMBOLS[type(operator)], result, known, on_left
-                ):
+    def solve(self, source: ast.expr, result: Thing) -> Iterator[Thing]:
+        if is_data(result) and _same(source, self.place):
+            yield result
+        elif is_data(result):
+            with suppress(Abstention, Thrown):
+                for inner, value in self._reverse(source, result):
+                    yield from self.solve(inner, value)
+
+    def _reverse(self, source: ast.expr, result: Thing) -> Iterator[tuple[ast.expr, Thing]]:
+        frame = self.frame
+        known = partial(value_of, frame, given=self.given)
+        match source:
+            case ast.BinOp(left=left, op=operator, right=right):
+                on_left = _reads(left, self.place)
+                inner, other = (left, known(right)) if on_left else (right, known(left))
+                symbol = SYMBOLS[type(operator)]
+                for value in _reverse_operator(frame, symbol, result, other, on_left):
                     yield inner, value
-        case ast.Call(
-            func=ast.Attribute(value=inner, attr="append" | "extend" as name), args=[more]
-        ):
-            size = 1 if name == "append" else frame.ask("call", "len", value_of(frame, more))
-            yield inner, _without_end(frame, result, size, True)
-        case ast.Call(func=ast.Attribute(value=inner, attr="replace"), args=[old, new, *_]):
-            if added := value_of(frame, new):
+            case ast.Call(func=ast.Attribute(value=inner, attr="append"), args=[_]):
+                yield inner, _without_end(frame, result, 1, True)
+            case ast.Call(func=ast.Attribute(value=inner, attr="extend"), args=[more]):
+                size = frame.ask("call", "len", known(more))
+                yield inner, _without_end(frame, result, size, True)
+            case ast.Call(func=ast.Attribute(value=inner, attr="replace"), args=[old, new, *_]):
                 yield inner, result
-                yield inner, frame.ask("method", "replace", result, added, value_of(frame, old))
-        case ast.Call(func=ast.Attribute(value=inner, attr="split"), args=[separator]):
-            yield inner, frame.ask("method", "join", value_of(frame, separator), result)
+                yield inner, frame.ask("method", "replace", result, known(new), known(old))
+            case ast.Call(func=ast.Attribute(value=inner, attr="split"), args=[separator]):
+                yield inner, frame.ask("method", "join", known(separator), result)
 
 
 def _without_end(frame: Frame, whole: Thing, size: Thing, at_end: bool) -> Thing:

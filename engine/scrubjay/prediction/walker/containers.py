@@ -4,7 +4,7 @@ from scrubjay.prediction.asking.stand_ins import is_data, is_plain
 from scrubjay.prediction.walker import calls, ordering
 from scrubjay.prediction.walker.formatting import to_text
 from scrubjay.prediction.walker.frames import Frame, Walk
-from scrubjay.prediction.walker.iteration import drain, gather, is_lazy
+from scrubjay.prediction.walker.iteration import END, Generator, drain, gather, is_lazy
 from scrubjay.prediction.walker.members import unknowable
 from scrubjay.prediction.walker.objects import Deque, Instance, Library, Table, Thing, View
 from scrubjay.prediction.walker.operators import (
@@ -27,6 +27,11 @@ def call_method(
         return View(receiver, name)
     if name == "sort" and type(receiver) is list and ("key" in keywords or not is_plain(receiver)):
         receiver[:] = yield from ordering.sort(frame, receiver, keywords)
+        return None
+    if name == "extend" and arguments and isinstance(arguments[0], Generator):
+        # The generator can see the list grow.
+        while (item := (yield from arguments[0].advance(frame))) is not END:
+            frame.ask("method", "append", receiver, item)
         return None
     if name not in _KEEP_THEIR_ARGUMENTS:
         for index, argument in enumerate(arguments):

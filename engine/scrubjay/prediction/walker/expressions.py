@@ -212,6 +212,8 @@ def _call(frame: Frame, node: ast.Call) -> Walk[Thing]:
         value = yield from evaluate(frame, keyword.value)
         if keyword.arg is None and not isinstance(value, dict):
             raise unknowable(value)
+        if keyword.arg is None and not all(isinstance(name, str) for name in value):
+            raise error("TypeError")
         keywords |= value if keyword.arg is None else {keyword.arg: value}
     is_method = isinstance(node.func, ast.Attribute) and not _on_imported_name(frame, node.func)
     yield from frame.at(attribute_line(frame, node.func) if is_method else node.lineno)

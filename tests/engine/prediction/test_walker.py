@@ -1,0 +1,210 @@
+"""With a model that is always right, the walker must agree with real recordings exactly."""
+
+import functools
+import random
+import sys
+from pathlib import Path
+
+import pytest
+
+from scrubjay.errors import Cancelled
+from scrubjay.interpreters import find_pythons
+from scrubjay.prediction.comparison import compare
+from scrubjay.prediction.neural import NeuralPredictor
+from scrubjay.prediction.operations import Answer, NoAnswer
+from scrubjay.prediction.wording import summary
+from scrubjay.recording.settings import Limits
+from tests.oracle_model import Oracle
+
+SAMPLES = sorted(Path(__file__).with_name("samples").glob("*.py"))
+pythons = functools.cache(find_pythons)
+
+
+def misses(recording, action, steps):
+    predictor = NeuralPredictor(Oracle())
+    comparisons = (compare(recording, predictor, step, action) for step in steps)
+    return [
+        f"step {each.step}, line {recording.step(each.step).line}: {summary(each)}"
+        for each in comparisons
+        if each.verdict != "match"
+    ]
+
+
+def at_line(recording, line, visit=0):
+    return [s.index for s in recording.steps() if (s.event, s.line) == ("line", line)][visit]
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.stem)
+def test_every_forward_action_is_exact_from_any_step(record_source, sample):
+    recording = record_source(sample.read_text())
+    everywhere = range(len(recording))
+    assert misses(recording, "step-into", everywhere) == []
+    assert misses(recording, "step-over", everywhere) == []
+    for offset, action in enumerate(("step-return", "breakpoint", "continue")):
+        assert misses(recording, action, everywhere[offset::7]) == []
+
+
+@pytest.mark.parametrize("minor", [10, 12, 13])
+def test_it_follows_other_pythons(record_source, minor):
+    found = [each for each in pythons() if each.version.startswith(f"3.{minor}.")]
+    if not found or minor == sys.version_info.minor:
+        pytest.skip(f"no separate Python 3.{minor}")
+    for name in ("comprehensions", "exceptions"):
+        source = next(path for path in SAMPLES if path.stem == name).read_text()
+        recording = record_source(source, python=str(found[0].path))
+        assert misses(recording, "step-into", range(len(recording))) == []
+
+
+def statement(chance, depth, in_loop):
+    name, other = chance.sample("abc", 2)
+    simple = [f"{name} += {other}", f"{name} = {other} % 5", f"xs.append({name})", "pass"]
+    simple += [f"{name} = 7 // {other}", f"{name} = xs[{other}]", f"{name} = half({other})"]
+    simple += [f"xs = [x + {name} for x in xs[:2]]", *["break", "continue"] * in_loop]
+    simple += [f"return {name}"] * (depth > 1)
+    if depth > 2 or chance.random() < 0.45:
+        return [chance.choice(simple)]
+
+    def block(looping=in_loop):
+        parts = (statement(chance, depth + 1, looping) for _ in range(chance.randint(1, 2)))
+        return [f"    {line}" for lines in parts for line in lines]
+
+    iterable = chance.choice(["range(2)", "xs[:2]", "(1, 0)", "twice()"])
+    forms = [
+        lambda: [f"if {name} > {other}:", *block(), "else:", *block()],
+        lambda: [f"if {name} % 2 and xs:", *block()],
+        lambda: [
+            f"for {name} in {iterable}:",
+            *block(True),
+            *["else:", *block()][: chance.choice([0, 99])],
+        ],
+        lambda: ["while fuel:", "    fuel -= 1", *block(True)],
+        lambda: [
+            "try:",
+            *block(),
+            "except IndexError:",
+            *block(),
+            "except Exception as e:",
+            *block(),
+        ],
+        lambda: ["try:", *block(), "finally:", f"    {name} = 1"],
+    ]
+    return chance.choice(forms)()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_generated_programs(record_source, seed):
+    chance = random.Random(seed)
+    lines = ["def half(n):", "    return n // 2", "def twice():", "    yield 1", "    yield 2"]
+    for number in range(6):
+        body = [line for _ in range(3) for line in statement(chance, 0, False)]
+        lines += [f"def f{number}(a, b, c, xs, fuel):", *(f"    {line}" for line in body)]
+        lines += ["try:", f"    f{number}(1, 0, 2, [3, 0], 3)", "except Exception:", "    pass"]
+    recording = record_source("\n".join(lines))
+    assert len(recording) > 60
+    assert misses(recording, "step-over", range(len(recording))) == []
+
+
+def test_a_prediction_is_the_same_when_the_future_was_never_recorded(record_source):
+    source = SAMPLES[-1].read_text()
+    whole, predictor = record_source(source), NeuralPredictor(Oracle())
+    for steps in (14, 66):
+        short = record_source(source, limits=Limits(steps=steps))
+        for action in ("step-over", "step-return", "continue"):
+            last = len(short) - 1
+            assert predictor.predict(short, last, action) == predictor.predict(whole, last, action)
+
+
+class Fixed:
+    identity = "fixed"
+
+    def __init__(self, reply):
+        self.reply = reply
+
+    def answer(self, operations):
+        return [self.reply for _ in operations]
+
+
+def test_the_model_computes_and_python_does_not(record_source):
+    recording = record_source("a = 2\nb = a + 3\nc = b")
+    comparison = compare(recording, NeuralPredictor(Fixed(Answer(0.99, 41))), at_line(recording, 2))
+    [part] = comparison.differences
+    assert (part.name, part.predicted, part.actual) == ("b", "41", "5")
+    assert comparison.is_confident_mismatch
+    assert [(w.question, w.answer) for w in comparison.prediction.chain] == [("2 + 3", "41")]
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["s + s", "-n", "not n", "s[0]", "len(s)", "s.upper()", "f'{n}'", "f'{s}{s}'", "1 if n else 2",
+     "n < 3", "list(reversed(s))", "list(zip(s, s))", "list(d.keys())", "max(s, key=ord)", "1 + 1"],
+)  # fmt: skip
+def test_whatever_computes_needs_the_model(record_source, code):
+    recording = record_source(f"s, n, d = 'ab', 2, {{1: 2}}\nx = {code}")
+    prediction = NeuralPredictor(Fixed(NoAnswer("mute"))).predict(recording, at_line(recording, 2))
+    assert (prediction.state, prediction.needs_model) == (None, True)
+
+
+def test_bookkeeping_needs_no_model(record_source):
+    recording = record_source("def f(x):\n    return [x, -1]\nfor a, b in [(1, 2)]:\n    c = f(a)")
+    predictor = NeuralPredictor(Fixed(NoAnswer("mute")))
+    comparisons = [compare(recording, predictor, step) for step in range(len(recording))]
+    assert {(each.verdict, each.prediction.needs_model) for each in comparisons} == {
+        ("match", False)
+    }
+
+
+@pytest.mark.parametrize("reply", [None, "x", [1], {1: 2}, 7])
+def test_nonsense_from_the_model_is_never_a_crash(record_source, reply):
+    predictor = NeuralPredictor(Fixed(Answer(0.5, reply, reply if reply == [1] else None)))
+    recording = record_source(next(p for p in SAMPLES if p.stem == "data").read_text())
+    actions = ("step-over", "inverse-step-into")
+    steps = range(len(recording))
+    verdicts = {compare(recording, predictor, s, a).verdict for s in steps[::2] for a in actions}
+    assert "mismatch" in verdicts
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("input()", "outside the program"),
+        ("random.random()", "random"),
+        ("os.getcwd()", "outside the program"),
+        ("json.dumps(1)", "does not know json.dumps"),
+        ("big + big", "too large"),
+    ],
+)
+def test_it_abstains_with_a_reason(record_source, code, words):
+    recording = record_source(f"import json, os, random\nbig = 'x' * 5000\nx = {code}", input="a\n")
+    comparison = compare(recording, NeuralPredictor(Oracle()), at_line(recording, 3))
+    assert comparison.verdict == "abstained"
+    assert words in comparison.prediction.reason
+
+
+def test_it_runs_none_of_the_program(record_source, tmp_path):
+    recording = record_source("open('proof', 'w').close()\nx = 1")
+    (tmp_path / "proof").unlink()
+    assert NeuralPredictor(Oracle()).predict(recording, 0, "continue").state is None
+    assert not (tmp_path / "proof").exists()
+
+
+def test_an_endless_loop_never_exits(record_source):
+    recording = record_source("n = 5\nwhile n:\n    n = n % 3 + 1", limits=Limits(steps=200))
+    comparison = compare(recording, NeuralPredictor(Oracle()), 3, "continue")
+    assert (comparison.verdict, comparison.prediction.state.value) == ("match", "never")
+
+
+def test_it_joins_a_loop_far_from_its_start(record_source):
+    recording = record_source("for i in range(20_000):\n    x = i")
+    assert misses(recording, "step-over", range(len(recording))[-6:]) == []
+
+
+def test_a_difference_beyond_the_cut_text_is_still_a_mismatch(record_source):
+    recording = record_source("xs = list(range(900))\nxs.append(1)\npass")
+    wrong = NeuralPredictor(Fixed(Answer(1.0, None, [898, 899, 2])))
+    [part] = compare(recording, wrong, at_line(recording, 2)).differences
+    assert part.predicted == part.actual
+
+
+def test_it_can_be_cancelled(record_source):
+    with pytest.raises(Cancelled):
+        NeuralPredictor(Oracle()).predict(record_source("x = 1 + 1"), 0, cancelled=lambda: True)
