@@ -77,6 +77,7 @@ class Dock(QDockWidget):
             for dock in group:
                 self._tabs.addTab(literal(dock.pane.title))
             self._tabs.setCurrentIndex(group.index(self))
+        self._offer_tabs_to_keyboard()
 
     def take_focus(self) -> None:
         self.pane.widget.show()
@@ -105,4 +106,8 @@ class Dock(QDockWidget):
     def _set_in_view(self, in_view: bool) -> None:
         # Qt only moves a covered dock off screen. Hiding its contents spares them all work.
         self.pane.widget.setVisible(in_view)
-        self._tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus if in_view else Qt.FocusPolicy.NoFocus)
+        self._offer_tabs_to_keyboard()
+
+    def _offer_tabs_to_keyboard(self) -> None:
+        is_useful = len(self._group) > 1 and not self.pane.widget.isHidden()
+        self._tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus if is_useful else Qt.FocusPolicy.NoFocus)

@@ -18,7 +18,7 @@ from scrubjay_app.gui.features import install_features
 from scrubjay_app.gui.jobs import READING
 from scrubjay_app.gui.main_window import MainWindow
 from scrubjay_app.gui.preferences import Preferences
-from scrubjay_app.gui.theme import RESOURCES, theme
+from scrubjay_app.gui.theme import RESOURCES, natural_zoom, theme
 from scrubjay_app.gui.workbench import Workbench
 
 _SCREENSHOT_PATIENCE = 20.0
@@ -60,6 +60,7 @@ def open_window(request: Request) -> MainWindow:
     theme().choose(request.scheme)
     if size := request.size or (request.screenshot and (1280, 720)):
         window.resize(*size)
+        theme().choose(zoom=bench.preferences.get("zoom", max(theme().zoom, natural_zoom(size[1]))))
     bench.jobs.may_begin.clear()
     install_features(bench)
     try:

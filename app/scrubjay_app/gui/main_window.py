@@ -12,7 +12,7 @@ from PySide6.QtGui import (
     QShowEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QStackedWidget
 
 from scrubjay_app.gui.contributions import Action
 from scrubjay_app.gui.endings import Endings
@@ -26,7 +26,7 @@ from scrubjay_app.gui.source.commands import LineCommands
 from scrubjay_app.gui.source.pane import SourcePane
 from scrubjay_app.gui.standard_panes import add_standard_panes
 from scrubjay_app.gui.status_bar import StatusBar
-from scrubjay_app.gui.theme import theme
+from scrubjay_app.gui.theme import natural_zoom, theme
 from scrubjay_app.gui.timeline.view import Timeline
 from scrubjay_app.gui.toolbar import Toolbar
 from scrubjay_app.gui.transport import Transport
@@ -39,7 +39,8 @@ from scrubjay_app.gui.workbench import Workbench
 class MainWindow(QMainWindow):
     def __init__(self, preferences: Preferences | None = None) -> None:
         preferences = preferences or Preferences()
-        theme().choose(preferences.get("theme", "system"), preferences.get("zoom", 1.0))
+        zoom = preferences.get("zoom", natural_zoom(QApplication.primaryScreen().size().height()))
+        theme().choose(preferences.get("theme", "system"), zoom)
         super().__init__()
         self.bench = bench = Workbench(self, preferences)
         self.marks = Marks(bench)
@@ -68,9 +69,8 @@ class MainWindow(QMainWindow):
             bench.documents.changed,
         ):
             signal.connect(self._show_page)
-        bench.panes.presenting_changed.connect(
-            lambda: self.status.setHidden(bench.panes.presenting)
-        )
+        bench.panes.presenting_changed.connect(self._fit_presentation)
+        bench.runs.recorded.connect(lambda: self.source.setFocus())
         self._show_page()
 
     def _lay_out(self) -> None:
@@ -116,6 +116,11 @@ class MainWindow(QMainWindow):
             f"{bench.runs.name}[*] – Scrubjay" if bench.runs.name else "Scrubjay[*]"
         )
         self.setWindowModified(bool(bench.documents.unsaved()))
+
+    def _fit_presentation(self) -> None:
+        presenting = self.bench.panes.presenting
+        self.status.setHidden(presenting)
+        self._workspace.setContentsMargins(6, 0, 6, 6 if presenting else 0)
 
     def _arrange(self) -> None:
         if self._workspace.isVisible():

@@ -49,6 +49,9 @@ class Files(QObject):
         known = next((kind for kind in self.types if path.suffix.lower() in kind.suffixes), None)
         if known is None and not path.is_file():
             raise ScrubjayError(f"{path} is a folder or a device. Open a .py or .jay file.")
+        documents = self._bench.documents
+        if set(documents.unsaved()) - {path.resolve()} and not documents.may_close():
+            return
         self._bench.dismiss("")
         (known.open if known else self._open_unknown)(path)
         if step is not None:

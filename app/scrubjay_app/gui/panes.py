@@ -228,10 +228,11 @@ class Panes(QObject):
         self.area.resizeDocks(docks, heights, Qt.Orientation.Vertical)
 
     def _width_for(self, dock: Dock) -> int:
-        return round(_SHARES[dock.pane.place][0] * self.area.width())
+        most = 0.26 if self.presenting else 1
+        return round(min(_SHARES[dock.pane.place][0], most) * self.area.width())
 
     def _wanted_width(self, dock: Dock) -> int:
-        return min(theme().px(dock.pane.width), self.area.width() // 3)
+        return min(theme().px(dock.pane.width), self.area.width() * 3 // 10)
 
     def _make_room(self, dock: Dock) -> None:
         if self.area.dockWidgetArea(dock) == _Area.BottomDockWidgetArea:

@@ -141,6 +141,11 @@ class Theme(QObject):
         return Template(sheet).safe_substitute(values)
 
 
+def natural_zoom(screen_height: int) -> float:
+    """A 4K screen that the system does not scale would make everything tiny."""
+    return 1.8 if screen_height >= 2000 else 1.0
+
+
 @cache
 def _font(family: str, pixels: int) -> QFont:
     font = QFont(family)

@@ -91,6 +91,18 @@ def test_closing_asks_about_an_edit(bench, script, qtbot):
     assert script.read_text().startswith("mine = 1")
 
 
+def test_opening_another_file_asks_about_an_edit(bench, script, qtbot):
+    type_at_top(qtbot, bench, "mine = 1")
+    (other := script.with_name("other.py")).touch()
+    with answering("Cancel"):
+        bench.open(other)
+    assert bench.runs.settings.script == script
+    with answering("Discard"):
+        bench.open(other)
+    assert bench.runs.settings.script == other and not bench.documents.unsaved()
+    assert script.read_bytes() == PROGRAM.encode()
+
+
 def test_an_edit_survives_the_window_being_killed(bench, script, qtbot):
     type_at_top(qtbot, bench, "mine = 1")
 
