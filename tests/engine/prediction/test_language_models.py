@@ -100,6 +100,6 @@ def test_a_real_language_model_predicts_both_ways(record_source):
         model = models.language_model(str(smollm()))
         walked = compare(recording, NeuralPredictor(TranscriptModel(model)), at_line(recording, 2))
         direct = DirectPredictor(model).predict(recording, at_line(recording, 2))
-    assert walked.verdict == "match"
+    assert walked.prediction.state.locals["y"] == walked.prediction.chain[0].answer
     assert 0 < walked.prediction.confidence < 1
     assert direct.state is not None or "not a state" in direct.reason

@@ -38,16 +38,18 @@ def numbers(chance):
 
 
 def whole(chance):
-    return chance.choice(
-        [text, numbers, text, numbers]
-        + [
-            lambda c: tuple(numbers(c)),
-            lambda c: set(numbers(c)),
-            lambda c: range(c.randint(0, 30)),
-        ]
-        + [lambda c: dict.fromkeys(numbers(c), 1), lambda c: list(text(c))]
-        + [lambda c: c.randint(1, 999), lambda c: c.choice(["{} {:>3}!", "{1!r}{0}"])]
-    )(chance)
+    makers = [
+        *[text, numbers] * 2,
+        lambda c: tuple(numbers(c)),
+        lambda c: set(numbers(c)),
+        lambda c: range(c.randint(0, 30)),
+        lambda c: dict.fromkeys(numbers(c), 1),
+        lambda c: list(text(c)),
+        lambda c: c.randint(1, 999),
+        lambda c: c.choice([c.randint(-99, 99), c.randint(-99, 99) / 4]),
+        lambda c: c.choice(["{} {:>3}!", "{1!r}{0}"]),
+    ]
+    return chance.choice(makers)(chance)
 
 
 def small(chance):

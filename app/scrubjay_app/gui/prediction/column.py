@@ -3,12 +3,14 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from scrubjay.recording.state import State
 from scrubjay_app.gui.contributions import LINE_ROW, Cell
 from scrubjay_app.gui.prediction.predictions import Predictions
 from scrubjay_app.gui.workbench import Workbench
 
 if TYPE_CHECKING:
     from scrubjay.prediction.comparison import Comparison
+    from scrubjay.prediction.parts import Part
 
 
 def _shared(one: str, other: str) -> int:
@@ -35,6 +37,7 @@ class PredictedColumn:
     def __init__(self, bench: Workbench, predictions: Predictions) -> None:
         self._playhead = bench.playhead
         self._predictions = predictions
+        self._latest: tuple[Comparison | None, list[Part]] = None, []
 
     def shown(self) -> bool:
         return self._predictions.shown
@@ -43,40 +46,49 @@ class PredictedColumn:
         comparison, state = self._predictions.comparison(step), self._playhead.state
         if comparison is None or state is None or state.step.event == "return":
             return None
+        if self._latest[0] is not comparison:
+            self._latest = comparison, _changing(comparison, state)
+        changing = self._latest[1]
         if name == LINE_ROW:
-            return _line_cell(comparison)
-        from scrubjay.prediction.snapshots import LONGEST_TEXT
-
-        part = next((p for p in comparison.parts if (p.kind, p.name) == ("variable", name)), None)
-        variables = state.frame.variables
-        now = state.text(variables[name], LONGEST_TEXT) if name in variables else None
-        # A variable that stays as it is, and was expected to, is not worth a cell.
-        if part is None or (part.same and part.actual == now):
+            return _line_cell(comparison, says_confidence=not changing)
+        if (part := next((part for part in changing if part.name == name), None)) is None:
             return None
         text = part.predicted or "not set"
         emphasis = None if part.same else differing_part(text, part.actual or "")
-        return replace(_judged(text, text, part.same, comparison), emphasis=emphasis)
+        return replace(_judged(text, text, part.same, comparison, True), emphasis=emphasis)
 
 
-def _line_cell(comparison: "Comparison") -> Cell:
-    from scrubjay.prediction.wording import percent, place_text
+def _changing(comparison: "Comparison", state: State) -> list["Part"]:
+    """A variable that stays as it is, and was expected to, is not worth a cell."""
+    from scrubjay.prediction.snapshots import LONGEST_TEXT
 
-    prediction = comparison.prediction
-    if (state := prediction.state) is None or not comparison.parts:
-        return Cell("no guess", "muted", tip=prediction.reason)
+    variables = state.frame.variables
+
+    def stays(part: "Part") -> bool:
+        bound = part.same and part.name in variables
+        return bound and part.actual == state.text(variables[part.name], LONGEST_TEXT)
+
+    return [part for part in comparison.parts if part.kind == "variable" and not stays(part)]
+
+
+def _line_cell(comparison: "Comparison", says_confidence: bool) -> Cell:
+    from scrubjay.prediction.wording import place_text
+
+    if (state := comparison.prediction.state) is None or not comparison.parts:
+        return Cell("no guess", "muted", tip=comparison.prediction.reason)
     same = all(part.same for part in comparison.parts if part.kind != "variable")
     text = str(state.line) if state.event == "line" else state.event
-    cell = _judged(text, place_text(state), same, comparison)
-    sure = f" {percent(prediction.confidence)}" if prediction.needs_model else ""
-    return replace(cell, badge=cell.badge + sure)
+    return _judged(text, place_text(state), same, comparison, says_confidence)
 
 
-def _judged(text: str, in_full: str, same: bool, comparison: "Comparison") -> Cell:
+def _judged(
+    text: str, in_full: str, same: bool, comparison: "Comparison", says_confidence: bool
+) -> Cell:
     from scrubjay.prediction.wording import MISMATCH_NOTE, SIGNS, percent
 
-    prediction = comparison.prediction
-    tip = f"Predicted: {in_full}"
-    if prediction.needs_model:
-        tip += f"\nThe model was {percent(prediction.confidence)} confident."
-    sign = SIGNS["match" if same else "mismatch"]
-    return Cell(text, badge=sign, tip=tip if same else f"{tip}\n\n{MISMATCH_NOTE}")
+    tip, badge = f"Predicted: {in_full}", SIGNS["match" if same else "mismatch"]
+    if comparison.prediction.needs_model:
+        sure = percent(comparison.prediction.confidence)
+        tip += f"\nThe model was {sure} confident."
+        badge += f" {sure}" * says_confidence
+    return Cell(text, badge=badge, tip=tip if same else f"{tip}\n\n{MISMATCH_NOTE}")

@@ -58,7 +58,7 @@ def _spans(text: str, other: str, same: bool, tone: str) -> list[Span]:
         return [Span(text, tone, italic=italic)]
     start, stop = differing_part(text, other)
     head = text[:start] if start < 10 else f"…{text[start - 4 : start]}"
-    pieces = ((head, ""), (text[start:stop], "predicted"), (text[stop:], ""))
+    pieces = ((head, ""), (text[start:stop], "predicted" if italic else "muted"), (text[stop:], ""))
     return [Span(piece, tone, italic=italic, wash=wash) for piece, wash in pieces if piece]
 
 

@@ -1,5 +1,6 @@
 """Predicting the steps around the user's position, nearest first, off the window's thread."""
 
+import math
 import threading
 import time
 from collections import OrderedDict
@@ -19,7 +20,8 @@ from scrubjay_app.gui.jobs import Job
 
 _KEPT = 4_000
 _PATIENCE_SECONDS = 1.0
-"""A step that takes longer is left until the user comes to it."""
+"""A step that takes longer is put off until last, and until the user is near it."""
+_NEAR = 50
 _REPORT_SECONDS = 0.25
 
 
@@ -60,7 +62,8 @@ class Filler:
         start = max(focus - self._reach, 0)
         missing = np.flatnonzero(self.marks[start : focus + self._reach + 1] == 0) + start
         if self._put_off:
-            missing = np.setdiff1d(missing, list(self._put_off))
+            quick = np.setdiff1d(missing, list(self._put_off))
+            missing = quick if len(quick) else missing[np.abs(missing - focus) <= _NEAR]
         return int(missing[np.abs(missing - focus).argmin()]) if len(missing) else None
 
     def fill(self, job: Job) -> None:
@@ -102,7 +105,8 @@ class Filler:
 
     def _settle(self, job: Job, step: int, gives_way: bool) -> None:
         store = self._store
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        waits = gives_way and step in self._put_off
+        deadline = math.inf if waits else time.monotonic() + _PATIENCE_SECONDS
         should_pause = job.monitor().cancelled
 
         def stop() -> bool:

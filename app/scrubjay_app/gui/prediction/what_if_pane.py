@@ -11,6 +11,7 @@ from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSlider
 
 from scrubjay.errors import ScrubjayError
+from scrubjay.navigation.source import line_map
 from scrubjay.prediction.for_real import Parting, settings_for, where_they_part
 from scrubjay.prediction.what_if import Change, Imagined, imagine
 from scrubjay.prediction.wording import percent, place_text
@@ -46,6 +47,9 @@ class Branch:
     step: int
     change: Change
     steps: list[Imagined] = field(default_factory=list)
+
+    def edited(self, file: str) -> str | None:
+        return self.change.source if file == self.recording.step(self.step).file else None
 
     def title(self) -> str:
         bound = [f"{name} = {text}" for name, text in self.change.variables.items()]
@@ -87,7 +91,9 @@ class WhatIfPane(FollowingPane):
             is_first = not branch.steps
             branch.steps += batch
             self.slider.setMaximum(len(branch.steps) - 1)
-            self._moved() if is_first else self.refresh()
+            if is_first:
+                self._moved()
+            self.refresh()
 
         self.slider.setRange(0, 0)
         self.bench.jobs.start(work, key=ID, title="Imagining", partial=extend)
@@ -131,32 +137,22 @@ class WhatIfPane(FollowingPane):
         self.bench.mark_lines(ID, self._marks(branch, number))
 
     def _marks(self, branch: Branch, number: int) -> list[LineMark]:
-        from scrubjay.navigation.source import line_map
-
         state = branch.steps[number].prediction.state
         if state is None or not state.line:
             return []
         line: int | None = state.line
-        if (
-            branch.change.source is not None
-            and state.file == branch.recording.step(branch.step).file
-        ):
-            line = line_map(branch.change.source, branch.recording.sources[state.file]).get(
-                state.line
-            )
+        if source := branch.edited(state.file):
+            line = line_map(source, branch.recording.sources[state.file]).get(state.line)
         return [LineMark(state.file, line, f"imagined +{number + 1}", "predicted")] if line else []
 
     def _rows(self, branch: Branch, number: int) -> Iterator[Row]:
         state = branch.steps[number].prediction.state
         before = branch.steps[number - 1].prediction.state if number else None
         assert state is not None
-        if state.line:
-            edited = state.file == branch.recording.step(branch.step).file and branch.change.source
-            lines = (edited or branch.recording.sources[state.file]).split("\n")
-            code = Span(
-                "".join(lines[state.line - 1 : state.line]).strip(), "predicted", italic=True
-            )
-            yield Row([[Span(f"{state.line}  ", "muted"), code]], current=True)
+        if state.line and (source := branch.edited(state.file)):
+            # The source pane shows the code as it was recorded, so the edited line goes here.
+            code = "".join(source.split("\n")[state.line - 1 : state.line]).strip()
+            yield Row([[Span(f"{state.line}  ", "muted"), Span(code, "predicted", italic=True)]])
         for name, text in state.locals.items():
             if not text.startswith(("<function ", "<class ", "<module ")):
                 changed = before is not None and before.locals.get(name) != text

@@ -81,7 +81,7 @@ class Calculator:
 
     def doubt(self, about: str, confidence: float) -> None:
         self.was_needed = True
-        self.workings[about] = Working(about, "a guess", confidence)
+        self.workings[about] = _guess(about, confidence)
 
     def count_in(self, workings: Mapping[str, Working]) -> None:
         self.workings.update(workings)
@@ -126,6 +126,7 @@ class Calculator:
         except (Abstention, TypeError, ValueError, LookupError, AttributeError, OverflowError):
             # The operands are not what the plan is for, or the model's answers do not fit together.
             return None
+        workings |= {about: _guess(about, chance) for about, chance in ask.doubts.items()}
         return _Attempt(outcome, workings) if outcome and workings else None
 
     def _piece(self, workings: dict[str, Working], operation: Operation) -> Outcome:
@@ -159,6 +160,10 @@ class Calculator:
                 return _Attempt(Abstention(f"The model's answer to {question} is not a value."))
             text = _describe(outcome)
         return _Attempt(outcome, {key: Working(question, text, answer.confidence, cropped)})
+
+
+def _guess(about: str, confidence: float) -> Working:
+    return Working(about, "a guess", confidence)
 
 
 def _is_too_long(operation: Operation) -> bool:

@@ -1,10 +1,14 @@
-"""Long multiplication and long division, a digit at a time as on paper."""
+"""Arithmetic as on paper: long multiplication, long division and the decimal point."""
 
+from decimal import Decimal
 from typing import Any
 
 from scrubjay.prediction.asking.pieces import Asker, Outcome, Plan
 
 _LARGEST = 10**12
+_MOST_PLACES = 4
+_ROUNDS_AS_WRITTEN = 0.7
+"""About how often floats such as 0.1, which binary cannot hold, act as decimals do."""
 _FLOAT_DIGITS = 19
 """Enough significant digits to settle which float is meant."""
 
@@ -21,10 +25,10 @@ def _multiply(ask: Asker, left: Any, right: Any) -> Outcome | None:
     if not _are_whole(left, right) or max(left, right) < 10:
         return None
     long, short = (right, left) if 10 <= right < left or left < 10 else (left, right)
-    first, *others = str(long)
-    product = ask.again(int(first), short).value
+    first, *others = map(int, str(long))
+    product = ask.again(first, short).value
     for digit in others:
-        part = ask.again(int(digit), short).value
+        part = ask.again(digit, short).value
         product = ask("binary", "+", _followed_by(product, 0), part)
     return Outcome(product)
 
@@ -71,9 +75,47 @@ def _power(ask: Asker, base: Any, exponent: Any) -> Outcome | None:
     return Outcome(product)
 
 
+def _as_whole(number: float, places: int) -> int:
+    """Its digits, with the point moved that many places to the right."""
+    return int(Decimal(repr(number)).scaleb(places))
+
+
+def _places(number: float) -> int:
+    return len(repr(number).partition(".")[2].rstrip("0"))
+
+
+def _decimals(ask: Asker, left: Any, right: Any) -> Outcome | None:
+    """As whole numbers, with the point put back afterwards."""
+    numbers = (left, right)
+    if not all(type(n) in (int, float) and 1e-4 <= abs(n) < 1e9 for n in numbers):
+        return None
+    if float not in map(type, numbers) or max(map(_places, numbers)) > _MOST_PLACES:
+        return None
+    places = [*map(_places, numbers)] if ask.name == "*" else [max(map(_places, numbers))] * 2
+    result = ask.again(*map(_as_whole, numbers, places)).value
+    if any(Decimal(number) != Decimal(repr(number)) for number in numbers):
+        ask.doubts["the last digit of a float"] = _ROUNDS_AS_WRITTEN
+    if ask.name == "/":
+        return Outcome(float(result))
+    return Outcome(float(f"{result:d}e-{sum(places) if ask.name == '*' else places[0]}"))
+
+
+def _signed(ask: Asker, left: Any, right: Any) -> Outcome | None:
+    if type(left) is not int or type(right) is not int or min(left, right) >= 0:
+        return None
+    size = ask.again(abs(left), abs(right)).value
+    return Outcome(size if max(left, right) < 0 else ask("unary", "-", size))
+
+
+def _first_of(*plans: Plan) -> Plan:
+    return lambda *arguments: next(filter(None, (plan(*arguments) for plan in plans)), None)
+
+
 PLANS: dict[tuple[str, str], Plan] = {
-    ("binary", "*"): _multiply,
-    ("binary", "/"): _divide,
+    ("binary", "+"): _decimals,
+    ("binary", "-"): _decimals,
+    ("binary", "*"): _first_of(_multiply, _decimals, _signed),
+    ("binary", "/"): _first_of(_divide, _decimals, _signed),
     ("binary", "//"): _divide,
     ("binary", "%"): _divide,
     ("call", "divmod"): _divide,

@@ -32,6 +32,8 @@ class Asker:
     """Asks the smaller questions. Each may be broken up in its turn."""
 
     def __init__(self, whole: Operation, answer: Callable[[Operation], Outcome]) -> None:
+        self.doubts: dict[str, float] = {}
+        """What else could make the plan's result wrong, and the chance that it does not."""
         self.kind = whole.kind
         self.name = whole.name
         self.keywords = dict(whole.keywords)
@@ -77,4 +79,4 @@ def glue(parts: Sequence[Any]) -> Any:
 
 
 def is_long(value: object, kinds: Any = (str, bytes, list, tuple)) -> bool:
-    return isinstance(value, kinds) and len(value) > PIECE  # type: ignore[arg-type]
+    return isinstance(value, kinds) and len(value) > PIECE

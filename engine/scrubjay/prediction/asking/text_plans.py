@@ -208,8 +208,8 @@ def _write_out(ask: Asker, whole: Any) -> Outcome | None:
     if isinstance(whole, dict):
         values = (ask("call", "repr", value) for value in whole.values())
         texts = [f"{key}: {value}" for key, value in zip(texts, values, strict=True)]
-    opening, closing = repr(type(whole)())
-    return Outcome(opening + ask("method", "join", ", ", texts) + closing)
+    brackets = repr(type(whole)())
+    return Outcome(brackets[0] + ask("method", "join", ", ", texts) + brackets[1])
 
 
 def _pad(ask: Asker, text: Any, width: Any, fill: Any = " ") -> Outcome | None:

@@ -12,7 +12,7 @@ STOCK: tuple[Any, ...] = (
 )  # fmt: skip
 
 _TYPES = (str, list, dict, int, set, tuple, float, bytes, bool)
-_SEQUENCES = {str, list, tuple, dict, set, bytes}
+_SEQUENCES: set[type] = {str, list, tuple, dict, set, bytes}
 _TAKE_NUMBERS = {
     "range",
     "chr",
@@ -25,7 +25,17 @@ _TAKE_NUMBERS = {
     "center",
     "insert",
 }
-_TAKE_SEQUENCES = {"len", "sorted", "reversed", "enumerate", "zip", "list", "set", "sum", "join"}
+_TAKE_SEQUENCES: set[type] = {
+    "len",
+    "sorted",
+    "reversed",
+    "enumerate",
+    "zip",
+    "list",
+    "set",
+    "sum",
+    "join",
+}
 _TAKE_TEXT = {
     "split", "rsplit", "replace", "strip", "lstrip", "rstrip", "find", "rfind", "partition",
     "rpartition", "startswith", "endswith", "removeprefix", "removesuffix", "ord",

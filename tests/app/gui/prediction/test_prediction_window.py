@@ -78,8 +78,8 @@ def test_a_confident_mismatch_is_found_and_put_neutrally(start, bench, qtbot):
     assert "total  25  24  ≠" in texts(feature.pane.rows)
     assert feature.pane.note.isVisible()
     assert "guessed wrong" in feature.pane.note.text()
-    assert bench.variable_columns[0].cell(step, "total").badge == "≠"
-    assert bench.variable_columns[0].cell(step, LINE_ROW).badge == "✓ 95%"
+    assert bench.variable_columns[0].cell(step, "total").badge == "≠ 95%"
+    assert bench.variable_columns[0].cell(step, LINE_ROW).badge == "✓"
     assert [marks[step - 1], marks[step], marks[step_at(recording, 9)]] == [
         MATCH,
         CONFIDENT_MISMATCH,
