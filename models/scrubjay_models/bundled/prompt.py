@@ -13,6 +13,9 @@ from scrubjay.prediction.operations import Operation
 from scrubjay_models.bundled import vocabulary as v
 
 Position = tuple[int, int, int, int, int, int, int, int, int]
+"""Ids for: symbol, operation, place, index, index from the end, length, first character (or a
+character's category), outer index (or first hash), and second hash. Those that do not apply are 0.
+"""
 
 MAX_PROMPT = 160
 
@@ -22,7 +25,6 @@ _LOOK_INSIDE = frozenset(
     | {"update", "startswith", "endswith", "<", "<=", ">", ">=", "range"}
 )
 _CONSTANTS = {None: v.NONE, True: v.TRUE, False: v.FALSE}
-_UNITS = 24
 
 
 class Indescribable(Exception):
@@ -46,7 +48,7 @@ class Prompt:
         # Attention looks only backward, so what is sought goes before what is searched.
         numbers = range(len(self.operands))
         for number in numbers if operation.name in ("in", "not in") else reversed(numbers):
-            self._describe(self.operands[number], v.PLACES[number * 8], 0, names[number], 0, 0)
+            self._describe(self.operands[number], v.place(number), 0, names[number], 0, 0)
 
     def _describe(
         self, value: Any, place: int, depth: int, index: int, from_end: int, outer: int
@@ -120,11 +122,11 @@ class Prompt:
             index, from_end = v.INDEXES[i], v.INDEXES_FROM_END[len(value) - i]
             self._describe(element, place, depth, index, from_end, outer)
             if kind is dict:
-                under_value = place + 4 * ((place - v.PLACES.start) % 8 == 0)
+                under_value = v.place(v.operand_and_level(place)[0], in_value=True)
                 self._describe(value[element], under_value, depth, index, from_end, outer)
 
     def _describe_digits(self, digits: str, place: int, outer: int) -> None:
-        power = _UNITS + len(digits.partition(".")[0])
+        power = v.UNITS + len(digits.partition(".")[0])
         for digit in digits.replace(".", ""):
             power -= 1
             symbol, worth = v.ASCII[ord(digit)], v.POWERS_OF_TEN[power]

@@ -25,7 +25,6 @@ MAX_REPLY = 96
 
 _CONSTANTS = {v.NONE: None, v.TRUE: True, v.FALSE: False}
 _KINDS = {symbol: kind for kind, symbol in v.CONTAINERS.items()}
-_UNITS = 24
 
 
 class Garbled(Exception):
@@ -119,7 +118,7 @@ class _Reader:
             return list(operand.values())[start]
         if pointer not in v.SPAN:
             raise Garbled("there is nothing to point at")
-        stop = yield from self._bound(start, len(operand), v.REPLY_CONTEXTS[-1])
+        stop = yield from self._bound(start, len(operand), v.AWAITING_STOP)
         if type(operand) is dict:
             return dict(list(operand.items())[start:stop])
         return (list(operand) if type(operand) is set else operand)[start:stop]
@@ -138,10 +137,12 @@ class _Reader:
         for pieces in range(MAX_REPLY):
             count = len(elements) // 2 if opening == v.DICT else len(elements)
             by_power = opening in (v.POSITIVE, v.NEGATIVE)
-            self._index = v.POWERS_OF_TEN[_UNITS + count] if by_power else v.INDEXES[min(count, 99)]
+            self._index = (
+                v.POWERS_OF_TEN[v.UNITS + count] if by_power else v.INDEXES[min(count, 99)]
+            )
             self._pieces = v.PIECE_COUNTS[pieces]
             awaits_value = opening == v.DICT and len(elements) % 2
-            symbol = yield from self._next(v.REPLY_CONTEXTS[-2] if awaits_value else 0)
+            symbol = yield from self._next(v.AWAITING_VALUE if awaits_value else 0)
             if symbol == v.END:
                 break
             piece = self._operand(symbol) if symbol in v.ALL else (yield from self._value(symbol))

@@ -1,7 +1,5 @@
 """Token ids. Trained weights depend on every one: add names only at the end of a list."""
 
-from collections.abc import Iterator
-
 ENCODING = 1
 """Stored with the weights. Raise it when an existing id or description changes its meaning."""
 
@@ -13,43 +11,43 @@ SMALL = 99
 """Integers up to this size have a symbol of their own."""
 
 
-def _blocks() -> Iterator[range]:
-    start = 0
-    for size in _SIZES:
-        yield range(start, start + size)
-        start += size
+def _after(block: range, size: int) -> range:
+    return range(block.stop, block.stop + size)
 
 
-_SIZES = (64, 128, 24, 200, 16, 16, 64, 320, 80, 100, 100, 100, 100, 100, 48, 152, 32, 32, 32, 84)
-(
-    # Symbols: what a position is about, and all that the model can say.
-    MARKS,
-    ASCII,
-    OTHER_CHARACTERS,  # numbered in order of appearance within one operation
-    INTEGERS,
-    TYPE_IDS,
-    EXCEPTION_IDS,
-    POINTERS,
-    # Facts that are added to a symbol.
-    OPERATION_IDS,
-    PLACES,  # which operand, how deep in it, and whether under a dict's value
-    INDEXES,
-    INDEXES_FROM_END,
-    LENGTHS,
-    OUTER_INDEXES,
-    PIECE_COUNTS,
-    POWERS_OF_TEN,
-    INITIALS,
-    FIRST_HASHES,
-    SECOND_HASHES,
-    KEYWORD_IDS,
-    _MISCELLANY,
-) = _blocks()
+# Symbols: what a position is about, and all that the model can say.
+MARKS = range(64)
+ASCII = _after(MARKS, 128)
+OTHER_CHARACTERS = _after(ASCII, 24)  # numbered in order of appearance within one operation
+INTEGERS = _after(OTHER_CHARACTERS, 200)
+TYPE_IDS = _after(INTEGERS, 16)
+EXCEPTION_IDS = _after(TYPE_IDS, 16)
+POINTERS = _after(EXCEPTION_IDS, 64)
+
+# Facts that are added to a symbol.
+OPERATION_IDS = _after(POINTERS, 320)
+PLACES = _after(OPERATION_IDS, 80)  # see `place`
+INDEXES = _after(PLACES, 100)
+INDEXES_FROM_END = _after(INDEXES, 100)
+LENGTHS = _after(INDEXES_FROM_END, 100)
+OUTER_INDEXES = _after(LENGTHS, 100)
+PIECE_COUNTS = _after(OUTER_INDEXES, 100)
+POWERS_OF_TEN = _after(PIECE_COUNTS, 48)
+INITIALS = _after(POWERS_OF_TEN, 152)
+FIRST_HASHES = _after(INITIALS, 32)
+SECOND_HASHES = _after(FIRST_HASHES, 32)
+KEYWORD_IDS = _after(SECOND_HASHES, 32)
+_MISCELLANY = _after(KEYWORD_IDS, 84)
+
 SYMBOLS = POINTERS.stop
 SIZE = _MISCELLANY.stop
 REPLY_DEPTHS = _MISCELLANY[:8]
 REPLY_CONTEXTS = _MISCELLANY[8:24]
+AWAITING_VALUE, AWAITING_STOP = REPLY_CONTEXTS[-2:]
 CATEGORY_IDS = _MISCELLANY[24:40]
+
+UNITS = 24
+"""Where the units are in POWERS_OF_TEN."""
 
 FIELDS = 9
 """The ids in one position."""
@@ -132,6 +130,16 @@ OPERATIONS: dict[tuple[str, str], int] = dict(
         strict=False,
     )
 )
+
+
+def place(operand: int, depth: int = 0, in_value: bool = False) -> int:
+    """Which operand a position is in, how deep, and whether within one of a dict's values."""
+    return PLACES[operand * 8 + in_value * 4 + depth]
+
+
+def operand_and_level(place_id: int) -> tuple[int, int]:
+    """The level is the depth, plus four within a dict's value."""
+    return divmod(place_id - PLACES.start, 8)
 
 
 def integer(value: int) -> int:

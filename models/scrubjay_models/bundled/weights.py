@@ -109,9 +109,8 @@ class Weights:
         found = {name: tensor.shape for name, tensor in tensors.items()}
         if shape.layers > len(found) or found != shape.tensors():
             raise ValueError("its tensors are not those of its architecture")
-        # Files from before there was a checksum have none.
-        checksum = reader.get_field(_CHECKSUM_KEY)
-        if checksum and checksum.contents() != _digest({t.name: t.data for t in reader.tensors}):
+        checksum = _digest({each.name: each.data for each in reader.tensors})
+        if checksum != reader.fields[_CHECKSUM_KEY].contents():
             raise ValueError("its weights are not those that were written")
         return cls(shape, tensors, number(_POSITIONS_KEY))
 

@@ -108,7 +108,7 @@ def _mutable(r: Values, name: str) -> list[Any]:
 @family(FAMILIES, "method", {"sort": 5})
 @family(FAMILIES, "call", {"sorted": 7, "min": 4, "max": 5})
 def _order(r: Values, name: str) -> list[Any]:
-    items: Any = r.items(4, r.scalar if r.chance(0.02) else r.ordered())
+    items: Any = r.items(r.one_of(2, 2, 4), r.scalar if r.chance(0.02) else r.ordered())
     if name != "sort" and r.chance(0.22):
         items = r.one_of(r.text(typical=6), r.word(), tuple(items), set(items), r.mapping())
     if name.startswith("sort") and r.chance(0.25):

@@ -66,7 +66,7 @@ def hints(operation: Operation, prompt: Prompt) -> list[list[int]]:
 
 def _elements(prompt: Prompt, operand: int) -> Iterator[tuple[int, int]]:
     """The position and index of each of an operand's own elements, keys and values."""
-    places = (v.PLACES[operand * 8 + 1], v.PLACES[operand * 8 + 5])
+    places = (v.place(operand, 1), v.place(operand, 1, in_value=True))
     for position, (_, _, place, index, from_end, *_) in enumerate(prompt.positions):
         if place in places and from_end:
             yield position, index - v.INDEXES.start
@@ -83,7 +83,7 @@ def _matches(name: str, prompt: Prompt) -> Iterator[Hint]:
         return
     first_seen_in: dict[object, int] = {}
     for position, (symbol, _, place, _, from_end, _, _, *hashes) in enumerate(prompt.positions):
-        operand, depth = divmod(place - v.PLACES.start, 8)
+        operand, depth = v.operand_and_level(place)
         if depth == 0 or (depth == 1 and from_end):
             key = (symbol, *hashes)
             if merging:
@@ -171,5 +171,5 @@ def _digits(prompt: Prompt, operand: int) -> dict[int, tuple[int, int]]:
     return {
         power: (position, symbol - v.ASCII[ord("0")])
         for position, (symbol, _, place, power, *_) in enumerate(prompt.positions)
-        if place == v.PLACES[operand * 8 + 1]
+        if place == v.place(operand, 1)
     }

@@ -57,7 +57,7 @@ def _traits() -> Floats:
 
     They only shape the training: the saved embeddings are plain tables.
     """
-    numbers = [(v.INTEGERS[:-1], -v.SMALL), (v.POWERS_OF_TEN, -24), (v.ASCII[48:58], 0)]
+    numbers = [(v.INTEGERS[:-1], -v.SMALL), (v.POWERS_OF_TEN, -v.UNITS), (v.ASCII[48:58], 0)]
     numbers += [(ids, 0) for ids in (v.INDEXES, v.INDEXES_FROM_END, v.LENGTHS)]
     numbers += [(v.OUTER_INDEXES, 0), (v.PIECE_COUNTS, 0)]
     blocks = [(ids, [_number_traits(low + i) for i in range(len(ids))]) for ids, low in numbers]
@@ -122,7 +122,9 @@ class _Layer(nn.Module):
         x = _normalized(x)
         q, k, values = (self._project(x, "attn_norm", f"attn_{each}") for each in "qkv")
         sizes = [count * length for count, length in groups]
-        pieces = (torch.split(each, sizes) for each in (_rotated(q, turns), _rotated(k, turns), values))
+        pieces = (
+            torch.split(each, sizes) for each in (_rotated(q, turns), _rotated(k, turns), values)
+        )
         mixed = []
         for (count, length), *three in zip(groups, *pieces, strict=True):
             q, k, values = (t.view(count, length, -1, HEAD_WIDTH).transpose(1, 2) for t in three)

@@ -84,9 +84,9 @@ def _resume(plan: Plan, families: Sequence[Family], device: torch.device) -> Tra
         shape = Shape(layers=plan.layers) if plan.layers else Shape()
         trainer = Trainer(starting_weights(0, shape), families, device)
     layers = trainer.network.shape.layers
-    if plan.layers in (None, layers):
+    if plan.layers is None or plan.layers == layers:
         return trainer
-    if plan.layers is None or plan.layers < layers:
+    if plan.layers < layers:
         raise ModelError(f"The model already has {layers} layers. Layers can only be added.")
     return Trainer(deepened(trainer.weights(), plan.layers), families, device)
 
