@@ -21,10 +21,10 @@ _AREAS = {
 }
 # Each place's share of the width and the height.
 _SHARES = {
-    "upper-left": (0.19, 0.3),
-    "left": (0.19, 0.7),
-    "right": (0.32, 0.48),
-    "lower-right": (0.32, 0.52),
+    "upper-left": (0.18, 0.3),
+    "left": (0.18, 0.7),
+    "right": (0.335, 0.48),
+    "lower-right": (0.335, 0.52),
     "bottom": (0.0, 0.25),
 }
 _ANSWER_HEIGHT = 180

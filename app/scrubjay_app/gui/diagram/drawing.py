@@ -45,7 +45,9 @@ class Drawing:
         painter.drawText(title, _LEFT, text)
         for slot, cell in zip(box.slots, placed.cells, strict=True):
             if slot.changed:
-                painter.fillRect(cell.adjusted(2, 2, -2, -1), theme().color("changed"))
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(theme().color("changed"))
+                painter.drawRoundedRect(cell.adjusted(2, 2, -3, -1), 3, 3)
             if box.in_a_row:
                 self._cell(slot, cell, is_first=cell.left() == area.left())
             else:

@@ -13,7 +13,7 @@ from scrubjay_app.gui.widgets import FollowingPane, column
 from scrubjay_app.gui.workbench import Workbench
 
 _PAGE = 100
-_SMALL_RUN = 40
+_SMALL_RUN = 16
 _DEEPEST_INDENT = 5
 _DEEPEST_PATH = 80
 _Entry = tuple[int | None, Callable[[], Row]]

@@ -44,7 +44,7 @@ class OriginsPane(AnswerPane):
         hint = "Click a value in Variables to see where it came from."
         super().__init__(bench, marks, "origins", "Where the value came from", hint)
         self._roots: list[_Node] = []
-        self.rows.set_columns([Column(share=1), Column(width=128), Column(share=1)])
+        self.rows.set_columns([Column(share=1), Column(width=120), Column(share=1.5)])
         inquiry.origin_asked.connect(self.trace_value)
         inquiry.inputs_asked.connect(self.trace_line)
 
@@ -73,8 +73,8 @@ class OriginsPane(AnswerPane):
     def _trace(self, find: Callable[[Monitor], list[Origin]], jump: bool) -> None:
         def work(monitor: Monitor) -> list[_Node]:
             roots = [_Node(each) for each in find(monitor)]
-            for root in roots:
-                root.open(_OPENED_AT_FIRST)
+            if len(roots) == 1:
+                roots[0].open(_OPENED_AT_FIRST)
             return roots
 
         def show(roots: list[_Node]) -> None:

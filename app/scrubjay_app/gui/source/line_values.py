@@ -120,7 +120,7 @@ def _names_by_line(tree: ast.Module) -> tuple[dict[int, list[str]], dict[int, li
     """What each line binds or may change in place, and what it reads."""
     written: dict[int, list[str]] = {}
     read: dict[int, list[str]] = {}
-    for node in ast.walk(tree):
+    for node in sorted(ast.walk(tree), key=lambda node: getattr(node, "col_offset", 0)):
         if isinstance(node, ast.Name):
             (read if isinstance(node.ctx, ast.Load) else written).setdefault(
                 node.lineno, []

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from scrubjay.errors import ScrubjayError
@@ -189,10 +190,8 @@ class SourcePane(FollowingPane):
         self._picker.setText(literal(os.path.basename(self.file)))
         self._picker.setToolTip(tip(self.file))
         several = len(self._files()) > 1
-        self._picker.setIcon(theme().icon("chevron-down", "muted"))
-        self._picker.setIconSize(
-            QSize(theme().px(12 if several else 1), theme().px(12 if several else 1))
-        )
+        self._picker.setIcon(theme().icon("chevron-down", "muted") if several else QIcon())
+        self._picker.setIconSize(QSize(theme().px(12), theme().px(12)))
         self._edit.setText("Done" if self.editing else "Edit")
         self._edit.setVisible(self.can_edit() and bool(self.file))
         self._status.setText(self._status_text())

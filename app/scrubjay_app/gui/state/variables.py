@@ -57,9 +57,9 @@ class VariablesPane(FollowingPane):
         self.rows.set_columns(
             [
                 Column("Name", 0.8),
-                Column("Value", 1.4),
-                Column("Next", 0.75),
-                *(Column(each.title, 1.05, tone="predicted") for each in extra),
+                Column("Value", 1.2),
+                Column("Next", 0.95),
+                *(Column(each.title, 1.35, tone="predicted") for each in extra),
             ]
         )
         in_detail = frame.number == state.frame.number and not self.playhead.rushing
