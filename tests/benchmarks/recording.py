@@ -22,11 +22,15 @@ from pathlib import Path
 from scrubjay.recording.recording import Recording
 
 WORKLOADS = sorted((Path(__file__).parents[1] / "workloads").glob("*.py"))
-LOAD = "import runpy, sys; main = runpy.run_path(sys.argv[1])['main']; scale = int(sys.argv[2])\n"
+LOAD = """
+import os, runpy, sys
+main, scale = runpy.run_path(sys.argv[1])["main"], int(sys.argv[2])
+nowhere = open(os.devnull, "w")
+"""
 TRACERS = {
     "bdb": "import bdb; bdb.Bdb().runcall(main, scale)",
-    "pysnooper": "import os, pysnooper; pysnooper.snoop(open(os.devnull, 'w'), depth=999)(main)(scale)",
-    "snoop": "import os, snoop; snoop.install(out=open(os.devnull, 'w')); snoop(depth=999)(main)(scale)",
+    "pysnooper": "import pysnooper; pysnooper.snoop(nowhere, depth=999)(main)(scale)",
+    "snoop": "import snoop; snoop.install(out=nowhere); snoop(depth=999)(main)(scale)",
 }
 
 

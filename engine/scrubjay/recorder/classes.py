@@ -25,12 +25,16 @@ UNKNOWN = Absent()
 _HEAP_TYPE = 1 << 9
 _IMMUTABLE_TYPE = 1 << 8
 
-mro_of: Callable[[type], tuple[type, ...]] = vars(type)["__mro__"].__get__
+_mro_of: Callable[[type], tuple[type, ...] | None] = vars(type)["__mro__"].__get__
 bases_of: Callable[[type], tuple[type, ...]] = vars(type)["__bases__"].__get__
 members_of: Callable[[type], Mapping[str, Any]] = vars(type)["__dict__"].__get__
 name_of: Callable[[type], str] = vars(type)["__name__"].__get__
 qualified_name_of: Callable[[type], str] = vars(type)["__qualname__"].__get__
 _flags_of: Callable[[type], int] = vars(type)["__flags__"].__get__
+
+
+def mro_of(cls: type) -> tuple[type, ...]:
+    return _mro_of(cls) or (cls,)  # It has none while its metaclass is working one out.
 
 
 def module_of(cls: type) -> str:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from gc import get_referents
 from struct import Struct
-from sys import call_tracing
+from sys import call_tracing, gettrace, settrace
 
 from .classes import MISSING, UNKNOWN, inherits, module_of, name_of
 from .codes import IDLE
@@ -108,8 +108,8 @@ class Frame:
     def dispatch(self, frame: FrameType, event: str, arg: Any) -> None:
         """The frame's trace function. Returning None leaves it in place."""
         try:
-            if self.tracer.careful or event != "line":
-                if event == "return" and not self.tracer.careful:
+            if self.tracer.careful or event != "line" or self.frame is None:
+                if event == "return" and self.frame is not None and not self.tracer.careful:
                     self.leave(arg)
                 elif self.tracer.dispatch_slowly(self, frame, event, arg):
                     frame.f_locals  # noqa: B018
@@ -328,7 +328,7 @@ class Frame:
             return
         plan, self.plan, self.holds_mortals = self.plan, IDLE, False
         try:
-            call_tracing(getattr, (self.frame, "f_locals"))
+            call_tracing(_take_snapshot, (self.frame,))
         finally:
             self.plan, self.holds_mortals = plan, True
 
@@ -354,3 +354,8 @@ class Frame:
             self.code.module.check(plan.globals)
         if plan.shared:
             self.tracer.rescans.closure_changed(self, plan.shared)
+
+
+def _take_snapshot(frame: FrameType) -> None:
+    settrace(gettrace())  # On 3.11, `call_tracing` alone announces no calls.
+    frame.f_locals  # noqa: B018

@@ -48,6 +48,7 @@ class Record:
         "holders",
         "length",
         "loose",
+        "marks",
         "most",
         "number",
         "positions",
@@ -70,6 +71,7 @@ class Record:
         self.length = -1
         """-1 until it is first read."""
         self.most = 0
+        self.marks: object = None
         self.holders: list[Record] | None = None
         self.positions: dict[Any, int] | None = None
         self.stale = False
@@ -92,6 +94,7 @@ class Heap:
         """Not empty once unrecorded code may have changed something."""
         self.queue: list[tuple[Record, Any]] = []
         self.weight = 0
+        self.loosenings = 0
         self.litter = 0
         """Roughly the words of memory that holding on to things may have wasted."""
         self.credit = FULL_CREDIT
@@ -190,7 +193,7 @@ class Heap:
             self.refresh(record, value)
 
     def refresh(self, record: Record, value: Any) -> None:
-        shape = record.shape
+        shape, record.marks = record.shape, None
         if shape.cls is not type(value) or not record.most:
             record.shape = self.shape_of(type(value))
             self._first_look(record, value, True)
@@ -306,6 +309,7 @@ class Heap:
         todo = [first]
         for record in todo:
             if not record.loose:
+                self.loosenings += 1
                 todo += record.holders or ()
                 record.cells = list(map(self.see, record.cells))
                 record.holders = record.positions = None

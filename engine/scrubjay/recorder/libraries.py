@@ -32,12 +32,13 @@ class Libraries:
     def __init__(self, tracer: Tracer, random_seed: int) -> None:
         self._tracer = tracer
         self._seed = random_seed
+        self._drawing = TurtleDrawing(tracer)
         tests = TestResults(tracer)
         self.watchers: dict[str, Watcher] = {
             "random": self._on_random,
             "threading": self._on_threading,
             "tkinter": self._on_tkinter,
-            "turtle": TurtleDrawing(tracer).on_call,
+            "turtle": self._on_turtle,
             "_pytest.runner": tests.on_pytest_runner,
             "_pytest.reports": tests.on_pytest_reports,
             "unittest.result": tests.on_unittest,
@@ -85,6 +86,10 @@ class Libraries:
             self._tracer.expect_threads()
             if frame.f_globals.get("_trace_hook") is None:
                 frame.f_globals["_trace_hook"] = self._tracer.handover.for_new_threads
+
+    def _on_turtle(self, frame: FrameType) -> Any:
+        self._drawing.on_call(frame)
+        return self._on_tkinter(frame) if frame.f_code.co_name in _EVENT_LOOPS else None
 
     def _on_tkinter(self, frame: FrameType) -> Any:
         """A window that waits for the user is no hang, but a callback that never ends is."""

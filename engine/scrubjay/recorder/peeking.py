@@ -81,7 +81,8 @@ def attribute(heap: Heap, value: Any, name: str) -> Any:
         if own is not MISSING:
             return own
     if kind is MethodDescriptorType or kind is WrapperDescriptorType:
-        return found.__get__(value) if inherits(cls, found.__objclass__) else UNKNOWN
+        # Without its second argument, `__get__` crashes some interpreters.
+        return found.__get__(value, cls) if inherits(cls, found.__objclass__) else UNKNOWN
     if found is MISSING:
         ordinary = value is None or (shape.kind == "instance" and not inherits(cls, ModuleType))
         return MISSING if ordinary and find_member(cls, "__getattr__") is MISSING else UNKNOWN

@@ -23,7 +23,7 @@ class Rescans:
     def __init__(self, heap: Heap, modules: dict[int, Namespace], threads: dict[int, Thread]):
         self._heap, self._modules, self._threads = heap, modules, threads
         self._suspended: dict[int, Callable[[], Frame | None]] = {}
-        self._live_weight = 0
+        self._live_weight = self._code_weight = 0
         self.litter_limit = _LEAST_LITTER
 
     def earn(self, steps: int) -> None:
@@ -47,7 +47,9 @@ class Rescans:
         if heap.weight > 2 * self._live_weight + ALWAYS_AFFORDABLE:
             self.sweep()
         if heap.weight <= max(SMALL_HEAP, heap.credit):
-            self._refresh_all()
+            self._refresh_all(with_code=True)
+        elif heap.weight - self._code_weight <= SMALL_HEAP:
+            self._refresh_all(with_code=False)
         else:
             self._refresh_nearest(frame)
 
@@ -104,9 +106,9 @@ class Rescans:
             heap.drop(address)
         for functions in heap.closures.values():
             functions &= live
-        self._live_weight = heap.weight = sum(
-            record.shape.cost + len(record.cells) for record in heap.records.values()
-        )
+        records = heap.records.values()
+        self._live_weight = heap.weight = _weight(records)
+        self._code_weight = _weight(record for record in records if record.shape.marks)
         heap.litter, self.litter_limit = 0, max(_LEAST_LITTER, 3 * heap.weight)
 
     def start_afresh(self) -> None:
@@ -136,16 +138,36 @@ class Rescans:
             return [cell for cell in record.cells if type(cell) is Record]
         return list(filter(None, map(self._heap.records.get, map(id, record.cells))))
 
-    def _refresh_all(self) -> None:
+    def _refresh_all(self, with_code: bool) -> None:
         heap = self._heap
-        heap.any_stale = False
+        heap.any_stale = not with_code
         for record in list(heap.records.values()):
             shape = record.shape
-            if shape.changes or record.stale or (record.loose and shape.layout != "label"):
+            if shape.marks and not with_code:
+                if not record.stale:
+                    heap.mark_stale(record)
+            elif shape.changes or record.stale or (record.loose and shape.layout != "label"):
                 value = record.held if record.weak is None else record.weak()
-                if value is not None and record.length >= 0:
+                if value is None or record.length < 0:
+                    continue
+                if shape.marks is None or record.stale:
                     heap.refresh(record, value)
+                else:
+                    self._refresh_if_marks_differ(record, value, shape.marks(value))
         heap.finish()
+
+    def _refresh_if_marks_differ(self, record: Record, value: object, marks: object) -> None:
+        """Most of a large program's heap is its functions and classes, which rarely change."""
+        heap = self._heap
+        heap.credit -= record.shape.cost + len(record.cells)
+        if record.marks != (marks, heap.loosenings):
+            heap.refresh(record, value)
+            # The marks are addresses, which say nothing about an object that may have died.
+            children = self._children(record)
+            if marks and all(
+                child.held is not None or not child.shape.changes for child in children
+            ):
+                record.marks = (marks, heap.loosenings)
 
     def _refresh_nearest(self, frame: Frame) -> None:
         heap, allowance = self._heap, ALWAYS_AFFORDABLE
@@ -154,7 +176,7 @@ class Rescans:
         done: set[Record] = set()
         for record in todo:
             cost, value = record.shape.cost + len(record.cells), record.target()
-            is_code = record.shape.kind in ("function", "class")
+            is_code = record.shape.marks is not None
             if cost > allowance or is_code or record in done or not record.most or value is None:
                 continue
             allowance -= cost
@@ -167,3 +189,7 @@ class Rescans:
         now = heap.journal.steps
         for record in [record for record in heap.fresh - done if record.seen != now]:
             heap.mark_stale(record)
+
+
+def _weight(records: Iterable[Record]) -> int:
+    return sum(record.shape.cost + len(record.cells) for record in records)

@@ -72,6 +72,7 @@ class Shape:
         "keep",
         "kind",
         "layout",
+        "marks",
         "members",
         "names",
         "note",
@@ -97,6 +98,8 @@ class Shape:
         """Of one look, in compared items, besides its cells."""
         self.is_recorded: Callable[[Any], bool] | None = None
         """Where only some of the class's instances go on the heap: which."""
+        self.marks: Callable[[Any], object] | None = None
+        """Where reading is slow: something quick that stays equal while the object does."""
         self.note: Callable[[Any], str] | None = None
         self.names: tuple[str, ...] = ()
         self.types: dict[str, int] = {}
@@ -268,6 +271,7 @@ def _code_shape(shape: Shape, selection: Selection) -> Shape | None:
     cls = shape.cls
     if cls is FunctionType:
         shape.is_recorded = lambda function: selection.owns_file(function.__code__.co_filename)
+        shape.marks = _function_marks
         return shape.like("function", "mixed", _read_function)
     if cls is MethodType:
         return shape.like("method", "fields", _attributes("__self__", "__func__"))
@@ -280,6 +284,7 @@ def _code_shape(shape: Shape, selection: Selection) -> Shape | None:
         return shape.like("instance", "fields", _attributes("__func__"))
     if inherits(cls, type):
         shape.is_recorded = selection.owns_class
+        shape.marks = lambda cls: list(map(id, members_of(cls).values()))
         return shape.like("class", "mixed", _read_class, "always")
     if inherits(cls, ModuleType):
         shape.kind = "module"
@@ -289,6 +294,13 @@ def _code_shape(shape: Shape, selection: Selection) -> Shape | None:
 
 def _attributes(*names: str) -> Read:
     return lambda value, most: ([*_flatten((name, getattr(value, name)) for name in names)], 0)
+
+
+def _function_marks(function: Any) -> object:
+    if function.__closure__ or function.__dict__:
+        return None
+    parts = (function.__code__, function.__defaults__, function.__kwdefaults__)
+    return (function.__qualname__, *map(id, parts))
 
 
 def _read_function(function: Any, most: int) -> tuple[list[Any], int]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from os.path import abspath
+from os.path import abspath, basename
 from sys import modules
 from types import ModuleType
 
@@ -59,6 +59,12 @@ def _leads_to_ours(entry: TracebackType) -> bool:
 def follower(frame: FrameType) -> Frame | None:
     owner = getattr(frame.f_trace, "__self__", None)
     return owner if type(owner) is Frame else None
+
+
+def summary(error: BaseException) -> str:
+    """Enough of one of our own failures for a bug report."""
+    places = [f"{basename(e.tb_frame.f_code.co_filename)}:{e.tb_lineno}" for e in entries(error)]
+    return f"{name_of(type(error))} at {' > '.join(places[-6:])}"
 
 
 def was_uncaught(error: Any) -> bool:

@@ -14,7 +14,7 @@ from sys import getrecursionlimit
 
 from . import tracebacks
 from .catalog import Catalog
-from .classes import inherits, name_of
+from .classes import inherits
 from .frames import Frame
 from .handover import Handover, restore_frames
 from .heap import Heap
@@ -122,8 +122,10 @@ class Tracer(bdb.Bdb):
         """True if the caller must read `f_locals` as its last act. Python writes that snapshot
         back, which would undo what other threads have since done to closure variables."""
         with self._lock:
-            if not self.active or followed.frame is None:
+            if not self.active:
                 return False
+            if followed.frame is None:  # A `throw` through `yield from` resumes it unannounced.
+                followed.enter(frame, self.current_thread())
             thread = followed.thread
             thread.top = followed
             if thread in self._recursion.deep:
@@ -174,9 +176,7 @@ class Tracer(bdb.Bdb):
             file.startswith((STANDARD_LIBRARY, "<frozen", RECORDER_FOLDER)) for file in files
         )
         if inside and inherits(type(error), Exception) and not deliberate:
-            where = [*tracebacks.entries(error)][-1]
-            place = f"{os.path.basename(files[-1])}:{where.tb_lineno}"
-            self.note_gap(f"the recorder failed with {name_of(type(error))} at {place}")
+            self.note_gap(f"the recorder failed with {tracebacks.summary(error)}")
             self._stop_tracing()
             return False
         with self._lock:

@@ -65,7 +65,8 @@ def test_the_awkward_programs(name, python, tmp_path):
         "import collections\nd = collections.defaultdict(list)\nkeep = d\nd = d[1]",
         "def outer():\n    n = 0\n    def gen():\n        nonlocal n\n        while True:\n"
         "            n += 1\n            yield\n    g = gen()\n    next(g)\n    next(g)\nouter()",
-        "def f():\n    try:\n        1 / 0\n    except Exception as e:\n        x = 1\n    y = 2\nf()",
+        "def f():\n    try:\n        1 / 0\n    except Exception as e:\n"
+        "        x = 1\n    y = 2\nf()",
         "async def add():\n    xs.append(await asyncio.sleep(0, 1))\n    z = 1\n"
         "import asyncio\nasyncio.run(add())",
     ],

@@ -76,7 +76,8 @@ def test_a_recording_of_format_1_still_opens_whole():
         assert state.text(state.value) == "KeyError('missing')"
         assert state.locals() == {
             "name": "'Ada'",
-            "scalars": "(None, True, -0.0, 2j, b'\\xff', range(0, 3), '\\ud800', datetime.date(2020, 1, 2))",
+            "scalars": "(None, True, -0.0, 2j, b'\\xff', range(0, 3), '\\ud800', "
+            "datetime.date(2020, 1, 2))",
             "node": "Node(key=1, next=Node(...))",
             "table": "defaultdict(<class 'list'>, {'a': [0, 1]})",
             "long": "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, …]",

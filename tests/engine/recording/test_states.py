@@ -139,6 +139,27 @@ def test_a_generator_keeps_its_frame_and_says_how_it_leaves(record_source):
     assert recording.ending.failure.step == inner[3].index
 
 
+def test_a_generator_that_resumes_unannounced_is_followed(record_source):
+    recording = record_source(
+        """
+        def inner():
+            try:
+                yield
+            except KeyError:
+                return 5
+        def outer():
+            got = yield from inner()
+            yield got
+        it = outer()
+        next(it)
+        result = it.throw(KeyError)
+        """
+    )
+    step = next(step for step in recording.steps() if step.line == 8)
+    assert recording.state(step.index).locals() == {"got": "5"}
+    assert [frame.code.name for frame in recording.state(step.index).stack] == ["<module>", "outer"]
+
+
 def test_threads_are_told_apart(record_source):
     recording = record_source(
         """
@@ -247,3 +268,30 @@ def test_each_test_is_listed_with_its_result(tmp_path, runner):
         assert (state.step.line, state.locals()["xs"]) == (7, "[1]")
         assert set(state.locals()) == {"self", "xs"}
         assert (recording.ending.outcome, recording.ending.exit_code) == ("exited", 1)
+
+
+def test_a_finalizer_is_recorded(record_source):
+    recording = record_source(
+        """
+        class Lock:
+            def __del__(self):
+                log.append("released")
+        def main():
+            lock = Lock()
+            del lock
+            return len(log)
+        log = []
+        main()
+        """
+    )
+    assert final(recording).locals()["log"] == "['released']"
+
+    assert "__del__" in {step.function for step in recording.steps()}
+
+
+def test_small_data_stays_exact_in_a_program_with_much_code(record_source):
+    functions = "".join(f"def f{n}(): pass\n" for n in range(700))
+    loop = (
+        "import os\nxs = []\nfor n in range(900):\n    exec('xs.append(n % 2)')\n    del xs[:-2]\n"
+    )
+    assert final(record_source(functions + loop)).locals()["xs"] == "[0, 1]"
