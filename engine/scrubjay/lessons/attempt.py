@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from scrubjay.errors import ScrubjayError
 from scrubjay.lessons.checks import Verdict
 from scrubjay.lessons.guesses import Guess
 from scrubjay.lessons.lesson import Lesson, LessonError
@@ -42,6 +43,8 @@ class Attempt:
         self.lesson = lesson
         self.tasks = tasks
         self._progress = progress
+        self.unkept = ""
+        """Why progress could not be saved. The lesson goes on without it."""
         saved = _saved(progress) or Result(lesson.title, uuid.uuid4().hex)
         earlier = {response.key: response for response in saved.responses}
         self._responses: dict[int, Response] = {}
@@ -172,8 +175,11 @@ class Attempt:
         self._keep()
 
     def _keep(self) -> None:
-        if self._progress is not None:
-            self.result().save(self._progress)
+        try:
+            if self._progress is not None:
+                self.result().save(self._progress)
+        except ScrubjayError as error:
+            self.unkept = str(error)
 
 
 def saved_progress(path: Path) -> tuple[int, int] | None:

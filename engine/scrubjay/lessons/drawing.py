@@ -118,9 +118,11 @@ def _add(drawing: Drawing, born: int, note: Mapping[str, Any]) -> None:
             below -= 1
         shapes.insert(below, Shape(born, points, "", _color(note["color"]), turtle=turtle))
     elif action == "clear":
-        for shape in shapes:
+        for shape in reversed(shapes):
+            if shape.turtle == turtle and shape.gone < born:
+                break  # Everything older went with an earlier clearing.
             if shape.turtle == turtle:
-                shape.gone = min(shape.gone, born)
+                shape.gone = born
     arrows = drawing.turtles.setdefault(turtle, [])
     if arrows:
         arrows[-1].gone = born

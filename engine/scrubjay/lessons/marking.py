@@ -206,7 +206,7 @@ def _type_difference(given: Any, expected: Any) -> str:
         return f"It is {wanted}, so it has no quotes."
     if isinstance(expected, str) and _same(given, _read(expected)):
         return "It looks like that, but it is a string, in quotes."
-    groups = list | tuple | set
+    groups = (list, tuple, set)
     both_groups = isinstance(given, groups) and isinstance(expected, groups)
     if both_groups and _tally(given) == _tally(expected):
         return f"The items are right, but it is {wanted}."

@@ -1,6 +1,8 @@
 """Puts a lesson's program on disk, and says how to run it the same way everywhere."""
 
+import io
 import tempfile
+import tokenize
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,7 +22,7 @@ def unpack(lesson: Lesson, folder: Path, keep_edits: bool = False) -> RunSetting
             path = folder / file.name
             if not (keep_edits and path.exists()):
                 path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(file.text.encode("utf-8", "backslashreplace"))
+                path.write_bytes(_encoded(file.text))
     except OSError as error:
         raise LessonError(
             f"Cannot put the lesson's program in {folder}: {error.strerror}."
@@ -34,6 +36,15 @@ def unpack(lesson: Lesson, folder: Path, keep_edits: bool = False) -> RunSetting
         random_seed=lesson.seed,
         limits=Limits(steps=lesson.steps, seconds=SECONDS),
     )
+
+
+def _encoded(text: str) -> bytes:
+    """As its coding line says, if it has one."""
+    try:
+        lines = io.BytesIO(text.encode("ascii", "replace"))
+        return text.encode(tokenize.detect_encoding(lines.readline)[0], "backslashreplace")
+    except (SyntaxError, LookupError):
+        return text.encode("utf-8", "backslashreplace")
 
 
 @contextmanager

@@ -46,7 +46,8 @@ def split_sections(text: str, names: Collection[str], problems: list[Problem]) -
     for number, line in lines:
         section, plain = sections[-1], straighten(line)
         indent = len(plain) - len(plain.lstrip())
-        named = _FIELD.match(re.sub("[\u00a0\u200b]", " ", line))
+        spaced = line.replace("\u00a0", " ").replace("\u200b", "")
+        named = _FIELD.match(spaced)
         previous, open_field = open_field, None
         if fence := _FENCE.match(plain):
             section.blocks.append(Entry("", _block(lines, fence, number, problems), number))
@@ -57,11 +58,11 @@ def split_sections(text: str, names: Collection[str], problems: list[Problem]) -
             section.fields.append(open_field)
         elif previous and plain.strip() and indent > margin:
             open_field = previous
-            previous.value = f"{previous.value} {line.strip()}".strip()
+            previous.value = f"{previous.value} {spaced.strip()}".strip()
         elif named and not any(section.prose) and (meant := _misspelt(named[1], names)):
             problems.append(Problem(number, f"There is no field “{named[1]}”. Is it “{meant}”?"))
         else:
-            section.prose.append(line.strip().removeprefix("\\"))
+            section.prose.append(spaced.strip().removeprefix("\\"))
     return sections
 
 

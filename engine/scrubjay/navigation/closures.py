@@ -4,7 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 
-from scrubjay.navigation.changes import changes_of, parts_of, same_value
+from scrubjay.navigation.changes import parts_of, same_value
 from scrubjay.navigation.source import outline
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame, State
@@ -21,11 +21,11 @@ def closure_home(state: State, frame: Frame, name: str) -> tuple[int, Ref | None
     function = next(_candidates(state, frame), None)
     if function is None:
         maker = _maker(state, frame, name)
-        return maker and (maker.scope, None)
+        return (maker.scope, None) if maker else None
     recording = state.recording
-    born = recording.state(changes_of(recording, function.number)[0])
+    born = recording.state(recording.changes(function.number)[0])
     maker = _maker(born, frame, name)
-    return maker and (maker.scope, Ref(function.number))
+    return (maker.scope, Ref(function.number)) if maker else None
 
 
 def _maker(state: State, frame: Frame, name: str) -> Frame | None:

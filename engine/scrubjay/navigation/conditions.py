@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scrubjay.navigation.changes import changes_of
+from scrubjay.navigation.changes import Subject, first_candidate
 from scrubjay.navigation.expressions import Expression
 from scrubjay.navigation.places import variable_place
 from scrubjay.navigation.scanning import (
@@ -16,7 +16,6 @@ from scrubjay.navigation.scanning import (
     Monitor,
     Steps,
     blocks,
-    following,
     nearest,
     site_tables,
     sites_where,
@@ -30,7 +29,7 @@ from scrubjay.recording.steps import Code
 class _Verdict:
     holds: bool
     until: int
-    """The next step at which something that it read changes."""
+    """It stands until this step, at least."""
 
 
 class ConditionScan:
@@ -54,19 +53,30 @@ class ConditionScan:
             columns = self._recording.columns(low, high)
             found = np.flatnonzero(self._watched[columns.site])
             keys, ends = self._keys(columns)[found], ends_frame[columns.site[found]]
-            for index, key, end in zip(
-                (found + low).tolist(), keys.tolist(), ends.tolist(), strict=True
-            ):
+            for index, key, end in self._unsettled(found + low, keys, ends, verdicts):
                 known = verdicts.get(key)
                 if known is None or known.until <= index:
                     monitor.check()
-                    verdicts[key] = self._verdict(index)
+                    verdicts[key] = self._verdict(index, high, monitor.silent())
                     if verdicts[key].holds and not (
                         known.holds if known else self._held_before(index, key, monitor)
                     ):
                         yield index
                 if end:
                     del verdicts[key]
+
+    @staticmethod
+    def _unsettled(
+        steps: Steps, keys: Steps, ends: Mask, verdicts: dict[int, _Verdict]
+    ) -> Iterator[tuple[int, int, bool]]:
+        """Within one frame or file, leap to where its verdict runs out."""
+        if not len(steps) or ends.any() or (keys != keys[0]).any():
+            yield from zip(steps.tolist(), keys.tolist(), ends.tolist(), strict=True)
+            return
+        key, position = int(keys[0]), 0
+        while position < len(steps):
+            yield int(steps[position]), key, False
+            position = int(steps.searchsorted(verdicts[key].until))
 
     def _has_local(self, code: Code) -> bool:
         return not self._condition.names.isdisjoint(code.variables)
@@ -80,14 +90,14 @@ class ConditionScan:
         frames = columns.frame.astype(np.int64)
         return np.where(self._local[columns.site], frames, self._file_keys[columns.site])
 
-    def _verdict(self, index: int) -> _Verdict:
+    def _verdict(self, index: int, stop: int, monitor: Monitor) -> _Verdict:
         state = self._recording.state(index)
         holds, objects = self._condition.test(state)
         places = [variable_place(state.frame, name) for name in self._condition.names]
-        changes = [changes_of(self._recording, place.scope, place.name) for place in places]
-        changes += [changes_of(self._recording, number) for number in objects]
-        later = [step for steps in changes if (step := following(steps, index)) is not None]
-        return _Verdict(holds, min(later, default=len(self._recording)))
+        subjects: list[Subject] = [(place.scope, place.name) for place in places]
+        subjects += [(number, None) for number in objects]
+        until = first_candidate(self._recording, subjects, range(index + 1, stop), monitor)
+        return _Verdict(holds, stop if until is None else until)
 
     def _held_before(self, index: int, key: int, monitor: Monitor) -> bool:
         step = self._recording.step(index)

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Literal
@@ -41,7 +41,7 @@ def first_difference(
         if not agree:
             parting = _parting(old, new, olds, news)
             return output if _is_past(written_at, parting.old_step, parting.new_step) else parting
-        for before, after in zip(olds.tolist(), news.tolist(), strict=True):
+        for before, after in _unproven(old, new, olds, news):
             monitor.check()
             if output and _is_past(written_at, before, after):
                 return output
@@ -71,6 +71,21 @@ def matching_step(
     visit = len(all_matches(old, lambda c: alignment.old_keys[c.site] == key, 0, index, monitor))
     visits = all_matches(new, lambda c: alignment.new_keys[c.site] == key, 0, len(new), monitor)
     return int(visits[min(visit, len(visits) - 1)]) if len(visits) else reached
+
+
+def _unproven(
+    old: Recording, new: Recording, olds: Steps, news: Steps
+) -> Iterator[tuple[int, int]]:
+    """The pairs, but for stretches in which both files hold the very same changes."""
+    position = 0
+    while position < len(olds):
+        stretch, digest = old.fingerprint(int(olds[position]))
+        stop = int(olds.searchsorted(stretch.stop))
+        ours, theirs = olds[position:stop], news[position:stop]
+        same = np.array_equal(ours, theirs) and new.fingerprint(int(theirs[0])) == (stretch, digest)
+        if not same:
+            yield from zip(ours.tolist(), theirs.tolist(), strict=True)
+        position = stop
 
 
 def _is_past(moments: Sequence[int | None], *steps: int | None) -> bool:

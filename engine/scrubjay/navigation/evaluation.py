@@ -4,7 +4,7 @@ import ast
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from scrubjay.navigation.bounds import FUNCTIONS, MATH, UNARY, ExpressionError
@@ -209,7 +209,8 @@ class Evaluation:
     def _items(self, value: Any) -> Iterator[Any]:
         if isinstance(value, Ref) and self.data.object(value).kind in _SEQUENCES:
             return iter(self.data.whole(value).items)
-        return iter(self.data.plain(value))
+        items: Iterable[Any] = self.data.plain(value)
+        return iter(items)
 
     def _bind(self, target: ast.expr, value: Any) -> None:
         value = value.value if isinstance(value, Held) else value

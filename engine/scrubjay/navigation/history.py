@@ -2,17 +2,22 @@
 
 import heapq
 import math
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
 
-from scrubjay.navigation.changes import changes_of, parts_of, same_contents, same_value
+from scrubjay.navigation.changes import (
+    Contents,
+    Subject,
+    first_candidate,
+    last_candidate,
+    same_value,
+)
 from scrubjay.navigation.moves import cause_of
 from scrubjay.navigation.places import Field, Place
-from scrubjay.navigation.scanning import UNWATCHED, Monitor, following, latest
+from scrubjay.navigation.scanning import UNWATCHED, Monitor
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State
-from scrubjay.recording.values import HeapObject, Ref, Value
+from scrubjay.recording.values import Ref, Value
 
 # What a function, a class or a module holds is no part of a list that merely refers to it.
 _NOT_DATA = ("function", "method", "class", "module")
@@ -46,7 +51,7 @@ def history(
     """The changes first shown by steps in `range(start, stop)`, oldest first."""
     stop = len(recording) if stop is None else min(stop, len(recording))
     watcher = _Watcher(recording, place, start - 1, monitor.silent())
-    while (index := watcher.next_candidate()) is not None and index < stop:
+    while (index := watcher.next_candidate(stop)) is not None:
         monitor.report(index - start, stop - start)
         state = recording.state(index)
         before = watcher.held
@@ -71,10 +76,12 @@ def last_change(
         route = place.route(state)
         held = _held(place, route)
         parts = _reachable(state, held, monitor)
-        candidates = chain(
-            _route_changes(recording, place, route), (changes_of(recording, n) for n in parts)
-        )
-        index = max(latest(steps, index) for steps in candidates)
+        steps = range(index + 1)
+        for number in parts:
+            latest = last_candidate(recording, [(number, None)], steps, monitor)
+            steps = steps[max(0, latest - steps.start) :]
+        latest = last_candidate(recording, _route_subjects(place, route), steps, monitor)
+        index = max(latest, steps.start if parts else -1)
         if index < 0:
             break
         state = recording.state(index)
@@ -87,16 +94,9 @@ def last_change(
 
 
 def _changed_within(recording: Recording, index: int, parts: Iterable[int]) -> bool:
-    for number in parts:
-        steps = changes_of(recording, number)
-        if latest(steps, index) == index and (
-            steps[0] == index
-            or not same_contents(
-                *(recording.state(i).object(Ref(number)) for i in (index - 1, index))
-            )
-        ):
-            return True
-    return False
+    changed = set(recording.changed_at(index)).intersection(parts)
+    before, after = recording.state(max(index - 1, 0)), recording.state(index)
+    return any(not Contents(before, n).same_as(Contents(after, n)) for n in changed)
 
 
 # What a place holds: one value, or none. None itself is a value.
@@ -111,39 +111,30 @@ def _same(first: _Held, second: _Held) -> bool:
     return len(first) == len(second) and all(map(same_value, first, second))
 
 
-def _route_changes(
-    recording: Recording, place: Place, route: list[Value]
-) -> Iterator[Sequence[int]]:
-    if not place.owner:
-        yield changes_of(recording, place.scope, place.name)
+def _route_subjects(place: Place, route: list[Value]) -> list[Subject]:
+    subjects: list[Subject] = [] if place.owner else [(place.scope, place.name)]
     if place.keeper:
-        yield changes_of(recording, place.keeper.number)
+        subjects.append((place.keeper.number, None))
     for owner, part in zip(route, place.path, strict=False):
         if isinstance(owner, Ref):
-            yield changes_of(
-                recording, owner.number, part.name if isinstance(part, Field) else None
-            )
-
-
-def _children(item: HeapObject) -> set[int]:
-    return {part.number for part in parts_of(item) if type(part) is Ref}
+            subjects.append((owner.number, part.name if isinstance(part, Field) else None))
+    return subjects
 
 
 def _reachable(
     state: State, roots: Iterable[Value], monitor: Monitor, known: Container[int] = ()
-) -> dict[int, HeapObject]:
+) -> dict[int, Contents]:
     """The objects that make up `roots`, but for those in or behind `known`."""
-    found: dict[int, HeapObject] = {}
+    found: dict[int, Contents] = {}
     pending = [root.number for root in roots if isinstance(root, Ref)]
     outermost = set() if known else set(pending)
     while pending:
         number = pending.pop()
         if number not in found and number not in known:
             monitor.check()
-            item = state.object(Ref(number))
-            if item.kind not in _NOT_DATA or number in outermost:
-                found[number] = item
-                pending += _children(item)
+            if state.object(Ref(number)).kind not in _NOT_DATA or number in outermost:
+                found[number] = Contents(state, number)
+                pending += found[number].links
     return found
 
 
@@ -156,18 +147,19 @@ class _Watcher:
         self._monitor = monitor
         self._index = index
         self._route: list[Value] = []
-        self._parts: dict[int, HeapObject] = {}
-        self._links: dict[int, set[int]] = {}
+        self._parts: dict[int, Contents] = {}
         self._due: list[tuple[int, int]] = []
         self.held: _Held = ()
         if 0 <= index < len(recording):
             self.advance(recording.state(index))
 
-    def next_candidate(self) -> int | None:
-        route = _route_changes(self._recording, self._place, self._route)
-        steps = [following(changes, self._index) for changes in route]
-        steps += [step for step, _ in self._due[:1]]
-        return min((step for step in steps if step is not None), default=None)
+    def next_candidate(self, stop: int) -> int | None:
+        due = min([stop, *(step for step, _ in self._due[:1])])
+        sooner = self._first(_route_subjects(self._place, self._route), self._index + 1, due)
+        return due if sooner is None and due < stop else sooner
+
+    def _first(self, subjects: list[Subject], start: int, stop: int) -> int | None:
+        return first_candidate(self._recording, subjects, range(start, stop), self._monitor)
 
     def advance(self, state: State) -> bool:
         """Move to a later state, and say whether the place changed."""
@@ -177,18 +169,17 @@ class _Watcher:
         if _same(held, self.held):
             return self._update_parts(state)
         self.held = held
-        self._parts, self._links, self._due = {}, {}, []
+        self._parts, self._due = {}, []
         self._watch(_reachable(state, held, self._monitor))
         # A variable that goes with its frame has not changed.
-        return bool(self._route) or self._index == latest(
-            changes_of(self._recording, self._place.scope, self._place.name), self._index
-        )
+        binding: list[Subject] = [(self._place.scope, self._place.name)]
+        return bool(self._route) or self._first(binding, self._index, self._index + 1) is not None
 
-    def _watch(self, objects: dict[int, HeapObject]) -> None:
+    def _watch(self, objects: dict[int, Contents]) -> None:
         for number, item in objects.items():
             self._parts[number] = item
-            self._links[number] = _children(item)
-            if (step := following(changes_of(self._recording, number), self._index)) is not None:
+            step = self._first([(number, None)], self._index + 1, len(self._recording))
+            if step is not None:
                 heapq.heappush(self._due, (step, number))
 
     def _update_parts(self, state: State) -> bool:
@@ -197,11 +188,11 @@ class _Watcher:
             due.add(heapq.heappop(self._due)[1])
         changed = let_go = False
         for number in due & self._parts.keys():
-            before, links = self._parts[number], self._links[number]
-            self._watch({number: state.object(Ref(number))})
-            changed |= not same_contents(before, self._parts[number])
-            let_go |= not links <= self._links[number]
-            added = map(Ref, self._links[number] - links)
+            before, now = self._parts[number], Contents(state, number)
+            self._watch({number: now})
+            changed |= not before.same_as(now)
+            let_go |= not before.links <= now.links
+            added = map(Ref, now.links - before.links)
             self._watch(_reachable(state, added, self._monitor, self._parts))
         if let_go:
             self._forget_unreachable()
@@ -212,9 +203,10 @@ class _Watcher:
         frontier = {value.number for value in self.held if isinstance(value, Ref)}
         while frontier:
             kept |= frontier
-            frontier = set().union(*(self._links.get(number, ()) for number in frontier)) - kept
+            parts = (self._parts[number] for number in frontier & self._parts.keys())
+            frontier = set().union(*(part.links for part in parts)) - kept
         for number in self._parts.keys() - kept:
-            del self._parts[number], self._links[number]
+            del self._parts[number]
 
 
 def _change(recording: Recording, place: Place, state: State, before: _Held, held: _Held) -> Change:

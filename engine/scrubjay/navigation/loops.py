@@ -121,14 +121,14 @@ def _line_steps(
 def _begins_iteration(lines: Steps, node: ast.For | ast.AsyncFor | ast.While) -> Mask:
     body_line = node.body[0].lineno
     in_head = lines < body_line
-    begins: Mask
     if not in_head.any():
         # The loop is on one line, or is a `while True:` that leaves no step of its own.
-        begins = lines == lines[0]
+        begins: Mask = lines == lines[0]
         if body_line == node.lineno:
             begins[-1] = False
         return begins
-    begins = in_head & np.concatenate([[True], ~in_head[:-1]])
+    begins = in_head.copy()
+    begins[1:] &= ~in_head[:-1]
     in_body = np.flatnonzero(~in_head)
     begins[in_body[-1] if len(in_body) else 0 :] = False
     return begins

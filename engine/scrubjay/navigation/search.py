@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+import numpy as np
+
 from scrubjay.navigation.calls import call_text
 from scrubjay.navigation.changes import same_value
 from scrubjay.navigation.conditions import ConditionScan
@@ -111,19 +113,20 @@ class _Searcher:
 
     def _variable(self, name: str) -> _Finder:
         recording = self._recording
-        steps = self._steps(
-            lambda site: (
-                name in site.code.variables
-                or name in outline(recording, site.code.file).global_names
-            )
+        local = sites_where(recording, lambda site: name in site.code.variables)
+        shared = ~local & sites_where(
+            recording, lambda site: name in outline(recording, site.code.file).global_names
         )
 
         def find(start: int, stop: int) -> Iterator[Hit]:
             columns = recording.columns(start, stop)
-            firsts: dict[int, int] = {}
-            for index in steps(start, stop):
-                firsts.setdefault(int(columns.frame[index - start]), index)
-            places = {variable_place(recording.state(i).frame, name) for i in firsts.values()}
+            # One step of each frame that has such a variable, and one of each other line.
+            own, outer = (np.flatnonzero(sites[columns.site]) for sites in (local, shared))
+            firsts = [
+                *own[np.unique(columns.frame[own], return_index=True)[1]].tolist(),
+                *outer[np.unique(columns.site[outer], return_index=True)[1]].tolist(),
+            ]
+            places = {variable_place(recording.state(start + n).frame, name) for n in firsts}
             hits = [
                 Hit(change.step, "value", f"{name} = {change.text[:_TEXT_LIMIT]}")
                 for place in places

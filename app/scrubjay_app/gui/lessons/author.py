@@ -281,7 +281,8 @@ class Author(QObject):
         return adder
 
     def _list(self, chosen: int) -> QListWidget:
-        parts = QListWidget(spacing=3)
+        parts = QListWidget()
+        parts.setSpacing(3)
         parts.setAccessibleName("Parts of the lesson")
         parts.setProperty("grows", True)
         parts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -107,7 +107,8 @@ class PartForm(_Form):
             placeholderText="A variable, or an expression",
         )
         self.rows = QSpinBox(minimum=1, maximum=20, value=part.rows)
-        self.to_end = QCheckBox("Everything from here to the end of the run", checked=part.to_end)
+        self.to_end = QCheckBox("Everything from here to the end of the run")
+        self.to_end.setChecked(part.to_end)
         self.fault = QComboBox()
         self.checks, self.prints = QPlainTextEdit(), QPlainTextEdit()
         self.hints, self.explanation = QPlainTextEdit(), QPlainTextEdit()

@@ -182,7 +182,7 @@ class Pages:
         return column(self._titled(title), name, bar, spacing=4)
 
     def _titled(self, title: str) -> QLayout:
-        line = row(label(title, "title", True), button("Leave", self._student.close, flat=True))
+        line = row(label(title, "title", True), button("Leave", self._student.leave, flat=True))
         line.setStretch(0, 1)
         return line
 

@@ -9,7 +9,6 @@ import platformdirs
 from PySide6.QtCore import QObject, Signal
 
 from scrubjay.assistant.permission import HelpLevel
-from scrubjay.errors import ScrubjayError
 from scrubjay.interpreters import default_python
 from scrubjay.lessons.attempt import Attempt, saved_progress
 from scrubjay.lessons.checks import Verdict, run_checks
@@ -85,6 +84,8 @@ class Student(QObject):
     def start(self, afresh: bool = False) -> None:
         if afresh:
             (self._folder / "progress.json").unlink(missing_ok=True)
+            if (self._folder / "work").exists():
+                self.restore_program()
         self._settings = unpack(self.lesson, self._scratch / "original")
         self.bench.runs.record(self._settings, done=self._begin, show=False)
 
@@ -114,7 +115,7 @@ class Student(QObject):
 
     def go(self, by: int) -> None:
         if self.attempt:
-            self._change(lambda attempt: attempt.go(attempt.position + by))
+            self.attempt.go(self.attempt.position + by)
             self.verdicts = ()
             self._present()
 
@@ -125,12 +126,14 @@ class Student(QObject):
             self._present()
 
     def give_up(self) -> None:
-        self._change(Attempt.give_up)
-        self._present()
+        if self.attempt:
+            self.attempt.give_up()
+            self._present()
 
     def take_hint(self) -> None:
-        self._change(Attempt.take_hint)
-        self.pages.task(to_end=True)
+        if self.attempt:
+            self.attempt.take_hint()
+            self.pages.task(to_end=True)
 
     def check_fix(self) -> None:
         attempt, recording = self.attempt, self._recording
@@ -142,7 +145,7 @@ class Student(QObject):
         def arrive(verdicts: list[Verdict]) -> None:
             if attempt.position == position:
                 self.verdicts = verdicts
-                self._change(lambda attempt: attempt.take_verdicts(verdicts))
+                attempt.take_verdicts(verdicts)
                 self._record_work(work)
 
         def finish() -> None:
@@ -170,6 +173,12 @@ class Student(QObject):
         if task and task.file:
             self.bench.mark_lines(_KEY, [LineMark(task.file, line, "your answer", "accent")])
 
+    def leave(self) -> None:
+        """A run with questions still to come is put away, and not uncovered."""
+        if not self.is_quiz and self.bench.playhead.horizon is not None:
+            self.bench.files.close()
+        self.close()
+
     def close(self) -> None:
         if not self._open:
             return
@@ -194,7 +203,6 @@ class Student(QObject):
             count, first = len(problems), problems[0]
             words = f"{count} of this lesson's parts no longer fit its program, and are left out."
             self.bench.notify(f"{words} Line {first.line}: {first.message}", "warning", key=_KEY)
-        self._folder.mkdir(parents=True, exist_ok=True)
         self._recording = recording
         self.attempt = Attempt(
             self.lesson, list(filter(None, tasks)), self._folder / "progress.json"
@@ -205,6 +213,9 @@ class Student(QObject):
         attempt, recording = self.attempt, self._recording
         assert attempt is not None and recording is not None
         task = attempt.task
+        if attempt.unkept:
+            words = f"Your progress is not being kept. {attempt.unkept}"
+            self.bench.notify(words, "warning", key=_KEY)
         if task and task.part.kind == "fix":
             self._record_work(self._work_copy())
         elif task or self.is_quiz or self.bench.playhead.recording is None:
@@ -248,7 +259,7 @@ class Student(QObject):
 
         def arrive(found: Guess) -> None:
             if self._open and attempt is self.attempt:
-                self._change(lambda attempt: attempt.take_guess(position, found))
+                attempt.take_guess(position, found)
                 self.pages.model_answered(position)
 
         self._guessing.add(position)
@@ -288,13 +299,6 @@ class Student(QObject):
             if task.part.kind == "fault" and task.file in names:
                 return str(self._folder / "work" / names[task.file]), int(task.truth[0])
         return str(work.script), 1
-
-    def _change(self, change: Callable[[Attempt], object]) -> None:
-        try:
-            if self.attempt:
-                change(self.attempt)
-        except ScrubjayError as error:
-            self.bench.notify(f"Your progress is not being kept. {error}", "warning", key=_KEY)
 
     def _steer(self, move: Callable[[], object]) -> None:
         self._steering = True

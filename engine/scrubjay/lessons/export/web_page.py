@@ -11,7 +11,7 @@ from pathlib import PurePath
 from string import Template
 
 from pygments.lexers.python import PythonLexer
-from pygments.token import Token
+from pygments.token import Token, is_token_subtype
 
 from scrubjay.lessons.drawing import drawing_of
 from scrubjay.lessons.export.extract import Blanker, Extract, TooLong
@@ -151,7 +151,7 @@ def _coloured(source: str) -> list[list[list[str]]]:
     """Each line as pieces: a style and its text."""
     lines: list[list[list[str]]] = [[]]
     for _, token, text in PythonLexer().get_tokens_unprocessed(source.removesuffix("\n")):
-        style = next((name for kind, name in _STYLES if token in kind), "")
+        style = next((name for kind, name in _STYLES if is_token_subtype(token, kind)), "")
         for position, piece in enumerate(text.split("\n")):
             if position:
                 lines.append([])
