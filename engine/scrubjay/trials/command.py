@@ -48,6 +48,7 @@ def run_command(
         stdin.seek(0)
         started = time.monotonic()
         child = process.start(command, directory, environment, (stdin, stdout, stderr))
+        process.limit_processor_time(child, seconds)
         overrun: Overrun | None = None
         try:
             while overrun is None and not _ends_soon(child):

@@ -52,6 +52,14 @@ def start(
         ) from error
 
 
+def limit_processor_time(process: "subprocess.Popen[bytes]", seconds: float) -> None:
+    """So that an endless loop ends even if we are killed before we can end it."""
+    if sys.platform == "linux":
+        limit = int(seconds * (os.cpu_count() or 1)) + 5
+        with contextlib.suppress(psutil.Error, OSError, OverflowError):
+            psutil.Process(process.pid).rlimit(psutil.RLIMIT_CPU, (limit, limit))
+
+
 def _family(process: "subprocess.Popen[bytes]") -> list[psutil.Process]:
     if process.returncode is not None:
         return []

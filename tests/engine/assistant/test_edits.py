@@ -27,6 +27,8 @@ def versions(text):
         ("y = (a  # first\n         < b)", "y = (a  # first\n         <= b)"),
         ("if a == 1 or 2:\n        b()", "if a == 1 or a == 2:\n        b()"),
         ("a = b\n    b = a", "a, b = b, a"),
+        ("sum = 0\n    sum += sum(a)", "sum_value = 0\n    sum_value += sum(a)"),
+        ("class A:\n        def g(n): pass", "class A:\n        def g(self, n): pass"),
         ("a.strip()", "a = a.strip()"),
         ("print(f'{a - b}')", "print(f'{a + b}')"),
         ("y = a[b][0]", "y = a[0][b]"),

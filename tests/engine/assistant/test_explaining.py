@@ -107,6 +107,7 @@ MISTAKES = {
         "xs = [4, 5]\nt = 0\nfor i in range(1, len(xs)):\n    t += xs[i]\nprint(t)"
     ),
     "Changing a list": "xs = [2, 4, 6]\nfor x in xs:\n    xs.remove(x)\nprint(xs)",
+    "Changing a dict": "d = {1: 0, 2: 1}\nfor k in d:\n    del d[k]",
     "Keeping the result of sort()": "xs = [2, 1]\nys = xs.sort()\nprint(ys[0])",
     "A missing return": "def double(n):\n    n * 2\nx = double(2)\nprint(x)",
     "input() used as a number": "age = input()\nprint(age * 2)",

@@ -139,6 +139,12 @@ def test_a_large_suite_of_an_installed_project_is_screened_with_a_few_tests(
     assert added(find_fix(goal)) == ["result += number"]
 
 
+def test_a_function_is_not_taken_for_a_test_because_of_its_name(project):
+    test = "import sys\ndef check(f):\n    assert f([1, 2, 4]) == 7\ncheck(check_total)\nsys.exit()"
+    case = open_case(project(TOTAL.replace("total", "check_total") + test), 60, lambda: False)
+    assert case.editable_lines("program.py") == [1, 3, 4, 5, 6, 7]
+
+
 def test_a_home_made_test_is_not_edited_either(project):
     test = (
         "import sys\nbad = [c for c in ([1, 2, 4], [5]) if total(c) != sum(c)]\nsys.exit(len(bad))"
@@ -178,6 +184,21 @@ def test_with_no_fix_it_says_so_and_shows_the_suspects(project):
 def test_a_program_that_is_only_slow_is_not_made_to_do_less(project):
     goal = project("n = 0\nfor i in range(10**12):\n    n += i", seconds=0.3)
     assert find_fix(goal, Plan(budget=8)).patch is None
+
+
+def test_no_candidate_deletes_what_is_outside_the_copy(project, tmp_path_factory):
+    outside = tmp_path_factory.mktemp("outside")
+    (outside / "kept.txt").touch()
+    case = open_case(project("assert False"), 60, lambda: False)
+    tidy = (
+        f"import os\npath = {str(outside / 'own.txt')!r}\nopen(path, 'w').close()\nos.remove(path)"
+    )
+    with closing(Checker(case)) as checker:
+        assert checker.check({"program.py": tidy}, 5).passed
+        outcome = checker.check(
+            {"program.py": f"import shutil\nshutil.rmtree({str(outside)!r})"}, 5
+        )
+    assert outcome.faults[0].kind == "PermissionError" and (outside / "kept.txt").exists()
 
 
 def test_a_program_that_passes_is_left_alone(project):

@@ -50,6 +50,14 @@ def test_a_diff_says_when_the_last_line_has_no_end(tmp_path):
     )
 
 
+def test_of_a_crowded_folder_only_the_code_is_copied(tmp_path, monkeypatch):
+    monkeypatch.setattr("scrubjay.assistant.fixing.project.MOST_FILES", 5)
+    for name in ("a.py", "pkg/__init__.py", *(f"photos/{n}.jpg" for n in range(9))):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert Project(tmp_path).names == ["a.py", "pkg/__init__.py"]
+
+
 def test_a_copy_leaves_out_environments_and_has_no_links_to_the_original(tmp_path):
     (tmp_path / "env").mkdir()
     (tmp_path / "env" / "pyvenv.cfg").touch()

@@ -123,7 +123,9 @@ def _other_function(scope: Scope, node: ast.Call) -> Iterator[Edit]:
             if other != name:
                 cost = 2 if len(family) == 2 else 3.5
                 line = node.func.end_lineno or node.lineno
-                yield Edit(cost, line, end - len(name), end, other, "the wrong function was called")
+                why = "the wrong function was called"
+                cures = "ValueError" if (name, other) == ("int", "float") else ""
+                yield Edit(cost, line, end - len(name), end, other, why, cures)
 
 
 def _arguments(scope: Scope, node: ast.Call) -> Iterator[Edit]:

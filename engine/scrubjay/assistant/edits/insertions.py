@@ -66,7 +66,8 @@ def insertion_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
         step = indent.removeprefix(parsed.indent(parent))
         for test, result, cost in _base_cases(scope, parent):
             text = f"if {test}:\n{step}return {result}"
-            edit = put(span.start, text, cost, "the smallest case was missing", "RecursionError")
+            why = f"the smallest case was missing; check that it should give `{result}`"
+            edit = put(span.start, text, cost, why, "RecursionError")
             yield edit._replace(removes=False)
 
 
@@ -132,6 +133,8 @@ def _guarded(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
 
 
 def _base_cases(scope: Scope, function: Function) -> Iterator[tuple[str, str, float]]:
+    multiplies = any(isinstance(node, ast.Mult) for node in scope.nodes)
+    neutral = "1" if multiplies else "0"
     for name in parameters(function):
         kinds = scope.kinds_of_name(name)
         tests = [f"{name} == 0", f"{name} <= 1", f"{name} < 0"] if NUMBER in kinds else []
@@ -139,6 +142,7 @@ def _base_cases(scope: Scope, function: Function) -> Iterator[tuple[str, str, fl
             tests += [f"not {name}", f"len({name}) <= 1"]
         elif NUMBER not in kinds and name != "self":
             tests.append(f"{name} is None")
+        usual = (f"{name} == 0", f"not {name}")
         for test in tests:
             for result in ("0", "1", "[]", "None", "False", "True", '""', *parameters(function)):
-                yield test, result, 7
+                yield test, result, 6 if test in usual and result == neutral else 7

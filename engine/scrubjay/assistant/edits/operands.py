@@ -20,6 +20,7 @@ from scrubjay.assistant.edits.scope import (
     called_name,
 )
 
+WRONG_CONSTANT = "a constant was wrong"
 _MOST_INGREDIENTS = 30
 _VALUES = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.BinOp)
 
@@ -85,7 +86,7 @@ def _constant(scope: Scope, node: ast.Constant) -> Iterator[Edit]:
     options += [(other, 4) for other in scope.constants[:20] if type(other) is type(value)]
     for other, cost in options:
         if repr(other) != repr(value):
-            why = "a value was off by one" if cost == 1.8 else "a constant was wrong"
+            why = "a value was off by one" if cost == 1.8 else WRONG_CONSTANT
             text = _literal(scope, node, other)
             yield parsed.replace(node, text, cost, why, SIGN if text[0] == "-" else ATOM)
     for name in scope.holding(node, *scope.kinds(node)):

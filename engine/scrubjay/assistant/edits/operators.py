@@ -8,6 +8,7 @@ from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.parsed import AND, COMPARISON, NOT, OR, Parsed, binding
 from scrubjay.assistant.edits.scope import COLLECTIONS, NUMBER, Scope, names_in
 
+WRONG_OPERATOR = "the wrong operator was used"
 # Each operator's stand-ins, likeliest first.
 _STAND_INS = {
     "+": "- * // / % |",
@@ -64,7 +65,7 @@ def operator_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
                 edit = parsed.replace_by(node, branch, 5, "a condition was not wanted")
                 yield edit._replace(removes=True)
         case ast.AugAssign(target=target, op=op):
-            why = "the wrong operator was used"
+            why = WRONG_OPERATOR
             for symbol, cost in _stand_ins(op):
                 yield from parsed.operator_after(target, f"{symbol}=", cost, why)
             yield from parsed.operator_after(target, "=", 3, "a value was added to, not replaced")
@@ -109,7 +110,7 @@ def _comparison(parsed: Parsed, node: ast.Compare) -> Iterator[Edit]:
 def _arithmetic(parsed: Parsed, node: ast.BinOp) -> Iterator[Edit]:
     left, right = node.left, node.right
     for symbol, cost in _stand_ins(node.op):
-        for edit in parsed.operator_after(left, symbol, cost, "the wrong operator was used"):
+        for edit in parsed.operator_after(left, symbol, cost, WRONG_OPERATOR):
             yield edit._replace(cures="TypeError" if symbol == "//" and cost < 2 else "")
     if not isinstance(node.op, ast.Mult | ast.BitAnd | ast.BitOr | ast.BitXor):
         yield parsed.swap(left, right, 3, "two operands were the wrong way round")

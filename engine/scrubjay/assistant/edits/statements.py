@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.parsed import Parsed, blocks_of, is_docstring, lines_of
-from scrubjay.assistant.edits.scope import Function, Scope, called_name, names_in
+from scrubjay.assistant.edits.scope import Function, Scope, called_name, names_in, parameters
 
 _LOOPS = ast.For | ast.While
 _KEPT = ast.Raise | ast.Assert | ast.Import | ast.ImportFrom | Function | ast.ClassDef
@@ -20,6 +20,10 @@ def statement_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
     yield from _swapped_names(scope, node)
     if isinstance(node, Function):
         yield from _mutable_defaults(scope.parsed, node)
+        if isinstance(scope.owner, ast.ClassDef) and "self" not in parameters(node):
+            yield _with_self(scope.parsed, node)
+    if isinstance(node, ast.Assign):
+        yield from _renamed(scope, node)
     if isinstance(node, _KEPT) or not scope.parsed.stands_alone(node):
         return
     block = next(b for b in blocks_of(scope.parsed.parents[node]) if node in b)
@@ -93,6 +97,26 @@ def _swapped_names(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
                 text = "".join(names.get(part, part) for part in re.split(r"([.]?\w+)", line))
                 why = "the wrong variable was used"
                 yield Edit(4.5, node.lineno, start, start + len(line), text, why)
+
+
+def _renamed(scope: Scope, node: ast.Assign) -> Iterator[Edit]:
+    """A variable that hides a function which is still called."""
+    parsed, name = scope.parsed, getattr(node.targets[0], "id", "")
+    uses = [part for part in scope.nodes if isinstance(part, ast.Name) and part.id == name]
+    values = [use for use in uses if use is not getattr(parsed.parents[use], "func", None)]
+    if len(values) < len(uses):
+        ends = sorted(map(parsed.end, values))
+        text = "".join(
+            f"_value{parsed.text[a:b]}" for a, b in itertools.pairwise([*ends, ends[-1]])
+        )
+        why = f"a variable hid the function `{name}`"
+        yield Edit(1, node.lineno, ends[0], ends[-1], text, why, "TypeError")
+
+
+def _with_self(parsed: Parsed, method: Function) -> Edit:
+    at = parsed.text.index("(", parsed.start(method)) + 1
+    text = "self" if parsed.text[at] == ")" else "self, "
+    return Edit(0.5, method.lineno, at, at, text, "a method lacked its `self`", "TypeError")
 
 
 def _mutable_defaults(parsed: Parsed, function: Function) -> Iterator[Edit]:

@@ -14,8 +14,8 @@ from scrubjay.recording.recording import Recording
 REPLY_TOKENS = 160
 _EXCHANGES_KEPT = 3
 _LINES_BEFORE, _LINES_AFTER = 4, 1
-_CODE_CHARACTERS = 240
-_FACT_CHARACTERS = 380
+_CODE_CHARACTERS = 160
+_FACT_CHARACTERS = 300
 _QUESTION_CHARACTERS = 300
 _SYSTEM = Message("system", "You explain Python runs in two short sentences. Use only the facts.")
 

@@ -19,7 +19,6 @@ from scrubjay.navigation.scanning import (
     Mask,
     Monitor,
     each_match,
-    following,
     site_tables,
 )
 from scrubjay.navigation.source import head_lines, head_nodes, outline
@@ -192,11 +191,12 @@ class Moment:
         return text if text != ast.unparse(node) and len(text) < 2 * BRIEF else None
 
     def changed_in_place(self, ref: Ref) -> bool:
-        change = following(self.recording.changes(ref.number), self.index)
-        if self.after is None or change is None or change > self.end:
+        if self.after is None:
+            return False
+        if not self.recording.changes(ref.number, within=range(self.index + 1, self.end + 1)):
             return False
         before, after = self.state.object(ref), self.after.object(ref)
-        parts = ("items", "entries", "fields", "length", "label")
+        parts = ("length", "label", "fields", "items", "entries")
         return any(getattr(before, part) != getattr(after, part) for part in parts)
 
 

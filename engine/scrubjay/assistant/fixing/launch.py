@@ -30,7 +30,7 @@ class Launch:
     """The module's arguments, or the script and its arguments."""
 
     def moved(self, root: Path, copy: Path) -> "Launch":
-        """With every mention of the project leading to the copy instead."""
+        """With every mention of the project leading to the copy, and temporary files beside it."""
         pattern = re.compile(re.escape(str(root)) + r"(?![\w.-])(?![/\\]\.?v?env\b)")
 
         def move(text: str) -> str:
@@ -42,6 +42,7 @@ class Launch:
             program = self.command[0] if self.python else move(self.command[0])
             command = (program, *map(move, self.command[1:]))
         environment = {name: move(value) for name, value in self.environment.items()}
+        environment.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(copy.parent)))
         words = tuple(map(move, self.words))
         return Launch(self.label, command, environment, self.python, self.module, words)
 

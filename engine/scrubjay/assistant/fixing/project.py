@@ -4,7 +4,7 @@ import contextlib
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Self, TypeAlias
 
@@ -14,18 +14,25 @@ from scrubjay.assistant.fixing.source_file import SourceFile
 Texts: TypeAlias = Mapping[str, str]
 """New text for some files, by their names within the project."""
 
-MOST_FILES = 20_000
-MOST_BYTES = 500_000_000
+MOST_FILES = 10_000
+MOST_BYTES = 200_000_000
+_SMALL_BYTES = 1_000_000
+_PREFIX = "scrubjay-copy-"
 _SKIPPED = {".git", ".hg", ".svn", "__pycache__", "node_modules", ".tox", ".nox", "site-packages"}
 
 
 def _is_skipped(folder: Path) -> bool:
     return (
         folder.name in _SKIPPED
+        or folder.name.startswith(_PREFIX)
         or (folder.name.startswith(".") and folder.name.endswith("cache"))
         or os.path.exists(folder / "pyvenv.cfg")
         or os.path.exists(folder / "conda-meta")
     )
+
+
+def _holds_code(folder: Path) -> bool:
+    return folder.name in ("src", "test", "tests") or os.path.exists(folder / "__init__.py")
 
 
 class Project:
@@ -34,15 +41,21 @@ class Project:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.folders: list[str] = []
-        self.names = list(self._walk())
+        self.names: list[str] = []
+        if not (self._list(code_only=False) or self._list(code_only=True)):
+            raise FixError(
+                f"Fixes are tried in a copy of {root}, which holds over {MOST_FILES:,} files or "
+                f"{MOST_BYTES // 10**6} MB. Move the program to a folder of its own."
+            )
         self.sources: dict[str, SourceFile] = {}
         for name in self.names:
             if name.endswith((".py", ".pyw")):
                 with contextlib.suppress(FixError):
                     self.sources[name] = SourceFile.read(root / name)
 
-    def _walk(self) -> Iterator[str]:
-        count = size = 0
+    def _list(self, code_only: bool) -> bool:
+        """False if there is too much. `code_only` keeps the small files of folders with code."""
+        self.folders, self.names, size = [], [], 0
         for parent, folders, files in os.walk(self.root, followlinks=True):
             here = Path(parent)
             self.folders.append(here.relative_to(self.root).as_posix())
@@ -50,18 +63,19 @@ class Project:
             folders[:] = sorted(
                 name
                 for name in folders
-                if not _is_skipped(here / name) and (here / name).resolve() not in above
+                if not _is_skipped(here / name)
+                and (here / name).resolve() not in above
+                and (not code_only or _holds_code(here / name))
             )
             for path in (here / name for name in sorted(files)):
                 if os.path.isfile(path) and path.suffix not in (".jay", ".gguf"):
-                    count, size = count + 1, size + path.stat().st_size
-                    if count > MOST_FILES or size > MOST_BYTES:
-                        raise FixError(
-                            f"Fixes are tried in a copy of {self.root}, which holds over "
-                            f"{MOST_FILES:,} files or {MOST_BYTES // 10**6} MB. "
-                            "Move the program to a folder of its own."
-                        )
-                    yield path.relative_to(self.root).as_posix()
+                    own = os.path.getsize(path)
+                    if not code_only or own < _SMALL_BYTES:
+                        size += own
+                        self.names.append(path.relative_to(self.root).as_posix())
+            if len(self.names) + len(self.folders) > MOST_FILES or size > MOST_BYTES:
+                return False
+        return True
 
     def text(self, name: str, texts: Texts) -> str:
         return texts[name] if name in texts else self.sources[name].text
@@ -72,7 +86,7 @@ class ProjectCopy:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._folder = tempfile.TemporaryDirectory(prefix="scrubjay-", ignore_cleanup_errors=True)
+        self._folder = tempfile.TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True)
         self.root = Path(self._folder.name).resolve() / (project.root.name or "project")
         self._edited: set[str] = set()
         try:

@@ -1,6 +1,7 @@
 """Telling tests from the code that they test. Tests are never edited."""
 
 import ast
+import builtins
 import re
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -50,9 +51,10 @@ def is_check(node: ast.AST) -> bool:
 
 
 def _judges(node: ast.AST) -> bool:
-    if isinstance(node, ast.If):  # As in `if got != 3: sys.exit("wrong")`.
-        compares = any(isinstance(part, ast.Compare) for part in ast.walk(node.test))
-        return compares and "argv" not in ast.dump(node.test) and any(map(_fails, node.body))
+    if isinstance(node, ast.If):  # As in `if f(2) != 3: sys.exit("wrong")`.
+        match node.test:
+            case ast.Compare(left=ast.Call(func=ast.Name(id=name)), ops=[ast.NotEq()]):
+                return not hasattr(builtins, name) and any(map(_fails, node.body))
     return is_check(node)
 
 
@@ -61,6 +63,20 @@ def _gives_verdict(node: ast.AST) -> bool:
         "SystemExit",
         "AssertionError",
     )
+
+
+def _home_made_tests(tree: ast.Module) -> list[ast.stmt]:
+    """What decides the exit status: loose statements, `main()`, and the likes of `check()`."""
+    exiting = [node for node in tree.body if any(map(_gives_verdict, ast.walk(node)))]
+    loose = [node for node in exiting if not isinstance(node, Function | ast.ClassDef)]
+    drivers = [
+        node
+        for node in tree.body
+        if isinstance(node, Function)
+        and _DRIVER_NAME.match(node.name)
+        and (node in exiting or (loose and node.name == "main"))
+    ]
+    return [*loose, *drivers]
 
 
 def _fails(statement: ast.stmt) -> bool:
@@ -98,13 +114,9 @@ def protection(text: str, whole: bool, project: Project, exit_is_verdict: bool) 
         return found
     parsed = Parsed(text, tree)
     tests = [node for node in tree.body if whole or _is_test(node)]
-    if exit_is_verdict:
-        exiting = [node for node in tree.body if any(map(_gives_verdict, ast.walk(node)))]
-        tests += [node for node in exiting if not isinstance(node, Function | ast.ClassDef)]
-        names = set().union(*map(names_in, tests))
-        drivers = (n for n in tree.body if isinstance(n, Function) and _DRIVER_NAME.match(n.name))
-        tests += [node for node in drivers if node in exiting or node.name in names]
-        found.judges = bool(tests)
+    if exit_is_verdict and (home_made := _home_made_tests(tree)):
+        tests += home_made
+        found.judges = True
     definitions = [
         n for n in tree.body if isinstance(n, Function | ast.ClassDef) and n not in tests
     ]

@@ -11,10 +11,12 @@ from dataclasses import dataclass, replace
 
 from scrubjay.assistant.edits.catalog import small_edits
 from scrubjay.assistant.edits.edit import Edit
+from scrubjay.assistant.edits.operands import WRONG_CONSTANT
+from scrubjay.assistant.edits.operators import WRONG_OPERATOR
 from scrubjay.assistant.fixing.case import Candidate, Case
 from scrubjay.assistant.fixing.checker import Checker
 from scrubjay.assistant.fixing.guards import inputs_and_alarms
-from scrubjay.assistant.fixing.outcome import Line, Outcome
+from scrubjay.assistant.fixing.outcome import NEVER_ENDS, Line, Outcome
 from scrubjay.assistant.fixing.suspects import Clues, Suspect, rank_suspects
 from scrubjay.errors import Cancelled
 
@@ -25,7 +27,7 @@ _SLOWEST_CHECK = 3.0
 _RIVALS_WITHIN = 3.0
 """Once a fix is found, edits that cost up to this much more are still tried."""
 _RIVAL_SECONDS, _RIVAL_TRIES = 3.0, 300
-_UNJUDGED_CEILING = 3.6
+_UNJUDGED_CEILING = 3.3
 """Where nothing checks the results, a costlier edit that stops a crash is only luck."""
 
 
@@ -171,7 +173,7 @@ class Search:
                 cost = edit.cost / 2 if edit.cures in kinds else edit.cost
                 if not self._judged:
                     touches = any(a <= edit.start and edit.end <= b for a, b in fixed)
-                    if edit.removes or touches or cost > _UNJUDGED_CEILING:
+                    if touches or cost > _UNJUDGED_CEILING or _only_hides(edit, kinds):
                         continue
                     cost += 0 if edit.cures in kinds else 1.5
                 if edit.line not in protected:
@@ -245,6 +247,13 @@ class Search:
         alike = self._alike[effect] = self._alike.get(effect, 0) + 1
         priority += 0.7 * math.log(alike)
         self._push(priority + 1, _Start(candidate, outcome, priority))
+
+
+def _only_hides(edit: Edit, failures: set[str]) -> bool:
+    """Multiplying never divides by zero, but that is no reason to multiply."""
+    arithmetic = not failures.isdisjoint(("ZeroDivisionError", "TypeError", "ValueError"))
+    guess = edit.why == WRONG_CONSTANT and NEVER_ENDS not in failures
+    return edit.removes or guess or (arithmetic and edit.why == WRONG_OPERATOR and not edit.cures)
 
 
 def _moved_on(outcome: Outcome, parent: Outcome) -> bool:

@@ -52,9 +52,9 @@ def rank_suspects(
         for line in case.editable_lines(name, texts):
             counts = [outcome.lines.get((name, n)) for n in shape.statement_lines(line)]
             ran_by = max((c for c in counts if c), default=None if watched else (0, 0))
-            score, reasons = _evidence((name, line), ran_by, outcome, clues)
+            room = shape.room_for_error(line)
+            score, reasons = _evidence((name, line), room, ran_by, outcome, clues)
             if score:
-                score *= shape.room_for_error(line)
                 suspects.append(Suspect(name, line, lines[line - 1].strip(), score, reasons))
     return _normalised(suspects)
 
@@ -79,7 +79,7 @@ def _normalised(suspects: list[Suspect]) -> list[Suspect]:
 
 
 def _evidence(
-    place: Line, ran_by: tuple[int, int] | None, outcome: Outcome, clues: Clues
+    place: Line, room: float, ran_by: tuple[int, int] | None, outcome: Outcome, clues: Clues
 ) -> tuple[float, tuple[str, ...]]:
     score, reasons = 0.0, []
     if ran_by is not None:
@@ -89,19 +89,20 @@ def _evidence(
             score += failing**2 / (max(outcome.failed, failing) * (failing + passing))
         if failing and len(outcome.checks) > 1:
             reasons.append(f"ran in {failing} failing and {passing} passing checks")
+    if place in clues.distances:
+        score += 0.4 + 0.1 / (1 + clues.distances[place])
+        reasons.insert(0, "the bad value was computed from it")
+    score *= room
     for fault in outcome.faults[:1]:
         if place in fault.places[-1:]:
-            score += 1.5 if fault.kind != NEVER_ENDS else 0.3
+            score += 3 if fault.kind != NEVER_ENDS else 0.5
             stuck = fault.kind == NEVER_ENDS
             reasons.insert(0, "was still running" if stuck else f"{fault.kind} here")
         elif place in fault.places:
             score += 0.2
             reasons.append("made the call that failed")
-    if place in clues.distances:
-        score += 0.4 + 0.1 / (1 + clues.distances[place])
-        reasons.insert(0, "the bad value was computed from it")
     if place in clues.mistakes:
-        score += 2
+        score += 6
         reasons.insert(0, clues.mistakes[place])
     return score, tuple(reasons) or ("ran before the failure",)
 

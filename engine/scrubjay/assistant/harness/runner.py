@@ -21,6 +21,7 @@ from io import open_code
 from typing import Any, NoReturn
 
 from . import checks, probing
+from .deletions import refuse_deletions_outside
 from .watching import Watcher
 
 OUTPUT_KEPT = 200_000
@@ -106,6 +107,7 @@ class Runner:
         self._streams[0].flush()
         setattr(builtins, checks.NAME, self._checks)
         self._hook_loader()
+        refuse_deletions_outside(os.path.dirname(self._setup["root"]))
         for entry in os.listdir(self._root):  # The project's own `token.py` is not ours to hide.
             if entry.endswith(".py") and entry[:-3] not in ("os", "io", "abc", "site", "stat"):
                 sys.modules.pop(entry[:-3], None)

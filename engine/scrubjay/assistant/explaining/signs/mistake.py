@@ -6,6 +6,7 @@ from scrubjay.assistant.explaining.moment import Moment, exception_name
 from scrubjay.navigation.origins import origin
 from scrubjay.navigation.places import variable_place
 
+_LOOK_BACK = 20_000
 CONTAINERS = ("list", "dict", "set", "deque")
 
 
@@ -34,6 +35,7 @@ def raised(moment: Moment) -> str:
 def binding_of(moment: Moment, name: str) -> Moment | None:
     """The line that last bound a name, whatever has been done to its object since."""
     place = variable_place(moment.state.frame, name)
-    bound = [s for s in moment.recording.changes(place.scope, name)[:1000] if s <= moment.index]
+    lately = range(max(0, moment.index - _LOOK_BACK), moment.index + 1)
+    bound = moment.recording.changes(place.scope, name, lately)
     found = origin(moment.recording, place, bound[-1], monitor=moment.monitor) if bound else None
     return moment.at(found.step) if found else None

@@ -77,8 +77,8 @@ def mutable_default(moment: Moment) -> Mistake | None:
         value = called.frame.variables.get(name)
         if not isinstance(value, Ref) or called.object(value).kind not in CONTAINERS:
             continue
-        changes = moment.recording.changes(value.number)
-        used_before = len(changes) > 1 and changes[1] < called.step.index
+        changes = moment.recording.changes(value.number, within=range(called.step.index))
+        used_before = len(changes) > 1
         if used_before and value in _defaults(moment) and name not in ("memo", "cache"):
             evidence = (
                 f"the default of {code(name)} was made once, at line {function.lineno}. This call "
