@@ -107,11 +107,13 @@ def main():
     parser.add_argument("--base", help="a folder of safetensors (default: SmolLM2-135M-Instruct)")
     parser.add_argument("--programs", type=int, default=45)
     parser.add_argument("--rows", type=int, default=60)
+    parser.add_argument("--keep", type=Path, help="an empty folder to leave the two models in")
     arguments = parser.parse_args()
     rows = list(map(json.loads, arguments.cruxeval.read_text().splitlines()))[: arguments.rows]
     with tempfile.TemporaryDirectory() as name, progress_line() as progress:
         folder = Path(name)
-        store, data = ModelStore(folder / "models", []), folder / "trajectories.jsonl"
+        store = ModelStore(arguments.keep or folder / "models", [])
+        data = folder / "trajectories.jsonl"
         base = arguments.base or installing.download_checkpoint(
             CATALOG["smollm2-135m"].repository, folder / "base", progress
         )
