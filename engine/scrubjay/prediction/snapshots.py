@@ -1,6 +1,7 @@
 """Writing a state down. Predicted and recorded heaps share this code, so they read alike."""
 
 import hashlib
+import re
 from collections.abc import Callable, Iterator, Mapping
 
 from scrubjay.prediction.predictions import Snapshot
@@ -12,6 +13,8 @@ Lookup = Callable[[Ref], HeapObject]
 
 LONGEST_TEXT = 1_000
 _DEEPEST = 200
+_UNORDERED = re.compile(r"[{=]")
+"""A set's members and an object's fields may be written in any order."""
 
 
 def write_down(
@@ -23,7 +26,7 @@ def write_down(
     digests = {
         name: digest(value, lookup)
         for name, value in values.items()
-        if "…" in texts[name] or (isinstance(value, Ref) and "{" in texts[name])
+        if "…" in texts[name] or (isinstance(value, Ref) and _UNORDERED.search(texts[name]))
     }
     value = texts.pop("", None)
     return Snapshot(place.event, place.line, texts, value, place.function, place.file, digests)

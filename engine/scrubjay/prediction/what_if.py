@@ -1,5 +1,7 @@
 """An imagined future after a change to a variable or to the source. Nothing is executed."""
 
+import ast
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -10,11 +12,13 @@ from scrubjay.prediction.literals import read_literal
 from scrubjay.prediction.neural import account, exit_snapshot
 from scrubjay.prediction.operations import OperationModel
 from scrubjay.prediction.predictions import Prediction, Snapshot
+from scrubjay.prediction.walker.frames import Frame
+from scrubjay.prediction.walker.machine import finish
 from scrubjay.prediction.walker.past import Index, Past
 from scrubjay.prediction.walker.program import Program
 from scrubjay.prediction.walker.resumption import Resumption
 from scrubjay.prediction.walker.routines import Outline
-from scrubjay.prediction.walker.statements import Endless
+from scrubjay.prediction.walker.statements import Endless, run_statement
 from scrubjay.prediction.walker.world import World
 from scrubjay.recording.recording import Recording
 
@@ -90,6 +94,7 @@ def _branch(past: Past, calculator: Calculator, values: Mapping[str, object]) ->
 
     try:
         resumption = Resumption(world, past)
+        _define_new_functions(world, past)
         for name, value in values.items():
             resumption.bind(name, value)
         for event in resumption.events():
@@ -101,3 +106,20 @@ def _branch(past: Past, calculator: Calculator, values: Mapping[str, object]) ->
         yield imagined(Snapshot("exit", None, value="never"))
     except DEAD_ENDS as dead_end:
         yield imagined(None, reason_for(dead_end))
+
+
+def _define_new_functions(world: World, past: Past) -> None:
+    """Those that an edit adds above the place that the module has reached."""
+    state = world.heap.state
+    file, outermost = state.step.file, state.stack[0]
+    program = past.index.program
+    if not program.is_edited(file):
+        return
+    outline, scope = program.outline(file), world.heap.globals_of(file)
+    is_running = (outermost.code.file, outermost.code.kind) == (file, "module")
+    reached = program.line(file, outermost.line) if is_running else math.inf
+    frame = Frame(world, outline.module, scope, scope)
+    for node in outline.tree.body:
+        is_new = isinstance(node, ast.FunctionDef) and node.name not in scope.names
+        if is_new and node.lineno < reached:
+            finish(frame, run_statement(frame, node))

@@ -17,7 +17,8 @@ def add(marks):
 
 print("sum", add([1, 2, 3]))
 """
-EDITED = "# Now doubled.\n" + SOURCE.replace("return total", "total *= 2\n    return total")
+HELPER = "def double(n):\n    return n * 2\n"
+EDITED = HELPER + SOURCE.replace("return total", "total = double(total)\n    return total")
 
 
 def second_lap(recording):

@@ -3,6 +3,7 @@
 import ast
 import heapq
 import itertools
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -65,7 +66,9 @@ def relatives(wanted: Any) -> list[Any]:
         forms += [wanted[::-1], wanted.swapcase(), wanted.lower(), list(wanted), wanted.split()]
         forms += [[wanted], len(wanted), wanted[:1], wanted[-1:], wanted.strip(), wanted[1:]]
         forms += [wanted[:-1], wanted.encode("utf-8", "replace"), {wanted: wanted}]
-        forms += [int(wanted)] if wanted.isascii() and wanted.isdigit() and len(wanted) < 20 else []
+        numbers = [int(digits) for digits in re.findall(r"-?[0-9]{1,12}", wanted)]
+        forms += [*numbers[:4], numbers] if numbers else []
+        forms += [wanted.split(mark) for mark in dict.fromkeys(re.findall(r", |\W", wanted))][:3]
     elif isinstance(wanted, int | float) and not isinstance(wanted, bool):
         forms += [wanted - 1, wanted + 1, -wanted, [wanted], str(wanted), {"a": wanted}]
         if isinstance(wanted, int) and 0 < wanted <= 100:

@@ -13,12 +13,14 @@ from typing import Any, Literal
 from scrubjay.errors import Cancelled, RunError, ScrubjayError
 from scrubjay.prediction.inputs.candidates import combinations, values_for
 from scrubjay.prediction.literals import read_literal, read_script
-from scrubjay.prediction.operations import OperationModel
+from scrubjay.prediction.operations import Operation, OperationModel
 from scrubjay.prediction.simulation import Simulator
 from scrubjay.trials.server import TrialServer
 
 _SEARCHER = Path(__file__).with_name("searcher.py")
 _MODEL_SHARE = 0.2
+_WARM_UP = Operation("call", "bool", (0,))
+"""Asked first, so that loading the model does not use up its share of the time."""
 _MOST_PROPOSALS = 40
 _ROUND_SECONDS = 0.4
 _CONFIRM_SECONDS = 2.0
@@ -83,11 +85,12 @@ class InputFinder:
     ) -> Finding:
         """The script's code runs in a scratch folder, under limits. That is no security sandbox."""
         start = time.monotonic()
+        if model:
+            model.answer([_WARM_UP])
+        thinking_ends = min(time.monotonic() + seconds * _MODEL_SHARE, start + seconds / 2)
 
         def stop_proposing() -> bool:
-            return time.monotonic() > start + seconds * _MODEL_SHARE or bool(
-                cancelled and cancelled()
-            )
+            return time.monotonic() > thinking_ends or bool(cancelled and cancelled())
 
         calls = 0
         with self._server() as server:

@@ -9,6 +9,7 @@ of a tuple of literals.
 from __future__ import annotations
 
 import ast
+import marshal
 import os
 import random
 import signal
@@ -16,7 +17,6 @@ import sys
 import time
 import types
 from contextlib import suppress
-from copy import deepcopy
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -25,6 +25,8 @@ MOST_LINES = 3_000
 LONGEST = 1_000
 FAILED = 10.0
 _SEQUENCES = (str, bytes, list, tuple)
+_ECHOES = (str, str, str.swapcase, str.lower, lambda text: text[::-1])
+"""How a text may show in a result."""
 
 
 class TooLong(BaseException):
@@ -43,9 +45,11 @@ def distance(got: Any, wanted: Any) -> float:
     if not isinstance(got, type(wanted)) or len(got) > LONGEST:
         return 2.0
     if isinstance(wanted, dict):
-        got, wanted = list(got.items()), list(wanted.items())
-    elif isinstance(wanted, set):
-        got, wanted = sorted(got, key=repr), sorted(wanted, key=repr)
+        keys = {*got, *wanted}
+        apart = (distance(got[k], wanted[k]) / 2 if k in got and k in wanted else 1 for k in keys)
+        return 0.001 + sum(apart) / len(keys)
+    if isinstance(wanted, set):
+        return len(got ^ wanted) / len(got | wanted)
     longer = max(len(got), len(wanted))
     if isinstance(wanted, (str, bytes)):
         aligned = sum(a == b for a, b in zip(got, wanted)) / longer
@@ -62,6 +66,7 @@ class Target:
         self.wanted = None if self.raises else ast.literal_eval(setup["returns"])
         self.file = setup["script"]
         self.lines: list[int] = []
+        self._distances: dict[str, float] = {}
 
     def _trace(self, frame: types.FrameType, event: str, argument: object) -> Any:
         if frame.f_code.co_filename != self.file:
@@ -71,10 +76,18 @@ class Target:
             raise TooLong
         return self._trace
 
+    def _distance(self, result: Any) -> float:
+        if not isinstance(result, _SEQUENCES) or len(result) > LONGEST:
+            return distance(result, self.wanted)
+        text = repr(result)
+        if text not in self._distances:
+            self._distances[text] = distance(result, self.wanted)
+        return self._distances[text]
+
     def attempt(self, arguments: tuple[Any, ...], traced: bool = True) -> tuple[float, Any]:
         """How far off the outcome is, and what was returned."""
         self.lines = []
-        arguments = deepcopy(arguments)
+        arguments = marshal.loads(marshal.dumps(arguments, 2))  # A quick copy, with no aliases.
         try:
             sys.settrace(self._trace if traced else None)
             try:
@@ -86,7 +99,7 @@ class Target:
             wanted = self.raises in names and not isinstance(error, (TooLong, MemoryError))
             return (0.0 if wanted else FAILED), None
         try:
-            return (1.0 if self.raises else distance(result, self.wanted)), result
+            return (1.0 if self.raises else self._distance(result)), result
         except Exception:  # A value that cannot be compared is not the one that is wanted.
             return 2.0, None
 
@@ -133,8 +146,13 @@ class Breeder:
         if type(got) is not type(wanted) or got == wanted:
             return self.vary(value, [])
         if isinstance(value, (list, tuple)) and value and self.chance.random() < 0.4:
-            at = self.chance.randrange(len(value))
-            return value[:at] + type(value)([self.mend(value[at], got, wanted)]) + value[at + 1 :]
+            items, at = list(value), self.chance.randrange(len(value))
+            items[at] = self.mend(items[at], got, wanted)
+            return type(value)(items)
+        if isinstance(value, str) and isinstance(got, str) and self.chance.random() < 0.4:
+            echo = choose(_ECHOES)
+            if echo(got) and echo(got) in value:
+                return value.replace(echo(got), echo(wanted), 1)
         if type(value) in (int, float) and type(got) in (int, float):
             gap = wanted - got
             return value + choose((gap, -gap, gap // 2, gap // 10))
@@ -148,7 +166,9 @@ class Breeder:
         if stop > start and high > low and not isinstance(got, str) and self.chance.random() < 0.5:
             return self.mend(value, got[start], wanted[low])
         if not isinstance(value, _SEQUENCES) or isinstance(value, str) != isinstance(got, str):
-            return self.vary(value, [wanted[low:high]])
+            return self.vary(value, [wanted[low:high], *wanted[low:high]])
+        if isinstance(value, str) and self.chance.random() < 0.5:
+            return self.vary(value, [choose(_ECHOES)(wanted[low:high])] * len(self.texts))
         shift = choose((0, 0, len(value) - len(got), self.chance.randint(-2, 2)))
         start, stop = max(start + shift, 0), max(stop + shift, 0)
         return value[:start] + type(value)(wanted[low:high]) + value[stop:]  # type: ignore[operator]
@@ -166,7 +186,9 @@ class Breeder:
                 -value,
                 value + chance.randint(-9, 9),
             )
-            return chance.choice((*near, chance.randint(0, 30), value * 10 + chance.randrange(10)))
+            reach = 10 ** chance.randint(1, 4)
+            far = (chance.randint(0, 30), value + chance.randint(-reach, reach))
+            return chance.choice((*near, *far, value * 10 + chance.randrange(10)))
         if isinstance(value, dict):
             return self.vary_dict(value, others)
         if isinstance(value, set):
@@ -183,7 +205,10 @@ class Breeder:
         options += [value + piece, before + middle + middle + after, after + middle + before]
         options += [value[:-1], value[::-1], middle]
         if isinstance(value, str):
+            step = chance.choice((-1, 1, chance.randint(-9, 9)))
+            shifted = "".join(chr(max(ord(each) + step, 32)) for each in middle)
             options += [before + middle.swapcase() + after, value.replace(middle, piece)]
+            options += [before + shifted + after, value + self.piece(value, others) + piece]
         elif middle:
             inner = type(value)([self.vary(middle[0], others)])
             options += [before + inner + value[start + 1 :]] * 4
@@ -223,7 +248,7 @@ def search(target: Target, breeder: Breeder, request: dict[str, Any]) -> dict[st
     deadline = time.monotonic() + request["seconds"]
     best: dict[Any, tuple[float, int, tuple[Any, ...], Any]] = {}
     waiting = [ast.literal_eval(text) for text in reversed(request["start"])]
-    calls = 0
+    calls, tried = 0, set()
     while waiting or (breeder.values and time.monotonic() < deadline):
         ranked = sorted(best.values(), key=lambda entry: entry[:2])[:60]
         for _ in range(20):
@@ -234,18 +259,19 @@ def search(target: Target, breeder: Breeder, request: dict[str, Any]) -> dict[st
                     arguments = breeder.fresh()
                 else:
                     arguments = breeder.child(*breeder.pick(ranked)[2:])
-                size = len(repr(arguments))
+                text = repr(arguments)
             except (TypeError, ValueError, OverflowError, IndexError):
                 continue
-            if size > LONGEST:
+            if len(text) > LONGEST or text in tried:
                 continue
+            tried.add(text)
             calls += 1
             score, result = target.attempt(arguments)
             if score == 0 and _is_literal(arguments):
                 return {"found": repr(shrink(target, arguments)), "calls": calls}
             niche = (frozenset(target.lines), *map(type, arguments), breeder.chance.randrange(2))
             if score and (niche not in best or score <= best[niche][0]):
-                best[niche] = (score, size, arguments, result)
+                best[niche] = (score, len(text), arguments, result)
     ranked = sorted(best.values(), key=lambda entry: entry[:2])[:30]
     return {"best": [repr(entry[2]) for entry in ranked if _is_literal(entry[2])], "calls": calls}
 

@@ -49,13 +49,17 @@ class Earlier:
         return None
 
 
+def restore(frame: Frame, proposal: Sequence[Earlier]) -> Walk[None]:
+    for earlier in proposal:
+        yield from earlier.restore(frame)
+
+
 def value_of(frame: Frame, node: ast.expr, given: Sequence[Earlier] = ()) -> Thing:
     """In the present state but for `given`. Changes nothing. `MISSING` if it cannot be told."""
     heap = frame.world.heap
     with heap.visiting(heap.state):
         try:
-            for earlier in given:
-                finish(frame, earlier.restore(frame))
+            finish(frame, restore(frame, given))
             value = finish(frame, evaluate(frame, node))
         except Abstention:
             return MISSING

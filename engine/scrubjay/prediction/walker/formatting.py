@@ -25,6 +25,8 @@ def to_text(frame: Frame, value: Thing, how: str = "str") -> Walk[str]:
     if method := method or special(frame, value, "__repr__"):
         return _text((yield from run(frame, method, value)))
     if type(value) is list:
+        if any(isinstance(item, list) and not is_plain(item) for item in value):
+            raise UnknownText("The list may hold itself, which the model cannot write.")
         return (yield from _listed(frame, "[", [("", item) for item in value], "]"))
     if isinstance(value, Instance) and isinstance(value.cls, Class) and value.cls.data_fields:
         read = frame.world.heap.read

@@ -25,6 +25,9 @@ class Program:
                 raise Abstention("The source uses syntax that this Python cannot read.") from None
         return self._outlines[file]
 
+    def is_edited(self, file: str) -> bool:
+        return file in self._moves
+
     def line(self, file: str, recorded_line: int) -> int:
         """Where a recorded line is now."""
         return self._moves.get(file, {}).get(recorded_line, recorded_line)
