@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--action",
         metavar="A",
-        type=lambda text: "-".join(text.lower().replace("_", " ").split()),
+        type=_action_name,
         choices=ACTIONS,
         default="step-over",
         help=f"one of {', '.join(ACTIONS)} (default: step-over)",
@@ -36,6 +36,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--walk", action="store_true", help="have a language model answer one operation at a time"
     )
     add_json_flag(parser)
+
+
+def _action_name(text: str) -> str:
+    """`step_into`, `Step into` and `into` all mean `step-into`."""
+    name = "-".join(text.lower().replace("_", " ").split())
+    return f"step-{name}" if f"step-{name}" in ACTIONS else name
 
 
 def run(arguments: argparse.Namespace) -> int:

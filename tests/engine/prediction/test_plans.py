@@ -64,6 +64,8 @@ def operands_for(chance, name):
     rest = [
         chance.choice([small, small, whole])(chance) for _ in range(chance.choice([0, 1, 1, 2]))
     ]
+    if name.endswith("maketrans"):
+        return ("abc", "xyz", text(chance, 2)) if "." in name else ("", {"a": text(chance, 2)})
     if name == "isinstance":
         rest = [list]
     if name in ("==", "!=", "<", ">=") and isinstance(first, str | list) and chance.random() < 0.5:
@@ -102,6 +104,18 @@ def test_pieces_agree_with_the_whole(kind, name):
         if split == 12:
             break
     assert split
+
+
+@pytest.mark.parametrize("symbol", ["+", "-", "*", "/", "//", "%"])
+def test_arithmetic_on_paper(symbol):
+    chance = random.Random(symbol)
+    for _ in range(60):
+        pair = [
+            chance.randint(1, 10 ** chance.randint(1, 6)) * chance.choice([1, 1, -1]) for _ in "ab"
+        ]
+        operation = Operation("binary", symbol, tuple(pair))
+        in_pieces = Calculator(RememberingModel(Unsure(operation)))
+        assert outcome(in_pieces, operation)[0] == Oracle().answer_one(operation).value, operation
 
 
 def test_a_plan_asks_the_model_rather_than_knowing_the_answer():

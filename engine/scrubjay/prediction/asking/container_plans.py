@@ -177,6 +177,15 @@ def _piecewise(ask: Asker, whole: Any) -> Outcome | None:
     return Outcome(glue(values[::-1] if ask.name == "reversed" else values))
 
 
+def _collect(ask: Asker, whole: Any) -> Outcome | None:
+    if not isinstance(whole, _SIZED) or not 1 < len(whole) <= 200:
+        return None
+    members: list[Any] = []
+    for item in _as_list(ask, whole):
+        members += [] if ask("binary", "in", item, members) else [item]
+    return Outcome(set(members))
+
+
 def _zip(ask: Asker, *wholes: Any) -> Outcome | None:
     ordered = all(isinstance(whole, str | list | tuple | range) for whole in wholes)
     if not ordered or not any(map(is_long, wholes)):
@@ -203,7 +212,7 @@ def _as_list(ask: Asker, whole: Any) -> list[Any]:
 
 
 def _sum(ask: Asker, whole: Any, total: Any = 0) -> Outcome | None:
-    if not isinstance(whole, list | tuple | set | range) or len(whole) < 3 or ask.keywords:
+    if not isinstance(whole, list | tuple | set | range) or len(whole) < 2 or ask.keywords:
         return None
     for number in _as_list(ask, whole):
         total = ask("binary", "+", total, number)
@@ -227,7 +236,7 @@ def _merge(ask: Asker, left: list[Any], right: list[Any]) -> list[Any]:
 
 
 def _sorted(ask: Asker, whole: Any) -> Outcome | None:
-    if not isinstance(whole, _SIZED) or not 3 < len(whole) <= 200:
+    if not isinstance(whole, _SIZED) or not 1 < len(whole) <= 200:
         return None
     runs = [[item] for item in _as_list(ask, whole)]
     while len(runs) > 1:
@@ -236,9 +245,7 @@ def _sorted(ask: Asker, whole: Any) -> Outcome | None:
 
 
 def _update(ask: Asker, whole: Any, more: Any) -> Outcome | None:
-    if not isinstance(whole, dict) or not isinstance(more, dict) or len(whole) + len(more) <= PIECE:
-        return None
-    if len(whole) <= _SEAM and len(more) == 1:
+    if not isinstance(whole, dict) or not isinstance(more, dict) or max(len(whole), len(more)) < 2:
         return None
     changed = dict(whole)
     for key, value in more.items():
@@ -269,7 +276,8 @@ PLANS: dict[tuple[str, str], Plan] = {
     **_plans("binary", "in not_in", _membership),
     **_plans("method", "count", _count),
     **_plans("method", "index remove", _first_occurrence),
-    **_plans("call", "list tuple set dict reversed", _piecewise),
+    **_plans("call", "list tuple dict reversed", _piecewise),
+    **_plans("call", "set", _collect),
     **_plans("method", "copy reverse keys values items", _piecewise),
     **_plans("call", "zip", _zip),
     **_plans("call", "enumerate", _enumerate),

@@ -1,6 +1,7 @@
-"""Arithmetic as on paper: long multiplication, long division and the decimal point."""
+"""Arithmetic as on paper: columns, long multiplication, long division and the decimal point."""
 
 from decimal import Decimal
+from itertools import zip_longest
 from typing import Any
 
 from scrubjay.prediction.asking.pieces import Asker, Outcome, Plan
@@ -19,6 +20,25 @@ def _are_whole(*numbers: Any) -> bool:
 
 def _followed_by(number: Any, digit: object) -> int:
     return int(f"{number:d}{digit}")
+
+
+def _in_columns(ask: Asker, left: Any, right: Any) -> Outcome | None:
+    """Addition or subtraction from the units up, with a carry or a borrow."""
+    if type(left) is not int or type(right) is not int:
+        return None
+    if not 100 <= max(abs(left), abs(right)) < _LARGEST**2:
+        return None
+    symbol = "+" if (left < 0) == ((right < 0) == (ask.name == "+")) else "-"
+    top, bottom, negative = abs(left), abs(right), left < 0
+    if symbol == "-" and ask("binary", "<", top, bottom):
+        top, bottom, negative = bottom, top, not negative
+    digits, carry = "", 0
+    for upper, lower in zip_longest(str(top)[::-1], str(bottom)[::-1], fillvalue="0"):
+        below = ask("binary", "+", int(lower), carry) if carry else int(lower)
+        borrows = symbol == "-" and ask("binary", "<", int(upper), below)
+        column = f"{ask('binary', symbol, int('1' * borrows + upper), below):02d}"
+        digits, carry = column[-1] + digits, int(borrows) or int(column[:-1])
+    return Outcome(int(f"{'-' * negative}{carry if symbol == '+' else ''}{digits}"))
 
 
 def _multiply(ask: Asker, left: Any, right: Any) -> Outcome | None:
@@ -112,8 +132,8 @@ def _first_of(*plans: Plan) -> Plan:
 
 
 PLANS: dict[tuple[str, str], Plan] = {
-    ("binary", "+"): _decimals,
-    ("binary", "-"): _decimals,
+    ("binary", "+"): _first_of(_in_columns, _decimals),
+    ("binary", "-"): _first_of(_in_columns, _decimals),
     ("binary", "*"): _first_of(_multiply, _decimals, _signed),
     ("binary", "/"): _first_of(_divide, _decimals, _signed),
     ("binary", "//"): _divide,

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from scrubjay.prediction.operations import Operation
 
 PIECE = 6
-"""No plan applies to operands as short as this."""
+"""The most items or characters in a piece. A longer operand counts as long."""
 
 
 @dataclass(frozen=True)

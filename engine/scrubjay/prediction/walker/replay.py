@@ -97,7 +97,11 @@ class Replay:
                     return stop.value
                 except Thrown:
                     raise lost() from None
-                reply = self._call(signal) if isinstance(signal, Enter) else self._match(signal)
+                reply = None
+                if isinstance(signal, Enter):
+                    reply = self._call(signal)
+                else:
+                    self._match(signal)
         return MISSING
 
     def _match(self, signal: Line | Raised | Yielded) -> None:
