@@ -1,4 +1,6 @@
-"""Scrubjay's library: record a Python program, then look at any moment of the run.
+"""Scrubjay's engine: record a Python program, then look at any moment of the run.
 
-The names in `__all__` are the public interface. Every submodule is private.
+Only names in `__all__` are a public interface. Every submodule is private.
 """
+
+__all__: list[str] = []

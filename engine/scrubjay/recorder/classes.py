@@ -22,6 +22,10 @@ MISSING = Absent()
 UNKNOWN = Absent()
 """Only running code could tell."""
 
+UNREADABLE = (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
+"""What reading a half-built object can raise, or one that another thread is changing. Not all of
+`Exception`: a signal handler's own must reach the program."""
+
 _HEAP_TYPE = 1 << 9
 _IMMUTABLE_TYPE = 1 << 8
 

@@ -57,7 +57,7 @@ class Handover:
             return
         if self._tracer.active:
             self._tracer.tainted = True
-            frame.f_trace = _Reviver(self, frame)  # type: ignore[assignment]
+            frame.f_trace = _Reviver(self, frame)
 
     def _program_gettrace(self) -> Any:
         return None if self.is_tracing() else gettrace()

@@ -13,7 +13,7 @@ from _weakref import getweakrefcount, ref
 from operator import is_
 
 from .callees import verdicts
-from .classes import MISSING, find_member, inherits, module_of, name_of
+from .classes import MISSING, UNREADABLE, find_member, inherits, module_of, name_of
 from .journal import OFFSET_MASK
 from .scalars import INT_BOUND, LONGEST_TEXT, NEGATIVE_BOUND, encode
 from .shapes import Shape, make_shape
@@ -200,7 +200,7 @@ class Heap:
             return
         try:
             cells, length = shape.read(value, record.most)  # type: ignore[misc]
-        except RuntimeError:  # Another thread changed it while it was being read.
+        except UNREADABLE:
             self.mark_stale(record)
             return
         self.credit -= shape.cost + len(cells) * (COST_OF_WRITING if record.loose else 1)
@@ -325,7 +325,7 @@ class Heap:
             record.most = 0
         try:
             cells, record.length = shape.read(value, record.most)  # type: ignore[misc]
-        except RuntimeError:
+        except UNREADABLE:
             cells, record.length, record.most = [0] * (shape.layout == "mixed"), 0, 0
         self.weight += len(cells) - len(record.cells)
         self.litter += record.length + shape.cost

@@ -66,8 +66,10 @@ class Journal:
         del self.rows[-ROW_BYTES:]
         self.steps -= 1
 
-    def recount(self) -> None:
+    def recover(self) -> None:
+        """After an exception at some unknown point. No batch may cross the end of a window."""
         self.steps = self._sent + len(self.rows) // ROW_BYTES
+        self.sound()
 
     def define(self, table: str, row: object) -> int:
         """Add a row to one of the recording's tables and return its index."""
@@ -88,6 +90,6 @@ class Journal:
             count -= 1
         batch = (self.rows, changes[:count], self.freed, self._messages)
         data = dumps(batch, MARSHAL_VERSION)
+        self.ring.put(data)
         self._sent = self.steps
         del self.rows[:], changes[:count], self.freed[:], self._messages[:]
-        self.ring.put(data)

@@ -7,7 +7,7 @@ from inspect import CO_NESTED
 
 from .callees import CHANGING_NAMES
 from .protocol import FOR_EVENTS, WAITING
-from .selection import HARMLESS, RECORDER
+from .selection import HARMLESS, RECORDER, module_name
 from .test_results import TestResults
 from .turtle_drawing import TurtleDrawing
 
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 _CHANGES_SELF = (CHANGING_NAMES | {"subtract"}) - {"__getitem__", "__missing__"}
 _GENERATED_READERS = frozenset({"__eq__", "__lt__", "__le__", "__gt__", "__ge__", "__hash__"})
+_BUILDERS = frozenset({"abc", "copy", "copyreg", "enum", "typing"})
+"""They go on filling in a new object after the program's own code has seen it."""
 _EVENT_LOOPS = frozenset({"mainloop", "wait_window", "wait_variable"})
 
 
@@ -68,6 +70,9 @@ class Libraries:
                 return False
             return not (name in _GENERATED_READERS and code.co_flags & CO_NESTED)
         return kind is not RECORDER
+
+    def may_change_things_after_a_callback(self, frame: FrameType, kind: str | None) -> bool:
+        return self.may_change_things(frame, kind) or module_name(frame) in _BUILDERS
 
     def _subject(self, frame: FrameType) -> Record | None:
         """The record of the first argument, if it has one that can change."""

@@ -170,14 +170,16 @@ class ProbeMaker:
                 return [*probes, self._attribute_store(self._peek(itself))]
             if isinstance(receiver, (ast.Constant, ast.JoinedStr)) and name != "format_map":
                 return probes
-            if self._only_reads(node, name):
+            # A function of the program's may share its name with one in C that changes things.
+            certain = name in callees.READING_NAMES or last_name(receiver) == "self"
+            if certain and self._is_harmless_name(node, name):
                 return probes
             if name in ("append", "add") and len(node.args) == 1:
                 return [*probes, self._addition(node, receiver, name)]
         return [*probes, self._callee(node, name)]
 
-    def _only_reads(self, call: ast.Call, method: str) -> bool:
-        """Can the method's name alone show that no C code changes anything?"""
+    def _is_harmless_name(self, call: ast.Call, method: str) -> bool:
+        """Is it one of the program's methods, or a built-in type's that only reads?"""
         if method in callees.CHANGING_NAMES or any(word.arg == "out" for word in call.keywords):
             return False
         is_built_in = method in callees.READING_NAMES and not self.source.assigns_attribute(method)
@@ -204,7 +206,9 @@ class ProbeMaker:
         callee = self._peek(node.func)
         first = self._peek(node.args[0]) if node.args else unknown
         takes_nothing = not node.args and not node.keywords
-        when_unknown = None if isinstance(node.func, ast.Lambda) or name == "partition" else UNKNOWN
+        is_method = isinstance(node.func, ast.Attribute)
+        trusted = is_method and (name == "partition" or self._is_harmless_name(node, name))
+        when_unknown = None if trusted or isinstance(node.func, ast.Lambda) else UNKNOWN
 
         def probe(variables: Any, frame: FrameType) -> Any:
             function = callee(variables, frame)

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 _LEAST_LITTER = 50_000
 _NEAREST_CHILDREN = 30
+_LITTLE_CODE = 4000
+"""The weight of about a hundred functions."""
 
 
 class Rescans:
@@ -46,10 +48,9 @@ class Rescans:
         heap.finish()
         if heap.weight > 2 * self._live_weight + ALWAYS_AFFORDABLE:
             self.sweep()
-        if heap.weight <= max(SMALL_HEAP, heap.credit):
-            self._refresh_all(with_code=True)
-        elif heap.weight - self._code_weight <= SMALL_HEAP:
-            self._refresh_all(with_code=False)
+        affordable = heap.weight <= heap.credit
+        if affordable or heap.weight - self._code_weight <= SMALL_HEAP:
+            self._refresh_all(with_code=affordable or self._code_weight <= _LITTLE_CODE)
         else:
             self._refresh_nearest(frame)
 
@@ -114,7 +115,7 @@ class Rescans:
     def start_afresh(self) -> None:
         """Trust no record: an exception has interrupted the recorder at some unknown point."""
         heap = self._heap
-        heap.journal.recount()
+        heap.journal.recover()
         heap.finish()
         heap.forget_objects()
         for frame in self._frames():
@@ -159,7 +160,7 @@ class Rescans:
     def _refresh_if_marks_differ(self, record: Record, value: object, marks: object) -> None:
         """Most of a large program's heap is its functions and classes, which rarely change."""
         heap = self._heap
-        heap.credit -= record.shape.cost + len(record.cells)
+        heap.credit -= 2 * record.shape.cost + len(record.cells)
         if record.marks != (marks, heap.loosenings):
             heap.refresh(record, value)
             # The marks are addresses, which say nothing about an object that may have died.

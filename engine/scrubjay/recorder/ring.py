@@ -28,19 +28,20 @@ class Ring:
         self._parent = getppid()
 
     def put(self, data: bytes) -> None:
-        if len(data) > self._room:
+        size = len(data)
+        if size > self._end - self._at:
             self._seal()
-        if len(data) <= self._room:
-            # The counting comes first: a signal's exception can only arrive after the call.
-            self._room -= len(data)
-            self._count += 1
-            self._memory.write(data)
-            self.words[COUNTS + self._slot] = self._count
+        if size <= self._end - self._at:
+            # No calls from here on, so that a signal's exception cannot come in between.
+            self._memory[self._at : self._at + size] = data
+            self._at += size
+            self.words[COUNTS + self._slot] += 1
             return
-        for start in range(0, len(data), self._slot_bytes):
-            stop = start + self._slot_bytes
-            self.words[FRAGMENTS + self._slot] = self._memory.write(data[start:stop])
-            self.words[COUNTS + self._slot] = int(stop >= len(data))
+        for start in range(0, size, self._slot_bytes):
+            fragment = data[start : start + self._slot_bytes]
+            self._memory[self._at : self._at + len(fragment)] = fragment
+            self.words[FRAGMENTS + self._slot] = len(fragment)
+            self.words[COUNTS + self._slot] = int(start + self._slot_bytes >= size)
             self._seal()
 
     def detach(self) -> None:
@@ -52,7 +53,7 @@ class Ring:
         self._memory = memory
         self._slot_bytes = (len(memory) - HEADER_BYTES) // SLOTS
         self.words = memoryview(memory)[:HEADER_BYTES].cast("q")
-        self._open_slot()
+        self._slot, self._at, self._end = 0, HEADER_BYTES, HEADER_BYTES + self._slot_bytes
 
     def _seal(self) -> None:
         words = self.words
@@ -62,10 +63,6 @@ class Ring:
                 _exit(LIMIT_STATUS)
             sleep(0.001)
         words[SEALED] += 1
-        self._open_slot()
-
-    def _open_slot(self) -> None:
-        self._slot = self.words[SEALED] % SLOTS
-        self._count = 0
-        self._room = self._slot_bytes
-        self._memory.seek(HEADER_BYTES + self._slot * self._slot_bytes)
+        self._slot = words[SEALED] % SLOTS
+        self._at = HEADER_BYTES + self._slot * self._slot_bytes
+        self._end = self._at + self._slot_bytes

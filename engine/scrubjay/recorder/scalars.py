@@ -5,6 +5,7 @@ from __future__ import annotations
 from types import BuiltinFunctionType, FunctionType, ModuleType
 
 from .classes import (
+    UNREADABLE,
     Absent,
     dictionary_getter,
     dotted_name,
@@ -106,7 +107,7 @@ def encode(value: Any) -> object:
         return ("range", value.start, value.stop, value.step)
     try:
         text, name = _describe(value)
-    except Exception:  # Half built, most likely.
+    except UNREADABLE:
         text, name = f"<{name_of(cls)} object>", ""
     return ("opaque", name_of(cls), text[:LONGEST_TEXT], name)
 

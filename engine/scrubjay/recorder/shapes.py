@@ -24,7 +24,7 @@ from types import (
 )
 
 from . import classes
-from .classes import MISSING, dotted_name, find_member, inherits, members_of, mro_of
+from .classes import MISSING, UNREADABLE, dotted_name, find_member, inherits, members_of, mro_of
 from .interpreter import ORDERED_DICT_PRINTS_PAIRS
 from .labels import changing_label, fixed_label
 from .scalars import encode, is_plain_key, is_scalar_class
@@ -259,7 +259,7 @@ def _label_shape(shape: Shape) -> Shape:
     def read(value: Any, most: int) -> tuple[list[Any], int]:
         try:
             return [label(value)], 0
-        except Exception:  # Half built, most likely.
+        except UNREADABLE:
             return [f"<{classes.name_of(cls)} object>"], 0
 
     holds_nothing = cls is object or cls is bytearray

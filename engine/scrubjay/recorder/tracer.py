@@ -163,7 +163,7 @@ class Tracer(bdb.Bdb):
     def doubt_caller(self, frame: FrameType) -> None:
         """Control passes between a recorded frame and an unrecorded one."""
         caller = frame.f_back
-        if caller is None or self._libraries.may_change_things(
+        if caller is None or self._libraries.may_change_things_after_a_callback(
             caller, self._selection.kinds.get(caller.f_code.co_filename)
         ):
             self.heap.doubts.append(None)

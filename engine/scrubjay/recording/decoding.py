@@ -100,7 +100,7 @@ def heap_object(number: int, stored: Cells, of: ObjectType) -> HeapObject:
     fields.update(zip(of.field_names, items, strict=False))
     cls = fields.pop("__class__", None)
     if of.kind in ("function", "class"):
-        label = str(fields.pop("__qualname__"))
+        label = str(fields.pop("__qualname__", "?"))
     elif of.kind == "method":
         label = str(fields.pop("__name__", ""))
     kind: Any = "module" if of.kind == "namespace" else of.kind if of.kind in _KINDS else "other"
