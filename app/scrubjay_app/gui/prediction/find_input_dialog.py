@@ -37,9 +37,11 @@ class FindInputDialog(QDialog):
         self._found: tuple[Goal, str] | None = None
         self.function = QComboBox()
         self.function.addItems(functions)
-        self.outcome = QComboBox(accessibleName="Outcome")
+        self.outcome = QComboBox()
+        self.outcome.setAccessibleName("Outcome")
         self.outcome.addItems(["return", "raise"])
-        self.value = QLineEdit(accessibleName="Value or exception", placeholderText=_EXAMPLES[0])
+        self.value = QLineEdit(placeholderText=_EXAMPLES[0])
+        self.value.setAccessibleName("Value or exception")
         self.outcome.currentIndexChanged.connect(
             lambda n: self.value.setPlaceholderText(_EXAMPLES[n])
         )

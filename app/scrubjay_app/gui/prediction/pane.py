@@ -36,7 +36,8 @@ class PredictionPane(FollowingPane):
         self._shows_chain = False
         self._asked: object = None
         self._answer: Comparison | None = None
-        self.action = QComboBox(accessibleName="Action to predict")
+        self.action = QComboBox()
+        self.action.setAccessibleName("Action to predict")
         for action in ACTIONS:
             self.action.addItem(_TITLES[action], action)
         self.action.setCurrentIndex(ACTIONS.index("step-over"))

@@ -18,10 +18,10 @@ class WhatIfDialog(QDialog):
         self.setWindowTitle("What If")
         self.resize(theme().px(560), theme().px(200))
         self._state = state
-        self.variable = QComboBox(editable=True, accessibleName="Variable")
-        self.value = QLineEdit(
-            accessibleName="Its new value", placeholderText="3, 'text' or [1, 2]"
-        )
+        self.variable = QComboBox(editable=True)
+        self.variable.setAccessibleName("Variable")
+        self.value = QLineEdit(placeholderText="3, 'text' or [1, 2]")
+        self.value.setAccessibleName("Its new value")
         self.value.setFont(theme().code_font())
         self.variable.setMinimumWidth(theme().px(130))
         visible = {**state.frame.variables, **state.frame.globals, **state.frame.variables}

@@ -62,7 +62,8 @@ class WhatIfPane(FollowingPane):
         self._predictions = predictions
         self.branch: Branch | None = None
         self.title, self.place = ElidedLabel(role="heading"), ElidedLabel(role="muted")
-        self.slider = QSlider(Qt.Orientation.Horizontal, accessibleName="Imagined step")
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName("Imagined step")
         self.slider.valueChanged.connect(self._moved)
         self.rows = RowList("Imagined variables")
         self.rows.set_columns([Column(share=0.6), Column(share=1.4)])

@@ -74,13 +74,13 @@ class Entry:
     def _at(self, node: ast.stmt) -> Walk[None]:
         frame = self._frame
         if self._thrown is not None:
-            return _raising(lambda: self._thrown)
+            return raising(lambda: self._thrown)
         if self._again and isinstance(node, ast.For):
             return statements.continue_for(frame, node, self._cursor(node, self.first - 1))
         if self._again and isinstance(node, ast.While) and node.body[0].lineno == node.lineno:
             return statements.continue_while(frame, node, run_block(frame, node.body))
         if self._again and isinstance(node, ast.With):
-            return self._within(node, _raising(partial(self._way_out, node, self.first - 1)))
+            return self._within(node, raising(partial(self._way_out, node, self.first - 1)))
         return statements.run_statement(frame, node)
 
     def _inside(self, node: ast.stmt, path: list[Unit]) -> Walk[None]:
@@ -103,7 +103,7 @@ class Entry:
         if child in node.finalbody:
             yield from self._block(node.finalbody, path)
             start = self._arrival(block_span(node.finalbody), self.first)
-            return (yield from _raising(partial(self._way_out, node, start - 1)))
+            return (yield from raising(partial(self._way_out, node, start - 1)))
         if not isinstance(child, ast.ExceptHandler):
             in_body = child in node.body
             body = self._block(node.body if in_body else node.orelse, path)
@@ -112,7 +112,7 @@ class Entry:
             body = self._block(child.body, inner)
             body = statements.handle(frame, child, self._caught(child), body)
         elif self._thrown:
-            body = _raising(lambda: self._thrown)
+            body = raising(lambda: self._thrown)
         else:
             rest = node.handlers[node.handlers.index(child) :]
             body = statements.choose_handler(frame, rest, self._caught(child)())
@@ -235,7 +235,7 @@ def _is_clean_up(path: list[Unit]) -> bool:
     return in_finally or (bool(path) and isinstance(path[-1], ast.With))
 
 
-def _raising(find: Callable[[], Exception | None]) -> Walk[None]:
+def raising(find: Callable[[], Exception | None]) -> Walk[None]:
     yield from ()
     if (exception := find()) is not None:
         raise exception

@@ -79,6 +79,11 @@ class Past:
             for index in steps[::-1]:
                 yield self.step(int(index))
 
+    def call_of(self, step: Step) -> int:
+        """The step that first called its frame."""
+        *_, (steps, _) = self._blocks(step.frame, step.index)
+        return int(steps[0])
+
     def visit(
         self, frame: int, last: int, first_line: int, last_line: int
     ) -> tuple[Numbers, Numbers]:

@@ -91,6 +91,7 @@ class Replay:
             if self._left[-1].event == "call":
                 self._left.pop()
             while self._left or not stay:
+                self._frame.world.calculator.check_cancelled()
                 try:
                     signal = send(walk, reply)
                 except StopIteration as stop:

@@ -2,24 +2,20 @@
 
 import ast
 from collections.abc import Iterator
-from itertools import islice
 
 from scrubjay.prediction.abstention import Abstention
-from scrubjay.prediction.walker.entry import Entry
-from scrubjay.prediction.walker.expressions import evaluate
-from scrubjay.prediction.walker.frames import Enter, Finished, Frame, Thrown, Walk
-from scrubjay.prediction.walker.iteration import Generator
+from scrubjay.prediction.walker.entry import Entry, raising
+from scrubjay.prediction.walker.frames import Enter, Frame, Thrown, Walk
 from scrubjay.prediction.walker.machine import Event, Machine
-from scrubjay.prediction.walker.objects import Foreign, Thing
+from scrubjay.prediction.walker.objects import Thing
 from scrubjay.prediction.walker.past import Past
 from scrubjay.prediction.walker.replay import Replay, lost, recorded_reply
+from scrubjay.prediction.walker.revival import Reviver
 from scrubjay.prediction.walker.routines import Comprehension
 from scrubjay.prediction.walker.statements import run_routine
-from scrubjay.prediction.walker.units import path_to
 from scrubjay.prediction.walker.world import World
 from scrubjay.recording.state import Frame as RecordedFrame
 from scrubjay.recording.steps import Step
-from scrubjay.recording.values import Ref
 
 
 class Resumption:
@@ -32,14 +28,12 @@ class Resumption:
         self._level = len(self._stack) - 1
         self._live: dict[int, Frame] = {}
         self._awaited: dict[int, Enter | None] = {}
-        self._revived: dict[Ref, Thing] = {}
         self.machine = Machine(self, past.step(past.present).depth)
-        world.reviver = self._revive
+        world.reviver = Reviver(world, past)
 
     def bind(self, name: str, value: Thing) -> None:
         """Change a variable that the present step can see."""
-        frame = self._frame(len(self._stack) - 1)
-        frame.store(name, value)
+        self._frame(len(self._stack) - 1).store(name, value)
 
     def events(self) -> Iterator[Event]:
         step = self._past.step(self._past.present)
@@ -60,10 +54,8 @@ class Resumption:
 
     def _keep_closure(self, left: RecordedFrame) -> None:
         """A frame that was joined midway had its own copy of its function's closure variables."""
-        call, frame = (
-            self._awaited.get(self._stack[self._level].number),
-            self._live.get(left.number),
-        )
+        call = self._awaited.get(self._stack[self._level].number)
+        frame = self._live.get(left.number)
         closure = call.frame.function.closure if call and call.frame.function else None
         if frame and closure and frame.scope.parent is None:
             shared = closure.names.keys() & frame.routine.free & frame.scope.names.keys()
@@ -85,17 +77,14 @@ class Resumption:
             code = recorded.code
             routines = self._past.index.program.find(code.file, code.name, code.first_line)
             if len(routines) > 1 or (routines and isinstance(routines[0].node, Comprehension)):
-                frame = self._made_by_caller(level)
+                # Only its caller knows a comprehension's iterator, or which lambda this is.
+                frame = self._call_of(level).frame
             else:
                 frame = self._world.frame_for(recorded)
             is_top = level + 1 == len(self._stack)
             last = recorded.step if is_top else self._stack[level + 1].call_step
             self._catch_up(self._adopt(recorded, frame), self._past.step(recorded.step), last)
         return self._live[recorded.number]
-
-    def _made_by_caller(self, level: int) -> Frame:
-        """Only its caller knows a comprehension's iterator, or which lambda of a line this is."""
-        return self._call_of(level).frame
 
     def _call_of(self, level: int) -> Enter:
         if level:
@@ -132,7 +121,7 @@ class Resumption:
             frame.line = frame.announced = self._past.line(latest)
             exception = self._world.heap.load(self._past.state(last).value)
             if isinstance(node, Comprehension | ast.Lambda):
-                frame.walk = _raising(exception)
+                frame.walk = raising(lambda: Thrown(exception, reported=True))
             else:
                 frame.walk = Entry(frame, self._past, latest).walk_raising(exception)
         else:
@@ -149,12 +138,9 @@ class Resumption:
         opens_class = isinstance(node, ast.ClassDef) and self._past.line(latest) <= node.lineno
         is_start = latest.event == "call" and not latest.detail
         if is_start or opens_class or isinstance(node, Comprehension | ast.Lambda):
-            steps, _ = self._past.visit(latest.frame, latest.index, 0, 2**62)
-            start = (
-                next(self._past.backward(latest.frame, int(steps[0]) - 1)) if len(steps) else latest
-            )
+            call = self._past.call_of(latest)
             frame.line = frame.routine.first_line
-            return start.index, run_routine(frame)
+            return call, run_routine(frame)
         entry = Entry(frame, self._past, latest)
         return entry.first, entry.walk()
 
@@ -169,61 +155,3 @@ class Resumption:
             # Its earlier items matter only to its result.
             earlier = calculator.workings if not frame.routine.is_generator else {}
             frame.owed, (calculator.workings, calculator.was_needed) = earlier, before
-
-    def _revive(self, foreign: Foreign) -> Thing:
-        """A recorded iterator or generator as one that the walker can advance, if it can tell."""
-        ref = foreign.value
-        if not isinstance(ref, Ref):
-            return foreign
-        if ref not in self._revived:
-            self._revived[ref] = foreign
-            if self._world.heap.state.object(ref).type_name == "generator":
-                self._revived[ref] = self._generator(ref) or foreign
-        return self._revived[ref]
-
-    def _generator(self, ref: Ref) -> Generator | None:
-        """Walk the assignment that made it again, and look for its frame among those since."""
-        heap = self._world.heap
-        shown = self._past.step(self._past.first_seen(ref.number))
-        made = next(self._past.backward(shown.frame, max(shown.index - 1, 0)), None)
-        if made is None or made.event != "line":
-            return None
-        with heap.visiting(self._past.state(made.index)):
-            frame = self._world.frame_for(heap.state.frame)
-            match path_to(getattr(frame.routine.node, "body", ()), self._past.line(made))[-1:]:
-                case [ast.Assign(targets=[ast.Name()], value=expression)]:
-                    replay = Replay(frame, self._past, made.frame, made.index, shown.index)
-                    generator = replay.to_its_end(evaluate(frame, expression))
-                case _:
-                    return None
-        if not isinstance(generator, Generator) or self._has_twin(ref):
-            return None
-        return self._placed(generator, shown)
-
-    def _has_twin(self, ref: Ref) -> bool:
-        """With two generators of one function about, a frame could be either's."""
-        state = self._world.heap.state
-        values = (value for frame in state.stack for value in frame.variables.values())
-        others = {value for value in values if isinstance(value, Ref) and value != ref}
-        return any(state.object(other).label == state.object(ref).label for other in others)
-
-    def _placed(self, generator: Generator, shown: Step) -> Generator | None:
-        routine, now = generator.frame.routine, self._world.heap.state.step.index
-        starts = [
-            (site.event, site.detail, site.code.name, site.code.first_line)
-            == ("call", "", routine.name, routine.first_line)
-            for site in self._past.index.recording.sites
-        ]
-        started = list(islice(self._past.latest_where(starts, shown.index), 2))
-        if len(started) > 1:
-            return None
-        if started and started[0].index <= now:
-            latest = generator.frame.recorded = next(self._past.backward(started[0].frame, now))
-            if latest.event == "return" and latest.detail != "yield":
-                generator.finished = Finished(None)
-        return generator
-
-
-def _raising(exception: Thing) -> Walk[None]:
-    yield from ()
-    raise Thrown(exception, reported=True)

@@ -42,6 +42,8 @@ def shrink(xs):
         n -= 1
         if n < 1: break
     a = 1; b = a + 1
+    for x in xs:
+        xs = xs[1:]
     return xs
 
 
