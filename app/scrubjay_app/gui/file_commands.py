@@ -155,7 +155,7 @@ class FileCommands(QObject):
                 "Run Settings…",
                 self._edit_settings,
                 "Run",
-                ("Ctrl+Shift+,",),
+                ("Ctrl+U",),
                 "settings",
                 "Arguments, input, interpreter and limits.",
                 "settings",

@@ -11,6 +11,8 @@ from scrubjay_app.gui.jobs import is_short
 from scrubjay_app.gui.marks import NO_STEPS
 from scrubjay_app.gui.workbench import Workbench
 
+_MOST_PIECES = 1000
+
 Piece = tuple[int, str, str]
 """The step of the line that wrote it, the stream, and text with no line end."""
 
@@ -32,7 +34,8 @@ class Transcript:
             self._add_piece(step, stream, rest)
 
     def _add_piece(self, step: int, stream: str, text: str) -> None:
-        if not self._line_is_open:
+        # Thousands of writes to one line would make each redraw of it slow.
+        if not self._line_is_open or len(self.pieces) - self.line_starts[-1] >= _MOST_PIECES:
             self.line_starts.append(len(self.pieces))
             self.lengths.append(0)
             self._line_is_open = True

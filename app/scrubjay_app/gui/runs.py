@@ -1,5 +1,6 @@
 """Recording from the window: the open program's settings, and the run in progress."""
 
+import contextlib
 import itertools
 import tempfile
 from collections import deque
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from scrubjay_app.gui.workbench import Workbench
 
 _LIVE_PIECES_KEPT = 200
+_RECORDINGS_KEPT = 8
 
 
 class Runs(QObject):
@@ -44,6 +46,7 @@ class Runs(QObject):
         self._live: deque[tuple[str, str]] = deque(maxlen=_LIVE_PIECES_KEPT)
         self._waiting: Callable[[], object] | None = None
         self._abandoned = False
+        self._shown: deque[Path] = deque()
         self._poll = QTimer(self, interval=60)
         self._poll.timeout.connect(self._report)
 
@@ -62,9 +65,6 @@ class Runs(QObject):
 
     def new_path(self) -> Path:
         return Path(self._folder.name) / f"run-{next(self._numbers)}.jay"
-
-    def is_temporary(self, path: Path) -> bool:
-        return Path(self._folder.name) in path.parents
 
     def record(
         self,
@@ -184,6 +184,11 @@ class Runs(QObject):
 
     def _show(self, new: Recording, step: int, old: Recording | None) -> None:
         self._bench.playhead.load(new, step)
+        # Recording on every save would otherwise fill the disk.
+        self._shown.append(new.path)
+        if len(self._shown) > _RECORDINGS_KEPT:
+            with contextlib.suppress(OSError):
+                self._shown.popleft().unlink()
         self.recorded.emit(new)
         if old and len(old) and len(new):
             self._compare(old, new)

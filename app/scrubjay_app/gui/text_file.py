@@ -96,6 +96,11 @@ class TextFile:
         return "".join(line + kept.get(index, usual) for index, line in enumerate(lines)) + tail
 
 
+def is_local_file(name: str | Path) -> bool:
+    """A recording may name a Windows share, and merely looking at one contacts its host."""
+    return not str(name).startswith(("\\\\", "//")) and os.path.isfile(name)
+
+
 def _declared_encoding(data: bytes) -> str:
     try:
         return tokenize.detect_encoding(io.BytesIO(data).readline)[0]

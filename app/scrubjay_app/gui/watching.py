@@ -11,7 +11,7 @@ from watchdog.observers.api import ObservedWatch
 
 from scrubjay.errors import ScrubjayError
 from scrubjay_app.gui.contributions import Action
-from scrubjay_app.gui.text_file import TextFile
+from scrubjay_app.gui.text_file import TextFile, is_local_file
 from scrubjay_app.gui.workbench import Workbench
 
 _MOST_FOLDERS = 40
@@ -77,7 +77,7 @@ class Watcher(QObject):
             *(recording.sources if recording is not None else ()),
             settings and settings.script,
         ]
-        return {Path(name).resolve() for name in names if name and os.path.isfile(name)}
+        return {Path(name).resolve() for name in names if name and is_local_file(name)}
 
     def _watch(self) -> None:
         self.files = frozenset(self._program_files() | set(self._bench.documents.paths))
@@ -105,6 +105,8 @@ class Watcher(QObject):
         paths, self._pending = self._pending, set()
         for path in paths:
             self._bench.documents.reload(path)
+        # Also for a file that is on screen as it ran, but was never opened to edit.
+        self._bench.documents.changed.emit()
         if not self._records or self._bench.documents.unsaved():
             return
         if any(self._is_news(path) for path in paths & self._program_files()):

@@ -41,7 +41,8 @@ class Annotations(QObject):
         )
         notes: dict[int, list[Remark]] = {}
         if as_it_ran and recording and state and frame:
-            if self._playhead.horizon is None:
+            saw_all = not recording.settings.start_at and recording.ending.outcome != "tracing-lost"
+            if saw_all and self._playhead.horizon is None:
                 overlay.dimmed = self._dimmed(recording, file)
             if frame.code.file == file:
                 first = frame.step if self._playhead.rushing else self._playhead.visible.start

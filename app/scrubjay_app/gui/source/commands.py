@@ -88,7 +88,7 @@ class LineCommands(QObject):
             Choice("Run Back to Here", lambda: self._run_to(line, BACKWARD)),
             Choice(
                 "Remove Breakpoint" if has_breakpoint else "Set Breakpoint",
-                lambda: self._marks.toggle_line(pane.file, line),
+                lambda: pane.toggle_breakpoint(line),
             ),
             Choice("Stop Here Only When…", lambda: self._set_condition(line)),
             Choice("Edit This Line", lambda: self._bench.edit(pane.file, line)),
@@ -152,7 +152,7 @@ class LineCommands(QObject):
             Action(
                 "breakpoint",
                 "Set or Remove Breakpoint",
-                lambda: self._marks.toggle_line(pane.file, pane.line),
+                lambda: pane.toggle_breakpoint(pane.line),
                 "Run",
                 ("F9",),
                 group="marks",

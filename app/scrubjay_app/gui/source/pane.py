@@ -14,6 +14,7 @@ from scrubjay_app.gui.documents import Document, SourceText
 from scrubjay_app.gui.marks import Marks
 from scrubjay_app.gui.source.annotations import Annotations
 from scrubjay_app.gui.source.code_view import CodeView
+from scrubjay_app.gui.text_file import is_local_file
 from scrubjay_app.gui.theme import theme
 from scrubjay_app.gui.widgets import ElidedLabel, FollowingPane, button, column, literal, row, tip
 from scrubjay_app.gui.workbench import Workbench
@@ -28,6 +29,7 @@ class SourcePane(FollowingPane):
         super().__init__(bench)
         self.file = ""
         self.view = CodeView()
+        self._marks = marks
         self._chosen_line = 0
         self._edited: Document | None = None
         self._recorded: dict[str, SourceText] = {}
@@ -58,7 +60,7 @@ class SourcePane(FollowingPane):
             signal.connect(self._annotate)
         self.view.textChanged.connect(self._text_changed)
         self.view.line_clicked.connect(self.choose_line)
-        self.view.margin_clicked.connect(lambda line: marks.toggle_line(self.file, line))
+        self.view.margin_clicked.connect(self.toggle_breakpoint)
         self.view.typed_while_read_only.connect(
             lambda: bench.say("This is the source as it ran. Press Edit or F2 to change it.")
         )
@@ -87,6 +89,12 @@ class SourcePane(FollowingPane):
                 self.file if self._ran(self.file) else self.playhead.frame.code.file
             )
             self._annotate()
+
+    def toggle_breakpoint(self, line: int) -> None:
+        if self._is_as_it_ran() or self.playhead.state is None:
+            self._marks.toggle_line(self.file, line)
+        else:
+            self.bench.say("The text has changed since this run. Record it to set a breakpoint.")
 
     def choose_line(self, line: int, click: bool = True) -> None:
         self._chosen_line = max(1, min(line, self.view.blockCount()))
@@ -167,9 +175,11 @@ class SourcePane(FollowingPane):
         if self.editing and self.view.overlay.current:
             self._annotate()
 
+    def _is_as_it_ran(self) -> bool:
+        return self._edited is None or self._edited.text() == self._ran(self.file)
+
     def _annotate(self) -> None:
-        as_it_ran = self._edited is None or self._edited.text() == self._ran(self.file)
-        overlay = self._annotations.overlay(self.file, as_it_ran)
+        overlay = self._annotations.overlay(self.file, self._is_as_it_ran())
         overlay.chosen = 0 if self.editing else self._chosen_line
         self.view.show_overlay(overlay)
 
@@ -208,7 +218,7 @@ class SourcePane(FollowingPane):
         if ran is None:
             return ""
         try:
-            same = os.path.isfile(self.file) and self.bench.documents.text(Path(self.file)) == ran
+            same = is_local_file(self.file) and self.bench.documents.text(Path(self.file)) == ran
         except ScrubjayError:
             same = False
         return "" if same else "As it ran. The file has changed since."
