@@ -29,7 +29,7 @@ RIGHT = """numbers):
     for number in numbers:
         result += number
     return result"""
-WRONG = RIGHT.replace("+=", "*=")
+WRONG = RIGHT.replace("+= number", "*= number\n        pass")
 
 
 @pytest.fixture
@@ -240,7 +240,7 @@ def test_it_can_be_cancelled_while_searching(project):
     ("feedback", "replies", "told"),
     [
         ("simple", ["", WRONG, "it subtracts", RIGHT], "The code is wrong."),
-        ("tests", ["", WRONG, "it subtracts", RIGHT], "total([1, 2, 4]) returned 0"),
+        ("tests", ["", WRONG, "it subtracts", RIGHT], "== 7` failed: total([1, 2, 4]) returned 0"),
         ("trace", ["", WRONG, "it subtracts", RIGHT], "for number in numbers:  # number = 2"),
         ("explanation", ["", "", WRONG, "It multiplies.", "it subtracts", RIGHT], "It multiplies."),
     ],

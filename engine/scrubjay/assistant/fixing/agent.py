@@ -24,8 +24,8 @@ _REWRITES_BEFORE_DEBUGGING = {"rewrite": MOST_REWRITES, "debug": 0, "debug-after
 _TOOLS = Message(
     "system",
     "You debug Python. Reply with one command:\n"
-    "view LINE | break LINE | continue | reverse | step | next | back | up | down | "
-    "print EXPRESSION | origin NAME | whatif NAME = VALUE | rewrite | test",
+    "print x | origin x | back | step | next | up | down | view 3 | break 3 | continue | "
+    "reverse | whatif x = 1 | test | rewrite",
 )
 _EXAMPLE = (
     Message("user", "At mean, line 5: return total / n\ntotal = 0, n = 3"),
@@ -33,6 +33,8 @@ _EXAMPLE = (
     Message("user", "total = 0, from line 4: total *= x"),
     Message("assistant", "rewrite"),
 )
+_MOVES = ("continue", "reverse", "step", "next", "back", "up", "down")
+"""Repeating any other command teaches nothing, and small models do it endlessly."""
 _COMMAND = re.compile(r"[\s`>$(]*([a-z]+)[ (:]*(.*?)[`\s]*")
 
 
@@ -103,7 +105,8 @@ class Agent:
         name, argument = match.groups() if match else ("", "")
         if argument.count(")") > argument.count("("):
             argument = argument.removesuffix(")")
-        return name, argument
+        repeats = [said for said, _ in self._memory][-1:] == [f"{name} {argument}".strip()]
+        return ("rewrite", "") if repeats and name not in _MOVES else (name, argument)
 
     def _use(self, name: str, argument: str) -> str:
         self._looks += 1

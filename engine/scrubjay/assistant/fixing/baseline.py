@@ -74,7 +74,7 @@ def _examined(case: Case) -> Case:
     case.before = watched
     if not watched.passed:
         case.focus = _focus(watched)
-        with closing(Checker(case, focused=True)) as checker:
+        with closing(Checker(case, case.focus)) as checker:
             quick = checker.check({}, 0.15 if done.overrun else seconds)
         if quick.passed:  # The failure needs other tests to have run first.
             case.focus = []
@@ -116,14 +116,20 @@ def _paths_into_original(case: Case, watched: Outcome) -> list[str]:
     return list(dict.fromkeys(paths))
 
 
+def spread(names: list[str], count: int) -> list[str]:
+    return names[:: max(1, len(names) // count)][:count]
+
+
 def _focus(watched: Outcome) -> list[str]:
-    """A few failing tests, and a few of their neighbours that pass."""
+    """A few failing tests, and a few that pass from around the first of them."""
     names = list(watched.tests)
-    failing = [index for index, name in enumerate(names) if not watched.tests[name]]
+    failing = [name for name in names if not watched.tests[name]]
     if len(names) <= 2 * _FOCUSED_TESTS or not failing:
         return []
-    passing = sorted(set(range(len(names))) - set(failing), key=lambda i: abs(i - failing[0]))
-    return [names[index] for index in failing[:_FOCUSED_TESTS] + passing[:_FOCUSED_TESTS]]
+    first = names.index(failing[0])
+    around = names[max(0, first - 3 * _FOCUSED_TESTS) : first + 3 * _FOCUSED_TESTS]
+    passing = [name for name in around if watched.tests[name]]
+    return spread(failing, _FOCUSED_TESTS) + spread(passing, _FOCUSED_TESTS)
 
 
 def _require_a_start(case: Case, done: Completed) -> None:

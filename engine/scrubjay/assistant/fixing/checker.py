@@ -72,8 +72,8 @@ def _with_output_checked(case: Case, outcome: Outcome) -> Outcome:
 class Checker:
     """One copy of the project, with a process that is ready to run it. For one thread at a time."""
 
-    def __init__(self, case: Case, *, focused: bool = False, fork: bool = CAN_FORK) -> None:
-        """A `focused` one runs only the few tests in `case.focus`, if there are any."""
+    def __init__(self, case: Case, focus: Sequence[str] = (), *, fork: bool = CAN_FORK) -> None:
+        """With a `focus`, it runs only those tests."""
         self._case = case
         self._copy = ProjectCopy(case.project)
         launch = case.launch.moved(case.project.root, self._copy.root)
@@ -87,7 +87,7 @@ class Checker:
             "add_directory": "-m" in launch.command,
             "input": case.goal.input,
             "seed": case.goal.random_seed or 0,
-            "focus": case.focus if focused else [],
+            "focus": focus,
             "preload": case.libraries,
             "precompile": case.loaded,
             "checks": {name: [*part.checks.values()] for name, part in case.protections.items()},
@@ -135,7 +135,19 @@ class Checker:
         trial = self._server.run(request, seconds, case.cancelled, reuse)
         if trial.reply is None:
             return Outcome((False,), (Fault(NEVER_ENDS if trial.overrun else "a crash"),), False)
-        return _with_output_checked(case, self._with_value_checked(trial.reply))
+        outcome = _with_output_checked(case, self._with_value_checked(trial.reply))
+        if not watch:
+            return outcome
+        return replace(outcome, faults=tuple(self._with_check(f, texts) for f in outcome.faults))
+
+    def _with_check(self, fault: Fault, texts: Texts) -> Fault:
+        """Quote the assert that failed, from this version: its lines may have moved."""
+        for name, number in fault.places:
+            if name in self._case.project.sources:
+                lines = self._case.project.text(name, texts).split("\n")[number - 1 : number]
+                if lines and lines[0] in self._case.protection(name).checks.values():
+                    return replace(fault, check=lines[0].strip())
+        return fault
 
     def _wanted(self, texts: Texts) -> dict[str, object] | None:
         value = self._case.goal.value

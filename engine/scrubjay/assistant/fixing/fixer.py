@@ -79,6 +79,7 @@ def find_fix(
     with ExitStack() as stack:
         folder = plan.recordings or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         referee = Referee(case, stack.enter_context(closing(Checker(case))), folder, tell)
+        stack.callback(referee.close)
         fixer = _Fixer(referee, plan, stack, started + plan.budget)
         report = fixer.run(permission.allows("full"))
     return replace(report, seconds=time.monotonic() - started)
@@ -158,7 +159,7 @@ class _Fixer:
     def _attempt_search(self) -> Report | None:
         case, referee = self._case, self._referee
         if self._search is None:
-            made = (closing(Checker(case, focused=True)) for _ in range(_processors()))
+            made = (closing(Checker(case, case.focus)) for _ in range(_processors()))
             checkers = list(map(self._stack.enter_context, made))
             self._search = Search(case, self._suspects, checkers, self._accept)
         while referee.has_time() and not self._search.exhausted:
@@ -170,6 +171,8 @@ class _Fixer:
 
     def _accept(self, candidate: Candidate) -> bool:
         with self._judging:
+            if self._referee.stumbles(candidate):
+                return False
             outcome = self._watched[id(candidate)] = self._referee.judge(candidate)
         return outcome.passed
 

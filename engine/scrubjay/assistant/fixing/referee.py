@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from scrubjay.assistant.fixing.baseline import spread
 from scrubjay.assistant.fixing.case import Candidate, Case
 from scrubjay.assistant.fixing.checker import Checker, run_for_real
 from scrubjay.assistant.fixing.evidence import Evidence, record_version
@@ -30,6 +31,8 @@ class Referee:
         self.tried = 0
         self._folder = folder
         self._numbers = itertools.count()
+        self._stumbling_blocks: list[str] = []
+        self._second_screen: Checker | None = None
 
     def must_stop(self) -> bool:
         return self.case.cancelled() or time.monotonic() > self.deadline
@@ -46,10 +49,29 @@ class Referee:
         if objection is None:
             seconds = max(1.0 + 3 * case.cpu_seconds, 10 * case.stall_seconds)
             outcome = self.checker.check(candidate.texts, seconds, watch=True)
+            self._note_stumbling_blocks(outcome)
             objection = objection_to_run(case, candidate, outcome) if outcome.passed else None
             if objection is None:
                 return outcome
         return Outcome((False,), (Fault("no fix", objection),))
+
+    def _note_stumbling_blocks(self, outcome: Outcome) -> None:
+        failed = [name for name, passed in outcome.tests.items() if not passed]
+        if self.case.focus and failed:
+            self._stumbling_blocks += spread(failed, 3)
+            self.close()
+            self._second_screen = Checker(self.case, self._stumbling_blocks)
+
+    def stumbles(self, candidate: Candidate) -> bool:
+        """Whether it fails a test that earlier candidates failed. Quicker than a whole suite."""
+        if self._second_screen is None:
+            return False
+        seconds = 1 + 3 * self.case.cpu_seconds
+        return not self._second_screen.check(candidate.texts, seconds, most_failures=0).passed
+
+    def close(self) -> None:
+        if self._second_screen is not None:
+            self._second_screen.close()
 
     def confirm(self, candidate: Candidate) -> Outcome:
         """Run the goal's own command in a fresh copy, and again if chance may have helped."""
@@ -83,13 +105,7 @@ class Referee:
         fault = next(iter(outcome.faults), Fault("a failure"))
         if fault.kind == "no fix":
             return f"That is no fix: {fault.message}."
-        lines = [self.case.source_line(*place) for place in fault.places]
-        tests = [
-            line
-            for (name, number), line in zip(fault.places, lines, strict=True)
-            if name in self.case.project.sources and number in self.case.protection(name).checks
-        ]
-        check = fault.check or next(iter(tests), "")
+        check = fault.check
         if fault.kind == "AssertionError" and check and "returned" in fault.call:
             return f"`{check}` failed: {fault.call}."
         what = str(replace(fault, message=fault.message.rstrip(".")))

@@ -199,13 +199,13 @@ class Search:
         patience = parent.failed + (2 if first else 0) + (0 if parent.complete else 5)
         outcome = checker.check(candidate.texts, attempt.stall_seconds, most_failures=patience)
         self.tried += 1
-        if first:
+        accepted = outcome.passed and self._accept(candidate)
+        if first and outcome.passed == accepted:
             place = (candidate.edits[0][0], candidate.edits[0][1].line)
             share = (outcome.cures(parent) - outcome.breaks(parent)) / max(1, parent.failed)
             self.helped[place] = max(self.helped.get(place, 0), min(1, share))
-        if outcome.passed:
-            if self._accept(candidate):
-                self._note_found(priority, candidate)
+        if accepted:
+            self._note_found(priority, candidate)
         elif outcome.stalled and outcome.failed == 1 and attempt.stall_seconds < _SLOWEST_CHECK:
             # It may only be slow, and all the likelier if it got further than before.
             seconds = min(_SLOWEST_CHECK, attempt.stall_seconds * 7)
