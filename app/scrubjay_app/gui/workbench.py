@@ -73,7 +73,7 @@ class Workbench(QObject):
         self._agreed: set[str] = set()
         self._redraw = QTimer(self, singleShot=True, interval=60)
 
-        self._redraw.timeout.connect(self.redrawn)
+        self._redraw.timeout.connect(self._redraw_at_rest)
         self.jobs.failed.connect(lambda message: self.notify(message, "bad"))
         self.playhead.moved.connect(self.jobs.give_way)
         self.playhead.moved.connect(self._refresh_actions)
@@ -152,3 +152,9 @@ class Workbench(QObject):
     def _refresh_actions(self) -> None:
         if not self.playhead.rushing:
             self.actions.refresh()
+
+    def _redraw_at_rest(self) -> None:
+        if self.playhead.rushing:
+            self._redraw.start()
+        else:
+            self.redrawn.emit()
