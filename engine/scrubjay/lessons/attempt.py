@@ -99,7 +99,9 @@ class Attempt:
         if not waiting or task.part.kind in ("fault", "fix"):
             return View(step)
         # Up to the next question, unless the way there shows the answer to a backward one.
-        reach = min(0 if later.part.kind == "before" else later.step for later in waiting)
+        reach = min(min(later.step, later.reveal - 1) for later in waiting)
+        if waiting[0].part.kind == "before":
+            reach = 0
         return View(step, 0, max(step, task.step, reach))
 
     @property

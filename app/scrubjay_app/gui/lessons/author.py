@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QMenu, QWidget
+from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QMenu, QSizePolicy, QWidget
 
 from scrubjay.errors import ScrubjayError
 from scrubjay.lessons.anchors import Loose, with_program
@@ -119,7 +119,7 @@ class Author(QObject):
         self._bench.notify(
             f"Saved {path}. That one file is all that a student needs.", "good", key=_KEY
         )
-        if self._recording is not None:
+        if self._recording is not None and self._trusted:
             self._review(path.name)
         self._show()
         return True
@@ -283,6 +283,7 @@ class Author(QObject):
     def _list(self, chosen: int) -> QListWidget:
         parts = QListWidget()
         parts.setSpacing(3)
+        parts.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         parts.setAccessibleName("Parts of the lesson")
         parts.setProperty("grows", True)
         parts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -309,7 +310,7 @@ class Author(QObject):
         script = self._settings.script
         assert script is not None
         suggested = self.path or script.with_suffix(SUFFIX)
-        if self._bench.runs.is_temporary(suggested):
+        if self._bench.runs.new_path().parent in suggested.parents:
             suggested = Path.home() / suggested.name
         chosen, _ = QFileDialog.getSaveFileName(
             self._bench.window, "Save Lesson", str(suggested), f"Lessons (*{SUFFIX})"

@@ -4,8 +4,17 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QFileDialog, QLabel, QLayout, QLineEdit, QProgressBar, QWidget
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import (
+    QFileDialog,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QProgressBar,
+    QPushButton,
+    QWidget,
+)
 
 from scrubjay.errors import ScrubjayError
 from scrubjay.lessons.attempt import Attempt
@@ -33,6 +42,21 @@ from scrubjay_app.model_choice import Models
 
 if TYPE_CHECKING:
     from scrubjay_app.gui.lessons.student import Student
+
+
+class _ArrowsMoveTime(QObject):
+    """A button would use the arrow keys to move the focus. Left alone, they reach the timeline."""
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        arrows = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down)
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.KeyPress
+            and event.key() in arrows
+        ):
+            event.ignore()
+            return True
+        return False
 
 
 class Pages:
@@ -71,6 +95,8 @@ class Pages:
             row(None, *again, start),
             start,
         )
+        # The window hands out the focus itself when it leaves the welcome page.
+        QTimer.singleShot(0, start, start.setFocus)
 
     def task(self, to_end: bool = False) -> None:
         attempt = self._attempt
@@ -101,7 +127,7 @@ class Pages:
             )
             body.append(
                 Prose(
-                    f"{verdict}: of the {score.contested} predictions you had {ours} right, "
+                    f"{verdict} on the predictions: you had {ours} of {score.contested} right, "
                     f"and the neural debugger {theirs}."
                 )
             )
@@ -163,6 +189,9 @@ class Pages:
         self, head: Part, body: list[Part], foot: QLayout, focus: QWidget, to_end: bool = False
     ) -> None:
         self._pane.show_page(head, body, foot, to_end)
+        if isinstance(focus, QPushButton):
+            focus.setAutoDefault(True)
+            focus.installEventFilter(_ArrowsMoveTime(focus))
         task = self._student.attempt and self._student.attempt.task
         if not (task and task.part.kind == "fix" and self._attempt.is_open):
             focus.setFocus()
@@ -248,7 +277,6 @@ class Pages:
         if not attempt.is_open:
             last = attempt.position == len(attempt.tasks) - 1
             onward = button("Finish" if last else "Next", lambda: student.go(1), primary=True)
-            onward.setAutoDefault(True)
             return row(self._back(), None, onward), onward
         is_fix = task.part.kind == "fix"
         hint = button("Hint", student.take_hint, icon="bulb", flat=True)

@@ -62,8 +62,11 @@ class LessonPane(QWidget):
 
     def _take_room(self) -> None:
         area = self._panes.area
-        if dock := area.findChild(QDockWidget, "lesson"):
-            area.resizeDocks([dock], [area.height() * 4 // 5], Qt.Orientation.Vertical)
+        docks = [area.findChild(QDockWidget, name) for name in ("stack", "lesson")]
+        shown = [dock for dock in docks if dock and dock.isVisible()]
+        if len(shown) == 2:
+            room, stack = sum(dock.height() for dock in shown), theme().px(104)
+            area.resizeDocks(shown, [stack, room - stack], Qt.Orientation.Vertical)
 
     def show_page(self, head: Part, body: list[Part], foot: QLayout, to_end: bool = False) -> None:
         """`to_end` scrolls to what was added last."""

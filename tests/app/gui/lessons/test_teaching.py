@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QLabel, QPushButton
+from PySide6.QtWidgets import QFileDialog, QFrame, QLabel, QPushButton
 
 from scrubjay.lessons.reading import read_lesson
 from scrubjay.lessons.review import review_text
@@ -71,7 +71,11 @@ def lesson_file(tmp_path):
 def test_a_lesson_from_opening_it_to_the_class_table(desk, bench, qtbot, lesson_file, tmp_path):
     playhead, policy = bench.playhead, bench.find(AssistantPolicy)
     assert bench.open(lesson_file)
-    desk.press("Run and Start", "Next")
+    desk.press("Run and Start")
+    start = playhead.step
+    qtbot.keyClick(bench.window.focusWidget(), Qt.Key.Key_Right)
+    assert playhead.step == start + 1
+    qtbot.keyClick(bench.window.focusWidget(), Qt.Key.Key_Return)
     assert policy.level == "explain"
 
     asked_at = playhead.step
@@ -168,7 +172,7 @@ def test_quiz_me_and_present_it_with_a_clicker(desk, bench, qtbot, open_source):
 
 
 def test_a_lesson_is_written_in_the_window_and_follows_an_edit(
-    desk, bench, qtbot, open_source, tmp_path
+    desk, bench, qtbot, open_source, tmp_path, monkeypatch
 ):
     open_source(PROGRAM)
     bench.actions["lesson.write"].trigger()
@@ -196,8 +200,9 @@ def test_a_lesson_is_written_in_the_window_and_follows_an_edit(
         assert not author.may_close()
     assert "Save the lesson" in asked[0]
 
-    author.save(tmp_path / "sums.lesson")
-    saved = read_lesson(tmp_path / "sums.lesson")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *offered: (offered[2], ""))
+    desk.press("Save")
+    saved = read_lesson(tmp_path / "program.lesson")
     assert saved == author.lesson and len(review_text(saved)) == 1
     desk.press("Try It", "Run and Start")
     assert desk.student.attempt.task.truth == ("14",)
