@@ -12,7 +12,7 @@ from scrubjay_app.gui.launch import Request, open_window, settle, start_applicat
 from scrubjay_app.gui.theme import theme
 
 IMAGES = Path(__file__).parent / "images"
-SIZE = (1280, 760)
+SIZE, LARGE = (1280, 760), (1480, 860)
 
 
 class Camera:
@@ -66,8 +66,12 @@ def the_tutorial(camera):
 
 def the_tour(camera):
     camera.record("merge_sort.py")
-    camera.go_to(10, visit=-3)
+    camera.window.resize(*LARGE)
+    camera.settle()
+    camera.bench.actions["reset-layout"].trigger()
+    camera.go_to(10, visit=1)
     camera.take("window")
+    camera.window.resize(*SIZE)
     camera.record("hailstone.py")
     camera.go_to(12, visit=76)
     camera.window.inquiry.history_asked.emit(camera.place("n"))

@@ -24,7 +24,7 @@ LAUNCHES = 3
 
 
 def measure_in_this_process(path, size, panes, drag):
-    from PySide6.QtCore import QPoint, Qt
+    from PySide6.QtCore import QEventLoop, QPoint, Qt
     from PySide6.QtTest import QTest
 
     from scrubjay_app.gui.launch import Request, open_window, settle, start_application
@@ -35,8 +35,10 @@ def measure_in_this_process(path, size, panes, drag):
     QTest.qWaitForWindowExposed(window)
     application.processEvents()
     result = {"drawn": time.time()}
-    while window.findChild(Overview).shape is None:
-        QTest.qWait(2)
+    if (overview := window.findChild(Overview)).shape is None:
+        loop = QEventLoop()
+        overview.changed.connect(loop.quit)
+        loop.exec()
     application.processEvents()
     result["complete"] = time.time()
     if drag:

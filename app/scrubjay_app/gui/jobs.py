@@ -88,7 +88,7 @@ class Jobs(QObject):
         super().__init__(parent)
         self._threads: dict[Job, threading.Thread] = {}
         self.may_begin = threading.Event()
-        """Cleared until the first frame is drawn. Only jobs that are `READING` do not wait."""
+        """Cleared until the window is fully drawn. Only jobs that are `READING` do not wait."""
         self.may_begin.set()
         self._busy_until = 0.0
         self._closed = False

@@ -70,12 +70,23 @@ def open_window(request: Request) -> MainWindow:
         window.shut_down()
         raise
     window.show()
-    QTimer.singleShot(_HEAD_START_MILLISECONDS, window, bench.jobs.may_begin.set)
+    _release_jobs_once_drawn(bench)
     if request.record:
         step = request.step
         bench.runs.record(done=None if step is None else lambda _: bench.playhead.seek(step))
     gc.freeze()
     return window
+
+
+def _release_jobs_once_drawn(bench: Workbench) -> None:
+    def check() -> None:
+        if not any(job.key.startswith(READING) for job in bench.jobs.running):
+            bench.jobs.may_begin.set()
+            timer.stop()
+
+    timer = QTimer(bench, interval=_HEAD_START_MILLISECONDS)
+    timer.timeout.connect(check)
+    timer.start()
 
 
 def launch(request: Request) -> int:

@@ -93,6 +93,10 @@ class Picture:
     def paint(self, painter: QPainter, height: float, scale: Scale) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._paint_ruler(painter, height, scale)
+        if self._overview.shape is None:
+            room = QRectF(scale.left, 0, scale.width, height)
+            painter.setFont(theme().ui_font())
+            painter.drawText(room, Qt.AlignmentFlag.AlignCenter, "Reading the calls…")
         for band in self.bands(height):
             painter.setFont(theme().ui_font(11))
             painter.setPen(theme().color("muted"))
