@@ -221,7 +221,8 @@ def _row(report: Report, applied: bool) -> dict[str, object]:
 
 
 def _print_report(report: Report, script: Path, applied: bool) -> None:
-    print_text(report.summary)
+    tries = f" ({report.tried:,} candidates were tried.)" if report.verdict == "not found" else ""
+    print_text(report.summary + tries)
     if report.patch:
         print_text(f"\n{report.patch.diff}")
     tried = f"{report.source}, after {report.tried:,} tries in {report.seconds:.1f} s"

@@ -42,7 +42,7 @@ def insertion_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
         return edit._replace(cures=cures, removes="return" in text or "break" in text)
 
     at_end = node is block[-1] and not isinstance(node, _JUMPS)
-    for text, cost, cures in _updates(scope, node):
+    for text, cost, cures in _updates(scope, node, block):
         yield put(span.start, text, cost + (0 if isinstance(node, _JUMPS) else 0.7), cures=cures)
         if at_end:
             yield put(span.stop, text, cost, cures=cures)
@@ -71,15 +71,20 @@ def insertion_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
             yield edit._replace(removes=False)
 
 
-def _updates(scope: Scope, node: ast.stmt) -> Iterator[tuple[str, float, str]]:
+def _updates(
+    scope: Scope, node: ast.stmt, block: list[ast.stmt]
+) -> Iterator[tuple[str, float, str]]:
     parsed = scope.parsed
     loops = [a for a in parsed.ancestors(node) if isinstance(a, ast.For | ast.While)]
     tested = set().union(*(names_in(loop.test) for loop in loops if isinstance(loop, ast.While)))
     names = list(dict.fromkeys([*scope.reach(node), *sorted(names_in(node) & set(scope.bound))]))
+    targets = (getattr(s, "targets", None) or [getattr(s, "target", None)] for s in block)
+    assigned = {getattr(target, "id", "") for group in targets for target in group}
     for name in names:
         kinds = scope.kinds_of_name(name)
         cost = 6 - 2 * (name in scope.never_updated) + (0 if loops else 1)
-        cures = "never ends" if name in tested else ""
+        cost += name in assigned
+        cures = "never ends" if name in tested - assigned else ""
         same = [n for n in names if n != name and scope.kinds_of_name(n) & kinds]
         for other in same:
             yield f"{name} = {other}", cost + 1, cures

@@ -275,7 +275,8 @@ def _number(scope: Scope, node: ast.expr) -> Iterator[Edit]:
     term, factor = parsed.operand(node, SUM), parsed.operand(node, PRODUCT)
     shifted = binding(node) == SUM and isinstance(getattr(node, "right", None), ast.Constant)
     cost = (2 if position else 3) + doubt + inner + (5 if shifted else 0)
-    yield parsed.replace(node, f"{term} + 1", cost, "a value was off by one", SUM)
+    stuck = "never ends" if isinstance(parent, ast.Assign) else ""
+    yield parsed.replace(node, f"{term} + 1", cost, "a value was off by one", SUM, stuck)
     yield parsed.replace(node, f"{term} - 1", cost, "a value was off by one", SUM, "IndexError")
     why, cost = "a term was missing", 6 + doubt + inner
     yield parsed.replace(node, f"-{parsed.operand(node, SIGN)}", cost - 1, "a sign was lost", SIGN)

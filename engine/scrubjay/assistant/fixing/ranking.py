@@ -38,6 +38,7 @@ def rank(
         results.append(tuple(checker.check(candidate.texts, seconds, probe=probe).results))
     doubts = [
         candidate.cost
+        + 2 * len(candidate.edits)
         + min(3, 1.5 * len(lost_lines(case, candidate, watched)) if watched.lines else 0)
         + sum(
             2 * _smells(text) - 2 * _smells(case.project.sources[name].text)

@@ -220,7 +220,8 @@ class Search:
             if not self._found:
                 self._enough = (now + _RIVAL_SECONDS, self.tried + _RIVAL_TRIES)
             self._found.append(candidate)
-            self._ceiling = min(self._ceiling, priority + _RIVALS_WITHIN)
+            reach = _RIVALS_WITHIN * len(candidate.edits)  # One edit may yet do what several did.
+            self._ceiling = min(self._ceiling, priority + reach)
             self._deadline = min(self._deadline, now + 4 * _RIVAL_SECONDS)
 
     def _consider_as_start(self, candidate: Candidate, outcome: Outcome, parent: Outcome) -> None:
@@ -235,7 +236,7 @@ class Search:
             return
         elif cures > breaks:
             left = outcome.failed / max(1, parent.failed, outcome.failed)
-            priority = 1 + len(candidate.edits) + 0.5 * candidate.cost + 2 * left + (breaks > 0)
+            priority = 2.5 * len(candidate.edits) + 0.5 * candidate.cost + 2 * left + (breaks > 0)
         elif len(candidate.edits) == 1 and (cures or not (breaks or outcome.stalled)):
             priority = 3 + (0.7 if cures else 1) * candidate.cost
         elif len(candidate.edits) == 1 and edit.cost <= 3:
