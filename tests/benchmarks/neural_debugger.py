@@ -183,7 +183,11 @@ class Benchmark:
     def guess(self):
         results = []
         for _, finder in self._finders():
-            first = finder and next(finder.proposals(self.model), None)
+            end = time.monotonic() + SECONDS_FOR_AN_INPUT
+            proposals = finder and finder.proposals(
+                self.model, lambda end=end: time.monotonic() > end
+            )
+            first = proposals and next(proposals, None)
             results.append(first is not None and finder.confirm(first))
         report("Input finding, the model's first guess alone", results)
 

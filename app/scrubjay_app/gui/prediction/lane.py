@@ -38,8 +38,8 @@ class PredictionLane:
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, roomy)
         looks = (
-            (MATCH, _TICK, 0.14, theme().tint("predicted", 0.55), 1.3),
-            (ABSTAINED, _DOT, 0.0, theme().color("muted"), 2.2),
+            (MATCH, _TICK, 0.0, theme().tint("predicted", 0.6 if roomy else 1), 1.3),
+            (ABSTAINED, _DOT, 0.18, theme().color("muted"), 2.2),
             (MISMATCH, _UNEQUAL, 0.5, theme().color("predicted"), 1.1),
             (CONFIDENT_MISMATCH, _UNEQUAL, 0.85, theme().color("text"), 1.6),
         )

@@ -15,28 +15,9 @@ STOCK: tuple[Any, ...] = (
 _TYPES = (str, list, dict, int, set, tuple, float, bytes, bool)
 _SEQUENCES: set[type] = {str, list, tuple, dict, set, bytes}
 _TAKE_NUMBERS = {
-    "range",
-    "chr",
-    "abs",
-    "round",
-    "pop",
-    "zfill",
-    "ljust",
-    "rjust",
-    "center",
-    "insert",
-}
-_TAKE_SEQUENCES: set[type] = {
-    "len",
-    "sorted",
-    "reversed",
-    "enumerate",
-    "zip",
-    "list",
-    "set",
-    "sum",
-    "join",
-}
+    "range", "chr", "abs", "round", "pop", "zfill", "ljust", "rjust", "center", "insert",
+}  # fmt: skip
+_TAKE_SEQUENCES = {"len", "sorted", "reversed", "enumerate", "zip", "list", "set", "sum", "join"}
 _TAKE_TEXT = {
     "split", "rsplit", "replace", "strip", "lstrip", "rstrip", "find", "rfind", "partition",
     "rpartition", "startswith", "endswith", "removeprefix", "removesuffix", "ord",

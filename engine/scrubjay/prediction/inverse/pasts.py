@@ -11,7 +11,7 @@ from scrubjay.prediction.inverse.flow import Way, ways_into
 from scrubjay.prediction.inverse.offers import MOST_STEPS, MOST_TRIES, Offer, fitting, is_state
 from scrubjay.prediction.inverse.undoing import Earlier, proposals, restore, value_of
 from scrubjay.prediction.parts import same_state
-from scrubjay.prediction.predictions import Action, Prediction
+from scrubjay.prediction.predictions import CONFIDENT, Action, Prediction
 from scrubjay.prediction.snapshots import recorded_snapshot
 from scrubjay.prediction.walker.assignment import assign
 from scrubjay.prediction.walker.expressions import decide
@@ -47,6 +47,8 @@ def offer_pasts(world: World, action: Action) -> Prediction:
             offers.append(past)
     if not offers:
         raise Abstention("The predictor found no past that leads to this state.")
+    if offers[0].confidence > CONFIDENT:
+        offers = [offer for offer in offers if offer.confidence]
     first, *others = offers
     plausible = sum(offer.confidence > 0 for offer in offers)
     return Prediction(
