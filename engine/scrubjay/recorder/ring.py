@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import mmap
 import os
-from os import _exit, getppid
+from os import _exit, getpid, getppid
 from time import sleep
 
 from .protocol import (
@@ -25,9 +25,11 @@ class Ring:
         with open(os.path.join(folder, JOURNAL_FILE), "r+b") as file:
             self._use(mmap.mmap(file.fileno(), 0))
         self.words[STARTED] = 1
-        self._parent = getppid()
+        self._process, self._parent = getpid(), getppid()
 
     def put(self, data: bytes) -> None:
+        if getpid() != self._process:
+            self.detach()
         size = len(data)
         if size > self._end - self._at:
             self._seal()
@@ -46,6 +48,7 @@ class Ring:
 
     def detach(self) -> None:
         """From now on write to nowhere. A forked child must leave its parent's journal alone."""
+        self._process = getpid()
         self._use(mmap.mmap(-1, len(self._memory)))
         self.words[TAKEN] = 1 << 62
 

@@ -84,7 +84,12 @@ class Tracer(bdb.Bdb):
         self.handover.stand_in()
         atexit.register(self._finish)  # The first to be registered is the last to run.
         if hasattr(os, "register_at_fork"):
-            os.register_at_fork(after_in_child=self._leave_child_alone)
+            # Held across the fork, the lock cannot be left with a thread that the child lacks.
+            os.register_at_fork(
+                before=self._lock.acquire,
+                after_in_parent=self._lock.release,
+                after_in_child=self._leave_child_alone,
+            )
         self.handover.switch_on()
 
     def trace_dispatch(self, frame: FrameType, event: str, arg: Any) -> Any:
@@ -322,6 +327,6 @@ class Tracer(bdb.Bdb):
             self._catalog.release()
 
     def _leave_child_alone(self) -> None:
-        self._lock = RLock()
         self.journal.ring.detach()
         self._stop_tracing()
+        self._lock = RLock()
