@@ -249,6 +249,9 @@ def _label_shape(shape: Shape) -> Shape:
     cls = shape.cls
     if classes.module_of(cls) == "builtins" and classes.name_of(cls) in _VIEWS:
         return shape.like("view", "fields", lambda view, _: (["of", get_referents(view)[0]], 0))
+    if dotted_name(cls) == "builtins.frozendict":
+        shape.changes = False
+        return shape.like("dict", "items", _read_frozen_dict)
     changing = changing_label(cls)
     label: Callable[[Any], str] = fixed_label
     if changing is None:
@@ -264,6 +267,10 @@ def _label_shape(shape: Shape) -> Shape:
 
     holds_nothing = cls is object or cls is bytearray
     return shape.like("other", "label", read, "while harmless" if holds_nothing else "weakly")
+
+
+def _read_frozen_dict(value: Any, most: int) -> tuple[list[Any], int]:
+    return list(_flatten(islice(value.items(), most))), len(value)
 
 
 def _code_shape(shape: Shape, selection: Selection) -> Shape | None:

@@ -329,4 +329,4 @@ class Tracer(bdb.Bdb):
     def _leave_child_alone(self) -> None:
         self.journal.ring.detach()
         self._stop_tracing()
-        self._lock = RLock()
+        self._lock.release()
