@@ -92,6 +92,15 @@ def test_the_diagram_shows_aliases_and_chains(bench, open_source):
     assert values == ["3", "2", "1", "0"]
 
 
+def test_the_diagram_marks_a_change_but_not_a_new_name_for_an_old_list(bench, open_source):
+    recording = open_source("grid = [[0, 0]]\nrow = grid[0]\nrow[1] = 7\ndone = True\n")
+    canvas = pane(bench, ObjectsPane).canvas
+    for line, marked in ((3, ["row"]), (4, ["1"])):
+        bench.playhead.seek(step_at(recording, line))
+        slots = [slot for each in canvas.placed.values() for slot in each.box.slots]
+        assert [slot.label for slot in slots if slot.changed] == marked
+
+
 def test_the_diagram_holds_still_and_nothing_overlaps(bench, open_source):
     recording = open_source(CHAIN)
     canvas, corners = pane(bench, ObjectsPane).canvas, {}

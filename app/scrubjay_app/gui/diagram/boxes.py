@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from scrubjay.navigation.changes import same_value
-from scrubjay.navigation.places import Place
+from scrubjay.navigation.places import Part, Place
 from scrubjay.recording.state import Frame, State
 from scrubjay.recording.values import Ref, Value
 from scrubjay_app.gui.source.line_values import is_definition
@@ -16,6 +16,7 @@ _MOST_FRAMES = 8
 _MOST_PARTS = 12
 _MOST_VARIABLES = 24
 _TEXT_LIMIT = 18
+_SHOWN_AS_TEXT = ("function", "method", "class", "module", "other")
 _IN_A_ROW = ("list", "tuple", "set", "frozenset", "deque")
 
 Key = tuple[str, int]
@@ -82,38 +83,45 @@ class Boxes:
             for name, value in frame.variables.items()
             if name.isidentifier() and not is_definition(self._state, value)
         ]
-        slots = [self._slot(n, v, Place(frame.scope, n)) for n, v in variables[:_MOST_VARIABLES]]
+        slots = []
+        for name, value in variables[:_MOST_VARIABLES]:
+            changed = self._has_changed(value, frame.scope, name)
+            slots.append(self._slot(name, value, Place(frame.scope, name), changed))
         slots += _rest(len(variables) - len(slots))
         step = self._state.step
         if (step.frame, step.event) == (frame.number, "return") and self._state.value is not None:
-            slots.append(self._slot("result", self._state.value, None))
+            slots.append(self._slot("result", self._state.value, None, False))
         return Box(("frame", frame.number), code_name(frame.code), slots, is_current=is_current)
 
     def _object(self, key: Key, ref: Ref, place: Place | None) -> Box:
         item = self._state.object(ref)
-        slots = [
-            self._slot(
-                label.removeprefix("[").removesuffix("]"), value, place and place.extended([part])
+        slots = []
+        for label, part, value in parts(self._state, item, _MOST_PARTS):
+            inner, changed = (
+                place and place.extended([part]),
+                self._has_changed(value, ref.number, part),
             )
-            for label, part, value in parts(self._state, item, _MOST_PARTS)
-        ]
+            slots.append(
+                self._slot(label.removeprefix("[").removesuffix("]"), value, inner, changed)
+            )
         slots += _rest(max(part_count(item), item.length) - len(slots))
         title = item.type_name if slots or item.kind == "instance" else f"empty {item.type_name}"
         title += " (possibly stale)" if item.stale else ""
         return Box(key, title, slots, in_a_row=item.kind in _IN_A_ROW and not item.fields)
 
-    def _slot(self, label: str, value: Value, place: Place | None) -> Slot:
-        changed = False
-        if self._before is not None and place is not None:
-            route = place.route(self._before)
-            changed = len(route) <= len(place.path) or not same_value(route[-1], value)
-        if isinstance(value, Ref) and self._state.object(value).kind not in (
-            "function",
-            "method",
-            "class",
-            "module",
-            "other",
-        ):
+    def _has_changed(self, value: Value, owner: int, part: Part | str) -> bool:
+        """Of a scope's variable or an object's part, whichever name it was reached by."""
+        if (before := self._before) is None:
+            return False
+        try:
+            if isinstance(part, str):
+                return not same_value(value, before.variables(owner)[part])
+            return not same_value(value, part.within(before.object(Ref(owner))))
+        except KeyError:
+            return True
+
+    def _slot(self, label: str, value: Value, place: Place | None, changed: bool) -> Slot:
+        if isinstance(value, Ref) and self._state.object(value).kind not in _SHOWN_AS_TEXT:
             key = ("object", value.number)
             if key in self._found or not self.is_full:
                 self._found.setdefault(key, (value, place))
