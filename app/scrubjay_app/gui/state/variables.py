@@ -97,7 +97,7 @@ class VariablesPane(FollowingPane):
     def _line_row(self, now: _Moment) -> Row:
         step, coming = now.after.step if now.after else None, ""
         if step is not None:
-            coming = str(step.line) if step.event == "line" else step.event
+            coming = str(step.line) if step.event == "line" else step.detail or step.event
         cells = [[Span("line", "muted", code=False)], [Span(str(max(1, now.frame.line)), "muted")]]
         return self._with_future(Row(cells, 0), now, coming, LINE_ROW)
 
