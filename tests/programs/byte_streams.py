@@ -6,5 +6,18 @@ print("text")
 sys.stdout.buffer.write(b"bytes\n")
 sys.stdout.writelines(["one\n", "two\n"])
 print("pattern", "\d", type(sys.stdout).__name__, file=sys.stderr)
+
+
+class Console:
+    say = sys.stdout.write
+
+
+class Text(str):
+    def __len__(self):
+        print("measured")
+        return 0
+
+
+Console().say(Text("kept in a class\n"))
 warnings.warn("careful")
 sys.stdout.write(3)

@@ -49,6 +49,9 @@ def main():
     cache["key"] = kept[0]
     kept.pop()
     print(len(cache))
+    cache["set"] = members = {1}
+    del members
+    print(len(cache))
     with tempfile.TemporaryDirectory() as folder:
         name = os.path.join(folder, "note")
         files = [open(name, "w")]

@@ -58,7 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
     ending = recording.wait()
     lost_to_the_disk = ending.outcome == "cut-short" and (ending.exit_code or 0) >= 0
     if not arguments.quiet or lost_to_the_disk:
-        reason = "" if ending.outcome == "finished" else f"{ending.reason} "
+        reason = "" if ending.outcome == "finished" and recording.steps else f"{ending.reason} "
         steps = f"{recording.steps:,} step{'s' * (recording.steps != 1)}"
         print(f"scrubjay: {reason}Recorded {steps} in {destination}.", file=sys.stderr)
     status = ending.exit_code or int(lost_to_the_disk)

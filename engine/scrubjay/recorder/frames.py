@@ -286,8 +286,8 @@ class Frame:
             for name in code.given:
                 cells.append(variables.get(name, MISSING))
         else:
-            own = frame.f_locals is not frame.f_globals
-            self.namespace = Namespace(heap, frame.f_locals) if own else code.module
+            mapping = frame.f_locals
+            self.namespace = code.module if mapping is frame.f_globals else Namespace(heap, mapping)
             self.namespace.check_all()
             cells[-1] = self.namespace.record.number
         written = cells + code.unbound_cells

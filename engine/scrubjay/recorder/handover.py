@@ -7,6 +7,8 @@ from _weakref import ref
 from sys import _getframe, gettrace, settrace
 from types import MethodType
 
+from .stand_ins import stand_in
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
@@ -24,14 +26,15 @@ class Handover:
         self.for_new_threads = tracer.trace_dispatch
         """For `threading`, which passes it to `sys.settrace` at the start of each thread."""
 
-    def stand_in(self) -> None:
-        def gettrace() -> Any:
+    def take_over(self) -> None:
+        def gettrace(_: object) -> Any:
             return self._program_gettrace()
 
-        def settrace(function: Any, /) -> None:
+        def settrace(_: object, function: Any, /) -> None:
             self._program_settrace(function)
 
-        sys.gettrace, sys.settrace = gettrace, settrace
+        stand_in(sys, "gettrace", gettrace)
+        stand_in(sys, "settrace", settrace)
 
     def is_tracing(self) -> bool:
         current = gettrace()

@@ -279,14 +279,14 @@ class Heap:
         if not self._lifetimes_watched:
             self._lifetimes_watched = True
             for record in list(self.records.values()):
-                if record.shape.layout != "items" and record.held is not None:
+                if record.shape.death_can_be_seen and record.held is not None:
                     self._loosen(record)
 
     def _add(self, value: Any, shape: Shape) -> Record:
         record = self.records[id(value)] = Record(self.next_number(), shape)
         record.seen = self.journal.steps
         self.weight += shape.cost
-        watched = shape.layout != "items" and (self._lifetimes_watched or getweakrefcount(value))
+        watched = shape.death_can_be_seen and (self._lifetimes_watched or getweakrefcount(value))
         if shape.keep == "always":
             record.held, record.loose = value, True
         elif shape.keep == "weakly" or watched:

@@ -14,7 +14,6 @@ from .classes import (
     module_of,
     mro_of,
     name_of,
-    qualified_name_of,
 )
 
 TYPE_CHECKING = False
@@ -147,7 +146,7 @@ def _enum_text(member: object) -> str:
     fields = getter(member) if getter else {}
     name = fields.get("_name_")
     dotted = f".{name}" if type(name) is str else ""
-    return f"<{qualified_name_of(type(member))}{dotted}: {short_text(fields['_value_'])}>"
+    return f"<{name_of(type(member))}{dotted}: {short_text(fields['_value_'])}>"
 
 
 def _text(value: object) -> str:

@@ -67,6 +67,7 @@ class Shape:
         "changes",
         "cls",
         "cost",
+        "death_can_be_seen",
         "dictionary",
         "is_recorded",
         "keep",
@@ -86,6 +87,8 @@ class Shape:
         self.members = tuple(map(members_of, mro_of(cls)))
         self.dictionary = classes.dictionary_getter(cls)
         self.plain_access = type(find_member(cls, "__getattribute__")) is WrapperDescriptorType
+        self.death_can_be_seen = not (cls is list or cls is dict or cls is tuple)
+        """These three take no weak references."""
         self.kind, self.layout = "other", "label"
         self.read: Read | None = None
         """None for a scalar."""
@@ -199,6 +202,8 @@ def _container_shape(shape: Shape, base: Any, own: bool) -> None:
     cls = shape.cls
     items = _items_reader(cls, base)
     names = find_member(cls, "_fields")
+    if names is MISSING and not own:  # As for `time.struct_time`.
+        names = find_member(cls, "__match_args__")
     if base is tuple and type(names) is tuple and all(type(name) is str for name in names):
         shape.names = names
     if own:

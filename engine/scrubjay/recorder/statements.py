@@ -6,7 +6,7 @@ import ast
 import sys
 from _warnings import filters as built_in_filters
 
-from .callees import HARMLESS_BUILTINS, LAZY_CALLERS
+from .callees import CHANGING_NAMES, HARMLESS_BUILTINS, LAZY_CALLERS
 from .interpreter import COMPREHENSIONS_ARE_INLINED
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -33,8 +33,8 @@ class Statement:
         self.stored: list[str] = []
         self.binds_last = True
         self.escapes = False
-        """It hands out a namespace as a dictionary, or sets a signal handler: after it, variables
-        can change with no line to show for it."""
+        """It hands out a namespace as a dictionary, or sets a signal handler or an operator: after
+        it, things can change with no line to show for it."""
 
 
 class Source:
@@ -120,7 +120,7 @@ class Source:
             self._bound.add(node.name)  # type: ignore[attr-defined]
         name = last_name(node.func if isinstance(node, ast.Call) else node)
         self.watches_lifetimes |= name in _LIFETIME_NAMES
-        if isinstance(node, ast.Call) and name == "signal":
+        if (isinstance(node, ast.Call) and name == "signal") or _makes_an_operator(node):
             statement.escapes = True
         elif name in _NAMESPACE_NAMES and not isinstance(node, ast.Name):
             statement.escapes |= not _is_used_at_once(parent)
@@ -149,6 +149,16 @@ def is_consumed_by(parent: ast.AST | None) -> bool:
     name = last_name(parent.func)
     keeps = name in LAZY_CALLERS or name in ("zip", "enumerate", "next")
     return not keeps and (name in HARMLESS_BUILTINS or name in ("join", "deque", "dumps", "pprint"))
+
+
+def _makes_an_operator(node: ast.AST) -> bool:
+    """As `__lshift__ = log.append` does. `dict.__setitem__` and its like change only `self`."""
+    if not isinstance(node, ast.Assign) or not isinstance(node.value, ast.Attribute):
+        return False
+    is_bound = (
+        node.value.attr in CHANGING_NAMES and last_name(node.value.value) not in HARMLESS_BUILTINS
+    )
+    return is_bound and any(last_name(target).endswith("__") for target in node.targets)
 
 
 def _is_plain_target(name: ast.AST, parents: dict[ast.AST, ast.AST]) -> bool:

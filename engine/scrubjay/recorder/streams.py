@@ -12,6 +12,7 @@ from codecs import getincrementaldecoder
 from os import isatty, linesep
 
 from .protocol import FOR_INPUT, INPUT, WAITING
+from .stand_ins import stand_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,9 +49,8 @@ class Streams:
 
     def _hook(self, owner: Any, name: str, hook: Callable[..., Any]) -> None:
         if hasattr(owner, "__dict__") and hasattr(owner, name):
-            hook.__name__ = name
-            setattr(owner, name, hook)
-            self._hooked.append((owner, name, hook))
+            method = stand_in(owner, name, hook)
+            self._hooked.append((owner, name, method))
 
     def _watch_output(self, name: str, stream: Any) -> None:
         output, write_text, write_bytes = self._tracer.output, stream.write, stream.buffer.write
@@ -58,7 +58,7 @@ class Streams:
         # The text layer hands its bytes down later, and they must not be noted twice.
         owed = bytearray()
 
-        def on_text(text: str, /) -> int:
+        def on_text(_: object, text: str, /) -> int:
             before = len(owed)
             if isinstance(text, str):
                 lines = text if linesep == "\n" else str.replace(text, "\n", linesep)
@@ -69,11 +69,11 @@ class Streams:
             except BaseException:
                 del owed[before:]
                 raise
-            if text:
+            if str.__len__(text):
                 output(name, str.__str__(text))
             return count
 
-        def on_bytes(data: Any, /) -> int:
+        def on_bytes(_: object, data: Any, /) -> int:
             count: int = write_bytes(data)
             written = bytes(memoryview(data))
             if owed.startswith(written):
@@ -94,7 +94,7 @@ class Streams:
             self._hook(stream, name, self._text_reader(getattr(stream, name)))
 
     def _raw_reader(self, read: Callable[..., Any]) -> Callable[..., Any]:
-        def on_read(*buffer: Any) -> Any:
+        def on_read(_: object, *buffer: Any) -> Any:
             result = self._wait_for(read, *buffer)
             if result:
                 data = bytes(memoryview(buffer[0]).cast("B")[:result]) if buffer else result
@@ -104,7 +104,7 @@ class Streams:
         return on_read
 
     def _text_reader(self, read: Callable[..., Any]) -> Callable[..., Any]:
-        def on_read(*size: Any) -> Any:
+        def on_read(_: object, *size: Any) -> Any:
             result = read(*size)
             if result:
                 self._tracer.output("stdin", "".join(result) if type(result) is list else result)
@@ -116,7 +116,7 @@ class Streams:
         """At a terminal, `input` goes round both streams."""
         read_line, tracer = builtins.input, self._tracer
 
-        def on_input(prompt: object = "", /) -> str:
+        def on_input(_: object, prompt: object = "", /) -> str:
             if sys.stdin is not sys.__stdin__ or sys.stdout is not sys.__stdout__:
                 return read_line(prompt)
             prompt = str(prompt)
@@ -126,8 +126,7 @@ class Streams:
             tracer.send(INPUT, f"{line}\n".encode("utf-8", "surrogateescape"))
             return line
 
-        on_input.__name__ = on_input.__qualname__ = "input"
-        builtins.input = on_input
+        stand_in(builtins, "input", on_input)
 
     def _wait_for(self, read: Callable[..., Any], *arguments: object) -> Any:
         ring = self._tracer.journal.ring

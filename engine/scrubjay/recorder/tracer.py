@@ -81,7 +81,7 @@ class Tracer(bdb.Bdb):
         self._recursion = RecursionGuard()
         self._streams = Streams(self)
         self._libraries.seed_random()
-        self.handover.stand_in()
+        self.handover.take_over()
         atexit.register(self._finish)  # The first to be registered is the last to run.
         if hasattr(os, "register_at_fork"):
             # Held across the fork, the lock cannot be left with a thread that the child lacks.
@@ -232,7 +232,7 @@ class Tracer(bdb.Bdb):
         with self._lock:
             last = self.journal.steps - 1
             self.journal.send(OUTPUT, last, last - getattr(top, "step", last), stream, text)
-        self._output_left -= len(text)
+        self._output_left -= len(text.encode("utf-8", "replace")) * (stream != "stdin")
         if self._output_left < 0 and self.active:
             self._end_run("output_bytes")
 

@@ -121,6 +121,7 @@ class Run:
 
     def _follow(self, process: "subprocess.Popen[bytes]", watchdog: Watchdog) -> None:
         words, saved, deadline = self._journal.words, time.monotonic(), None
+        steps, stepped = 0, saved
         while process.poll() is None:
             now = time.monotonic()
             if self._journal.has_sealed_slot():
@@ -132,7 +133,11 @@ class Run:
             else:
                 time.sleep(0.002)
             self.waiting_for_input = words[WAITING] == FOR_INPUT
-            passed = watchdog.check(bool(words[WAITING]), self._pipes.output_bytes)
+            # One thread may wait for the user while another runs away.
+            if self.steps != steps:
+                steps, stepped = self.steps, now
+            is_idle = bool(words[WAITING]) and now - stepped > 2 * _SECONDS_BETWEEN_SAVES
+            passed = watchdog.check(is_idle, self._pipes.output_bytes)
             if deadline is None:
                 self._limit = self._limit or passed
                 if self._limit or self._stop_asked or self._write_error:
@@ -188,7 +193,11 @@ class Run:
             return limit_reached(limit, self._settings.limits, LIMIT_STATUS)
         if (self._stop_asked and not ended_by_itself) or (self.interrupted and exit_code < 0):
             return Ending("stopped", exit_code, "The run was stopped.")
-        return natural_ending(facts, exit_code)
+        ending = natural_ending(facts, exit_code)
+        if self._settings.start_at and not self.steps:
+            never = f"No function called {self._settings.start_at} ran, so there are no steps."
+            return replace(ending, reason=f"{ending.reason} {never}")
+        return ending
 
 
 def record(settings: RunSettings, destination: Path) -> "Recording":

@@ -95,6 +95,8 @@ class _Writer:
             self._view(thing) if "of" in thing.fields else self.add(thing.label)
         elif thing.kind == "exception":
             self._joined(f"{name}(", thing.items, self.value, ")", thing.cut)
+        elif thing.kind == "instance" and thing.type_module == "collections":
+            self._wrapper(thing)
         elif thing.kind == "instance" or (thing.kind == "tuple" and thing.fields):
             self._instance(thing)
         elif thing.type_module == "builtins" and thing.cls is None and name == thing.kind:
@@ -111,6 +113,18 @@ class _Writer:
         self._instances += 1
         self._joined(f"{name}(", [*plain, *thing.fields.items()], self._field, ")")
         self._instances -= 1
+
+    def _wrapper(self, thing: HeapObject) -> None:
+        """`ChainMap`, `UserDict` and their like."""
+        maps = thing.fields.get("maps")
+        if "data" in thing.fields:
+            self.value(thing.fields["data"])
+        elif isinstance(maps, Ref):
+            chain = self._lookup(maps)
+            self.stale |= chain.stale
+            self._joined(f"{thing.type_name}(", chain.items, self.value, ")", chain.cut)
+        else:
+            self._instance(thing)
 
     def _built_in(self, thing: HeapObject) -> None:
         if thing.kind in ("set", "frozenset") and not thing.length:

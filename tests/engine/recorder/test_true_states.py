@@ -60,6 +60,7 @@ def test_the_awkward_programs(name, python, tmp_path):
         "class A: pass\na = A()\nd = a.__dict__\nd['x'] = 1\na.y = 2",
         "import copy\nclass A:\n    def __reduce__(self):\n        return A, (), {'x': 1}\n"
         "    def __init__(self):\n        xs.append(self)\nb = copy.copy(A())",
+        "class Log:\n    __lshift__ = xs.append\nLog() << 1",
         "xs.append(xs)\nxs[0][0] = 5",
         "import heapq\nfor n in range(99):\n    heapq.heappush(xs, n * 7 % 5)\n"
         "while xs:\n    heapq.heappop(xs)",

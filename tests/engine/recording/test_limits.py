@@ -50,7 +50,7 @@ def test_a_run_of_exactly_the_limit_finishes(record_source):
     [
         ("__import__('time').sleep(0.01)", "seconds", 1.5),
         ("kept = [*globals().get('kept', ()), b'x' * 20_000_000]", "memory_bytes", 150 * MEGABYTE),
-        ("print('x' * 100)", "output_bytes", 10_000),
+        ("print('é' * 100)", "output_bytes", 10_000),
         ("noise = __import__('os').urandom(100)", "file_bytes", MEGABYTE),
     ],
 )
@@ -86,6 +86,12 @@ def test_waiting_for_input_is_no_hang(tmp_path):
         assert recording.settings.input == "Ada\n"
         said = [(piece.stream, piece.text) for piece in recording.output]
     assert said == [("stdout", "?"), ("stdin", "Ada\n"), ("stdout", "Ada"), ("stdout", "\n")]
+
+
+def test_one_thread_waiting_for_input_does_not_excuse_another(tmp_path):
+    source = "import threading, time\nthreading.Thread(target=input).start()\n"
+    run = start(tmp_path, source + "while True:\n    time.sleep(0.01)", limits=Limits(seconds=2))
+    assert run.wait().limit == "seconds"
 
 
 def test_stop_ends_the_program_and_its_children(tmp_path):

@@ -40,6 +40,7 @@ collections.deque([1, 2], maxlen=5)
 collections.Counter("abbccc")
 collections.OrderedDict(b=1, a=2)
 collections.defaultdict(int, a=1)
+[collections.ChainMap({1: 2}, {}), collections.UserList([1]), collections.UserDict(a=1)]
 [{1: 2}.keys(), {1: 2}.values(), {1: 2}.items(), slice(1, None), int, len]
 types.SimpleNamespace(a=1)
 array.array("i", [1, 2])
