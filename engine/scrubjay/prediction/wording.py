@@ -18,13 +18,13 @@ def percent(confidence: float) -> str:
 
 def place_text(state: Snapshot) -> str:
     if state.event == "exit":
-        return f"the program {_EXITS.get(state.value or '', 'ends')}"
+        return _EXITS.get(state.value or "", "ends")
     if state.event == "call":
         return f"calls {state.function}"
     if state.event == "line":
         return f"line {state.line}"
     if state.value is None:
-        return f"leaves {state.function} with an exception"
+        return "passes the exception on"
     return f"{'returns' if state.event == 'return' else 'raises'} {_short(state.value)}"
 
 

@@ -77,7 +77,8 @@ def _line_cell(comparison: "Comparison", says_confidence: bool) -> Cell:
     if (state := comparison.prediction.state) is None or not comparison.parts:
         return Cell("no guess", "muted", tip=comparison.prediction.reason)
     same = all(part.same for part in comparison.parts if part.kind != "variable")
-    text = str(state.line) if state.event == "line" else state.event
+    unwinds = state.event == "return" and state.value is None
+    text = str(state.line) if state.event == "line" else "unwind" if unwinds else state.event
     return _judged(text, place_text(state), same, comparison, says_confidence)
 
 

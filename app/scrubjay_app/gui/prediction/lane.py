@@ -21,15 +21,16 @@ class PredictionLane:
         self._predictions = predictions
 
     def shown(self) -> bool:
-        # A mark tells how a step turned out, which a lesson may be about to ask.
-        return self._predictions.shown and self._playhead.horizon is None
+        return self._predictions.shown
 
     def paint(self, painter: QPainter, area: QRectF, steps: range) -> None:
         import numpy as np
 
         from scrubjay.prediction.store import ABSTAINED, CONFIDENT_MISMATCH, MATCH, MISMATCH
 
-        if (filler := self._predictions.filler) is None or not steps:
+        # A mark tells how a step turned out, which a lesson may be about to ask.
+        hidden = self._playhead.horizon is not None
+        if (filler := self._predictions.filler) is None or not steps or hidden:
             return
         marks = filler.marks[steps.start : steps.stop].copy()  # The job goes on writing.
         known = np.flatnonzero(marks)

@@ -66,7 +66,11 @@ class PredictionPane(FollowingPane):
         comparison = None if obstacle else self._comparison()
         if comparison is None or not self._predictions.may_show(comparison):
             hidden = self.playhead.horizon is not None
-            waiting = "Hidden until the question is answered." if hidden else "Predicting…"
+            waiting = (
+                "Hidden, since the lesson has not shown what comes next."
+                if hidden
+                else "Predicting…"
+            )
             self._show_only(obstacle or waiting)
         else:
             self._show(comparison)

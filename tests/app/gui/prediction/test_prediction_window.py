@@ -1,7 +1,8 @@
 """Predictions in a real window. Most tests use a model whose one mistake is known."""
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication
 
 from scrubjay.errors import ModelError
@@ -115,7 +116,12 @@ def test_nothing_past_a_lessons_horizon_is_shown(start, bench):
     bench.playhead.seek(step)
     assert feature.predictions.comparison(step) is None
     assert feature.predictions.comparison(step_at(recording, 7)) is None
-    assert (texts(feature.pane.rows), bench.lanes[0].shown()) == ([], False)
+    assert texts(feature.pane.rows) == []
+    picture = QImage(200, 16, QImage.Format.Format_ARGB32)
+    picture.fill(0)
+    with QPainter(picture) as painter:
+        bench.lanes[0].paint(painter, QRectF(picture.rect()), range(step))
+    assert not any(picture.constBits())
     assert not bench.actions["ask-what-if"].isEnabled()
 
 
