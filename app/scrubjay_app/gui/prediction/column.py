@@ -78,7 +78,7 @@ def _line_cell(comparison: "Comparison", says_confidence: bool) -> Cell:
         return Cell("no guess", "muted", tip=comparison.prediction.reason)
     same = all(part.same for part in comparison.parts if part.kind != "variable")
     unwinds = state.event == "return" and state.value is None
-    text = str(state.line) if state.event == "line" else "unwind" if unwinds else state.event
+    text = str(state.line) if state.event == "line" else "leaves" if unwinds else state.event
     return _judged(text, place_text(state), same, comparison, says_confidence)
 
 
