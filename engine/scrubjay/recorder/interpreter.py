@@ -35,5 +35,6 @@ ITERATES = _opcodes(
 """A StopIteration that arrives here is how the loop or the `await` ends, and no error."""
 
 C_CALLS_COUNT_AS_DEPTH = _VERSION < (3, 12)
+"""Later, they have a limit of their own, which cannot be read or raised."""
 
 ORDERED_DICT_PRINTS_PAIRS = _VERSION < (3, 12)

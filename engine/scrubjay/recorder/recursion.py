@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _NEAR = 60
 _EXTRA = 200
 _MOST_DEPTH_PER_CALL = 8
+_MOST_CALLS_UNCHECKED = 60
 
 
 class RecursionGuard:
@@ -37,5 +38,28 @@ class RecursionGuard:
         (self.deep.add if room < _NEAR else self.deep.discard)(thread)
         self.real_limit = self._limit + _EXTRA * bool(self.deep)
         setrecursionlimit(self.real_limit)
-        thread.calls_until_check = max(room - _NEAR, 0) // _MOST_DEPTH_PER_CALL
+        calls = min(max(room - _NEAR, 0) // _MOST_DEPTH_PER_CALL, _MOST_CALLS_UNCHECKED)
+        if not C_CALLS_COUNT_AS_DEPTH and depth > _MOST_CALLS_UNCHECKED and not _fits(_PLENTY):
+            calls, room = 0, room if _fits(_JUST_ENOUGH) else -1
+        thread.calls_until_check = calls
         return room
+
+
+def _twins(depth: int) -> tuple[object, object]:
+    first: object = 0
+    second: object = 0
+    for _ in range(depth):
+        first, second = (first,), (second,)
+    return first, second
+
+
+_PLENTY = _twins(_MOST_CALLS_UNCHECKED * _MOST_DEPTH_PER_CALL)
+_JUST_ENOUGH = _twins(30)
+
+
+def _fits(twins: tuple[object, object]) -> bool:
+    """Is there room for as many calls within C as these tuples are deep?"""
+    try:
+        return twins[0] == twins[1]
+    except RecursionError:
+        return False

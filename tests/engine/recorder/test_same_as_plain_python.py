@@ -27,6 +27,7 @@ LAST_GLOBALS = {
     "own_tracer": ("after", "10"),
     "patched_library": ("total", "199990000"),
     "recursion_depth": ("after", "'still recorded'"),
+    "recursion_through_c": ("after", "'still recorded'"),
     "runaway_recursion": ("depth", "900"),
     "segfault": ("total", "499500"),
     "signal_handlers": ("after", "'still recorded'"),
