@@ -15,7 +15,6 @@ from .protocol import (
     LIMIT_STATUS,
     SEALED,
     SLOTS,
-    STARTED,
     TAKEN,
 )
 
@@ -24,7 +23,6 @@ class Ring:
     def __init__(self, folder: str) -> None:
         with open(os.path.join(folder, JOURNAL_FILE), "r+b") as file:
             self._use(mmap.mmap(file.fileno(), 0))
-        self.words[STARTED] = 1
         self._process, self._parent = getpid(), getppid()
 
     def put(self, data: bytes) -> None:

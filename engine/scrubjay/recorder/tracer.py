@@ -21,7 +21,7 @@ from .heap import Heap
 from .interpreter import LOCALS_ARE_A_SNAPSHOT
 from .journal import Journal
 from .libraries import Libraries
-from .protocol import FACT, LIMIT_STATUS, NOTE, OUTPUT, SETTINGS_FILE, STOP
+from .protocol import FACT, LIMIT_STATUS, NOTE, OUTPUT, SETTINGS_FILE, STARTED, STOP
 from .recursion import RecursionGuard
 from .rescans import Rescans
 from .ring import Ring
@@ -90,6 +90,7 @@ class Tracer(bdb.Bdb):
                 after_in_parent=self._lock.release,
                 after_in_child=self._leave_child_alone,
             )
+        self.journal.ring.words[STARTED] = 1
         self.handover.switch_on()
 
     def trace_dispatch(self, frame: FrameType, event: str, arg: Any) -> Any:
