@@ -17,7 +17,7 @@ RUNS_TO_ITS_END = "The program runs to its end"
 
 # It runs in the child. Each verdict is written as it is reached, so a hang loses only the rest.
 _DRIVER = """
-import ast, json, random, sys, types
+import ast, builtins, json, random, sys, types
 report = open(sys.argv[1], "a", encoding="utf-8")
 script, arguments, seed, checks = json.loads(sys.argv[2])
 encode, parse, Expression, Compare = json.dumps, ast.parse, ast.Expression, ast.Compare
@@ -25,6 +25,14 @@ main = sys.modules["__main__"] = types.ModuleType("__main__")
 main.__file__, sys.argv = script, [script, *arguments]
 random.seed(seed)
 sys.path.insert(0, "")
+
+def echoing(*prompt, ask=input):
+    # As a terminal does, so that what is printed next starts on a line of its own.
+    line = ask(*prompt)
+    print(line)
+    return line
+
+builtins.input = echoing
 
 def value(node):
     return eval(compile(Expression(node), "<check>", "eval"), vars(main))

@@ -20,7 +20,7 @@ class Guess:
     answer: tuple[str, ...]
     """Empty if it abstains."""
     note: str
-    """How sure it is, or why it abstains."""
+    """How sure it is, or why it abstains. Empty if there was nothing to compute."""
 
 
 class _Abstains(Exception):
@@ -44,7 +44,8 @@ def guess(
         "table": guesser.table,
     }[task.part.kind]
     try:
-        return Guess(tuple(ask()), f"{percent(guesser.confidence)} sure")
+        answer = tuple(ask())
+        return Guess(answer, f"{percent(guesser.confidence)} sure" if guesser.computed else "")
     except _Abstains as reason:
         return Guess((), str(reason))
 
@@ -64,6 +65,7 @@ class _Guesser:
         self._cancelled = cancelled
         self._printed = ""
         self.confidence = 1.0
+        self.computed = False
 
     def next_line(self) -> Iterator[str]:
         for state, _ in self._future():
@@ -109,7 +111,7 @@ class _Guesser:
         )
         if prediction.state is None:
             raise _Abstains(prediction.reason)
-        self.confidence = prediction.confidence
+        self.confidence, self.computed = prediction.confidence, prediction.needs_model
         yield from self._columns(prediction.state)
 
     def _future(self) -> Iterator[tuple[Snapshot, int]]:
@@ -119,6 +121,7 @@ class _Guesser:
             if state is None:
                 raise _Abstains(imagined.prediction.reason)
             self.confidence = imagined.prediction.confidence
+            self.computed |= imagined.prediction.needs_model
             self._printed += imagined.output
             if state.event == "exit":
                 return

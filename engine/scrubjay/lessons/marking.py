@@ -89,7 +89,20 @@ def mark_value(answer: str, truth: str) -> Mark:
     if _same(given, expected):
         rounded = isinstance(expected, float) and given != expected
         return Mark(True, f"To the last digit, it is {truth}." if rounded else "")
-    return Mark(False, _what_is_off(given, expected))
+    if _same(quoted := _with_quotes(given), expected):
+        return Mark(True, f"Python writes strings in quotes: {truth}.")
+    return Mark(False, _what_is_off(quoted, expected))
+
+
+def _with_quotes(value: Any) -> Any:
+    """Bare words as strings: `[a, b]` for `['a', 'b']`."""
+    if isinstance(value, Named) and not value.arguments and not value.keywords:
+        return value.name
+    if isinstance(value, dict):
+        return {_with_quotes(key): _with_quotes(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | set):
+        return type(value)(map(_with_quotes, value))
+    return value
 
 
 def mark_output(answer: str, truth: str) -> Mark:
@@ -256,7 +269,12 @@ def _membership_difference(given: Any, expected: Any, noun: str = "") -> str:
     extra = list((_tally(given) - _tally(expected)).elements())
     if len(missing) + len(extra) != 1:
         return ""
-    return f"It also has {noun}{missing[0]}." if missing else f"It does not have {noun}{extra[0]}."
+    if missing:
+        again = "one more " if missing[0] in _tally(given) else noun
+        return f"It also has {again}{missing[0]}."
+    if extra[0] in _tally(expected):
+        return f"You have one {extra[0]} too many."
+    return f"It does not have {noun}{extra[0]}."
 
 
 def _tally(items: Any) -> Counter[str]:

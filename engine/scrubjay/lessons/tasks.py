@@ -121,11 +121,11 @@ def next_line_step(recording: Recording, index: int) -> int | None:
 
 
 def printed(recording: Recording, start: int, stop: int) -> str:
-    """What the lines of `range(start, stop)` wrote to standard output."""
+    """What the lines of `range(start, stop)` put on the screen, typed input included."""
     return "".join(
         piece.text
         for piece in recording.output
-        if start <= piece.step < stop and piece.stream == "stdout"
+        if start <= piece.step < stop and piece.stream != "stderr"
     )
 
 

@@ -110,6 +110,17 @@ def test_a_fix_is_checked_by_running_it(tmp_path, monkeypatch, body, details):
     assert all(words in v.detail for v, words in zip(verdicts, details, strict=True))
 
 
+def test_what_follows_a_prompt_is_on_its_own_line_as_on_the_screen(tmp_path):
+    lesson = parse_lesson(
+        "title: T\ninput: ab\n## program p.py\n```\nword = input('Word? ')\nprint(len(word))\n```\n"
+        "## output\nat: start\nuntil: end\n## fix\nprints: 2"
+    )
+    with trial_run(lesson) as run:
+        assert set_lesson(lesson, run)[0][0].truth == ("Word? ab\n2",)
+    unpack(lesson, tmp_path)
+    assert all(v.passed for v in run_checks(lesson, lesson.parts[1], tmp_path, default_python()))
+
+
 def test_there_are_ten_lessons():
     assert len({read_lesson(path).title for path in bundled_lessons()}) == 10
 

@@ -59,9 +59,7 @@ class AnswerBox(QWidget):
         keys = QShortcut(QKeySequence("Ctrl+Return"), field)
         keys.activated.connect(self._submit)
         self.fields.append(field)
-        frame = card()
-        frame.setLayout(column(field, margins=(2, 2, 2, 2)))
-        return frame
+        return field
 
     def _table(self, task: Task) -> QLayout:
         grid = QGridLayout()
@@ -90,6 +88,13 @@ class AnswerBox(QWidget):
             field.setFont(theme().code_font())
             if isinstance(field, QPlainTextEdit):
                 field.setFixedHeight(theme().px(74))
+                # The theme leaves text areas outside dialogs without a border.
+                border, accent = theme().hex("border"), theme().hex("accent")
+                field.setStyleSheet(
+                    f"QPlainTextEdit {{ border: 1px solid {border}; "
+                    "padding: 3px; border-radius: 6px }"
+                    f"QPlainTextEdit:focus {{ border-color: {accent} }}"
+                )
 
 
 def reveal_cards(task: Task, response: Response, model_expected: bool) -> QLayout:

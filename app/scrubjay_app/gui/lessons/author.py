@@ -116,9 +116,8 @@ class Author(QObject):
             self.path = None
             return False
         self.path, self._saved = path, self.lesson
-        self._bench.notify(
-            f"Saved {path}. That one file is all that a student needs.", "good", key=_KEY
-        )
+        self._bench.dismiss(_KEY)
+        self._bench.say(f"Saved {path}. That one file is all that a student needs.")
         if self._recording is not None and self._trusted:
             self._review(path.name)
         self._show()
@@ -283,7 +282,9 @@ class Author(QObject):
     def _list(self, chosen: int) -> QListWidget:
         parts = QListWidget()
         parts.setSpacing(3)
-        parts.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        room = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        room.setVerticalStretch(1)
+        parts.setSizePolicy(room)
         parts.setAccessibleName("Parts of the lesson")
         parts.setProperty("grows", True)
         parts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

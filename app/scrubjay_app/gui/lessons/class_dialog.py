@@ -118,7 +118,7 @@ def _mark(response: Response | None) -> QTableWidgetItem:
 def _entry(number: int, tally: QuestionTally) -> QWidget:
     title = row(
         ElidedLabel(f"Q{number}  {tally.question}"),
-        label(f"{tally.missed} of {tally.answered}", "muted"),
+        label(f"{tally.missed} of {tally.answered} missed it", "muted"),
     )
     title.setStretch(0, 1)
     lines = column(title, _Bar(tally.missed / max(tally.answered, 1)), spacing=4)

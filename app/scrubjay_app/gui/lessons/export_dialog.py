@@ -63,7 +63,7 @@ class ExportDialog(QDialog):
         except ScrubjayError as error:
             self.report.setText(str(error))
         else:
-            self._bench.notify(f"Saved {path}.", "good", key=_KEY)
+            self._bench.say(f"Saved {path}.")
             self.accept()
 
     def _lay_out(self) -> None:

@@ -280,7 +280,9 @@ class Pages:
             return row(self._back(), None, onward), onward
         is_fix = task.part.kind == "fix"
         hint = button("Hint", student.take_hint, icon="bulb", flat=True)
-        helps = [hint] if len(attempt.hints) < len(task.part.hints) else []
+        # It keeps its place when used up, or one click too many would land on Show Me.
+        hint.setEnabled(len(attempt.hints) < len(task.part.hints))
+        helps = [hint] if task.part.hints else []
         helps.append(button("Show Me", student.give_up, flat=True))
         if is_fix:
             helps.append(button("Reset", student.restore_program, flat=True))

@@ -186,6 +186,7 @@ class Student(QObject):
         self.bench.line_clicked.disconnect(self._line_clicked)
         self.bench.playhead.recording_changed.disconnect(self._recording_changed)
         self.bench.jobs.cancel(_KEY)
+        self.bench.dismiss(_KEY)
         self.bench.mark_lines(_KEY, [])
         self._set_assistant("full")
         if self.bench.playhead.horizon is not None:
