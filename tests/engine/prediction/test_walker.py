@@ -13,7 +13,8 @@ from scrubjay.prediction.comparison import compare
 from scrubjay.prediction.neural import NeuralPredictor
 from scrubjay.prediction.operations import Answer, NoAnswer
 from scrubjay.prediction.wording import summary
-from scrubjay.recording.settings import Limits
+from scrubjay.recording.run import record
+from scrubjay.recording.settings import Limits, RunSettings
 from tests.oracle_model import Oracle
 
 SAMPLES = sorted(Path(__file__).with_name("samples").glob("*.py"))
@@ -203,6 +204,16 @@ def test_a_difference_beyond_the_cut_text_is_still_a_mismatch(record_source):
     wrong = NeuralPredictor(Fixed(Answer(1.0, None, [898, 899, 2])))
     [part] = compare(recording, wrong, at_line(recording, 2)).differences
     assert part.predicted == part.actual
+
+
+def test_a_failing_assert_matches_under_pytest(tmp_path):
+    (tmp_path / "test_it.py").write_text("def test_it():\n    x = 1\n    assert x == 2\n")
+    plugins = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    settings = RunSettings(module="pytest", directory=tmp_path, environment=plugins)
+    recording, predictor = record(settings, tmp_path / "run.jay"), NeuralPredictor(Oracle())
+    verdicts = [compare(recording, predictor, step).verdict for step in range(len(recording))]
+    assert verdicts[at_line(recording, 3)] == "match"
+    assert "mismatch" not in verdicts
 
 
 def test_it_can_be_cancelled(record_source):

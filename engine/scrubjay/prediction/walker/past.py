@@ -31,6 +31,7 @@ class Index:
         codes = {id(site.code): site.code for site in sites}.values()
         self.module_names = {code.file: code.module for code in codes}
         self.module_scopes = {code.file: recording.store.globals_of(code) for code in codes}
+        self.runs_pytest = recording.settings.module == "pytest"
         self.block = lru_cache(maxsize=1_024)(self._block)
 
     def _block(self, frame: int, number: int) -> tuple[Numbers, Numbers]:

@@ -48,7 +48,7 @@ class Resumption:
             self._keep_closure(self._stack[self._level + 1])
             return caller
         outermost = self._stack[0].code
-        if outermost.kind != "module" or outermost.file != self._past.index.recording.main_file:
+        if (outermost.kind, outermost.module) != ("module", "__main__"):
             raise Abstention("This returns into code that was not recorded.")
         return None
 

@@ -158,7 +158,8 @@ def _assert(frame: Frame, node: ast.Assert) -> Walk[None]:
         yield from frame.at(node.lineno)
         arguments = ((yield from evaluate(frame, node.msg)),) if node.msg else ()
         yield from frame.at(node.lineno)
-        raise Thrown(Instance(Library("AssertionError"), arguments=arguments))
+        known = None if frame.world.rewrites_asserts else arguments
+        raise Thrown(Instance(Library("AssertionError"), arguments=known))
 
 
 def _if(frame: Frame, node: ast.If) -> Walk[None]:

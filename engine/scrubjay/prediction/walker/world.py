@@ -34,6 +34,8 @@ class World:
         self.reviver: Callable[[Foreign], Thing] | None = None
         self.notices_endless_loops = False
         self.steps_into_calls = False
+        self.rewrites_asserts = False
+        """pytest gives a failed `assert` a message of its own."""
         self.unknown_names = False
         """An import that was not followed may have bound any name."""
 
@@ -43,6 +45,7 @@ class World:
         world = cls(calculator, Heap(index.program, index.module_scopes))
         world.heap.state = past.state(past.present)
         world.dialect = Dialect.of(index.recording.python_version)
+        world.rewrites_asserts = index.runs_pytest
         world.module_names = index.module_names
         return world
 
