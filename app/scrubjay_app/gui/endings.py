@@ -27,7 +27,7 @@ class Endings(QObject):
 
     def _withdraw_if_running(self) -> None:
         if self._bench.runs.running:
-            self._bench.mark_lines(_KEY, [])
+            self._withdraw()
 
     def _tell(self) -> None:
         self._withdraw()

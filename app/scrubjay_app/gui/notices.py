@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAccessible, QAccessibleEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -11,6 +11,7 @@ from scrubjay_app.gui.widgets import button, column, icon_button, label, row, ti
 
 _MOST_SHOWN = 3
 _LONGEST = 400
+_GOOD_NEWS_MILLISECONDS = 10_000
 
 
 class Notice(QFrame):
@@ -30,17 +31,17 @@ class Notice(QFrame):
         self._owner, self._key = owner, key
         self._parts = row(margins=(11, 4, 4, 4), spacing=2)
         self._parts.addWidget(words, 1)
-        self._parts.addWidget(icon_button("close", "Dismiss", self._dismiss, size=12))
+        self._parts.addWidget(icon_button("close", "Dismiss", self.dismiss, size=12))
         self.setLayout(self._parts)
 
     def offer(self, choice: Choice) -> None:
         def take() -> None:
-            self._dismiss()
+            self.dismiss()
             choice.run()
 
         self._parts.insertWidget(self._parts.count() - 1, button(choice.text, take, flat=True))
 
-    def _dismiss(self) -> None:
+    def dismiss(self) -> None:
         self._owner.dismiss(self._key)
 
 
@@ -69,6 +70,8 @@ class Notices(QWidget):
         notice = self._notices[key] = Notice(self, key, text, tone)
         for choice in choices:
             notice.offer(choice)
+        if tone == "good" and not choices:
+            QTimer.singleShot(_GOOD_NEWS_MILLISECONDS, notice, notice.dismiss)
         self._stack.addWidget(notice)
         self.show()
         QAccessible.updateAccessibility(QAccessibleEvent(notice, QAccessible.Event.Alert))

@@ -105,7 +105,12 @@ class Panes(QObject):
 
     def hide(self, id: str) -> None:
         if dock := self._docks.get(id):
+            gives_back_room = dock.pane.width and not dock.isHidden() and not self.presenting
+            beside = [each for each in self.area.tabifiedDockWidgets(dock) if not each.isHidden()]
             dock.hide()
+            if gives_back_room and beside and self._arranged:
+                width = self._width_for(beside[0])
+                self.area.resizeDocks(beside[:1], [width], Qt.Orientation.Horizontal)
             self._update_headers()
 
     def is_shown(self, id: str) -> bool:

@@ -47,6 +47,9 @@ class Runs(QObject):
         self._waiting: Callable[[], object] | None = None
         self._abandoned = False
         self._shown: deque[Path] = deque()
+        self._last_real_run: tuple[Recording, int] | None = None
+        """With the user's place in it. A syntax error in between does not lose either."""
+        bench.playhead.moved.connect(self._note_place)
         self._poll = QTimer(self, interval=60)
         self._poll.timeout.connect(self._report)
 
@@ -93,9 +96,9 @@ class Runs(QObject):
             return
         if not self._bench.documents.save_all():
             return
-        old = self._bench.playhead.recording if keep_place else None
+        old = self._last_real_run if keep_place else None
         if old is not None and settings is None:
-            was = old.settings
+            was = old[0].settings
             wanted = replace(
                 wanted, input=was.input, hash_seed=was.hash_seed, random_seed=was.random_seed
             )
@@ -115,6 +118,14 @@ class Runs(QObject):
     def close(self) -> None:
         self._folder.cleanup()
 
+    def _note_place(self) -> None:
+        playhead = self._bench.playhead
+        recording = playhead.recording
+        if recording is not None and len(recording):
+            self._last_real_run = (recording, playhead.step)
+        elif recording is None or recording.path.parent != Path(self._folder.name):
+            self._last_real_run = None
+
     def _agreed(self) -> bool:
         if not self.trusted and self.settings:
             words = [self.settings.python or "python", str(self.settings.script or "-m")]
@@ -126,30 +137,30 @@ class Runs(QObject):
     def _start(
         self,
         settings: RunSettings,
-        old: Recording | None,
+        old: tuple[Recording, int] | None,
         done: Callable[[Recording], object] | None,
         show: bool,
     ) -> None:
         from scrubjay.recording.run import Run
 
-        destination, place = self.new_path(), self._bench.playhead.step
+        destination = self.new_path()
         listen = (lambda *piece: self._live.append(piece)) if show else None
         run = Run(settings, destination, "pipe" if show else "quiet", listen)
 
         def work(job: Job) -> tuple[Recording, int]:
             run.wait()
             new = Recording.open(destination)
-            if old and len(old) and len(new) and show:
+            if old and len(new) and show:
                 from scrubjay.navigation.differences import matching_step
 
-                return new, matching_step(old, new, place)
+                return new, matching_step(old[0], new, old[1])
             return new, first_look(new)
 
         def arrive(result: tuple[Recording, int]) -> None:
             self._end()
             if not self._abandoned:
                 if show:
-                    self._show(*result, old)
+                    self._show(*result, old[0] if old else None)
                 if done:
                     done(result[0])
             self._start_waiting()
@@ -190,7 +201,7 @@ class Runs(QObject):
             with contextlib.suppress(OSError):
                 self._shown.popleft().unlink()
         self.recorded.emit(new)
-        if old and len(old) and len(new):
+        if old and len(new):
             self._compare(old, new)
 
     def _compare(self, old: Recording, new: Recording) -> None:

@@ -33,6 +33,7 @@ class StatusBar(QStatusBar):
         self._later.timeout.connect(self._show_job)
         bench.jobs.changed.connect(self._show_job)
         bench.playhead.horizon_changed.connect(self._show_ending)
+        bench.runs.changed.connect(self._show_ending)
 
     def cancel(self) -> None:
         if job := self._job():
@@ -55,7 +56,8 @@ class StatusBar(QStatusBar):
 
     def _show_ending(self) -> None:
         playhead = self._bench.playhead
-        recording = playhead.recording if playhead.horizon is None else None
+        is_told = playhead.horizon is None and not self._bench.runs.running
+        recording = playhead.recording if is_told else None
         text = "" if recording is None else recording.ending.reason.partition("\n")[0]
         self.ending.setText(text)
         self.ending.setToolTip(tip(text))

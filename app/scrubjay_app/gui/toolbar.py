@@ -57,6 +57,7 @@ class Toolbar(QToolBar):
                 enabled=self.search.isEnabled,
             )
         )
+        bench.files.opened.connect(self.search.clear)
         bench.actions.added.connect(self._add_extra)
         bench.playhead.moved.connect(self._show_position)
         bench.playhead.recording_changed.connect(self._dress)

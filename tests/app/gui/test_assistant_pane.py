@@ -95,6 +95,8 @@ def test_fix_asks_first_then_applies_records_again_and_undoes(qtbot, bench, feat
         press(qtbot, bench, feature.pane.fix)
     assert "+     for i in range(len(xs)):" in shown(feature)
     assert bench.line_marks["assistant"][0].line == 3
+    press(qtbot, bench, feature.pane.explain)
+    feature.pane.dismissed.emit()  # Closing the explanation brings the fix back.
     feature.pane.view.anchorClicked.emit(QUrl("run:after"))
     assert bench.playhead.recording.ending.outcome == "finished" and script.read_text() == text
     press(qtbot, bench, feature.pane.buttons[0])

@@ -69,6 +69,18 @@ def test_a_save_elsewhere_records_again_only_once_that_is_turned_on(bench, scrip
     assert "rate" in bench.notices.texts[-1] and "5" in bench.notices.texts[-1]
 
 
+def test_a_typo_in_between_does_not_lose_the_place_or_the_seeds(bench, script, qtbot):
+    bench.playhead.seek(step_at(record(qtbot, bench), 5, visit=2))
+    before = bench.playhead.state.locals()
+    script.write_text("if\n")
+    assert not len(record(qtbot, bench))
+    script.write_text(PROGRAM, newline="")
+    bench.actions["record-again"].trigger()
+    assert not bench.notices.texts
+    idle(qtbot, bench)
+    assert bench.playhead.state.locals() == before
+
+
 def test_another_editors_save_does_not_overwrite_an_edit(bench, script, qtbot):
     type_at_top(qtbot, bench, "mine = 1")
     with qtbot.waitSignal(bench.notices.shown, timeout=10_000):

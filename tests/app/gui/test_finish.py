@@ -16,9 +16,10 @@ from PySide6.QtWidgets import (
 )
 
 from scrubjay_app.gui.features import install_features
+from scrubjay_app.gui.state.variables import VariablesPane
 from scrubjay_app.gui.theme import RESOURCES, theme
 from scrubjay_app.gui.welcome import Tile
-from tests.window import shown_window
+from tests.window import pane, shown_window
 
 
 def tiles(bench):
@@ -95,6 +96,9 @@ def test_presenting_and_zooming_reach_every_pane_and_are_undone(bench, open_sour
     bench.panes.present(["variables"])
     assert view.fontMetrics().height() > before * 1.3
     assert bench.panes.is_shown("variables") and not bench.panes.is_shown("calls")
+    bench.window.grab()
+    rows = pane(bench, VariablesPane).rows
+    assert rows.edges()[1] - rows.edges()[0] > rows.look.character_width * 8
     bench.panes.present(None)
     assert view.fontMetrics().height() == before and bench.panes.is_shown("calls")
 

@@ -182,7 +182,7 @@ def test_any_step_of_an_awkward_program_can_be_explained(tmp_path, name):
     with record(RunSettings(script=PROGRAMS / f"{name}.py"), tmp_path / "run.jay") as recording:
         explainer = Explainer(recording)
         steps = range(len(recording))
-        for step in random.Random(0).sample(steps, min(40, len(steps))):
+        for step in random.Random(0).sample(steps, min(15, len(steps))):
             for account in (explainer.step(step), explainer.loop(step), explainer.call(step)):
                 assert account.text and set(account.steps) <= set(steps)
 

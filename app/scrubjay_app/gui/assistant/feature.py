@@ -68,7 +68,9 @@ class AssistantFeature(QObject):
         """Loaded at first use, so that the window opens sooner."""
         from scrubjay_app.gui.assistant.fixes import Fixes
 
-        return Fixes(self._bench, self.pane, self.policy)
+        fixes = Fixes(self._bench, self.pane, self.policy)
+        fixes.took_the_pane.connect(self.answers.make_way)
+        return fixes
 
     def _add_actions(self) -> None:
         def has_steps() -> bool:
@@ -132,6 +134,8 @@ class AssistantFeature(QObject):
             self._start_afresh()
         else:
             self.answers.forget()
+            if "fixes" in vars(self):
+                self.fixes.show_report()
 
     def _follow_link(self, address: str) -> None:
         kind, _, target = address.partition(":")
@@ -238,7 +242,6 @@ class AssistantFeature(QObject):
         ):
             self.fix_with_goal()
         else:
-            self.answers.make_way()
             self.fixes.start(goal, Plan())
 
     def fix_with_goal(self) -> None:
@@ -252,7 +255,6 @@ class AssistantFeature(QObject):
         has_model = self._may("full") and models is not None and models.language_model() is not None
         dialog = GoalDialog(self._bench.window, goal, printed, has_model)
         if dialog.exec():
-            self.answers.make_way()
             self.fixes.start(dialog.goal(), dialog.plan())
         dialog.deleteLater()
 
@@ -274,5 +276,4 @@ class AssistantFeature(QObject):
         except ScrubjayError as error:
             self._bench.notify(str(error), "bad")
             return
-        self.answers.make_way()
         self.fixes.start(replace(goal, value=value), Plan())

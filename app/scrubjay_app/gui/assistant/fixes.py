@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
 from scrubjay.assistant.fixing.fixer import Plan, find_fix
 from scrubjay.assistant.fixing.goal import Goal
@@ -37,6 +37,8 @@ _TITLES = {
 
 
 class Fixes(QObject):
+    took_the_pane = Signal()
+
     def __init__(self, bench: Workbench, pane: AssistantPane, policy: AssistantPolicy) -> None:
         super().__init__(pane)
         self.goal: Goal | None = None
@@ -63,10 +65,9 @@ class Fixes(QObject):
             self._fail(str(error))
             return
         python = f"\nInterpreter: {goal.python}" if goal.python else ""
-        what = (
-            f"Looking for a fix runs this many times, with small changes, in a copy of {goal.root}:"
-        )
-        if not bench.confirm_run(f"{what}\n{label}{python}") or not bench.documents.save_all():
+        what = "To find a fix, Scrubjay runs this command many times, on changed copies of"
+        what += f" the folder “{goal.root.name}”:\n{label}{python}"
+        if not bench.confirm_run(what) or not bench.documents.save_all():
             return
         models, folder = bench.find(Models), bench.runs.new_path().with_suffix("")
 
@@ -110,12 +111,12 @@ class Fixes(QObject):
         patch = self.report and self.report.patch
         if patch and self._write(patch, undo=False):
             self.applied.append(patch)
-            self._show_report()
+            self.show_report()
 
     def undo(self) -> None:
         if self.applied and self._write(self.applied[-1], undo=True):
             self.applied.pop()
-            self._show_report()
+            self.show_report()
 
     def _write(self, patch: "Patch", undo: bool) -> bool:
         bench = self._bench
@@ -185,6 +186,7 @@ class Fixes(QObject):
 
     def _show(self, page: Page, keep_place: bool = False) -> None:
         self._page = page
+        self.took_the_pane.emit()
         self._pane.show_page(page, keep_place)
 
     def _show_progress(self, force: bool = False) -> None:
@@ -199,9 +201,9 @@ class Fixes(QObject):
         self.report = report
         self._mark(report.suspects[: 1 if report.fixed else None])
         self._suspects = report.suspects
-        self._show_report()
+        self.show_report()
 
-    def _show_report(self) -> None:
+    def show_report(self) -> None:
         report = self.report
         if report is None:
             return

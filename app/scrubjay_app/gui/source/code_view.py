@@ -126,7 +126,8 @@ class CodeView(Editor):
         for remark in remarks + self.overlay.remarks.get(line, []):
             room = area.right() - left - 2 * padding - 4
             text = metrics.elidedText(printable(remark.text), Qt.TextElideMode.ElideRight, room)
-            if len(text) < min(4, len(remark.text)):
+            # A name that has lost its value says nothing.
+            if len(text) < min(len(remark.text), max(6, remark.text.find(" = ") + 6)):
                 break
             width = metrics.horizontalAdvance(text) + 2 * padding
             box = QRectF(left, area.top() + 1, width + 1, area.height() - 2)

@@ -98,9 +98,10 @@ def _values(state: State, frame: Frame, names: Iterable[str]) -> str:
         if name in variables and name not in ("self", "cls") and name.isidentifier()
         if not is_definition(state, variables[name])
     ]
-    return "   ".join(
-        f"{name} = {state.text(variables[name], _VALUE_LIMIT)}" for name in shown[:_MOST_ON_A_LINE]
-    )
+    texts = [f"{n} = {state.text(variables[n], _VALUE_LIMIT)}" for n in shown[:_MOST_ON_A_LINE]]
+    # Containers go last, so that they are what is cut where there is little room.
+    order = sorted(range(len(texts)), key=lambda n: isinstance(variables[shown[n]], Ref))
+    return "   ".join(texts[n] for n in order)
 
 
 @lru_cache(maxsize=256)

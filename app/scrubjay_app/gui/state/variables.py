@@ -15,6 +15,7 @@ from scrubjay_app.gui.row_list import RowList
 from scrubjay_app.gui.rows import Column, Row, Span, note_row
 from scrubjay_app.gui.source.line_values import is_definition
 from scrubjay_app.gui.state.parts import TEXT_LIMIT, differs, part_count, parts, type_text
+from scrubjay_app.gui.theme import theme
 from scrubjay_app.gui.widgets import FollowingPane, column
 from scrubjay_app.gui.workbench import Workbench
 
@@ -45,6 +46,7 @@ class VariablesPane(FollowingPane):
         """By expression, so that it holds in every frame: how many parts are shown."""
         self.setLayout(column(self.rows.header, self.rows))
         overview.changed.connect(self.refresh_if_seen)
+        self.rows.resized.connect(self.refresh_if_seen)
         bench.redrawn.connect(self.refresh_if_seen)
 
     def refresh(self) -> None:
@@ -53,10 +55,14 @@ class VariablesPane(FollowingPane):
         if state is None or frame is None:
             self.rows.show_rows([], "Record a run to see its variables at every step.")
             return
-        extra = [each for each in self.bench.variable_columns if each.shown()]
+        # Where room is short, names and values come first.
+        room = self.width() / theme().zoom
+        extra = [each for each in self.bench.variable_columns if room > 320 and each.shown()]
+        longest = max((len(name) for name in frame.variables if name.isidentifier()), default=0)
+        names = min(max(longest + (4 if self._unfolded else 0), 6) * 8 + 22, room * 0.33)
         self.rows.set_columns(
             [
-                Column("Name", 0.8),
+                Column("Name", width=round(names)),
                 Column("Value", 1.2),
                 Column("Next", 0.95),
                 *(Column(each.title, 1.35, tone="predicted") for each in extra),
@@ -98,6 +104,7 @@ class VariablesPane(FollowingPane):
         step, coming = now.after.step if now.after else None, ""
         if step is not None:
             coming = str(step.line) if step.event == "line" else step.detail or step.event
+            coming = coming.replace("unwind", "leaves")
         cells = [[Span("line", "muted", code=False)], [Span(str(max(1, now.frame.line)), "muted")]]
         return self._with_future(Row(cells, 0), now, coming, LINE_ROW)
 

@@ -38,7 +38,8 @@ def paint_thread(
     # Deep recursion has more levels than pixels, so some levels stand for the rest.
     every = max(1, int(np.ceil(_THINNEST / height)))
     gap = 1.5 if height > 7 else 0.5 if height > 3 else 0
-    colors = _site_colors(shape, theme().hex("border"), theme().dark)
+    neutral = theme().color("border") if theme().dark else theme().color("raised").darker(108)
+    colors = _site_colors(shape, neutral.name(), theme().dark)
     painter.setFont(theme().ui_font(11))
     for depth in range(0, levels, every):
         band = QRectF(area.left(), area.top() + depth * height, area.width(), height * every - gap)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from scrubjay.assistant.explaining import events
-from scrubjay.assistant.explaining.account import Account, Fact, code, counted
+from scrubjay.assistant.explaining.account import Account, Fact, code
 from scrubjay.assistant.explaining.lines import line_facts
 from scrubjay.assistant.explaining.mistakes import find_mistakes
 from scrubjay.assistant.explaining.moment import Moment, exception_name, where
@@ -146,9 +146,7 @@ class Explainer:
             yield Fact(ending.reason)
         else:
             last = self.moment(len(recording) - 1)
-            yield Fact(
-                f"{ending.reason} It took {counted(len(recording), 'step')}.", len(recording) - 1
-            )
+            yield Fact(ending.reason, len(recording) - 1)
             endless = events.endless_loop(last) if ending.outcome in ("limit", "stopped") else None
             if endless:
                 yield from events.loop_account(*endless)
