@@ -1,4 +1,4 @@
-"""Fixtures for every test: real recordings, the real command, and no trace in the user's folders."""
+"""For every test: real recordings, the real command, and no trace in the user's folders."""
 
 import itertools
 import json

@@ -317,7 +317,9 @@ class Frame:
             self.journal.flush()
         if plan.runs_to_flush:
             plan.runs_to_flush -= 1
-            plan.needs_preparing = plan.tangled or plan.runs_to_flush > 0
+            plan.needs_preparing = plan.tangled or plan.spins or plan.runs_to_flush > 0
+        if plan.spins:
+            self.frame.f_trace_opcodes = True
         if plan.tangled:
             probes = plan.with_loads if self.heap.has_defaultdicts else plan.probes
             self.pending = ask(probes, self.variables(), self.frame)

@@ -10,6 +10,9 @@ _VERSION = sys.version_info[:2]
 EVERY_LINE_HAS_AN_EVENT = _VERSION >= (3, 10)
 """Before, a jump into the middle of a line ran its stores unannounced."""
 
+A_JUMP_TO_ITSELF_IS_SILENT = (3, 10) <= _VERSION < (3, 12)
+"""`while True: pass` on one line gives no line events, so it would never reach a limit of steps."""
+
 COMPREHENSIONS_ARE_INLINED = _VERSION >= (3, 12)
 
 COMPREHENSION_VARIABLES_ARE_FRAGILE = _VERSION == (3, 12)

@@ -145,6 +145,8 @@ class Tracer(bdb.Bdb):
                 followed.exception(arg[1])
                 if followed.parent is None and thread is self._main:
                     self._exiting = followed if inherits(arg[0], SystemExit) else None
+            elif event == "opcode" and not followed.plan.spins:
+                frame.f_trace_opcodes = False
             elif self._edit is not None and self.journal.steps >= self._edit[0]:
                 self._make_edit(followed, *self._edit)
                 return False

@@ -13,6 +13,7 @@ import pytest
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.run import Run
 from scrubjay.recording.settings import MEGABYTE, Limits, RunSettings
+from tests.recorder_checks.pythons import every_python
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals or resource limits")
 
@@ -39,6 +40,12 @@ def test_the_step_limit_is_exact_and_cannot_be_caught(record_source, steps):
     assert recording.ending.limit == "steps"
     assert f"{steps:,} steps" in recording.ending.reason
     assert max(recording.changes(recording.state(0).frame.scope)) < steps
+
+
+@every_python
+def test_a_loop_of_one_instruction_meets_the_step_limit(record_source, python):
+    recording = record_source("while True: pass", python=python, limits=Limits(500, seconds=60))
+    assert (len(recording), recording.ending.limit) == (500, "steps")
 
 
 def test_a_run_of_exactly_the_limit_finishes(record_source):
