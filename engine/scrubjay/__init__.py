@@ -3,4 +3,24 @@
 Only names in `__all__` are a public interface. Every submodule is private.
 """
 
-__all__: list[str] = []
+from typing import TYPE_CHECKING
+
+from scrubjay.errors import ScrubjayError
+
+if TYPE_CHECKING:
+    from scrubjay.library import Change, Guess, Predictor, Run, Step, open, record
+
+__all__ = ["Change", "Guess", "Predictor", "Run", "ScrubjayError", "Step", "open", "record"]
+
+
+def __getattr__(name: str) -> object:
+    # The library needs NumPy, which `scrubjay record` should not wait for.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from scrubjay import library
+
+    return getattr(library, name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -51,13 +51,8 @@ def _row(state: State) -> dict[str, object]:
         "detail": step.detail or None,
         "depth": step.depth,
         "frame": step.frame,
-        "value": _value(state),
+        "value": state.value_text(),
     }
-
-
-def _value(state: State) -> str | None:
-    has_value = state.step.event in ("return", "exception") and state.step.detail != "unwind"
-    return state.text(state.value) if has_value else None
 
 
 class _Listing:
@@ -79,7 +74,7 @@ class _Listing:
         elif step.event == "call":
             what = f"{step.detail or 'call'} {step.function}"
         else:
-            what = f"{step.detail or step.event} {_value(state) or step.function}"
+            what = f"{step.detail or step.event} {state.value_text() or step.function}"
         place = f"{Path(step.file).name}:{step.line}"
         changed = [f"{name} = {text}" for name, text in now.items() if before.get(name) != text]
         remark = f"    # {', '.join(changed)}" if changed else ""

@@ -76,6 +76,11 @@ class State:
             return None
         return decode(self.recording.store.cells(self.step.frame, self.step.index).cells[RESULT])
 
+    def value_text(self) -> str | None:
+        """None where nothing is returned, yielded or raised."""
+        has_value = self.step.event in ("return", "exception") and self.step.detail != "unwind"
+        return self.text(self.value) if has_value else None
+
     def variables(self, scope: int) -> Mapping[str, Value]:
         """Those of any frame or module, on this stack or not. Empty unless it exists now."""
         return self.recording.store.variables(scope, self.step.index)

@@ -3,9 +3,9 @@
 from functools import partial
 
 import numpy as np
-from scrubjay.recording.state import Frame
 
 from scrubjay.navigation.scanning import Steps, site_tables
+from scrubjay.recording.state import Frame
 from scrubjay_app.gui.marks import NO_STEPS
 from scrubjay_app.gui.overview import Overview, Shape
 from scrubjay_app.gui.row_list import RowList

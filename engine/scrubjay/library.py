@@ -1,0 +1,232 @@
+"""The public interface, as `import scrubjay` gives it. docs/library.md describes it."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from scrubjay.errors import RunError, ScrubjayError
+from scrubjay.navigation.expressions import Expression
+from scrubjay.navigation.history import history
+from scrubjay.navigation.moves import step_into, step_out, step_over
+from scrubjay.navigation.naming import named_place
+from scrubjay.navigation.origins import line_inputs
+from scrubjay.navigation.scanning import BACKWARD, FORWARD
+from scrubjay.navigation.search import search
+from scrubjay.prediction.comparison import Verdict, compare
+from scrubjay.prediction.predictions import ACTIONS, Action, Predictor
+from scrubjay.recording import run as running
+from scrubjay.recording.ending import Outcome
+from scrubjay.recording.recording import Recording
+from scrubjay.recording.settings import Limits, RunSettings
+from scrubjay.recording.state import State
+from scrubjay.recording.steps import Event
+
+__all__ = ["Change", "Guess", "Predictor", "Run", "Step", "open", "record"]
+
+
+def record(
+    script: str | os.PathLike[str] | None = None,
+    arguments: Sequence[str] = (),
+    *,
+    to: str | os.PathLike[str],
+    module: str | None = None,
+    input: str | None = None,
+    python: str | None = None,
+    directory: str | os.PathLike[str] | None = None,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    seed: int | None = None,
+    max_steps: int = Limits.steps,
+    timeout: float = Limits.seconds,
+) -> "Run":
+    """Run a script, or a module as `python -m` does, in a child process, and save it in `to`.
+
+    Nothing is printed. A program that crashes or meets a limit is no error: see `Run.outcome`.
+    """
+    if (script is None) == (module is None):
+        raise RunError("Give either a script or a module to record.")
+    if any(isinstance(words, str) for words in (arguments, include, exclude)):
+        raise RunError("Give arguments, include and exclude as lists of strings.")
+    settings = RunSettings(
+        script=None if script is None else Path(script),
+        module=module,
+        arguments=tuple(map(str, arguments)),
+        input=input,
+        python=python,
+        directory=None if directory is None else Path(directory),
+        include=tuple(include),
+        exclude=tuple(exclude),
+        random_seed=seed,
+        limits=Limits(steps=max_steps, seconds=timeout),
+    )
+    return Run(running.record(settings, Path(to)))
+
+
+def open(path: str | os.PathLike[str]) -> "Run":
+    """Open a `.jay` file. It runs nothing."""
+    return Run(Recording.open(Path(path)))
+
+
+class Run:
+    """A recording, as a sequence of steps that are read when they are asked for."""
+
+    def __init__(self, recording: Recording) -> None:
+        self._recording = recording
+        self.outcome: Outcome = recording.ending.outcome
+        self.exit_code: int | None = recording.ending.exit_code
+        self.reason: str = recording.ending.reason
+
+    def __repr__(self) -> str:
+        return f"<Run of {len(self):,} steps: {self.outcome}>"
+
+    def __len__(self) -> int:
+        return len(self._recording)
+
+    def __getitem__(self, index: int) -> "Step":
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"there is no step {index} in a run of {len(self):,}")
+        return Step(self._recording.state(index % len(self)))
+
+    def __iter__(self) -> Iterator["Step"]:
+        return (Step(State(self._recording, step)) for step in self._recording.steps())
+
+    @property
+    def output(self) -> str:
+        """All that the program wrote to `sys.stdout`."""
+        return "".join(each.text for each in self._recording.output if each.stream == "stdout")
+
+    @property
+    def failure(self) -> "Step | None":
+        """Where the exception that ended the program was raised."""
+        failure = self._recording.ending.failure
+        return None if failure is None or failure.step is None else self[failure.step]
+
+    def search(self, query: str) -> Iterator["Step"]:
+        """The steps that a value, a function's name, a condition or printed text finds."""
+        return (self[hit.step] for hit in search(self._recording, query))
+
+    def history(self, name: str, step: int | None = None) -> Iterator["Change"]:
+        """Every change of what `name` means at `step`, or where it last means anything."""
+        place = named_place(self._recording, name, step)
+        return (
+            Change(each.step, each.line, name, each.text if each.bound else None)
+            for each in history(self._recording, place)
+        )
+
+    def close(self) -> None:
+        self._recording.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+class Step:
+    """One call, line, return or exception. A `line` step shows the state before that line runs."""
+
+    def __init__(self, state: State) -> None:
+        self._state, step = state, state.step
+        self.index: int = step.index
+        self.event: Event = step.event
+        self.file: str = step.file
+        self.line: int = step.line
+        self.function: str = step.function
+        self.thread: int = step.thread
+
+    def __repr__(self) -> str:
+        return f"<Step {self.index}: {self.event} at {Path(self.file).name}:{self.line}>"
+
+    @cached_property
+    def locals(self) -> Mapping[str, str]:
+        return self._state.locals()
+
+    @property
+    def value(self) -> str | None:
+        """The text of what is returned, yielded or raised."""
+        return self._state.value_text()
+
+    @property
+    def source(self) -> str:
+        """The line as it ran, without its indentation."""
+        lines = self._state.recording.sources.get(self.file, "").split("\n")
+        return "".join(lines[self.line - 1 : self.line]).strip()
+
+    @property
+    def caller(self) -> "Step | None":
+        """The step of the line that called this function."""
+        return self._at(self._state.frame.caller_step)
+
+    def evaluate(self, expression: str) -> object:
+        """A watch expression's value, as built-in data. None of the program's code is run."""
+        return Expression(expression).value_at(self._state)
+
+    def inputs(self) -> list["Change"]:
+        """Where each value that this line reads was last changed."""
+        origins = line_inputs(self._state.recording, self.index)
+        return [Change(each.step, each.line, each.label, each.text) for each in origins]
+
+    def into(self, *, back: bool = False) -> "Step | None":
+        return self._at(step_into(self._state.recording, self.index, BACKWARD if back else FORWARD))
+
+    def over(self, *, back: bool = False) -> "Step | None":
+        return self._at(step_over(self._state.recording, self.index, BACKWARD if back else FORWARD))
+
+    def out(self, *, back: bool = False) -> "Step | None":
+        return self._at(step_out(self._state.recording, self.index, BACKWARD if back else FORWARD))
+
+    def predict(
+        self, predictor: Predictor, action: Action = "step-over", line: int | None = None
+    ) -> "Guess":
+        """Where a model expects `action` to lead. `line` is the breakpoint's."""
+        if action not in ACTIONS:
+            raise ScrubjayError(f"There is no action {action!r}. Use one of {', '.join(ACTIONS)}.")
+        comparison = compare(self._state.recording, predictor, self.index, action, line)
+        prediction, state = comparison.prediction, comparison.prediction.state
+        return Guess(
+            event=state.event if state else None,
+            line=state.line if state else None,
+            locals=state.locals if state else {},
+            value=state.value if state else None,
+            confidence=prediction.confidence,
+            verdict=comparison.verdict,
+            differences=tuple(part.name for part in comparison.differences),
+            reason=prediction.reason,
+            actual=self._at(comparison.target),
+        )
+
+    def _at(self, index: int | None) -> "Step | None":
+        return None if index is None else Step(self._state.recording.state(index))
+
+
+@dataclass(frozen=True)
+class Change:
+    step: int
+    line: int
+    """The line that made the change."""
+    name: str
+    value: str | None
+    """None if it was deleted."""
+
+
+@dataclass(frozen=True)
+class Guess:
+    """A predicted state, and how it compares with the recorded one."""
+
+    event: str | None
+    """None if the model abstains."""
+    line: int | None
+    locals: Mapping[str, str]
+    value: str | None
+    confidence: float
+    verdict: Verdict
+    differences: tuple[str, ...]
+    """The names of the variables that differ, and `event`, `line` or `value`."""
+    reason: str
+    """Why it abstains."""
+    actual: Step | None
+    """Where the action really leads. None for the program's exit."""
