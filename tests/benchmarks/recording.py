@@ -8,6 +8,7 @@ Every time is a whole process's, start-up included. The rivals need `pip install
 """
 
 import argparse
+import gc
 import importlib.util
 import json
 import random
@@ -109,16 +110,22 @@ def read(options, out):
     start = time.perf_counter()
     recording = Recording.open(options.file)
     opening, seeks = time.perf_counter() - start, []
+    own, collections = [], []
+    gc.callbacks.append(lambda phase, _: collections.append(time.perf_counter()))
     for step in random.Random(1).sample(range(len(recording)), 300):
+        collections.clear()
         start = time.perf_counter()
         state = recording.state(step)
         assert state.stack and state.locals() is not None
         seeks.append(round((time.perf_counter() - start) * 1e3, 1))
+        own.append(seeks[-1] - (sum(collections[1::2]) - sum(collections[::2])) * 1e3)
     seeks.sort()
     figures = {
         "steps": len(recording),
         "open_seconds": round(opening, 2),
         "seek_ms": {"median": seeks[150], "95th": seeks[285], "worst": seeks[-1]},
+        "over_20_ms": sum(each > 20 for each in seeks),
+        "worst_without_the_cycle_collector": round(max(own), 1),
         "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000,
     }
     print(json.dumps(figures), flush=True)

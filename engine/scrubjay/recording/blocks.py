@@ -3,10 +3,12 @@
 docs/formats.md describes the whole format.
 """
 
+import gc
 import json
 import struct
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, BinaryIO
@@ -28,6 +30,7 @@ LARGEST_SECTION = 256 << 20
 _BLOCK_HEADER = struct.Struct("<4sII")
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+_decode = json.JSONDecoder().raw_decode
 
 
 def to_json(data: object) -> bytes:
@@ -36,6 +39,31 @@ def to_json(data: object) -> bytes:
 
 def from_json(data: bytes) -> Any:
     return json.loads(data.decode("utf-8", "surrogatepass"))
+
+
+def json_member(text: str, key: int) -> Any:
+    """One member of a JSON object that holds no other objects, without parsing the rest.
+
+    A quote inside a string is escaped, so only the key itself can match. None if it is absent.
+    """
+    name = f'"{key}":['
+    for before in ",{":
+        if (at := text.find(before + name)) >= 0:
+            with _collector_paused():
+                return _decode(text, at + len(name))[0]
+    return json.loads(text).get(str(key)) if f'"{key}"' in text else None
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Thousands of new lists, with no cycle among them, would set off one pass after another."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def pack_block(tag: bytes, sections: Sequence[bytes]) -> bytes:

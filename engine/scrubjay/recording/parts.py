@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import json
 import os
 import threading
 import zlib
@@ -16,8 +17,9 @@ from numpy.typing import NDArray
 from scrubjay.errors import RecordingError
 from scrubjay.recorder.protocol import ROW_BYTES, WINDOW
 from scrubjay.recording import blocks
-from scrubjay.recording.blocks import Block, from_json, inflate
+from scrubjay.recording.blocks import Block, from_json, inflate, json_member
 from scrubjay.recording.cells import Change
+from scrubjay.recording.recent import Recent
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -35,6 +37,7 @@ _LARGEST_SUMMARY = 64 << 20
 _MOST_OLDER = 16 << 20
 _MOST_STEPS_PER_BYTE = 100
 _PART_BITS = 24
+_CACHED_CHANGES = 20_000
 
 
 def checked(read: Callable[_P, _T]) -> Callable[_P, _T]:
@@ -65,7 +68,8 @@ class Parts:
         self._lock = threading.Lock()
         self._file = _open(path)
         self.columns = functools.lru_cache(64)(self.read_columns)
-        self.bucket = functools.lru_cache(96)(self._read_bucket)
+        self._texts = functools.lru_cache(96)(self._read_text)
+        self._changes = Recent(self._read_changes, _CACHED_CHANGES)
         try:
             self.format = blocks.check_signature(self._file, str(path))
             self._read_summaries(path)
@@ -114,10 +118,22 @@ class Parts:
         data = self._section(self._blocks[part], blocks.COLUMNS, ROW_BYTES * steps)
         return np.frombuffer(data, "<u4").reshape(steps, 4).T
 
-    def _read_bucket(self, part: int, bucket: int) -> dict[str, list[Change]]:
-        data = self._section(self._blocks[part], blocks.FIRST_BUCKET + bucket)
-        changes: dict[str, list[Change]] = from_json(data) if data else {}
+    def bucket(self, part: int, bucket: int) -> dict[str, list[Change]]:
+        changes: dict[str, list[Change]] = json.loads(self._read_text(part, bucket))
         return changes
+
+    def changes(self, number: int, part: int) -> list[Change]:
+        """Those of one object or frame."""
+        return self._changes.get((number, part))
+
+    def _read_changes(self, place: tuple[int, int]) -> tuple[list[Change], int]:
+        number, part = place
+        changes = json_member(self._texts(part, number % blocks.BUCKETS), number) or []
+        return changes, 10 + len(changes) + sum(map(_cells_in, changes[:1])) // 4
+
+    def _read_text(self, part: int, bucket: int) -> str:
+        data = self._section(self._blocks[part], blocks.FIRST_BUCKET + bucket)
+        return data.decode("utf-8", "surrogatepass") or "{}"
 
     def _section(self, block: Block, index: int, most: int = blocks.LARGEST_SECTION) -> bytes:
         return inflate(self._read(*block.offsets[index : index + 2]), most)
@@ -163,6 +179,10 @@ class Parts:
         self.starts.append(self.starts[-1] + steps)
         self._highest.append(int(summary["highest"]))
         self._blocks.append(block)
+
+
+def _cells_in(change: Change) -> int:
+    return sum(len(field) for field in change if isinstance(field, list))
 
 
 def _open(path: Path) -> BinaryIO:

@@ -46,7 +46,7 @@ class Replay:
 
     def has_ended(self, frame: int, step: int) -> bool:
         for part in self._parts.parts_with(frame)[-1:]:
-            for change in self._changes_in(frame, part)[-1:]:
+            for change in self._parts.changes(frame, part)[-1:]:
                 return len(change) == ENDED and bool(self._parts.window(part) + change[0] < step)
         return False
 
@@ -82,12 +82,9 @@ class Replay:
         first, last = self._parts.part_of(within.start), self._parts.part_of(within.stop - 1)
         for part in parts[bisect_left(parts, first) : bisect_right(parts, last)]:
             window = self._parts.window(part)
-            for change in filter(_is_news, self._changes_in(number, part)):
+            for change in filter(_is_news, self._parts.changes(number, part)):
                 if window + change[0] in within:
                     yield window + change[0], change
-
-    def _changes_in(self, number: int, part: int) -> list[Change]:
-        return self._parts.bucket(part, number % BUCKETS).get(str(number), [])
 
     def _seek(self, number: int, step: int, cursor: _Cursor | None) -> _Cursor:
         starts, parts = self._parts.starts, self._parts.parts_with(number)
@@ -106,7 +103,7 @@ class Replay:
         else:
             skip, cells = self._start(number, parts[first])
         for part in parts[first:count]:
-            changes, window = self._changes_in(number, part), self._parts.window(part)
+            changes, window = self._parts.changes(number, part), self._parts.window(part)
             applied = bisect_right(changes, step - window, key=itemgetter(0))
             cells.apply(changes[skip:applied])
             skip = 0
@@ -115,14 +112,14 @@ class Replay:
         return _Cursor(cells, part, applied, range(since, until))
 
     def _starts_whole(self, number: int, part: int) -> bool:
-        return any(change[0] <= COPY for change in self._changes_in(number, part)[:1])
+        return any(change[0] <= COPY for change in self._parts.changes(number, part)[:1])
 
     def _start(self, number: int, part: int) -> tuple[int, Cells]:
         """How many of a part's changes to skip, and the cells to apply the rest to."""
         cells = Cells()
-        for change in self._changes_in(number, part)[:1]:
+        for change in self._parts.changes(number, part)[:1]:
             if change[0] == SAME_CELLS:
-                cells.apply(self._changes_in(number, range(part)[change[1]])[:1])
+                cells.apply(self._parts.changes(number, range(part)[change[1]])[:1])
                 cells.length = change[2]
                 return 1, cells
         return 0, cells
