@@ -19,6 +19,7 @@ from scrubjay_models.finetuning.examples import Example, examples_of
 from scrubjay_models.finetuning.plan import Outcome, Plan
 from scrubjay_models.progress import Progress
 from scrubjay_models.runtime.support import gpu_allowed, thread_count
+from scrubjay_models.training.precision import product_type
 
 # Its annotations are too partial to check against.
 _hf: Any = transformers
@@ -95,17 +96,10 @@ def _device() -> torch.device:
     return accelerator if accelerator and gpu_allowed() else torch.device("cpu")
 
 
-def _has_bfloat16(device: torch.device) -> bool:
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported()
-    # Without the instructions it is emulated, and many times slower than 32 bits.
-    return device.type == "cpu" and bool(getattr(torch.cpu, "_is_avx512_bf16_supported", bool)())
-
-
 class _Learner:
     def __init__(self, base: Path) -> None:
         self.device = _device()
-        self._bfloat16 = _has_bfloat16(self.device)
+        self._bfloat16 = product_type(self.device) is torch.bfloat16
         self.model = _hf.AutoModelForCausalLM.from_pretrained(
             base, dtype=torch.float32, use_safetensors=True
         ).to(self.device)

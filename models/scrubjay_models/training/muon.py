@@ -1,4 +1,4 @@
-"""The Muon optimizer, in float32.
+"""The Muon optimizer.
 
 PyTorch's own always works in bfloat16, which is many times slower on most CPUs.
 """
@@ -8,6 +8,8 @@ from typing import Any
 
 import torch
 from torch import Tensor
+
+from scrubjay_models.training.precision import product_type
 
 _MOMENTUM = 0.92
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
@@ -41,7 +43,7 @@ def _orthogonalized(matrix: Tensor) -> Tensor:
     if matrix.shape[0] > matrix.shape[1]:
         return _orthogonalized(matrix.T).T
     a, b, c = _NEWTON_SCHULZ
-    x: Tensor = matrix / (matrix.norm() + 1e-12)
+    x: Tensor = (matrix / (matrix.norm() + 1e-12)).to(product_type(matrix.device))
     for _ in range(_ITERATIONS):
         gram = x @ x.T
         x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)

@@ -19,6 +19,7 @@ from scrubjay_models.bundled.weights import (
     rotations,
 )
 from scrubjay_models.training.hints import PROBES, UNASKED
+from scrubjay_models.training.precision import product_type
 
 _PERIODS = (2, 3, 4, 5, 10, 7, 16, 32, 64, 200)
 _NUMBER_TRAITS = 2 * len(_PERIODS) + 23
@@ -116,11 +117,11 @@ class _Layer(nn.Module):
 
     def _project(self, x: Tensor, norm: str, name: str) -> Tensor:
         # Scaling the matrix is cheaper than scaling every position.
-        return functional.linear(x, self.parts[name] * self.parts[norm])
+        return _product(x, self.parts[name] * self.parts[norm])
 
     def attend(self, x: Tensor, turns: Tensor, groups: list[tuple[int, int]]) -> Tensor:
-        x = _normalized(x)
-        q, k, values = (self._project(x, "attn_norm", f"attn_{each}") for each in "qkv")
+        x = _normalized(x).to(product_type(x.device))
+        q, k, values = (self._project(x, "attn_norm", f"attn_{each}").float() for each in "qkv")
         sizes = [count * length for count, length in groups]
         pieces = (
             torch.split(each, sizes) for each in (_rotated(q, turns), _rotated(k, turns), values)
@@ -128,15 +129,28 @@ class _Layer(nn.Module):
         mixed = []
         for (count, length), *three in zip(groups, *pieces, strict=True):
             q, k, values = (t.view(count, length, -1, HEAD_WIDTH).transpose(1, 2) for t in three)
-            heads = functional.scaled_dot_product_attention(q, k, values, is_causal=True)
-            mixed.append(heads.transpose(1, 2).reshape(count * length, -1))
+            mixed.append(_attention(q, k, values).transpose(1, 2).reshape(count * length, -1))
         return torch.cat(mixed)
 
     def finish(self, x: Tensor, attended: Tensor) -> Tensor:
-        x = torch.addmm(x, attended, self.parts["attn_output"].T)
-        normal = _normalized(x)
+        x = x + _product(attended, self.parts["attn_output"])
+        normal = _normalized(x).to(product_type(x.device))
         gate, up = (self._project(normal, "ffn_norm", name) for name in ("ffn_gate", "ffn_up"))
-        return torch.addmm(x, functional.silu(gate) * up, self.parts["ffn_down"].T)
+        return x + _product(functional.silu(gate) * up, self.parts["ffn_down"])
+
+
+def _product(x: Tensor, matrix: Tensor) -> Tensor:
+    kind = product_type(x.device)
+    return functional.linear(x.to(kind), matrix.to(kind))
+
+
+def _attention(q: Tensor, k: Tensor, values: Tensor) -> Tensor:
+    """Causal. On sequences this short, plain products beat PyTorch's fused kernel on a CPU."""
+    shape, length = q.shape, q.shape[2]
+    q, k, values = (each.flatten(0, 1) for each in (q, k, values))
+    future = torch.full((length, length), -1e9, device=q.device).triu(1)
+    scores = torch.baddbmm(future, q, k.transpose(1, 2), alpha=HEAD_WIDTH**-0.5)
+    return (scores.softmax(-1) @ values).view(shape)
 
 
 def _rotated(x: Tensor, turns: Tensor) -> Tensor:

@@ -15,6 +15,7 @@ from scrubjay_models.training.examples import make_example
 
 torch = pytest.importorskip("torch")
 
+from scrubjay_models.training import network  # noqa: E402
 from scrubjay_models.training.mixture import lay_out  # noqa: E402
 from scrubjay_models.training.network import Network, deepened, starting_weights  # noqa: E402
 from scrubjay_models.training.run import Plan  # noqa: E402
@@ -39,7 +40,8 @@ def options(tmp_path):
     return [*paths, "--batch", "300", "--questions", "5", "--no-harvest"]
 
 
-def test_numpy_agrees_with_pytorch_and_added_layers_change_nothing():
+def test_numpy_agrees_with_pytorch_and_added_layers_change_nothing(monkeypatch):
+    monkeypatch.setattr(network, "product_type", lambda device: torch.float32)
     trainer = Trainer(Weights.untrained(shape=TINY), GENERATED, CPU)
     for _ in range(3):
         trainer.step(300, rate=30)
