@@ -206,7 +206,8 @@ def _fill(template, generator):
 
 def program(seed, statements=150, size=5, crowd=3, rounds=2):
     generator = random.Random(seed)
-    mortal = generator.choice(["0", "iter(())", "drain([])"])
+    # An open generator would die inside the oracle's trace function, which then misses its steps.
+    mortal = generator.choice(["0", "iter(())", "(lambda g: g.close() or g)(drain([]))"])
     lines = [f"for _ in range({rounds}):"]
     for _ in range(statements):
         statement = _fill(generator.choice(STATEMENTS), generator)

@@ -124,8 +124,8 @@ class OutputPane(FollowingPane):
     def _footer(self, later: int) -> Row:
         if self._shows_future:
             return note_row("Hide what is printed later", lambda: self._show_future(False))
-        lines = "line" if later == 1 else f"{later:,} lines"
-        return note_row(f"Show the {lines} printed later", lambda: self._show_future(True))
+        lines = "1 line that is" if later == 1 else f"{later:,} lines that are"
+        return note_row(f"Show {lines} printed later", lambda: self._show_future(True))
 
     def _placeholder(self) -> str:
         if self._live:

@@ -106,7 +106,8 @@ class Panes(QObject):
     def hide(self, id: str) -> None:
         if dock := self._docks.get(id):
             gives_back_room = dock.pane.width and not dock.isHidden() and not self.presenting
-            beside = [each for each in self.area.tabifiedDockWidgets(dock) if not each.isHidden()]
+            tabs = self.area.tabifiedDockWidgets(dock)
+            beside = [each for each in tabs if isinstance(each, Dock) and not each.isHidden()]
             dock.hide()
             if gives_back_room and beside and self._arranged:
                 width = self._width_for(beside[0])

@@ -86,7 +86,7 @@ class Plan:
         self.changes_early = bool(self.probes) or in_place or not effects.binds_last
         """Something may have changed by the time that it calls a function."""
         self.runs_to_flush = _ALWAYS if effects.may_not_return else _FIRST_RUNS
-        self.spins = ("SPIN", "") in stores
+        self.spins = A_JUMP_TO_ITSELF_IS_SILENT and ("SPIN", "") in stores
         self.needs_preparing = True
 
 
@@ -190,7 +190,7 @@ class Code:
 
 def _stores_by_line(code: CodeType) -> dict[int | None, list[tuple[str, str]]]:
     """Each line's stores, as the kind of variable and its name. The bytecode knows of some that
-    the source does not show, such as the end of an `except … as` block. A silent endless loop is
+    the source does not show, such as the end of an `except … as` block. A jump to itself is
     noted as the kind SPIN."""
     starts: dict[int, int | None] = dict(findlinestarts(code))
     if EVERY_LINE_HAS_AN_EVENT:
@@ -205,7 +205,6 @@ def _stores_by_line(code: CodeType) -> dict[int | None, list[tuple[str, str]]]:
             names = names if type(names) is tuple else (names,)
             names = names[:1] if "LOAD" in words[2:] else names
             stores.setdefault(line, []).extend((words[1], name) for name in names)
-        elif A_JUMP_TO_ITSELF_IS_SILENT and words[0] == "JUMP":
-            if instruction.argval == instruction.offset:
-                stores.setdefault(line, []).append(("SPIN", ""))
+        elif words[0] == "JUMP" and instruction.argval == instruction.offset:
+            stores.setdefault(line, []).append(("SPIN", ""))
     return stores

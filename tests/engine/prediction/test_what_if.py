@@ -49,7 +49,7 @@ def test_it_shows_where_a_wrong_guess_parts_from_the_real_run(record_source, tmp
     class Slips(Oracle):
         def answer_one(self, operation):
             return (
-                Answer(0.5, 0) if operation.operands == (102, 3) else super().answer_one(operation)
+                Answer(1.0, 0) if operation.operands == (102, 3) else super().answer_one(operation)
             )
 
     recording = record_source(SOURCE)

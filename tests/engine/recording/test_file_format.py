@@ -68,7 +68,9 @@ def test_a_recording_of_format_1_still_opens_whole():
         assert (recording.format, len(recording)) == (1, 9040)
         assert recording.sources[recording.main_file] == (SAMPLES / "format-1.py").read_text()
         assert (recording.settings.arguments, recording.settings.input) == (("one",), "Ada\n")
-        assert "".join(piece.text for piece in recording.output) == "Name? Ada\nHello Ada\n"
+        printed = "".join(piece.text for piece in recording.output)
+        assert printed.startswith("Name? Ada\nHello Ada\nTraceback")
+        assert printed.endswith("KeyError: 'missing'\n")
         failure = recording.ending.failure
         assert (recording.ending.outcome, failure.type_name) == ("raised", "KeyError")
         state = recording.state(failure.step)
