@@ -67,6 +67,13 @@ def check_compiler() -> None:
         )
 
 
+def cmake_arguments(*options: str) -> str:
+    """For compiling llama-cpp-python. The user's own come last, and so win."""
+    include = (ROOT / "packaging" / "llama-only.cmake").as_posix()
+    ours = [f'"-DCMAKE_PROJECT_INCLUDE={include}"', *options]
+    return " ".join([*ours, os.environ.get("CMAKE_ARGS", "")])
+
+
 class Environment:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -94,14 +101,15 @@ class Environment:
         recipe = (ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes() + bytes(ROOT)
         return self.folder / f"installed-{part}-{hashlib.sha256(recipe).hexdigest()[:12]}"
 
-    def _pip(self, extras: str, pinned: bool = True) -> bool:
+    def _pip(self, extras: str, pinned: bool = True, **variables: str) -> bool:
         # Relative paths, since pip reads a path with brackets or spaces as something else.
         command = [str(self.python), "-m", "pip", "install", "--quiet", "--prefer-binary"]
         command += ["--no-compile", "--disable-pip-version-check"]
         command += ["--editable", f".[{extras}]" if extras else "."]
         if pinned:
             command += ["--constraint", str(CONSTRAINTS.relative_to(ROOT))]
-        return subprocess.call(command, cwd=str(ROOT), stdout=sys.stderr) == 0
+        variables = {**os.environ, **variables}
+        return subprocess.call(command, cwd=str(ROOT), env=variables, stdout=sys.stderr) == 0
 
     def install(self, part: str, extras: str = "") -> None:
         if self._stamp(part).exists():
@@ -119,8 +127,8 @@ class Environment:
         # Someone who built it for their GPU keeps that build, whatever its version.
         if not succeeds(self.python, "-m", "pip", "show", "llama-cpp-python"):
             check_compiler()
-            say("compiling llama-cpp-python, once; on two cores this takes about ten minutes")
-            if not self._pip("llama"):
+            say("compiling llama-cpp-python, once; on two cores this takes about four minutes")
+            if not self._pip("llama", CMAKE_ARGS=cmake_arguments()):
                 fail(
                     "llama-cpp-python could not be built, as pip says above. docs/installing.md "
                     "has the requirements. `run` without --llama works without it."

@@ -8,10 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bootstrap import CONSTRAINTS, ROOT, Environment, check_compiler, fail, say
+from bootstrap import CONSTRAINTS, ROOT, Environment, check_compiler, cmake_arguments, fail, say
 
 # A build tuned to this processor would die on others. AVX2 has been in PCs since 2013.
-_PORTABLE = ["-DGGML_NATIVE=OFF", "-DGGML_OPENMP=OFF", "-DLLAVA_BUILD=OFF"]
+_PORTABLE = ["-DGGML_NATIVE=OFF", "-DGGML_OPENMP=OFF"]
 _AVX2 = [f"-DGGML_{feature}=ON" for feature in ("AVX", "AVX2", "FMA", "F16C")]
 
 
@@ -42,11 +42,11 @@ def _portable_llama(python: Path, folder: Path) -> Path:
         check_compiler()
         say("compiling llama.cpp for ordinary processors, which takes some minutes")
         is_pc = platform.machine().lower() in ("x86_64", "amd64")
-        options = [*_PORTABLE, *(_AVX2 if is_pc else []), os.environ.get("CMAKE_ARGS", "")]
+        options = cmake_arguments(*_PORTABLE, *(_AVX2 if is_pc else []))
         # pip's cache does not know which options a wheel was built with.
         build = ["wheel", "--quiet", "--no-deps", "--no-cache-dir", "--wheel-dir", str(folder)]
         pinned = ["--constraint", str(CONSTRAINTS), "llama-cpp-python"]
-        _run(python, "-m", "pip", *build, *pinned, CMAKE_ARGS=" ".join(options))
+        _run(python, "-m", "pip", *build, *pinned, CMAKE_ARGS=options)
     return next(folder.glob("*.whl"))
 
 
