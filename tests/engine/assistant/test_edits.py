@@ -14,8 +14,8 @@ from scrubjay.assistant.fixing.rewriting import Focus
 BUGS = tomllib.loads((Path(__file__).parents[2] / "benchmarks" / "bugs.toml").read_text())
 
 
-def versions(text):
-    return {edit.applied(text) for edit in small_edits(text, range(1000), {})}
+def versions(text, types=None):
+    return {edit.applied(text) for edit in small_edits(text, range(1000), types or {})}
 
 
 @pytest.mark.parametrize(
@@ -33,10 +33,21 @@ def versions(text):
         ("print(f'{a - b}')", "print(f'{a + b}')"),
         ("y = a[b][0]", "y = a[0][b]"),
         ("for x in a:\n        y = 0\n        y += x", "y = 0\n    for x in a:\n        y += x"),
+        ("y = a[-1]", "y = a.pop()"),
+        ("y = [(0, 1), (1, 0), (0, -1)]", "y = [(0, 1), (1, 0), (0, -1), (-1, 0)]"),
+        (r"y = re.findall(r'\d', a)", r"y = re.findall(r'\d+', a)"),
+        ("y = a.split(b)", "y = a.split(b, maxsplit=1)"),
+        ("a.append(b)\n    f(a, b)", "a.append(b)\n    f(a, b)\n    a.pop()"),
     ],
 )
 def test_a_mistake_is_undone_with_the_layout_kept(wrong, right):
     assert f"def f(a, b):\n    {right}\n" in versions(f"def f(a, b):\n    {wrong}\n")
+
+
+def test_a_set_that_is_only_asked_is_filled():
+    wrong = "def f(a, seen):\n    if a not in seen:\n        f(a, seen)\n"
+    right = wrong.replace("        f(", "        seen.add(a)\n        f(")
+    assert right in versions(wrong, {"f:seen": ["set"]})
 
 
 def test_a_mutable_default_is_made_afresh():

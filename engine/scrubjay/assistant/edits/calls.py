@@ -92,6 +92,15 @@ _WRAPPERS: list[tuple[tuple[str, ...], str, float, str]] = [
     ((DICT,), "{}.values()", 4.5, ""),
     ((NUMBER, TEXT, LIST), "[{}]", 6, ""),
 ]
+# Optional arguments that are easily forgotten.
+_OPTIONS = {
+    "popitem": ["last=False"],
+    "move_to_end": ["last=False"],
+    "enumerate": ["start=1"],
+    "split": ["maxsplit=1"],
+    "splitlines": ["keepends=True"],
+    **{name: ["flags=re.IGNORECASE"] for name in ("match", "search", "findall", "sub")},
+}
 _IN_PLACE = {"sort": "sorted({whole}{more})", "reverse": "{whole}[::-1]"}
 
 
@@ -147,6 +156,8 @@ def _arguments(scope: Scope, node: ast.Call) -> Iterator[Edit]:
     why = "an argument was missing"
     if name in ("sorted", "sort"):
         yield called_with([*given, "reverse=True"], 2.5, "the order was the wrong way round")
+    for option in _OPTIONS.get(name, ()):
+        yield called_with([*given, option], 3.5, why)
     if name in ("sorted", "sort", "min", "max"):
         for key in ("len", "abs", "str.lower", "lambda item: item[1]"):
             yield called_with([*given, f"key={key}"], 5.5, why)
@@ -167,6 +178,9 @@ def _arguments(scope: Scope, node: ast.Call) -> Iterator[Edit]:
         for variable in scope.reach(node):
             cost = 3 if variable in scope.unread else 6
             yield called_with([*given, variable], cost, why, "TypeError")
+        for field in scope.fields_in_reach(node) if name in scope.module.defined else ():
+            if not hasattr(builtins, name):
+                yield called_with([*given, field], 5.5, why, "TypeError")
     if name == "append" and isinstance(node.func, ast.Attribute) and given:
         text = f"{parsed.source(node.func.value)}.insert(0, {given[0]})"
         yield parsed.replace(node, text, 4.5, "an item went on the wrong end")
@@ -218,6 +232,9 @@ def _wrapped(scope: Scope, node: ast.expr) -> Iterator[Edit]:
             if name != node.id:
                 why = "an index was taken for its item"
                 yield parsed.replace(node, f"{name}[{plain}]", 5 + extra, why)
+    for name in scope.helpers:
+        if called_name(node) != name != called_name(parent):
+            yield parsed.replace(node, f"{name}({plain})", 5 + extra, "a call was missing")
     if isinstance(parent, ast.Return | ast.Assign | ast.AugAssign):
         yield from _combined(scope, node)
 

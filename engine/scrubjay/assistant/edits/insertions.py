@@ -1,8 +1,10 @@
 """Statements that were left out."""
 
 import ast
+import itertools
 from collections.abc import Iterator
 
+from scrubjay.assistant.edits.bookkeeping import Update, bookkeeping
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.operators import simple_tests
 from scrubjay.assistant.edits.parsed import blocks_of, is_docstring, lines_of
@@ -42,7 +44,10 @@ def insertion_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
         return edit._replace(cures=cures, removes="return" in text or "break" in text)
 
     at_end = node is block[-1] and not isinstance(node, _JUMPS)
-    for text, cost, cures in _updates(scope, node, block):
+    for text, cost, cures in (*_updates(scope, node, block), *bookkeeping(scope, node)):
+        if isinstance(node, ast.Pass):
+            yield Edit(cost - 1, node.lineno, parsed.start(node), parsed.end(node), text, _MISSING)
+            continue
         yield put(span.start, text, cost + (0 if isinstance(node, _JUMPS) else 0.7), cures=cures)
         if at_end:
             yield put(span.stop, text, cost, cures=cures)
@@ -71,9 +76,7 @@ def insertion_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
             yield edit._replace(removes=False)
 
 
-def _updates(
-    scope: Scope, node: ast.stmt, block: list[ast.stmt]
-) -> Iterator[tuple[str, float, str]]:
+def _updates(scope: Scope, node: ast.stmt, block: list[ast.stmt]) -> Iterator[Update]:
     parsed = scope.parsed
     loops = [a for a in parsed.ancestors(node) if isinstance(a, ast.For | ast.While)]
     tested = set().union(*(names_in(loop.test) for loop in loops if isinstance(loop, ast.While)))
@@ -92,7 +95,10 @@ def _updates(
             for change, extra in (("+= 1", 0), ("-= 1", 0.3), ("= 0", 1), ("//= 2", 1.5)):
                 yield f"{name} {change}", cost + extra, cures
             yield f"{name} //= 10", cost + 1.5, cures
+            for factor in ("2", name) if loops else ():
+                yield f"{name} *= {factor}", cost + 1.5, cures
             for other in same:
+                yield f"{name} *= {other}", cost + 2.5, cures
                 yield f"{name} += {other}", cost + 1.5, cures
                 yield f"{name} -= {other}", cost + 2.5, cures
         if TRUTH in kinds:
@@ -140,6 +146,10 @@ def _guarded(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
 def _base_cases(scope: Scope, function: Function) -> Iterator[tuple[str, str, float]]:
     multiplies = any(isinstance(node, ast.Mult) for node in scope.nodes)
     neutral = "1" if multiplies else "0"
+    sizes = [name for name in parameters(function) if NUMBER in scope.kinds_of_name(name)]
+    for a, b in itertools.combinations(sizes[:3], 2) if scope.is_recursive else ():
+        for least, result in itertools.product("01", "01"):
+            yield f"{a} == {least} or {b} == {least}", result, 7
     for name in parameters(function):
         kinds = scope.kinds_of_name(name)
         tests = [f"{name} == 0", f"{name} <= 1", f"{name} < 0"] if NUMBER in kinds else []

@@ -4,6 +4,7 @@ import ast
 import difflib
 import itertools
 import math
+import re
 import string
 import sys
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ from scrubjay.assistant.edits.scope import (
 
 WRONG_CONSTANT = "a constant was wrong"
 _MOST_INGREDIENTS = 30
+_REPEATABLE = re.compile(r"(?:\\[dwsDWS]|\[[^\]]+\]|\.(?=[*+]))([*+?]{0,2})")
 _VALUES = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.BinOp)
 
 
@@ -60,8 +62,10 @@ def operand_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
 
 
 def _literal(scope: Scope, node: ast.expr, value: object) -> str:
-    text = repr(value)
-    if isinstance(value, str) and '"' in scope.parsed.source(node)[:2] and '"' not in value:
+    text, old = repr(value), scope.parsed.source(node)
+    if isinstance(value, str) and old[0] in "rR" and old[1] not in value and "\n" not in value:
+        return f"{old[:2]}{value}{old[1]}"
+    if isinstance(value, str) and '"' in old[:2] and '"' not in value:
         return f'"{text[1:-1]}"'
     return text
 
@@ -80,7 +84,7 @@ def _constant(scope: Scope, node: ast.Constant) -> Iterator[Edit]:
         near = [value + 1, value - 1, -value, value * 10, value / 10, value * 2, value / 2]
         options = [(round(n, 12), 3.5) for n in [*near, 0.0, 1.0, 0.5] if math.isfinite(n)]
     elif isinstance(value, str) and len(value) < 80:
-        options = list(_strings(value))
+        options = [*_strings(value), *_patterns(value)]
     elif value is None:
         options = [(0, 5), (False, 5), (True, 5), (-1, 5), ("", 5), ([], 5)]
     options += [(other, 4) for other in scope.constants[:20] if type(other) is type(value)]
@@ -128,6 +132,18 @@ def _strings(value: str) -> Iterator[tuple[str, float]]:
             yield value[:index] + value[index + 1 :], 7
 
 
+def _patterns(value: str) -> Iterator[tuple[str, float]]:
+    """In what may be a regular expression: how often a part repeats, and the anchors."""
+    atoms = list(_REPEATABLE.finditer(value))
+    for atom in atoms:
+        for times in ("", "+", "*", "?", "+?", "*?"):
+            cost = 3.5 if times in ("", "+", "*") else 5
+            yield value[: atom.start(1)] + times + value[atom.end(1) :], cost
+    if atoms:
+        yield value.removeprefix("^") if value.startswith("^") else f"^{value}", 4.5
+        yield value.removesuffix("$") if value.endswith("$") else f"{value}$", 4.5
+
+
 def _display(scope: Scope, node: ast.Tuple | ast.List | ast.Set) -> Iterator[Edit]:
     parsed, items = scope.parsed, node.elts
     if not items:
@@ -139,6 +155,9 @@ def _display(scope: Scope, node: ast.Tuple | ast.List | ast.Set) -> Iterator[Edi
         yield parsed.replace_by(node, items[0], 4, "a value was wrapped in a list by mistake")
         yield parsed.replace(node, "[]", 4.5, "a starting or empty value was wrong")
     elif len(items) <= 12:
+        for text in sorted(_missing_steps(items)):
+            at = parsed.end(items[-1])
+            yield Edit(3, node.lineno, at, at, f", {text}", "a direction was missing")
         for first, second in itertools.pairwise(items):
             spans = (
                 (parsed.start(first), parsed.start(second)),
@@ -146,6 +165,16 @@ def _display(scope: Scope, node: ast.Tuple | ast.List | ast.Set) -> Iterator[Edi
             )
             for start, end in spans:
                 yield Edit(5.5, first.lineno, start, end, "", "an item was not wanted", "", True)
+
+
+def _missing_steps(items: list[ast.expr]) -> set[str]:
+    """A table of moves such as `(0, 1), (1, 0), (0, -1)` usually goes each way."""
+    try:
+        steps = [ast.literal_eval(item) for item in items]
+    except (ValueError, TypeError):
+        return set()
+    pairs = all(type(s) is tuple and [*map(type, s)] == [int, int] for s in steps)
+    return {repr((-a, -b)) for a, b in steps if (-a, -b) not in steps} if pairs else set()
 
 
 def _variable(scope: Scope, node: ast.Name) -> Iterator[Edit]:
@@ -244,6 +273,11 @@ def _subscript(scope: Scope, node: ast.Subscript) -> Iterator[Edit]:
         key = parsed.source(index)
         edit = parsed.replace_by(node, index, 4.5, "an item was taken for its index")
         yield edit._replace(removes=True)
+        if key in ("-1", "0") and scope.may_be(node.value, LIST):
+            text = f"{whole}.pop({'0' if key == '0' else ''})"
+            yield parsed.replace(node, text, 3.5, "an item was looked at and not taken")
+        for name in scope.helpers:
+            yield parsed.replace(node, f"{name}({key})", 5, "a table stood where a call belongs")
         if scope.may_be(node.value, *SEQUENCES):
             for option in (f"{key}:", f":{key}"):
                 yield parsed.replace(node, f"{whole}[{option}]", 5, "a slice lacked its colon")
@@ -311,6 +345,13 @@ def _other_expression(scope: Scope, node: ast.expr) -> Iterator[Edit]:
         for name in scope.holding(node, *kinds):
             near = name in scope.unread or (isinstance(node, ast.Attribute) and "." in name)
             yield parsed.replace(node, name, 3.5 if near else 5.5, why)._replace(removes=True)
+    parent = parsed.parents[node]
+    if node is getattr(parent, "iter", None):
+        for whole in scope.holding(node, LIST, DICT):
+            for key in scope.reach(node):
+                if key != whole and scope.kinds_of_name(key).isdisjoint((LIST, DICT)):
+                    why_not = "a loop went over the wrong items"
+                    yield parsed.replace(node, f"{whole}[{key}]", 6, why_not)
     for other in scope.ingredients[:_MOST_INGREDIENTS]:
         if not kinds or scope.may_be(other, *kinds):
             yield parsed.replace_by(node, other, 7, why)

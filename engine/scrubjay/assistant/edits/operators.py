@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
-from scrubjay.assistant.edits.parsed import AND, COMPARISON, NOT, OR, Parsed, binding
+from scrubjay.assistant.edits.parsed import AND, COMPARISON, NOT, OR, SUM, Parsed, binding
 from scrubjay.assistant.edits.scope import COLLECTIONS, NUMBER, Scope, names_in
 
 WRONG_OPERATOR = "the wrong operator was used"
@@ -80,10 +80,25 @@ def operator_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
                 if names_in(last.target) & set(test.split()):
                     at, why = parsed.end(last.iter), "a condition was missing"
                     yield Edit(cost - 1, node.lineno, at, at, f" if {test}", why, removes=True)
+        case ast.Return(value=ast.Constant(value=bool()) as answer):
+            is_last = parsed.parents[node] is scope.owner
+            for test, cost in simple_tests(scope, node):
+                why = "an answer was given without a last check"
+                yield parsed.replace(answer, test, cost - (2 if is_last else 0), why, NOT)
+        case ast.Name(id=name) if _is_whole_value(parsed, node) and scope.kinds(node) != {NUMBER}:
+            for other in scope.holding(node, *scope.kinds(node)):
+                if other != name and scope.kinds_of_name(other) == scope.kinds(node):
+                    why = "there was nothing to fall back on"
+                    yield parsed.replace(node, f"{name} or {other}", 5, why, OR)
         case ast.Expr(value=ast.Compare(left=left, ops=[ast.Eq()])):
             yield from parsed.operator_after(left, "=", 0.5, "`==` compares and does not assign")
     if isinstance(node, ast.expr) and is_condition(parsed, node):
         yield from _condition(scope, node)
+
+
+def _is_whole_value(parsed: Parsed, node: ast.expr) -> bool:
+    parent = parsed.parents[node]
+    return isinstance(parent, ast.Assign | ast.Return) and node is parent.value
 
 
 def _comparison(parsed: Parsed, node: ast.Compare) -> Iterator[Edit]:
@@ -228,6 +243,15 @@ def simple_tests(scope: Scope, node: ast.expr | ast.stmt) -> Iterator[tuple[str,
             if whole != name:
                 yield f"{name} in {whole}", 8 + extra
                 yield f"{name} not in {whole}", 7.5 + extra
+    for collection, member in scope.members:
+        if scope.can_use(member, node) and scope.can_use(collection, node):
+            item, holder = scope.parsed.operand(member, SUM), scope.parsed.source(collection)
+            asked = any(
+                isinstance(other, ast.Compare) and holder in map(ast.unparse, other.comparators)
+                for other in scope.nodes
+            )
+            for test in ("in", "not in"):  # Why fill a set that is never asked?
+                yield f"{item} {test} {holder}", 7 if asked else 3.5
     for a, b in itertools.combinations(numbers, 2):
         for symbol in ("==", "!=", "<", ">", "<=", ">="):
             yield f"{a} {symbol} {b}", 8 if near & {a, b} else 9

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TypeAlias
@@ -34,6 +35,8 @@ _KIND_OF_CALL = {
     **dict.fromkeys(("input", "chr", "join", "lower", "upper", "strip", "replace"), TEXT),
     **dict.fromkeys(("any", "all", "isinstance", "startswith", "endswith"), TRUTH),
 }
+_MOST_FIELDS = 12
+_FILLING = ("add", "append", "appendleft", "extend", "insert", "update", "setdefault")
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
@@ -170,6 +173,14 @@ class Scope:
         return [node.name for node in self.nodes if isinstance(node, Function)]
 
     @cached_property
+    def helpers(self) -> list[str]:
+        """The functions of one argument that it calls, or that are defined inside it."""
+        called = {called_name(node) for node in self.nodes}
+        outside = (n for n in self.module.nodes if getattr(n, "name", None) in called)
+        found = (n for n in (*self.nodes, *outside) if isinstance(n, Function))
+        return list(dict.fromkeys(n.name for n in found if len(n.args.args) == 1))[:4]
+
+    @cached_property
     def ingredients(self) -> list[ast.expr]:
         """Its short compound expressions, each once."""
         found = {
@@ -181,6 +192,76 @@ class Scope:
             and len(text := self.parsed.source(node)) < 40
         }
         return list(found.values())
+
+    @cached_property
+    def places(self) -> list[ast.Subscript | ast.Attribute]:
+        """The items and fields that it reads or sets, each once. Fields of `self` are variables."""
+        found: dict[str, ast.Subscript | ast.Attribute] = {}
+        for node in self.nodes:
+            if isinstance(node, ast.Subscript | ast.Attribute):
+                text, parent = self.parsed.source(node), self.parsed.parents[node]
+                called = node is getattr(parent, "func", None)
+                sliced = isinstance(getattr(node, "slice", None), ast.Slice)
+                if not (called or sliced or text in self.variables or "\n" in text):
+                    found.setdefault(text, node)
+        return list(found.values())
+
+    @cached_property
+    def members(self) -> list[tuple[ast.expr, ast.expr]]:
+        """Each collection with what is put into it or looked for in it, here or just outside."""
+        found = {}
+        for node in ast.walk(self._outermost):
+            match node:
+                case ast.Compare(item, [ast.In() | ast.NotIn()], [whole]) | ast.Call(
+                    ast.Attribute(whole, "add"), [item]
+                ):
+                    if isinstance(whole, ast.Name | ast.Attribute) and names_in(item):
+                        found[ast.unparse(whole), ast.unparse(item)] = whole, item
+        return list(found.values())
+
+    @cached_property
+    def _outermost(self) -> ast.AST:
+        """The function or class at the top of the module that this is part of."""
+        return self.outer._outermost if self.outer and self.outer.outer else self.owner
+
+    @cached_property
+    def _changes(self) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for node in ast.walk(self._outermost):
+            if isinstance(node, ast.Name | ast.Attribute):
+                parent = self.parsed.parents[node]
+                part_set = isinstance(getattr(parent, "ctx", None), ast.Store)
+                part_set = part_set and node is getattr(parent, "value", None)
+                filled = getattr(parent, "attr", "") in _FILLING
+                counts[ast.unparse(node)] += isinstance(node.ctx, ast.Store) or part_set or filled
+        return counts
+
+    def is_never_changed(self, name: str) -> bool:
+        """Whether a variable or field is set up once, and nothing is ever put into it."""
+        return self._changes[name] == 1
+
+    @cached_property
+    def is_recursive(self) -> bool:
+        return any(called_name(node) == self.name for node in self.nodes)
+
+    def loop_variables(self, node: ast.AST) -> set[str]:
+        loops = (a for a in self.parsed.ancestors(node) if isinstance(a, ast.For))
+        return {name for loop in loops for name in names_in(loop.target)}
+
+    def fields_in_reach(self, node: ast.expr | ast.stmt) -> list[str]:
+        """`a.b`, for the variables whose class is defined in this file."""
+        classes = {n.name: n for n in self.module.nodes if isinstance(n, ast.ClassDef)}
+        found = []
+        for name in self.reach(node):
+            for owner in (classes[k] for k in sorted(self.kinds_of_name(name) & classes.keys())):
+                declared = (s.target for s in owner.body if isinstance(s, ast.AnnAssign))
+                fields = [*map(ast.unparse, declared), *(f[5:] for f in _fields(owner))]
+                found += [f"{name}.{field}" for field in dict.fromkeys(fields)]
+        return found[:_MOST_FIELDS]
+
+    def can_use(self, part: ast.AST, at: ast.expr | ast.stmt) -> bool:
+        """Whether every name in `part` means something at that other place."""
+        return names_in(part) <= {*self.reach(at), *(self.defined - self.bound.keys()), "self"}
 
     def reach(self, node: ast.expr | ast.stmt) -> list[str]:
         """The variables that can have a value by the time `node` runs."""
