@@ -48,7 +48,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     running.add_argument("--args", metavar="TEXT", help="the script's arguments")
     running.add_argument("--python", metavar="EXE")
     running.add_argument(
-        "--project", type=Path, metavar="DIR", help="by default the script's folder"
+        "--project", type=Path, metavar="DIR", help="by default the script's, or its tests'"
     )
     running.add_argument("--timeout", type=_seconds, metavar="S", help="a longer run never ends")
     looking = parser.add_argument_group("looking for a fix")

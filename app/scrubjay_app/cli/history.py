@@ -17,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--step",
         type=int,
         metavar="N",
-        help="what NAME means at this step (default: at the last step where it means anything)",
+        help="what NAME means at this step (default: in the first failing test, or its last use)",
     )
     add_json_flag(parser)
 

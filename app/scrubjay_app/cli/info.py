@@ -2,11 +2,16 @@
 
 import argparse
 import shlex
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
+from scrubjay.navigation.verdicts import Verdict, verdicts
 from scrubjay.recording.recording import Recording
 from scrubjay_app.cli.printing import add_json_flag, print_json, print_text
+
+_MOST_TESTS_LISTED = 20
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +23,7 @@ def run(arguments: argparse.Namespace) -> int:
     with Recording.open(arguments.recording) as recording:
         settings, ending = recording.settings, recording.ending
         tests = [dict(note.data, last_step=note.step) for note in recording.notes("test")]
+        results = verdicts(recording)
     program = ["-m", str(settings.module)] if settings.script is None else [str(settings.script)]
     facts = {
         "format": recording.format,
@@ -49,15 +55,20 @@ def run(arguments: argparse.Namespace) -> int:
         ("Threads", ", ".join(recording.threads) if len(recording.threads) > 1 else None),
         ("Seeds", f"hash {settings.hash_seed}, random {settings.random_seed}"),
         ("Format", recording.format),
-        *(
-            (
-                str(t.get("outcome")).capitalize(),
-                f"{t.get('name')}, from step {t.get('first_step')}",
-            )
-            for t in tests
-        ),
+        *_test_rows(results),
     ]
     for label, value in rows:
         if value is not None:
             print_text(f"{label:<10} {value}")
     return 0
+
+
+def _test_rows(tests: list[Verdict]) -> Iterator[tuple[str, str]]:
+    """Of a large suite, only the failures are listed."""
+    if tests:
+        counts = Counter(test.outcome for test in tests)
+        yield "Tests", ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items())
+    for test in tests:
+        if test.failed or len(tests) <= _MOST_TESTS_LISTED:
+            problem = f": {test.problem} (step {test.step})" if test.problem else ""
+            yield test.outcome.capitalize(), f"{test.name}, from step {test.steps.start}{problem}"

@@ -1,28 +1,7 @@
-"""Where a recording opens, and the results of the tests that it ran."""
+"""Where a recording opens."""
 
-from dataclasses import dataclass
-
-from scrubjay.recording.recording import Note, Recording
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """How one test went."""
-
-    name: str
-    outcome: str
-    steps: range
-    step: int
-    """Where it failed, or else where it began."""
-    problem: str
-
-    @property
-    def failed(self) -> bool:
-        return self.outcome in ("failed", "error")
-
-
-def verdicts(recording: Recording) -> list[Verdict]:
-    return [_verdict(note) for note in recording.notes("test")]
+from scrubjay.navigation.verdicts import verdicts
+from scrubjay.recording.recording import Recording
 
 
 def first_look(recording: Recording) -> int:
@@ -35,19 +14,3 @@ def first_look(recording: Recording) -> int:
     if ending.outcome not in ("finished", "exited"):
         return len(recording) - 1
     return next((step.index for step in recording.steps(0, 5) if step.event == "line"), 0)
-
-
-def _verdict(note: Note) -> Verdict:
-    """A note comes from a file, so its fields may be anything."""
-    first, failure = note.data.get("first_step"), note.data.get("failure")
-    failure = failure if isinstance(failure, dict) else {}
-    steps = range(first if isinstance(first, int) else note.step, note.step + 1)
-    step = failure.get("step")
-    words = (failure.get("type_name"), failure.get("message"))
-    return Verdict(
-        str(note.data.get("name")),
-        str(note.data.get("outcome")),
-        steps,
-        step if isinstance(step, int) else min(steps.start, note.step),
-        ": ".join(str(each).partition("\n")[0] for each in words if each),
-    )

@@ -8,6 +8,7 @@ from scrubjay.errors import RecordingError, ScrubjayError
 from scrubjay.navigation.expressions import Expression
 from scrubjay.navigation.places import Place, find_place, root_name
 from scrubjay.navigation.scanning import BACKWARD, each_match, sites_where
+from scrubjay.navigation.verdicts import verdicts
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.steps import Site
 
@@ -35,16 +36,19 @@ def named_place(recording: Recording, text: str, step: int | None) -> Place:
 
 
 def _likely_steps(recording: Recording, name: str) -> Iterator[int]:
-    """The last step; the last in a function with such a variable; the last in each file."""
+    """The first failing test; the last step; the last with such a variable; each file's last."""
 
-    def last(wanted: Callable[[Site], bool]) -> Iterator[int]:
+    def last(wanted: Callable[[Site], bool], stop: int = len(recording)) -> Iterator[int]:
         sites = sites_where(recording, wanted)
-        stop = len(recording) if sites.any() else 0
+        stop = stop if sites.any() else 0
         return islice(each_match(recording, lambda c: sites[c.site], 0, stop, BACKWARD), 1)
 
     def last_in(file: str) -> Iterator[int]:
         return last(lambda site: site.code.file == file)
 
+    for test in islice((test for test in verdicts(recording) if test.failed), 1):
+        before = last(lambda site: name in site.code.variables, min(test.step + 1, len(recording)))
+        yield from (index for index in before if index in test.steps)
     yield len(recording) - 1
     yield from last(lambda site: name in site.code.variables)
     for file in recording.sources:

@@ -69,6 +69,22 @@ def line_inputs(recording: Recording, index: int, *, monitor: Monitor = UNWATCHE
     return _Tracer(recording, monitor).of_line(running_line(recording, index))
 
 
+def statement_start(recording: Recording, index: int, *, monitor: Monitor = UNWATCHED) -> int:
+    """The first step of a statement that is spread over several lines."""
+    return _Tracer(recording, monitor).statement_start(index)
+
+
+def handed_on(start: Origin, limit: int = 40) -> list[Origin]:
+    """The origins that only passed this value along, and last the one that made it."""
+    chain = [start]
+    while len(chain) < limit:
+        same = [item for item in chain[-1].inputs() if item.text == start.text]
+        if not same:
+            break
+        chain.append(max(same, key=lambda item: item.step))
+    return chain
+
+
 def trail(origins: Iterable[Origin], limit: int = 200) -> list[tuple[int, Origin]]:
     """The nearest `limit` origins behind these, each once, with how far behind it is."""
     pending = deque((0, item) for item in origins)
@@ -145,7 +161,7 @@ class _Tracer:
         self, nodes: Sequence[ast.AST], index: int, until: int, only_named: bool = False
     ) -> list[Origin]:
         """With `only_named`, the calls that the rest of the statement made are left out."""
-        first = self._statement_start(index)
+        first = self.statement_start(index)
         names = called_names(nodes) if only_named else None
         found = [self.of_return(end) for end in self._returns(first, until, names)]
         state = self._recording.state(index)
@@ -175,8 +191,7 @@ class _Tracer:
                 break
         return ends[::-1]
 
-    def _statement_start(self, index: int) -> int:
-        """The first step of a statement that is spread over several lines."""
+    def statement_start(self, index: int) -> int:
         statements = self._statements(index)
         lines = head_lines(statements[0]) if statements else range(0)
         if len(lines) < 2:

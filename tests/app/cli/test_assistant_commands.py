@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from tests.real_models import smollm
@@ -27,6 +29,39 @@ def test_explain_and_ask_give_the_text_and_its_steps(scrubjay, crashed):
     assert (row["steps"], row["model"]) == ([4], None)
     (row,) = scrubjay("ask", crashed, "why did it crash?", "--json", *NO_MODEL).rows
     assert "Off by one" in row["text"] and row["steps"]
+
+
+@pytest.fixture
+def package(tmp_path):
+    """A package with its tests in another folder, of which one fails."""
+    files = {
+        "shop/__init__.py": "",
+        "shop/cart.py": "def total(prices, off):\n    due = sum(prices) + off\n    return due\n",
+        "tests/test_cart.py": (
+            "from shop.cart import total\n\n"
+            "def test_discount():\n    assert total([3, 4], 2) == 5\n\n"
+            "def test_plain():\n    assert total([1], 0) == 1\n"
+        ),
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    return tmp_path
+
+
+def test_a_test_run_is_about_its_first_failure(scrubjay, package):
+    scrubjay("record", "-o", "tests.jay", "-m", "pytest", "-q", "tests")
+    assert "1 failed, 1 passed" in scrubjay("info", "tests.jay").stdout
+    for words in (("explain", "tests.jay"), ("ask", "tests.jay", "why does test_discount fail?")):
+        text = scrubjay(*words, *NO_MODEL).stdout
+        assert "test_discount` fails" in text and "due = sum(prices) + off" in text
+    assert scrubjay("history", "tests.jay", "due", "--json").rows[-1]["value"] == "9"
+
+
+def test_fix_finds_the_project_from_its_tests(scrubjay, package):
+    command = f"{sys.executable} -m pytest -q tests/test_cart.py"
+    (row,) = scrubjay("fix", "shop/cart.py", "--test", command, "--json", *NO_MODEL).rows
+    assert row["fixed"] and "+    due = sum(prices) - off" in row["diff"]
 
 
 def test_a_real_model_speaks_after_the_exact_account(scrubjay, crashed):

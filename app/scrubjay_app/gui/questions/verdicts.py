@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import partial
 
-from scrubjay_app.gui.first_look import Verdict, verdicts
+from scrubjay.navigation.verdicts import Verdict, verdicts
 from scrubjay_app.gui.marks import Marks
 from scrubjay_app.gui.questions.answer_pane import AnswerPane
 from scrubjay_app.gui.rows import Column, Row, Span

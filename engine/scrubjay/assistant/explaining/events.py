@@ -18,13 +18,15 @@ from scrubjay.assistant.explaining.moment import (
 from scrubjay.assistant.explaining.values import origin_facts
 from scrubjay.assistant.prompting import capped
 from scrubjay.navigation.loops import Loop, loop_at
-from scrubjay.navigation.origins import line_inputs
+from scrubjay.navigation.origins import Origin, handed_on, line_inputs, statement_start
 from scrubjay.navigation.scanning import each_match, site_tables
+from scrubjay.navigation.verdicts import verdicts
 from scrubjay.recording.state import State
 from scrubjay.recording.values import Ref
 
 _PASSES_SHOWN = 3
 _FRAMES_SHOWN = 2
+_MAKERS_SHOWN = 3
 _UNWINDING_FOLLOWED = 300
 
 
@@ -152,8 +154,10 @@ def exception_account(moment: Moment, index: int) -> Iterator[Fact]:
     failure = moment.recording.ending.failure
     fatal = failure is not None and failure.step == index
     said = f"{failure.type_name}: {failure.message}".rstrip(": ") if failure and fatal else None
+    said = said or next((t.problem for t in verdicts(moment.recording) if t.step == index), None)
     raised = code((said or state.text(state.value, 200))[:300])
     yield Fact(f"{code(moment.source)} at {moment.where} raises {raised}.", index)
+    moment = moment.at(statement_start(moment.recording, moment.index, monitor=moment.monitor))
     reads = [f"{code(name)} = {code(text)}" for name, text in moment.reads()]
     cause = _cause(moment, exception_name(state))
     if cause or reads:
@@ -171,9 +175,27 @@ def exception_account(moment: Moment, index: int) -> Iterator[Fact]:
     elif not fatal:
         yield from _catch(moment, index)
     origins = line_inputs(moment.recording, index, monitor=moment.monitor)
-    origins = [item for item in origins if item.step <= index]
+    origins = [item for item in origins if item.step <= index and item.kind != "initial"]
+    if exception_name(state) == "AssertionError" and (result := _result_checked(origins)):
+        yield from _how_made(moment, result)
+        return
     blamed = [item for item in origins if cause and item.label in names_in(cause[1])]
     yield from origin_facts(moment, blamed or origins, 3)
+
+
+def _result_checked(origins: list[Origin]) -> Origin | None:
+    """What a failed check got from the program, directly or by way of a variable."""
+    chains = (handed_on(item) for item in origins)
+    results = [chain for chain in chains if any(item.kind == "returned" for item in chain)]
+    return max((chain[0] for chain in results), key=lambda item: item.step, default=None)
+
+
+def _how_made(moment: Moment, result: Origin) -> Iterator[Fact]:
+    """Past the wrappers that only hand a result on, to the lines that worked it out."""
+    chain = [item for item in handed_on(result) if item.kind not in ("argument", "initial")]
+    for item in chain[-_MAKERS_SHOWN:-1]:
+        yield from origin_facts(moment, [item], 1)
+    yield from origin_facts(moment, chain[-1:], 4)
 
 
 def _catch(moment: Moment, index: int) -> Iterator[Fact]:

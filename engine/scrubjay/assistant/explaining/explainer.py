@@ -6,17 +6,19 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from scrubjay.assistant.explaining import events
-from scrubjay.assistant.explaining.account import Account, Fact, code
+from scrubjay.assistant.explaining.account import Account, Fact, code, counted
 from scrubjay.assistant.explaining.lines import line_facts
 from scrubjay.assistant.explaining.mistakes import find_mistakes
 from scrubjay.assistant.explaining.moment import Moment, exception_name, where
 from scrubjay.assistant.explaining.values import value_account
 from scrubjay.assistant.permission import EVERYTHING, NotAllowed, Permission
+from scrubjay.assistant.prompting import capped
 from scrubjay.errors import Cancelled, RecordingError
 from scrubjay.navigation.loops import loop_at
 from scrubjay.navigation.origins import Origin, origin
 from scrubjay.navigation.places import Place
 from scrubjay.navigation.scanning import Monitor
+from scrubjay.navigation.verdicts import Verdict, failing_step, verdicts
 from scrubjay.recording.recording import Recording
 
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 
 PATIENCE = 3.0
 """Seconds of processor time, after which an account is given as far as it has got."""
+_TESTS_SHOWN = 4
 _LONG_RUN = 5000
 _GLANCE_SECONDS = 0.04
 """In a long run, how far back mistakes are looked for from a line that did not fail."""
@@ -134,8 +137,8 @@ class Explainer:
 
     def ending(self) -> Account:
         self.permission.require_future()
-        failure = self.recording.ending.failure
-        step = failure.step if failure and failure.step is not None else len(self.recording) - 1
+        step = failing_step(self.recording)
+        step = len(self.recording) - 1 if step is None else step
         return self.account("How the run ended", step if step >= 0 else None, self.ending_facts())
 
     def ending_facts(self) -> Iterator[Fact]:
@@ -144,12 +147,35 @@ class Explainer:
             yield from self.step_facts(ending.failure.step)
         elif not len(recording):
             yield Fact(ending.reason)
+        elif (tests := verdicts(recording)) and ending.outcome in ("finished", "exited"):
+            yield from self._test_run_facts(tests)
         else:
             last = self.moment(len(recording) - 1)
             yield Fact(ending.reason, len(recording) - 1)
             endless = events.endless_loop(last) if ending.outcome in ("limit", "stopped") else None
             if endless:
                 yield from events.loop_account(*endless)
+
+    def _test_run_facts(self, tests: list[Verdict]) -> Iterator[Fact]:
+        failed = [test for test in tests if test.failed]
+        if not failed:
+            yield Fact(f"{counted(len(tests), 'test')} ran, and none failed.")
+            yield Fact(self.recording.ending.reason, len(self.recording) - 1)
+            return
+        yield Fact(f"{len(failed):,} of {counted(len(tests), 'test')} failed.")
+        yield from self.failed_test_facts(failed[0])
+        for test in failed[1 : 1 + _TESTS_SHOWN]:
+            problem = code(capped(test.problem or test.outcome, 120))
+            text = f"{code(test.name)} fails too: {problem}."
+            yield Fact(text, test.step if 0 <= test.step < self.stop else None)
+
+    def failed_test_facts(self, test: Verdict) -> Iterator[Fact]:
+        if 0 <= test.step < self.stop and self.recording.step(test.step).event == "exception":
+            yield Fact(f"{code(test.name)} fails:")
+            yield from self.step_facts(test.step)
+        else:
+            problem = code(capped(test.problem or test.outcome, 200))
+            yield Fact(f"{code(test.name)} fails outside the recorded code: {problem}.")
 
     def mistakes(self, index: int, origins: list[Origin] | None = None) -> Iterator[Fact]:
         if not self.permission.allows("hints"):

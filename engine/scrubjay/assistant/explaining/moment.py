@@ -9,6 +9,7 @@ from pathlib import PurePath
 from typing import TypeGuard
 
 from scrubjay.assistant.edits.scope import called_name
+from scrubjay.assistant.prompting import capped
 from scrubjay.navigation.expressions import Expression, ExpressionError
 from scrubjay.navigation.moves import running_line
 from scrubjay.navigation.places import place_of
@@ -29,6 +30,7 @@ from scrubjay.recording.values import HeapObject, Opaque, Ref, Value
 BRIEF = 60
 MOST_CALLS = 50
 UNKNOWN = object()
+_SIMPLE = ast.Assert | ast.Raise | ast.Return | ast.Expr | ast.Assign | ast.AugAssign
 _TAKING = ("pop", "heappop", "next", "setdefault")
 
 
@@ -66,6 +68,9 @@ class Moment:
 
     @property
     def source(self) -> str:
+        node = self.statement
+        if isinstance(node, _SIMPLE) and node.end_lineno != node.lineno:
+            return capped(ast.unparse(node), 3 * BRIEF)
         return self.outline.text(self.step.line)
 
     @cached_property

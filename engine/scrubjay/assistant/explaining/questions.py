@@ -18,6 +18,7 @@ from scrubjay.navigation.places import Place, find_place
 from scrubjay.navigation.scanning import BACKWARD, all_matches, each_match, latest, sites_where
 from scrubjay.navigation.search import search
 from scrubjay.navigation.source import outline
+from scrubjay.navigation.verdicts import failing_step, verdicts
 from scrubjay.recording.steps import Site
 
 _FAILING = (
@@ -46,8 +47,8 @@ class _Asker:
         self._recording = recording = explainer.recording
         self._question = question
         self._sees_all = explainer.permission.horizon is None
-        failure = recording.ending.failure
-        ended = failure.step if failure and failure.step is not None else len(recording) - 1
+        failing = failing_step(recording) if self._sees_all else None
+        ended = len(recording) - 1 if failing is None else failing
         self._pointed = index is not None
         self.index = min(ended, explainer.stop - 1) if index is None else index
         explainer.moment(self.index)
@@ -67,6 +68,7 @@ class _Asker:
     def facts(self) -> Iterator[Fact]:
         for readings in (
             (self._step, self._line),
+            (self._failed_test,),
             (self._variables, self._functions, self._failure),
             (self._loop,),
             (self._output,),
@@ -111,6 +113,13 @@ class _Asker:
                 lambda s: s.code.file == file and s.line == self._guard(file, line)
             )
             yield from line_facts(self._explainer.moment(above))[:1] if above is not None else ()
+
+    def _failed_test(self) -> Iterator[Fact]:
+        for test in verdicts(self._recording) if self._sees_all else ():
+            function = re.split(r"::|\.", test.name.partition("[")[0])[-1]
+            if test.failed and function in self._words:
+                yield from self._explainer.failed_test_facts(test)
+                return
 
     def _guard(self, file: str, line: int) -> int:
         """The nearest line above that decides whether this one runs."""
@@ -176,10 +185,11 @@ class _Asker:
         )
         calls = found[found >= explainer.permission.first]
         yield Fact(f"{code(name)} was called {counted(len(calls), 'time')}.")
-        for call in sorted({*calls[:3].tolist(), *calls[-1:].tolist()}):
+        nearest = calls[calls <= self.index][-1:].tolist() or calls[-1:].tolist()
+        for call in sorted({*calls[:3].tolist(), *nearest}):
             outcome = outcome_of_call(explainer.moment(call), call)
             yield Fact(f"{code(call_text(recording, call))} {outcome}.", call)
-        for call in calls[-1:].tolist() if self._asks(r"\b(why|return|result|wrong)") else ():
+        for call in nearest if self._asks(r"\b(why|return|result|wrong)") else ():
             if end := explainer.moment(call).return_of(call):
                 yield from explainer.step_facts(explainer.moment(end.step.index).index)
 
@@ -187,7 +197,8 @@ class _Asker:
         if not self._sees_all or not (self._asks(_FAILING) or self._asks(_ENDING)):
             return
         yield from self._explainer.ending_facts()
-        if self._recording.ending.outcome in ("finished", "exited"):
+        ended_well = self._recording.ending.outcome in ("finished", "exited")
+        if ended_well and failing_step(self._recording) is None:
             raised = self._latest(lambda site: site.event == "exception")
             if raised is not None and self._asks(r"exception|error|raise|fail"):
                 yield from self._explainer.step_facts(raised)

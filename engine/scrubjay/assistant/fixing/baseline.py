@@ -15,6 +15,7 @@ from scrubjay.assistant.fixing.checker import Checker, run_for_real
 from scrubjay.assistant.fixing.goal import FixError, Goal
 from scrubjay.assistant.fixing.outcome import Outcome
 from scrubjay.assistant.fixing.project import Project
+from scrubjay.assistant.harness.checks import PYTEST_PLUGINS_OFF
 from scrubjay.trials.command import Completed
 
 LEAST_STALL_SECONDS = 0.012
@@ -93,6 +94,9 @@ def _learn_from(case: Case, watched: Outcome) -> bool:
     case.loaded = [name for name in dict.fromkeys(watched.loaded) if name in case.project.sources]
     unread = [name for name in case.loaded if name not in case.protections]
     more_checks = [name for name in unread if case.protection(name).checks]
+    off = [option for name, option in PYTEST_PLUGINS_OFF.items() if name in watched.libraries]
+    off = [o for o in off if case.launch.module == "pytest" and o not in case.launch.words]
+    case.launch = replace(case.launch, words=(*case.launch.words, *off))
     originals = _paths_into_original(case, watched)
     if originals:
         environment = dict(case.launch.environment)
@@ -100,9 +104,9 @@ def _learn_from(case: Case, watched: Outcome) -> bool:
         environment["PYTHONPATH"] = os.pathsep.join(paths)
         case.launch = replace(case.launch, environment=environment)
         return True
-    case.libraries = list(watched.libraries)
+    case.libraries = [name for name in watched.libraries if name not in PYTEST_PLUGINS_OFF]
     runners = case.launch.module is None and {"unittest", "doctest"} & set(case.libraries)
-    return bool(more_checks or runners)
+    return bool(more_checks or runners or off)
 
 
 def _paths_into_original(case: Case, watched: Outcome) -> list[str]:
@@ -138,6 +142,8 @@ def _require_a_start(case: Case, done: Completed) -> None:
     if case.launch.module == "pytest" and done.exit_code in _PYTEST_COULD_NOT_START:
         problem = _PYTEST_COULD_NOT_START[done.exit_code]
         raise FixError(f"`{label}`: {problem}. It runs in a copy of {case.project.root}.")
+    if case.goal.test and re.search(r"^Ran 0 tests in ", done.stderr, re.MULTILINE):
+        raise FixError(f"`{label}` found no tests. It runs in a copy of {case.project.root}.")
     no_module = done.exit_code == 1 and re.search(r"python[\d.]*(\.exe)?: No module named", last)
     if no_module or done.exit_code == 127 or "can't open file" in last:
         raise FixError(f"`{label}` could not start in a copy of {case.project.root}: {last}")

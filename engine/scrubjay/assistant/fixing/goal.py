@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from scrubjay.assistant.fixing.project_folder import project_folder
 from scrubjay.errors import ScrubjayError
 
 
@@ -48,7 +49,7 @@ class Goal:
 
     script: Path
     project: Path | None = None
-    """The folder that is copied and may be edited. By default, the script's."""
+    """The folder that is copied and may be edited. By default, the script's or its tests'."""
     test: str | None = None
     doctests: bool = False
     output: str | None = None
@@ -80,6 +81,8 @@ class Goal:
             raise FixError(f"{self.script} is a recording. Give the script that it recorded.")
         script = self.script.resolve()
         goal = replace(self, script=script, project=self.project and self.project.resolve())
+        if self.test and not self.project:
+            goal = replace(goal, project=project_folder(script, self.test))
         if not script.is_relative_to(goal.root):
             raise FixError(f"{self.script} is not inside the project folder {goal.root}.")
         if self.test is not None and not self.test.strip():

@@ -14,6 +14,8 @@ from .watching import Watcher, brief
 
 NAME = "_scrubjay_check"
 KEPT_FAILURES = 5
+PYTEST_PLUGINS_OFF = {"pytest_cov": "--no-cov", "xdist": "-n0"}
+"""These take over tracing, or run the tests in other processes. Only confirming uses them."""
 
 
 def soften(source: str, lines: frozenset[str]) -> str:

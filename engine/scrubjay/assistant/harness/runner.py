@@ -236,7 +236,7 @@ class Runner:
         return {
             name: file
             for name, file in files.items()
-            if name not in self._known_modules
+            if (name not in self._known_modules or name in checks.PYTEST_PLUGINS_OFF)
             and isinstance(file, str)
             and not os.path.realpath(file).startswith(self._root)
         }
