@@ -43,7 +43,7 @@ def summary(comparison: Comparison) -> str:
         return comparison.prediction.reason
     differences = comparison.differences
     if not differences:
-        return place_text(actual)
+        return place_text(predicted)
     if any(part.kind in ("event", "line") for part in differences):
         return f"predicted {place_text(predicted)}, actual {place_text(actual)}"
     return "; ".join(map(_difference, differences[:3]))

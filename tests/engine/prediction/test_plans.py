@@ -1,6 +1,7 @@
 """Law: with a model that is right about short operands, every plan gives what Python gives."""
 
 import copy
+import itertools
 import random
 
 import pytest
@@ -12,6 +13,7 @@ from scrubjay.prediction.operations import Answer, Operation
 from tests.oracle_model import Oracle
 
 PLANNED = sorted({*container_plans.PLANS, *text_plans.PLANS, *number_plans.PLANS})
+SET_OPERATIONS = ("|", "&", "-", "^", "union", "intersection", "difference")
 
 
 class Unsure(Oracle):
@@ -66,6 +68,8 @@ def operands_for(chance, name):
     ]
     if name.endswith("maketrans"):
         return ("abc", "xyz", text(chance, 2)) if "." in name else ("", {"a": text(chance, 2)})
+    if name in SET_OPERATIONS and chance.random() < 0.5:
+        return set(numbers(chance)), set(numbers(chance))
     if name == "isinstance":
         rest = [list]
     if name in ("==", "!=", "<", ">=") and isinstance(first, str | list) and chance.random() < 0.5:
@@ -116,6 +120,16 @@ def test_arithmetic_on_paper(symbol):
         operation = Operation("binary", symbol, tuple(pair))
         in_pieces = Calculator(RememberingModel(Unsure(operation)))
         assert outcome(in_pieces, operation)[0] == Oracle().answer_one(operation).value, operation
+
+
+@pytest.mark.parametrize("symbol", ["==", "<", "<=", ">"])
+def test_short_tuples_are_compared_item_by_item(symbol):
+    rows = [(), (1,), (1, "a"), (1, "b"), (-2, "b"), (1, "a", 0.5)]
+    for pair in itertools.product(rows, rows):
+        operation = Operation("binary", symbol, pair)
+        in_pieces = Calculator(RememberingModel(Unsure(operation)))
+        assert outcome(in_pieces, operation)[0] is Oracle().answer_one(operation).value, pair
+        assert all(working.cropped for working in in_pieces.workings.values())
 
 
 def test_a_plan_asks_the_model_rather_than_knowing_the_answer():

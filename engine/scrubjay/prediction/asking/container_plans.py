@@ -132,10 +132,19 @@ def _repeat(ask: Asker, items: Any, times: Any) -> Outcome | None:
 
 def _compare(ask: Asker, left: Any, right: Any) -> Outcome | None:
     """The first pair of pieces that differ decides."""
-    if type(left) is not type(right) or not (is_long(left) or is_long(right)):
+    if type(left) is not type(right):
         return None
+    if not (is_long(left) or is_long(right)):
+        return _compare_items(ask, left, right) if isinstance(left, list | tuple) else None
     *pairs, last = itertools.zip_longest(cut(left), cut(right), fillvalue=left[:0])
     return ask.again(*next((p for p in pairs if not ask("binary", "==", *p)), last))
+
+
+def _compare_items(ask: Asker, left: Any, right: Any) -> Outcome:
+    for pair in zip(left, right, strict=False):
+        if not ask("binary", "==", *pair):
+            return ask.again(*pair)
+    return ask.again(ask("call", "len", left), ask("call", "len", right))
 
 
 def _membership(ask: Asker, item: Any, whole: Any) -> Outcome | None:
@@ -186,6 +195,21 @@ def _collect(ask: Asker, whole: Any) -> Outcome | None:
     return Outcome(set(members))
 
 
+def _combine_sets(ask: Asker, left: Any, right: Any) -> Outcome | None:
+    """Member by member, by asking whether the other set has it."""
+    if type(left) is not set or type(right) is not set or len(left) + len(right) > 200:
+        return None
+    only_left = {item for item in left if not ask("binary", "in", item, right)}
+    if ask.name in ("-", "difference"):
+        return Outcome(only_left)
+    if ask.name in ("&", "intersection"):
+        return Outcome(left - only_left)
+    return Outcome(
+        (left if ask.name in ("|", "union") else only_left)
+        | {item for item in right if not ask("binary", "in", item, left)}
+    )
+
+
 def _zip(ask: Asker, *wholes: Any) -> Outcome | None:
     ordered = all(isinstance(whole, str | list | tuple | range) for whole in wholes)
     if not ordered or not any(map(is_long, wholes)):
@@ -225,6 +249,16 @@ def _fold(ask: Asker, *operands: Any) -> Outcome | None:
     if not is_long(whole, (*_SIZED, range)):
         return None
     return ask.again([ask.again(piece).value for piece in cut(_as_list(ask, whole), 4)])
+
+
+def _extreme(ask: Asker, *operands: Any) -> Outcome | None:
+    whole = operands[0] if len(operands) == 1 else operands
+    if not isinstance(whole, list | tuple) or not 1 < len(whole) <= PIECE:
+        return _fold(ask, *operands)
+    best = whole[0]
+    for item in whole[1:]:
+        best = item if ask("binary", "<" if ask.name == "min" else ">", item, best) else best
+    return Outcome(best)
 
 
 def _merge(ask: Asker, left: list[Any], right: list[Any]) -> list[Any]:
@@ -278,11 +312,14 @@ PLANS: dict[tuple[str, str], Plan] = {
     **_plans("method", "index remove", _first_occurrence),
     **_plans("call", "list tuple dict reversed", _piecewise),
     **_plans("call", "set", _collect),
+    **_plans("binary", "| & - ^", _combine_sets),
+    **_plans("method", "union intersection difference", _combine_sets),
     **_plans("method", "copy reverse keys values items", _piecewise),
     **_plans("call", "zip", _zip),
     **_plans("call", "enumerate", _enumerate),
     **_plans("call", "sum", _sum),
-    **_plans("call", "min max any all", _fold),
+    **_plans("call", "any all", _fold),
+    **_plans("call", "min max", _extreme),
     **_plans("call", "sorted", _sorted),
     **_plans("method", "sort", _sorted),
 }

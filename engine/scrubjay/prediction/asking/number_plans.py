@@ -87,7 +87,10 @@ def _divide(ask: Asker, number: Any, divisor: Any) -> Outcome | None:
 
 
 def _power(ask: Asker, base: Any, exponent: Any) -> Outcome | None:
-    if not _are_whole(base, exponent) or not 2 <= exponent <= 40:
+    is_short_float = type(base) is float and exponent == 2
+    if not _are_whole(exponent) or not 2 <= exponent <= 40:
+        return None
+    if not (_are_whole(base) or is_short_float):
         return None
     product = base
     for _ in range(1, exponent):
