@@ -1,16 +1,28 @@
-"""Missing statements that the code around them calls for: a mark, a count, an undoing or a link."""
+"""Missing statements that the code around them calls for: a mark, an undoing or a mirror image."""
 
 import ast
+import itertools
+import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from scrubjay.assistant.edits.scope import DICT, LIST, NUMBER, SET, Function, Scope, names_in
+from scrubjay.assistant.edits.scope import (
+    DICT,
+    LIST,
+    NUMBER,
+    SET,
+    Function,
+    Scope,
+    names_in,
+    parameters,
+)
 
 Update: TypeAlias = tuple[str, float, str]
 """A statement, its cost, and the failure that it typically cures."""
 
 _MOST_PLACES = 8
 _MOST_BORROWED = 20
+_OPPOSITES = [("left", "right"), ("next", "prev")]
 _UNDOINGS = {"add": "{}.remove({})", "remove": "{}.add({})", "append": "{}.pop()"}
 
 
@@ -20,6 +32,7 @@ def bookkeeping(scope: Scope, node: ast.stmt) -> Iterator[Update]:
     yield from _parts_set(scope, node)
     yield from _undone(scope, node)
     yield from _borrowed(scope, node)
+    yield from _mirrored(scope, node)
 
 
 def _collected(scope: Scope, node: ast.stmt) -> Iterator[Update]:
@@ -92,6 +105,23 @@ def _undone(scope: Scope, node: ast.stmt) -> Iterator[Update]:
         for text in texts:
             if text not in written:
                 yield text, 3 if scope.is_recursive else 6.5, ""
+
+
+def _mirrored(scope: Scope, node: ast.stmt) -> Iterator[Update]:
+    """The same again for the other side: an edge's other end, or the opposite neighbour."""
+    text = scope.parsed.source(node)
+    if not isinstance(node, ast.Expr | ast.Assign | ast.AugAssign) or "\n" in text:
+        return
+    words = re.split(r"(\w+)", text)
+    loops = (a for a in scope.parsed.ancestors(node) if isinstance(a, ast.For))
+    groups = [sorted(names_in(loop.target)) for loop in loops]
+    groups += [parameters(scope.owner)] if isinstance(scope.owner, Function) else []
+    pairs = [p for g in groups for p in itertools.combinations(g, 2) if {*p} <= names_in(node)]
+    images = ["".join({a: b, b: a}.get(w, w) for w in words) for a, b in [*pairs, *_OPPOSITES]]
+    for step in re.finditer(r"[-+](?= ?1\b)", text):
+        images.append(text[: step.start()] + "+-"[step[0] == "+"] + text[step.end() :])
+    written = {scope.parsed.source(other) for other in scope.nodes if isinstance(other, ast.stmt)}
+    yield from ((image, 3, "") for image in images if image not in written)
 
 
 def _borrowed(scope: Scope, node: ast.stmt) -> Iterator[Update]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.operands import is_value
-from scrubjay.assistant.edits.parsed import SUM
+from scrubjay.assistant.edits.parsed import POWER, SUM
 from scrubjay.assistant.edits.scope import (
     COLLECTIONS,
     DICT,
@@ -108,6 +108,8 @@ def call_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.Call):
         yield from _other_function(scope, node)
         yield from _arguments(scope, node)
+        yield from _heap(scope, node)
+        yield from _not_awaited(scope, node)
         if is_value(scope, node):
             yield from _unwrapped(scope, node)
     simple = ast.Constant | ast.Compare | ast.BoolOp | ast.Lambda
@@ -137,6 +139,26 @@ def _other_function(scope: Scope, node: ast.Call) -> Iterator[Edit]:
                 yield Edit(cost, line, end - len(name), end, other, why, cures)
 
 
+def _heap(scope: Scope, node: ast.Call) -> Iterator[Edit]:
+    """A list that is used as a heap stays one only if nothing else changes it."""
+    parsed = scope.parsed
+    function = {"append": "heappush", "pop": "heappop"}.get(called_name(node))
+    if function is None or not isinstance(node.func, ast.Attribute):
+        return
+    given = [node.func.value, *(node.args if function == "heappush" else ())]
+    text = f"{function}({', '.join(map(parsed.source, given))})"
+    if function in scope.defined or "heapq" in scope.defined:
+        text = text if function in scope.defined else f"heapq.{text}"
+        yield parsed.replace(node, text, 2.5, "a heap was treated as a plain list")
+
+
+def _not_awaited(scope: Scope, node: ast.Call) -> Iterator[Edit]:
+    awaited = isinstance(scope.parsed.parents[node], ast.Await)
+    if isinstance(scope.owner, ast.AsyncFunctionDef) and not awaited:
+        text, why = f"await {scope.parsed.source(node)}", "`await` was missing"
+        yield scope.parsed.replace(node, text, 2.5, why, POWER, "TypeError")
+
+
 def _arguments(scope: Scope, node: ast.Call) -> Iterator[Edit]:
     parsed, name = scope.parsed, called_name(node)
     if name == "print":
@@ -163,6 +185,10 @@ def _arguments(scope: Scope, node: ast.Call) -> Iterator[Edit]:
             yield called_with([*given, f"key={key}"], 5.5, why)
     if name in ("min", "max") and len(given) == 1:
         yield called_with([*given, "default=0"], 6, why, "ValueError")
+    if name in ("min", "max") and len(node.args) > 1 and not node.keywords:
+        for place in scope.places[:12]:
+            if parsed.source(place) not in given and scope.can_use(place, node):
+                yield called_with([*given, parsed.source(place)], 4, "a choice was left out")
     if name == "range" and len(given) == 1:
         yield called_with(["1", *given], 2.5, "a loop started in the wrong place")
         end = f"{parsed.operand(node.args[0], SUM)} + 1"
@@ -255,7 +281,7 @@ def _combined(scope: Scope, node: ast.expr) -> Iterator[Edit]:
         for name in dict.fromkeys([*targets, *scope.holding(node, NUMBER)]):
             for function in ("max", "min"):
                 why = "the best value so far was forgotten"
-                cost = 4.5 if name in targets else 7
+                cost = 3.5 if name in targets else 7
                 yield parsed.replace(node, f"{function}({name}, {plain})", cost, why)
     if scope.may_be(node, *SEQUENCES):
         term = parsed.operand(node, SUM)

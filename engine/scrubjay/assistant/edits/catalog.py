@@ -4,8 +4,11 @@ import ast
 from collections.abc import Container, Iterator
 
 from scrubjay.assistant.edits.calls import call_edits
+from scrubjay.assistant.edits.classes import class_edits
 from scrubjay.assistant.edits.edit import Edit
+from scrubjay.assistant.edits.formatting import formatting_edits
 from scrubjay.assistant.edits.insertions import insertion_edits
+from scrubjay.assistant.edits.loops import loop_edits
 from scrubjay.assistant.edits.operands import operand_edits
 from scrubjay.assistant.edits.operators import operator_edits
 from scrubjay.assistant.edits.parsed import Parsed, parse
@@ -13,7 +16,16 @@ from scrubjay.assistant.edits.scope import Scope, Types, scopes
 from scrubjay.assistant.edits.statements import statement_edits
 from scrubjay.assistant.edits.syntax import syntax_edits
 
-_KINDS = (operator_edits, operand_edits, call_edits, statement_edits, insertion_edits)
+_KINDS = (
+    operator_edits,
+    operand_edits,
+    call_edits,
+    statement_edits,
+    insertion_edits,
+    loop_edits,
+    class_edits,
+    formatting_edits,
+)
 
 
 def small_edits(text: str, lines: Container[int], types: Types) -> Iterator[Edit]:

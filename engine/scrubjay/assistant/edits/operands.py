@@ -17,8 +17,10 @@ from scrubjay.assistant.edits.scope import (
     NUMBER,
     SEQUENCES,
     TRUTH,
+    Function,
     Scope,
     called_name,
+    parameters,
 )
 
 WRONG_CONSTANT = "a constant was wrong"
@@ -192,10 +194,25 @@ def _variable(scope: Scope, node: ast.Name) -> Iterator[Edit]:
         if name != node.id:
             cost = (1.5 if name in scope.unread else 3) + (0 if loaded else 1)
             yield parsed.replace(node, name, cost, "the wrong variable was used")
+    if loaded:
+        yield from _incomplete_key(scope, node)
     if loaded and scope.may_be(node, NUMBER) and is_value(scope, node):
         for text in ("0", "1", "2"):
             edit = parsed.replace(node, text, 6, "a variable stood where a constant belongs")
             yield edit._replace(removes=True)
+
+
+def _incomplete_key(scope: Scope, node: ast.Name) -> Iterator[Edit]:
+    """A table of results has to tell apart every argument that the result depends on."""
+    parent = scope.parsed.parents[node]
+    if isinstance(parent, ast.Assign) and isinstance(scope.owner, Function):
+        keys = {ast.unparse(member) for _, member in scope.members}
+        given = parameters(scope.owner)
+        if node.id in given and ast.unparse(parent.targets[0]) in keys:
+            for other in given:
+                if other != node.id:
+                    text = f"({', '.join(name for name in given if name in (node.id, other))})"
+                    yield scope.parsed.replace(node, text, 2.5, "a key left something out")
 
 
 def _undefined(scope: Scope, node: ast.Name) -> Iterator[Edit]:

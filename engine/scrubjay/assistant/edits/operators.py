@@ -9,6 +9,14 @@ from scrubjay.assistant.edits.parsed import AND, COMPARISON, NOT, OR, SUM, Parse
 from scrubjay.assistant.edits.scope import COLLECTIONS, NUMBER, Scope, names_in
 
 WRONG_OPERATOR = "the wrong operator was used"
+_COMMON_ERRORS = (
+    "ValueError",
+    "KeyError",
+    "IndexError",
+    "TypeError",
+    "ZeroDivisionError",
+    "OSError",
+)
 # Each operator's stand-ins, likeliest first.
 _STAND_INS = {
     "+": "- * // / % |",
@@ -52,7 +60,7 @@ def operator_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
     parsed = scope.parsed
     match node:
         case ast.Compare():
-            yield from _comparison(parsed, node)
+            yield from _comparison(scope, node)
         case ast.BinOp():
             yield from _arithmetic(parsed, node)
         case ast.BoolOp():
@@ -90,6 +98,10 @@ def operator_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
                 if other != name and scope.kinds_of_name(other) == scope.kinds(node):
                     why = "there was nothing to fall back on"
                     yield parsed.replace(node, f"{name} or {other}", 5, why, OR)
+        case ast.ExceptHandler(type=ast.Name(id=name) as caught) if name.endswith("Error"):
+            for other in _COMMON_ERRORS:
+                edit = parsed.replace(caught, other, 2.5, "the wrong exception was caught")
+                yield edit._replace(cures=other, removes=True)
         case ast.Expr(value=ast.Compare(left=left, ops=[ast.Eq()])):
             yield from parsed.operator_after(left, "=", 0.5, "`==` compares and does not assign")
     if isinstance(node, ast.expr) and is_condition(parsed, node):
@@ -101,9 +113,14 @@ def _is_whole_value(parsed: Parsed, node: ast.expr) -> bool:
     return isinstance(parent, ast.Assign | ast.Return) and node is parent.value
 
 
-def _comparison(parsed: Parsed, node: ast.Compare) -> Iterator[Edit]:
-    for left, operator in zip([node.left, *node.comparators], node.ops, strict=False):
+def _comparison(scope: Scope, node: ast.Compare) -> Iterator[Edit]:
+    parsed, sides = scope.parsed, [node.left, *node.comparators]
+    for (left, other), operator in zip(itertools.pairwise(sides), node.ops, strict=True):
+        kinds = scope.kinds(left), scope.kinds(other)
+        never_equal = all(kinds) and kinds[0].isdisjoint(kinds[1])
         for symbol, cost in _stand_ins(operator):
+            if never_equal and isinstance(operator, ast.In | ast.NotIn) and "=" in symbol:
+                continue  # That would only switch the test off.
             boundary = {symbol, _symbol(operator)} in ({"<", "<="}, {">", ">="})
             why = "a comparison was off at its boundary" if boundary else "a comparison was wrong"
             for edit in parsed.operator_after(left, symbol, 1 if boundary else cost, why):

@@ -248,11 +248,11 @@ class Scope:
         loops = (a for a in self.parsed.ancestors(node) if isinstance(a, ast.For))
         return {name for loop in loops for name in names_in(loop.target)}
 
-    def fields_in_reach(self, node: ast.expr | ast.stmt) -> list[str]:
-        """`a.b`, for the variables whose class is defined in this file."""
+    def fields_in_reach(self, node: ast.expr | ast.stmt, *names: str) -> list[str]:
+        """`a.b`, for the variables (or these of them) whose class is defined in this file."""
         classes = {n.name: n for n in self.module.nodes if isinstance(n, ast.ClassDef)}
         found = []
-        for name in self.reach(node):
+        for name in names or self.reach(node):
             for owner in (classes[k] for k in sorted(self.kinds_of_name(name) & classes.keys())):
                 declared = (s.target for s in owner.body if isinstance(s, ast.AnnAssign))
                 fields = [*map(ast.unparse, declared), *(f[5:] for f in _fields(owner))]

@@ -47,6 +47,7 @@ def _other_kind(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
             edit = starting(whole, "break", 2, "`continue` should have been `break`")
             yield edit._replace(removes=True)
         case ast.Return() if in_loop:
+            yield starting("return", "yield", 4, "`return` should have been `yield`", "TypeError")
             for word in ("continue", "break"):
                 yield starting(whole, word, 5, "a function returned too early")
         case ast.If() if whole.startswith("elif"):
@@ -82,6 +83,22 @@ def _unused_result(scope: Scope, node: ast.stmt, value: ast.expr) -> Iterator[Ed
         for name in scope.reach(node):
             cost = 2.5 if name in names_in(value) else 5
             yield Edit(cost, node.lineno, start, start, f"{name} = ", "a result was thrown away")
+        for place in getattr(value, "args", ())[:3]:
+            if isinstance(place, ast.Attribute | ast.Subscript):
+                text = f"{parsed.source(place)} = "
+                yield Edit(2, node.lineno, start, start, text, "a result was thrown away")
+    yield from _not_run(scope, node, value)
+
+
+def _not_run(scope: Scope, node: ast.stmt, value: ast.expr) -> Iterator[Edit]:
+    """Calling a generator does nothing until its items are asked for."""
+    start = scope.parsed.start(node)
+    if any(isinstance(part, ast.Yield | ast.YieldFrom) for part in scope.nodes):
+        why = "a generator's items were not passed on"
+        if isinstance(value, ast.Call):
+            yield Edit(2, node.lineno, start, start, "yield from ", why)
+        elif isinstance(value, ast.Yield) and value.value:
+            yield Edit(2.5, node.lineno, start, start + len("yield"), "yield from", why)
 
 
 def _swapped_names(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
