@@ -4,7 +4,9 @@ import argparse
 import codecs
 import hashlib
 import math
+import os
 import shlex
+import stat
 import sys
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -44,7 +46,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     goal.add_argument("--step", type=int, metavar="N", help="the recording's step for --value")
     goal.add_argument("--meant", metavar="TEXT", help="what it should do, in words, for the model")
     running = parser.add_argument_group("running it")
-    running.add_argument("--input", type=Path, metavar="FILE", help="its standard input")
+    running.add_argument(
+        "--input", type=Path, metavar="FILE", help="its standard input; - reads a pipe"
+    )
     running.add_argument("--args", metavar="TEXT", help="the script's arguments")
     running.add_argument("--python", metavar="EXE")
     running.add_argument(
@@ -101,6 +105,8 @@ def _goal(arguments: argparse.Namespace) -> Goal:
     if arguments.script.suffix == ".jay":
         with Recording.open(arguments.script) as recording:
             goal = _pointed(goal_of(recording), recording, arguments)
+    elif arguments.input is None and _input_is_a_file() and not arguments.undo:
+        goal = replace(goal, input=_read(Path("-")))
     given = {
         "project": arguments.project,
         "test": arguments.test,
@@ -118,6 +124,14 @@ def _goal(arguments: argparse.Namespace) -> Goal:
             "--value points into a recording. Record the script, and give the .jay file."
         )
     return goal
+
+
+def _input_is_a_file() -> bool:
+    """As in `fix game.py < answers.txt`. A pipe is read only on request: it may never close."""
+    try:
+        return stat.S_ISREG(os.fstat(sys.stdin.fileno()).st_mode)
+    except (AttributeError, OSError, ValueError):
+        return False
 
 
 def _pointed(goal: Goal, recording: Recording, arguments: argparse.Namespace) -> Goal:

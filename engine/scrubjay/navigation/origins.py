@@ -189,7 +189,16 @@ class _Tracer:
                 ends.append(end)
             if len(ends) == CALLS_SHOWN:
                 break
-        return ends[::-1]
+        steps = [self._recording.step(end) for end in reversed(ends)]
+        yielding = {step.frame for step in steps if step.detail == "yield"}
+        return [
+            step.index
+            for step in steps  # A generator gives what it yields, not the `None` that it ends with.
+            if step.detail or step.frame not in yielding or self._is_returning(step.index)
+        ]
+
+    def _is_returning(self, index: int) -> bool:
+        return any(isinstance(s, ast.Return) and s.value for s in self._statements(index))
 
     def statement_start(self, index: int) -> int:
         statements = self._statements(index)

@@ -93,6 +93,14 @@ def test_fix_writes_only_with_apply_and_can_undo(scrubjay, tmp_path):
     assert script.read_bytes() == original
 
 
+def test_fix_takes_its_answers_from_a_redirected_file(scrubjay, tmp_path):
+    (tmp_path / "age.py").write_text("age = input()\nprint(age + 1)\n")
+    (tmp_path / "answers.txt").write_text("7\n")
+    with (tmp_path / "answers.txt").open() as answers:
+        (row,) = scrubjay("fix", "age.py", "--json", *NO_MODEL, input=None, stdin=answers).rows
+    assert "+age = int(input())" in row["diff"]
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

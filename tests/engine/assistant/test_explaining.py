@@ -85,11 +85,30 @@ def test_a_value_links_to_the_step_that_made_it(marks):
         ("what did it print", "It prints `mean 7.0`"),
         ("where does 19 come from", "`12` → `19`"),
         ("what happens at step 5?", "(step 5)"),
+        ("what did I type?", "It read no input."),
         ("Tell me about this program", "ZeroDivisionError"),
     ],
 )
 def test_a_question_gets_an_exact_answer(marks, question, expected):
     assert expected in answer(Explainer(marks), question).text
+
+
+def test_what_was_typed_and_the_largest_value_can_be_asked_for(record_source):
+    source = "for _ in range(3):\n    n = int(input())\n"
+    explainer = Explainer(record_source(source, input="4\n9\n2\n"))
+    assert "At line 2 it read `9`." in answer(explainer, "what did I type?").text
+    assert "largest value of `n` is `9`" in answer(explainer, "the biggest value of n?").text
+
+
+def test_a_loop_over_data_is_not_told_to_end_sooner(record_source):
+    text = Explainer(record_source("xs = [0, 0]\nfor r in [2, 1]:\n    xs[r] += 1")).ending().text
+    assert "Off by one" in text and "sooner" not in text
+
+
+def test_a_generator_is_traced_to_what_it_yielded(record_source):
+    source = "def g(n):\n    yield n\n    yield n + 2\nassert list(g(1)) == [1, 2]"
+    text = Explainer(record_source(source)).ending().text
+    assert "yielded `3` from `yield n + 2`" in text and "`None`" not in text
 
 
 def test_a_loop_that_never_ends_is_told_what_stays_the_same(record_source):

@@ -146,6 +146,8 @@ def outcome_of_call(moment: Moment, call: int) -> str:
         return "has not returned"
     if end.step.detail == "unwind":
         return "raises an exception"
+    if not end.step.detail and end.value is None and moment.recording.step(call).detail == "resume":
+        return "comes to its end"
     verb = "yields" if end.step.detail == "yield" else "returns"
     return f"{verb} {code(end.text(end.value, BRIEF))}"
 

@@ -13,6 +13,7 @@ from scrubjay.assistant.explaining.moment import is_data, where
 from scrubjay.assistant.prompting import capped
 from scrubjay.errors import ScrubjayError
 from scrubjay.navigation.calls import call_text
+from scrubjay.navigation.history import history
 from scrubjay.navigation.lines import line_runs
 from scrubjay.navigation.places import Place, find_place
 from scrubjay.navigation.scanning import BACKWARD, all_matches, each_match, latest, sites_where
@@ -22,9 +23,12 @@ from scrubjay.navigation.verdicts import failing_step, verdicts
 from scrubjay.recording.steps import Site
 
 _FAILING = (
-    r"\b(crash|error|exception|fail|raise|traceback|wrong|bug|broke|hang|forever|stuck)|Error"
+    r"\b(crash|error|exception|fail|raise|traceback|wrong|bug|fix|broke|hang|forever|stuck)|Error"
 )
 _ENDING = r"\b(never (end|stop|finish)|(not|n't) (end|stop|finish)|infinite|endless)"
+_LARGEST = r"\b(largest|biggest|highest|greatest|max(imum)?)\b"
+_SMALLEST = r"\b(smallest|lowest|least|min(imum)?)\b"
+_INPUTS_SHOWN = 8
 _PLACE = re.compile(r"[^\W\d]\w*(?:\.\w+|\[[^\]]+\])*")
 _LITERAL = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?![\w])|(?<!\w)'[^']+'|\"[^\"]+\"|\bNone\b")
 _PLAIN_WORDS = ("a", "I", "it", "this", "that", "why", "what", "how", "when", "times")
@@ -69,7 +73,9 @@ class _Asker:
         for readings in (
             (self._step, self._line),
             (self._failed_test,),
+            (self._extremes,),
             (self._variables, self._functions, self._failure),
+            (self._input,),
             (self._loop,),
             (self._output,),
             (self._literal,),
@@ -156,14 +162,48 @@ class _Asker:
     def _variables(self) -> Iterator[Fact]:
         shown = 0
         for word in self._words:
-            index: int | None = self.index
-            place = self._place(word, self.index)
-            if place is None:
-                index = self._latest_with(word)
-                place = None if index is None else self._place(word, index)
-            if place is not None and index is not None and shown < 2:
+            if shown < 2 and (found := self._variable(word)):
                 shown += 1
-                yield from self._explainer.value_facts(index, place)
+                yield from self._explainer.value_facts(*found)
+
+    def _variable(self, word: str) -> tuple[int, Place] | None:
+        """Here, or else where it last had a value."""
+        if (place := self._place(word, self.index)) is not None:
+            return self.index, place
+        index = self._latest_with(word)
+        place = None if index is None else self._place(word, index)
+        return None if index is None or place is None else (index, place)
+
+    def _extremes(self) -> Iterator[Fact]:
+        """Over the call that holds the variable. It is silent for what is never a number."""
+        largest, smallest = self._asks(_LARGEST), self._asks(_SMALLEST)
+        if not self._asks(r"\b(value|ever|got|gets?|reach)") or self._asks(r"\bwhy\b"):
+            return
+        for word in self._words if largest or smallest else ():
+            variable = self._variable(word)
+            if variable is None or re.fullmatch(f"{_LARGEST}|{_SMALLEST}|value", word):
+                continue
+            explainer, place = self._explainer, variable[1]
+            changes = history(self._recording, place, 0, explainer.stop, monitor=explainer.monitor)
+            numbers = [change for change in changes if change.number is not None]
+            for wanted, pick, name in ((largest, max, "largest"), (smallest, min, "smallest")):
+                if wanted and numbers:
+                    found = pick(numbers, key=lambda change: change.number or 0)
+                    at = where(self._recording, found.file, found.line)
+                    text = f"The {name} value of {code(place)} is {code(found.text)}"
+                    yield Fact(f"{text}, first set at {at}.", found.cause)
+
+    def _input(self) -> Iterator[Fact]:
+        if not self._asks(r"\b(typed?|input|enter(ed)?|stdin)\b") or self._asks(r"\btype of"):
+            return
+        read = [part for part in self._recording.output if part.stream == "stdin"]
+        read = [part for part in read if 0 <= part.step < self._explainer.stop - 1]
+        yield Fact(f"It read input {counted(len(read), 'time')}." if read else "It read no input.")
+        for part in read[:_INPUTS_SHOWN]:
+            step = self._recording.step(max(0, part.line_step))
+            text = capped(part.text.removesuffix("\n").replace("\n", "⏎"), 120)
+            at = where(self._recording, step.file, step.line)
+            yield Fact(f"At {at} it read {code(text) if text else 'an empty line'}.", step.index)
 
     def _latest_with(self, word: str) -> int | None:
         name = re.split(r"\W", word)[0]

@@ -1,6 +1,7 @@
 """Why a value is what it is."""
 
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 
 from scrubjay.assistant.explaining.account import Fact, code
@@ -31,6 +32,8 @@ def origin_facts(moment: Moment, origins: Sequence[Origin], limit: int) -> Itera
                 source=code(capped(item.source, 2 * BRIEF)),
                 where=where(moment.recording, item.file, item.line),
             )
+            if item.kind == "returned" and re.search(r"\byield\b", item.source):
+                how = how.replace("returned", "yielded", 1)
             yield Fact(f"{code(item.label)} {how}.", item.step)
 
 

@@ -150,5 +150,6 @@ def _require_a_start(case: Case, done: Completed) -> None:
     if last.startswith("EOFError: EOF when reading a line"):
         raise FixError(
             f"{case.goal.name} asked for more input than it was given. "
-            "Put its answers in a file and name that with --input, or record it in the window."
+            "Give its answers with `--input FILE` (`--input -` reads a pipe), "
+            "or record a run and fix that."
         )

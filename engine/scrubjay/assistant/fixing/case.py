@@ -32,6 +32,7 @@ class Case:
     ) -> None:
         self.goal = goal
         self.project = project
+        self.budget = budget
         self.cancelled = cancelled
         self.launch = launch_for(goal)
         if goal.name not in project.sources:

@@ -21,6 +21,8 @@ from scrubjay.recording.settings import Limits, RunSettings
 
 MOST_STEPS = 100_000
 _TRAIL = 80
+_LEAST_SECONDS = 4.0
+"""A slow recording may take this long, or an eighth of the budget. The search needs the rest."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ def record_version(case: Case, texts: Texts, fault: Fault | None, path: Path) ->
         copy.put(texts)
         launch = case.launch.moved(case.project.root, copy.root)
         endless = fault is not None and fault.kind == NEVER_ENDS
+        seconds = min(case.run_seconds, max(_LEAST_SECONDS, case.budget / 8))
         settings = RunSettings(
             script=None if launch.module else copy.root / launch.words[0],
             module=launch.module,
@@ -54,7 +57,7 @@ def record_version(case: Case, texts: Texts, fault: Fault | None, path: Path) ->
             environment=launch.environment,
             hash_seed=case.goal.hash_seed,
             random_seed=case.goal.random_seed or 0,
-            limits=Limits(steps=MOST_STEPS // (20 if endless else 1), seconds=case.run_seconds),
+            limits=Limits(steps=MOST_STEPS // (20 if endless else 1), seconds=seconds),
         )
         try:
             _run_until_cancelled(Run(settings, path), case)

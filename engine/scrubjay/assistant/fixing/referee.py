@@ -1,6 +1,7 @@
 """Deciding whether a candidate is a fix, whoever proposed it."""
 
 import itertools
+import re
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -106,7 +107,7 @@ class Referee:
         if fault.kind == "no fix":
             return f"That is no fix: {fault.message}."
         check = fault.check
-        if fault.kind == "AssertionError" and check and "returned" in fault.call:
+        if fault.kind == "AssertionError" and check and re.search("returned|yielded", fault.call):
             return f"`{check}` failed: {fault.call}."
         what = str(replace(fault, message=fault.message.rstrip(".")))
         return f"`{check}` failed: {what}." if check else f"{what[0].upper()}{what[1:]}."

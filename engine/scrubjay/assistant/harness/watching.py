@@ -9,6 +9,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 LINES_A_CHECK = 100_000
+_CO_GENERATOR = 0x20
 LOOKS_A_FUNCTION = 60
 CALLS_KEPT = 12
 _SCALARS = (bool, int, float, str, bytes, type(None))
@@ -120,7 +121,8 @@ class Watcher:
             self._note_types(frame)
             if frame is self._outermost:
                 self._outermost = None
-                self.call += f" returned {_text(argument)}"
+                pauses = frame.f_code.co_flags & _CO_GENERATOR and argument is not None
+                self.call += f" {'first yielded' if pauses else 'returned'} {_text(argument)}"
         elif event == "exception" and frame is self._outermost:
             self._outermost = None
         return self._on_event

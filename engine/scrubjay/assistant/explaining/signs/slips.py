@@ -31,7 +31,7 @@ def index_past_the_end(moment: Moment) -> Mistake | None:
         if (size := length(moment, node.value)) and moment.value(node.slice) == size:
             name = ast.unparse(node.value)
             evidence = f"index {size} is just past the {counted(size, 'item')} of {code(name)}."
-            loops = moment.outline.loops_around(moment.step.line)
+            loops = filter(_counts, moment.outline.loops_around(moment.step.line))
             heads = [(n, getattr(n, "target", None) or getattr(n, "test", n)) for n in loops]
             lines = [n.lineno for n, head in heads if names_in(head) & names_in(node.slice)]
             remedy = f"Indices run from 0 to {code(f'len({name}) - 1')}."
@@ -39,6 +39,11 @@ def index_past_the_end(moment: Moment) -> Mistake | None:
             place = moment.step.file, (lines or [moment.step.line])[-1], moment.index
             return Mistake("Off by one", *place, evidence, remedy)
     return None
+
+
+def _counts(loop: ast.stmt) -> bool:
+    """A loop over data holds no count that could stop sooner."""
+    return not isinstance(loop, ast.For) or called_name(loop.iter) == "range"
 
 
 def item_never_visited(moment: Moment) -> Mistake | None:
