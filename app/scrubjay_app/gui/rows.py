@@ -24,6 +24,8 @@ class Span:
     italic: bool = False
     wash: str = ""
     """The colour of a patch behind it."""
+    focus: int = 0
+    """Where the part that matters starts. If the text must be cut, that part is kept in view."""
 
 
 @dataclass(slots=True)
@@ -74,6 +76,18 @@ def printable(text: str) -> str:
     """One line of bounded length, in which nothing is hidden or changes direction."""
     text = text[:_LONGEST_DRAWN]
     return text if text.isprintable() else _UNPRINTABLE.sub(lambda m: ascii(m[0])[1:-1], text)
+
+
+def from_focus(text: str, focus: int, room: int) -> str:
+    """Without its start, if `room` characters of that would end before `focus` is reached."""
+    if not 3 < room < len(text) or focus < room - 3:
+        return text
+    item = text.rfind(" ", max(0, focus - room // 2), focus + 2) + 1
+    start = min(item or focus - 1, len(text) - room + 1)
+    # Half of a number would read as another number.
+    if start < item:
+        start = text.index(" ", start - 1) + 1
+    return f"…{text[start:]}" if start > 1 else text
 
 
 def note_row(text: str, run: Callable[[], object] | None = None, depth: int | None = None) -> Row:
@@ -154,6 +168,7 @@ class RowPainter:
             width = metrics.horizontalAdvance(text)
             is_cut = width > right - left
             if is_cut:
+                text = from_focus(text, span.focus, int((right - left) / self.character_width))
                 text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, right - left)
                 width = metrics.horizontalAdvance(text)
             if span.wash and width:

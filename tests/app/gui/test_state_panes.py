@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from scrubjay_app.gui.diagram.pane import ObjectsPane
+from scrubjay_app.gui.rows import from_focus, text_start
 from scrubjay_app.gui.state.trace_table import TraceTablePane
 from scrubjay_app.gui.state.variables import VariablesPane
 from scrubjay_app.gui.state.watches import WatchesPane
@@ -157,3 +158,30 @@ def test_watches_follow_and_run_nothing(bench, open_source, qtbot, tmp_path):
     bench.actions["end"].trigger()
     assert watches.rows.row(0).cell_text(1) == "10"
     assert texts(watches.rows) and not (tmp_path / "made").exists()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "shown"),
+    [
+        ("[1, 4, 9, 16, 25, 36]", "[1, 4, 9, 16, 25, 36, 49]", "…36, 49]"),
+        ("{'ann': 31, 'bob': 42}", "{'ann': 31, 'bob': 43}", "…43}"),
+        ("[1, 4, 9, 16, 25, 36]", "[2, 4, 9, 16, 25, 36]", "[2, 4, 9, 16, 25, 36]"),
+        ("'abcdefghijklm'", "'abcdefghijklmn'", "…ghijklmn'"),
+    ],
+)
+def test_a_next_value_that_is_cut_keeps_what_changes(bench, open_source, qtbot, old, new, shown):
+    open_source(f"x = {old}\nx = {new}\n", step=2)
+    rows = pane(bench, VariablesPane).rows
+    qtbot.waitUntil(lambda: rows.row(1).cell_text(2) == new)
+    [span] = rows.row(1).cells[2]
+    assert from_focus(span.text, span.focus, 10) == shown
+
+
+def test_a_long_name_is_whole_on_a_projector(bench, open_source, qtbot):
+    open_source("running_total = 5\ndone = True\n", step=2)
+    bench.panes.present(["variables"])
+    rows = pane(bench, VariablesPane).rows
+    qtbot.waitUntil(lambda: rows.width() < 400)
+    room = rows.edges()[1] - rows.edges()[0] - text_start(rows.row(1))
+    assert room > rows.look.character_width * len("running_total ")
+    bench.panes.present(None)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import zip_longest
 
 from scrubjay.navigation.places import Place, variable_place
 from scrubjay.navigation.scanning import BACKWARD, FORWARD
@@ -20,6 +21,8 @@ from scrubjay_app.gui.widgets import FollowingPane, column
 from scrubjay_app.gui.workbench import Workbench
 
 _FIRST_PAGE = 100
+# Beside the names, before zoom.
+_ROOM_FOR_NEXT, _ROOM_FOR_ALL = 140, 240
 _GLOBALS, _DEFINITIONS = "Globals", "Functions, classes and modules"
 _MakeRow = Callable[[], Row]
 
@@ -42,6 +45,7 @@ class VariablesPane(FollowingPane):
         self.rows = RowList("Variables")
         self._overview = overview
         self._inquiry = inquiry
+        self._shows_next = True
         self._unfolded: dict[str, int] = {}
         """By expression, so that it holds in every frame: how many parts are shown."""
         self.setLayout(column(self.rows.header, self.rows))
@@ -57,14 +61,16 @@ class VariablesPane(FollowingPane):
             return
         # Where room is short, names and values come first.
         room = self.width() / theme().zoom
-        extra = [each for each in self.bench.variable_columns if room > 320 and each.shown()]
         longest = max((len(name) for name in frame.variables if name.isidentifier()), default=0)
-        names = min(max(longest + (4 if self._unfolded else 0), 6) * 8 + 22, room * 0.33)
+        names = min(max(longest + (4 if self._unfolded else 0), 6) * 8 + 22, room * 0.58)
+        extra = [each for each in self.bench.variable_columns if each.shown()]
+        extra = extra if room - names > _ROOM_FOR_ALL else []
+        self._shows_next = room - names > _ROOM_FOR_NEXT
         self.rows.set_columns(
             [
                 Column("Name", width=round(names)),
                 Column("Value", 1.2),
-                Column("Next", 0.95),
+                *([Column("Next", 0.95)] if self._shows_next else []),
                 *(Column(each.title, 1.35, tone="predicted") for each in extra),
             ]
         )
@@ -188,12 +194,16 @@ class VariablesPane(FollowingPane):
         return self._with_future(row, now, coming, name)
 
     def _with_future(self, row: Row, now: _Moment, coming: str, name: str) -> Row:
+        if not self._shows_next:
+            return row
         cells = [each.cell(now.state.step.index, name) if name else None for each in now.columns]
         tips = [*(row.tips or ("", "")), f"After this line: {coming}" if coming else ""]
         badge = next((cell for cell in reversed(cells) if cell and cell.badge), None)
+        present = row.cell_text(1)
+        following = [Span(coming, "muted", focus=_first_change(present, coming))] if coming else []
         return replace(
             row,
-            cells=[*row.cells, [Span(coming, "muted")] if coming else [], *map(_spans, cells)],
+            cells=[*row.cells, following, *(_spans(cell, present) for cell in cells)],
             tips=[*tips, *(cell.tip if cell else "" for cell in cells)],
             badge=Span(badge.badge, badge.tone, code=False) if badge else None,
         )
@@ -234,10 +244,17 @@ def _text_at(place: Place, state: State) -> str:
         return "gone"
 
 
-def _spans(cell: Cell | None) -> list[Span]:
+def _first_change(old: str, new: str) -> int:
+    pairs = enumerate(zip_longest(old, new))
+    return next((position for position, (was, now) in pairs if was != now), 0)
+
+
+def _spans(cell: Cell | None, present: str) -> list[Span]:
     if cell is None:
         return []
-    start, stop = cell.emphasis or (0, 0)
+    if cell.emphasis is None:
+        return [Span(cell.text, cell.tone, italic=True, focus=_first_change(present, cell.text))]
+    start, stop = cell.emphasis
     # In a narrow column, the part that differs matters more than what comes before it.
     head = cell.text[:start] if start < 8 else f"…{cell.text[start - 3 : start]}"
     pieces = ((head, ""), (cell.text[start:stop], cell.tone), (cell.text[stop:], ""))
