@@ -52,6 +52,8 @@ class Pane:
     keys: tuple[str, ...] = ()
     remembered: bool = False
     """Whether a pane outside the default layout is still open at the next start."""
+    survives_reset: bool = False
+    """Whether it stays open when the layout is reset, as what the user is working on must."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """One dock, whose header holds the tabs of every dock that it is stacked with."""
 
-from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QEnterEvent, QMouseEvent
+from PySide6.QtCore import QCoreApplication, QEvent, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QEnterEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QDockWidget, QFrame, QTabBar, QWidget
 
 from scrubjay_app.gui.contributions import Pane
@@ -53,7 +53,7 @@ class Dock(QDockWidget):
         for tool in self._tools:
             tool.hide()
             tool.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        header = QFrame()
+        header = self._header = QFrame()
         header.setObjectName("paneHeader")
         header.setLayout(row(self._tabs, None, enlarger, closer, margins=(5, 0, 5, 0), spacing=0))
         self.setTitleBarWidget(header)
@@ -66,6 +66,7 @@ class Dock(QDockWidget):
             pane.widget.setAccessibleName(pane.title)
         pane.widget.hide()
         self.visibilityChanged.connect(self._set_in_view)
+        self.topLevelChanged.connect(self._set_floating)
 
     def set_group(self, group: list["Dock"]) -> None:
         if group == self._group:
@@ -94,6 +95,19 @@ class Dock(QDockWidget):
     def leaveEvent(self, event: QEvent) -> None:
         for tool in self._tools:
             tool.hide()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Qt stops at a floating dock, and the keys that move in time belong to the window.
+        if self.isFloating() and (area := self.parentWidget()):
+            QCoreApplication.sendEvent(area.window(), event)
+        else:
+            super().keyPressEvent(event)
+
+    def _set_floating(self, floating: bool) -> None:
+        for part in (self._header, self._body):
+            part.setProperty("floating", floating)
+            part.style().unpolish(part)
+            part.style().polish(part)
 
     def _switch(self, index: int) -> None:
         chosen, had_focus = self._group[index], self._tabs.hasFocus()

@@ -159,6 +159,8 @@ class OutputPane(FollowingPane):
         waiting = run is not None and run.waiting_for_input
         if waiting and not self._was_waiting:
             self.bench.panes.show("output")
+            if self._input_bar.isHidden():
+                self.bench.panes.heighten("output")
             self._input_bar.show()
             self.entry.setFocus()
         self._was_waiting = waiting

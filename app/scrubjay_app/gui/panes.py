@@ -10,6 +10,7 @@ from scrubjay_app.gui.contributions import Action, Pane
 from scrubjay_app.gui.dock import Dock
 from scrubjay_app.gui.preferences import Preferences
 from scrubjay_app.gui.theme import theme
+from scrubjay_app.gui.widgets import when_on_screen
 
 _Area = Qt.DockWidgetArea
 _AREAS = {
@@ -93,6 +94,11 @@ class Panes(QObject):
                 self._make_room(dock)
             if focus:
                 dock.take_focus()
+
+    def heighten(self, id: str) -> None:
+        """Give a pane at the bottom the height that it would get on opening."""
+        if (dock := self._docks.get(id)) and self._arranged:
+            self._make_room(dock)
 
     def offer(self, id: str) -> None:
         """Add a pane's tab without turning to it."""
@@ -181,14 +187,20 @@ class Panes(QObject):
             self._share_space()
         for dock in self._docks.values():
             if not (dock.pane.shown or dock.pane.remembered or self.presenting):
+                self.hide(dock.pane.id)
+            elif dock.isFloating() and not dock.isHidden():
                 dock.hide()
+                when_on_screen(self.area.window(), dock.show)
         for dock in wanted:
             self.show(dock.pane.id)
         self._update_headers()
 
     def reset(self) -> None:
         self.present(None)
+        if layout := self._before_enlarging:
+            self.area.restoreState(layout, _LAYOUT_FORMAT)
         self._before_enlarging = None
+        kept = [id for id, d in self._docks.items() if d.pane.survives_reset and not d.isHidden()]
         for dock in self._docks.values():
             dock.setFloating(False)
             self.area.removeDockWidget(dock)
@@ -197,6 +209,8 @@ class Panes(QObject):
             dock.setVisible(dock.pane.shown)
         self._raise_defaults()
         self._share_space()
+        for id in kept:
+            self.show(id)
         self._update_headers()
 
     def remember(self) -> None:

@@ -63,6 +63,7 @@ class RunDialog(QDialog):
         self.setLayout(
             column(self._pages(), self.problem, buttons, margins=(14, 8, 14, 14), spacing=6)
         )
+        self.arguments.setFocus()
 
     def accept(self) -> None:
         try:

@@ -39,6 +39,8 @@ class Runs(QObject):
         self.settings: RunSettings | None = None
         self.trusted = True
         """False while the settings are those of a recording file, which anyone may have made."""
+        self.offered_by_pane = False
+        """A pane has its own button to start the program, so Record is not the one to press."""
         self.run: Run | None = None
         self._bench = bench
         self._folder = tempfile.TemporaryDirectory(prefix="scrubjay-", ignore_cleanup_errors=True)
@@ -61,9 +63,11 @@ class Runs(QObject):
     def name(self) -> str:
         return program_name(self.settings) if self.settings else ""
 
-    def choose(self, settings: RunSettings | None, trusted: bool = True) -> None:
+    def choose(
+        self, settings: RunSettings | None, trusted: bool = True, *, offered_by_pane: bool = False
+    ) -> None:
         """Make this the open program, without running it."""
-        self.settings, self.trusted = settings, trusted
+        self.settings, self.trusted, self.offered_by_pane = settings, trusted, offered_by_pane
         self.changed.emit()
 
     def new_path(self) -> Path:
@@ -74,18 +78,20 @@ class Runs(QObject):
         settings: RunSettings | None = None,
         *,
         keep_place: bool = False,
+        compare: bool = True,
         done: Callable[[Recording], object] | None = None,
         show: bool = True,
     ) -> None:
         """Save any edits, and run the program. It takes the place of a run in progress.
 
-        `keep_place` repeats the open recording's input and seeds, returns to the matching step and
-        says where the runs first differ. With `show` off, the recording only goes to `done`.
+        `keep_place` repeats the open recording's input and seeds, returns to the matching step and,
+        with `compare`, says where the runs first differ. With `show` off, the recording only goes
+        to `done`.
         """
         if self.run is not None:
             self.abandon()
             self._waiting = lambda: self.record(
-                settings, keep_place=keep_place, done=done, show=show
+                settings, keep_place=keep_place, compare=compare, done=done, show=show
             )
             return
         if settings is None and self._bench.playhead.horizon is not None:
@@ -104,7 +110,7 @@ class Runs(QObject):
             )
         if self.settings is None:
             self.settings = wanted
-        self._start(wanted, old, done, show)
+        self._start(wanted, old, compare, done, show)
 
     def stop(self) -> None:
         """End the run, and show its steps so far."""
@@ -138,6 +144,7 @@ class Runs(QObject):
         self,
         settings: RunSettings,
         old: tuple[Recording, int] | None,
+        compare: bool,
         done: Callable[[Recording], object] | None,
         show: bool,
     ) -> None:
@@ -160,7 +167,7 @@ class Runs(QObject):
             self._end()
             if not self._abandoned:
                 if show:
-                    self._show(*result, old[0] if old else None)
+                    self._show(*result, old[0] if old and compare else None)
                 if done:
                     done(result[0])
             self._start_waiting()

@@ -135,6 +135,8 @@ class Theme(QObject):
             "check_on_accent": f'"{self._icon_file("check", "on_accent")}"',
             "down_muted": f'"{self._icon_file("chevron-down", "muted")}"',
         }
+        for way in ("left", "right", "up"):
+            values[f"{way}_text"] = f'"{self._icon_file("chevron-" + way, "text")}"'
         sheet = (RESOURCES / "themes" / "style.qss").read_text(encoding="utf-8")
         # Rounded down, because Qt drops a radius that is over half the side.
         sheet = re.sub(r"(\d+)px", lambda px: f"{max(1, int(int(px[1]) * self.zoom))}px", sheet)

@@ -137,7 +137,9 @@ class Toolbar(QToolBar):
 
     def _dress(self) -> None:
         px, runs = theme().px, self._bench.runs
-        is_next = self._bench.playhead.recording is None and not runs.running
+        is_next = self._bench.playhead.recording is None and not (
+            runs.running or runs.offered_by_pane
+        )
         self.record.setText("Stop" if runs.running else "Record")
         self.record.setToolTip(self._bench.actions["stop" if runs.running else "record"].toolTip())
         self.record.setIcon(

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QPoint, QSize, Qt
+from PySide6.QtCore import QObject, QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -168,6 +168,14 @@ def _fill(layout: QBoxLayout, parts: Iterable[Part], margins: Margins, spacing: 
         else:
             layout.addWidget(part)
     return layout
+
+
+def when_on_screen(window: QWidget, run: Callable[[], object]) -> None:
+    """At once if the window has been drawn. A window opened sooner is stacked behind it."""
+    if (handle := window.windowHandle()) and handle.isExposed():
+        run()
+    else:
+        QTimer.singleShot(50, window, lambda: when_on_screen(window, run))
 
 
 def pop_up(owner: QWidget, position: QPoint, choices: Iterable[Choice]) -> None:

@@ -196,7 +196,7 @@ def _what_is_off(given: Any, expected: Any) -> str:
         return _type_difference(given, expected)
     if isinstance(expected, int | float) and not isinstance(expected, bool):
         if abs(given - expected) == 1:
-            return f"Off by one: it is one {'more' if expected > given else 'less'}."
+            return f"Off by one: the true value is one {'more' if expected > given else 'less'}."
         return "The size is right, but not the sign." if given == -expected else ""
     if isinstance(expected, str):
         return _text_difference(given, expected)

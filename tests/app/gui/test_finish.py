@@ -149,3 +149,14 @@ def test_a_programs_text_is_never_read_as_html(bench, open_source):
     labels = [each for each in bench.window.findChildren(QLabel) if "<h1>" in each.text()]
     assert labels and all(each.textFormat() == Qt.PlainText for each in labels)
     assert all("<h1>" not in each.toolTip() for each in labels)
+
+
+def test_no_tile_on_the_welcome_page_is_cut_short(bench, qtbot):
+    install_features(bench)
+    [more] = [b for b in bench.window.findChildren(QAbstractButton) if b.text() == "Show All 10"]
+    more.click()
+    qtbot.waitUntil(lambda: len(tiles(bench)) == 16)
+    bench.window.grab()
+    for tile in tiles(bench).values():
+        for words in tile.findChildren(QLabel):
+            assert words.fontMetrics().horizontalAdvance(words.text()) <= words.width()

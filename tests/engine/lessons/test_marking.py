@@ -36,7 +36,7 @@ def test_spelling_does_not_count(answer, truth):
 @pytest.mark.parametrize(
     ("answer", "truth", "remark"),
     [
-        ("4", "5", "Off by one: it is one more"),
+        ("4", "5", "Off by one: the true value is one more"),
         ("-5", "5", "not the sign"),
         ("3", "3.0", "it is a float"),
         ("1", "True", "True or False"),

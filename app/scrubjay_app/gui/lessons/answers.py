@@ -129,7 +129,7 @@ def _shown(task: Task, answer: Sequence[str]) -> str:
     if task.part.kind != "table":
         return answer[0].strip("\n")
     cells = [
-        text.strip() + ("" if mark_value(text, truth).right else "✗")
+        text.strip() + ("" if mark_value(text, truth).right else " ✗")
         for text, truth in zip(answer, task.truth, strict=False)
     ]
     width = len(task.part.of)

@@ -4,23 +4,24 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QListWidget, QListWidgetItem, QMenu, QSizePolicy, QWidget
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFileDialog, QListWidget, QMenu, QWidget
 
 from scrubjay.errors import ScrubjayError
 from scrubjay.lessons.anchors import Loose, with_program
 from scrubjay.lessons.drafting import draft_questions, empty_lesson, program_of
-from scrubjay.lessons.lesson import KIND_TITLES, SUFFIX, Kind, Part, ProgramFile
+from scrubjay.lessons.lesson import KIND_TITLES, SUFFIX, Kind, Lesson, Part, Problem, ProgramFile
 from scrubjay.lessons.reading import parse_lesson, read_lesson
 from scrubjay.lessons.review import review
 from scrubjay.lessons.running import unpack
-from scrubjay.lessons.tasks import anchor_at, find_step, set_lesson
+from scrubjay.lessons.tasks import anchor_at, find_step
 from scrubjay.lessons.writing import lesson_text, save_lesson
 from scrubjay.recording.recording import Recording
-from scrubjay_app.gui.lessons.author_forms import DetailsForm, PartForm, describe
+from scrubjay_app.gui.jobs import Job
+from scrubjay_app.gui.lessons.author_forms import DetailsForm, PartForm
 from scrubjay_app.gui.lessons.pane import LessonPane
-from scrubjay_app.gui.theme import theme
-from scrubjay_app.gui.widgets import ElidedLabel, ask, button, column, icon_button, label, row, tip
+from scrubjay_app.gui.lessons.part_list import PartList
+from scrubjay_app.gui.widgets import ElidedLabel, ask, button, column, icon_button, label, row
 from scrubjay_app.gui.workbench import Workbench
 
 _KEY = "author"
@@ -63,7 +64,7 @@ class Author(QObject):
             bench.edit(str(self._settings.script))
         elif recording.settings.random_seed != self.lesson.seed and self._trusted:
             # The answers shown here must come from the same seeds as the students' run.
-            bench.runs.record(self._settings, keep_place=True)
+            bench.runs.record(self._settings, keep_place=True, compare=False)
         self._active = True
         self._show()
         self._pane.open()
@@ -120,7 +121,7 @@ class Author(QObject):
         self._bench.say(f"Saved {path}. That one file is all that a student needs.")
         if self._recording is not None and self._trusted:
             self._review(path.name)
-        self._show()
+        self._show(self.parts.currentRow())
         return True
 
     def may_close(self) -> bool:
@@ -139,12 +140,11 @@ class Author(QObject):
             if problems:
                 self._bench.notify("\n".join(["Saved, but:", *problems[:4]]), "warning", key=_KEY)
 
-        self._bench.jobs.start(
-            lambda job: [p.describe(name) for p in review(parse_lesson(text, name), job.cancelled)],
-            tell,
-            title="Checking the lesson",
-            key=_KEY,
-        )
+        def work(job: Job) -> list[str]:
+            lesson = parse_lesson(text, name)
+            return [_by_part(problem, lesson) for problem in review(lesson, job.cancelled)]
+
+        self._bench.jobs.start(work, tell, title="Checking the lesson", key=_KEY)
 
     def _follow(self) -> None:
         """Take up a new run of the program, or an edit of it."""
@@ -247,29 +247,39 @@ class Author(QObject):
             icon_button("close", "Stop writing", self._close),
         )
         head.setStretch(0, 1)
+        recording = self._fresh_recording()
         words = "Go to a step, and add a note or a question there. The answers come from the run."
-        if self._fresh_recording() is None:
+        if recording is None:
             words = "Press Record to run the program and see each question's answer."
-        self.parts = self._list(chosen)
-        tools = row(
-            self._adder(),
-            button("Suggest", self.suggest, icon="sparkle", flat=True),
-            None,
+        advice = [] if recording and self.lesson.parts else [label(words, "muted", True)]
+        self.parts = PartList(self.lesson, recording)
+        self.parts.setCurrentRow(chosen)
+        self.parts.currentRowChanged.connect(self._visit)
+        self.parts.itemActivated.connect(self.edit_chosen)
+        on_chosen = (
             icon_button("edit", "Edit", self.edit_chosen),
             icon_button("chevron-up", "Move up", lambda: self._move(-1)),
             icon_button("chevron-down", "Move down", lambda: self._move(1)),
             icon_button("minus", "Remove", self._remove),
-            spacing=2,
         )
+
+        def enable(position: int) -> None:
+            for tool in on_chosen:
+                tool.setEnabled(position >= 0)
+
+        enable(self.parts.currentRow())
+        self.parts.currentRowChanged.connect(enable)
+        suggest = button("Suggest", self.suggest, icon="sparkle", flat=True)
+        tools = row(self._adder(), suggest, None, *on_chosen, spacing=2)
         trial = button("Try It", lambda: self.tried.emit(self.lesson))
         trial.setEnabled(bool(self.lesson.parts))
         foot = row(
             trial,
             None,
             button("Save As…", self._save_as, flat=True),
-            button("Save", self.save, primary=True),
+            button("Save", self.save, primary=self._recording is not None),
         )
-        self._pane.show_page(column(head), [label(words, "muted", True), tools, self.parts], foot)
+        self._pane.show_page(column(head), [*advice, tools, self.parts], foot)
 
     def _adder(self) -> QWidget:
         adder = button("Add Here", lambda: None, icon="plus")
@@ -278,30 +288,6 @@ class Author(QObject):
             menu.addAction("A note to read" if kind == "read" else title, partial(self.add, kind))
         adder.setMenu(menu)
         return adder
-
-    def _list(self, chosen: int) -> QListWidget:
-        parts = QListWidget()
-        parts.setSpacing(3)
-        room = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        room.setVerticalStretch(1)
-        parts.setSizePolicy(room)
-        parts.setAccessibleName("Parts of the lesson")
-        parts.setProperty("grows", True)
-        parts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        recording = self._fresh_recording()
-        tasks, problems = set_lesson(self.lesson, recording) if recording else ([], [])
-        for position, part in enumerate(self.lesson.parts):
-            task = tasks[position] if tasks else None
-            problem = problems.pop(0).message if tasks and task is None else ""
-            item = QListWidgetItem(f"{position + 1}. {describe(part, task, problem)}")
-            item.setToolTip(tip(problem or part.text))
-            if problem:
-                item.setIcon(theme().icon("warning", "warning"))
-            parts.addItem(item)
-        parts.setCurrentRow(chosen)
-        parts.currentRowChanged.connect(self._visit)
-        parts.itemActivated.connect(self.edit_chosen)
-        return parts
 
     def _save_as(self) -> None:
         if path := self._choose_file():
@@ -321,3 +307,9 @@ class Author(QObject):
     def _close(self) -> None:
         if self.may_close():
             self.closed.emit()
+
+
+def _by_part(problem: Problem, lesson: Lesson) -> str:
+    """An author in the window sees numbered parts, and never the file's lines."""
+    number = sum(part.line_of("") <= problem.line for part in lesson.parts)
+    return f"Part {number}: {problem.message}" if number else problem.message

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDialog,
+    QDialogButtonBox,
     QFormLayout,
     QLineEdit,
     QPlainTextEdit,
@@ -16,37 +17,18 @@ from PySide6.QtWidgets import (
 from scrubjay.assistant.permission import HELP_LEVELS
 from scrubjay.errors import ScrubjayError
 from scrubjay.lessons.anchors import Loose, essence
-from scrubjay.lessons.lesson import END, KIND_TITLES, LAST, START, Anchor, Lesson, Part
+from scrubjay.lessons.lesson import END, KIND_TITLES, Anchor, Lesson, Part
 from scrubjay.lessons.reading import split_expressions
 from scrubjay.lessons.review import check_syntax
-from scrubjay.lessons.tasks import Task, anchor_at, find_step, line_end, set_task
+from scrubjay.lessons.tasks import anchor_at, find_step, line_end, set_task
 from scrubjay.recording.recording import Recording
 from scrubjay_app.gui.lessons.answers import code_label
+from scrubjay_app.gui.lessons.part_list import place_text
 from scrubjay_app.gui.theme import theme
 from scrubjay_app.gui.widgets import button, card, column, label, row
 from scrubjay_app.gui.workbench import Workbench
 
 _LEVELS = ("Off", "Explains what happened", "Explains, and gives hints", "Everything, fixes too")
-
-
-def describe(part: Part, task: Task | None, problem: str) -> str:
-    """Two lines for the list of parts."""
-    title, detail = KIND_TITLES[part.kind], _place(part.at)
-    if part.kind == "fix":
-        detail = "; ".join([*part.checks, *part.prints])
-    elif part.kind == "read":
-        detail = part.text
-    elif task:
-        title += f": {', '.join(task.truth)}"
-    return "\n".join(" ".join(line.split())[:120] for line in (title, problem or detail))
-
-
-def _place(anchor: Anchor | None) -> str:
-    if anchor is None:
-        return "Where the part before it ends"
-    if anchor.text in (START, END):
-        return f"The {anchor.text} of the run"
-    return f"{anchor.text}   (visit {'last' if anchor.visit == LAST else anchor.visit})"
 
 
 class _Form(QDialog):
@@ -56,9 +38,11 @@ class _Form(QDialog):
         self.setMinimumWidth(theme().px(560))
         self.form = QFormLayout()
         self.form.setSpacing(9)
-        self.keeper = button("OK", self.accept, primary=True)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.keeper = buttons.addButton(QDialogButtonBox.StandardButton.Ok)
         self.keeper.setDefault(True)
-        buttons = row(None, button("Cancel", self.reject), self.keeper)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
         self.setLayout(column(self.form, buttons, margins=(18, 18, 18, 16), spacing=14))
 
     def lines(self, name: str, text: str, prompt: str, height: int = 58) -> QPlainTextEdit:
@@ -82,6 +66,8 @@ class DetailsForm(_Form):
         self.assistant.addItems(_LEVELS)
         self.assistant.setCurrentIndex(HELP_LEVELS.index(lesson.assistant))
         self.form.addRow("Assistant", self.assistant)
+        self.title.setFocus()
+        self.title.selectAll()
 
     def applied_to(self, lesson: Lesson) -> Lesson:
         return replace(
@@ -101,7 +87,7 @@ class PartForm(_Form):
         super().__init__(bench.window, KIND_TITLES[part.kind])
         self._lesson, self._recording, self._part = lesson, recording, part
         self._step = bench.playhead.step
-        self._where = code_label(_place(part.at))
+        self._where = code_label(place_text(part.at))
         self.of = QLineEdit(
             ", ".join(part.of) or self._likely_variable(),
             placeholderText="A variable, or an expression",
@@ -136,6 +122,8 @@ class PartForm(_Form):
         ):
             signal.connect(self._check)
         self._check()
+        fields = (self.of, self.fault, self.checks, self.text)
+        next(field for field in fields if self.isAncestorOf(field)).setFocus()
 
     def part(self) -> Part:
         """Raises `ExpressionError`."""
@@ -158,7 +146,11 @@ class PartForm(_Form):
     def _add_settings(self) -> None:
         part, form = self._part, self.form
         if part.kind != "fix":
-            place = row(self._where, button("Move to This Step", self._move_here, flat=True))
+            place = row(self._where)
+            if part in self._lesson.parts:
+                mover = button("Move to This Step", self._move_here, flat=True)
+                mover.setAutoDefault(False)
+                place.addWidget(mover)
             place.setStretch(0, 1)
             form.addRow("At", place)
         if part.kind in ("value", "before", "table"):
@@ -187,7 +179,7 @@ class PartForm(_Form):
         if not self._part.faults:
             # Standing on the faulty line would give it away.
             self._part = replace(self._part, at=Anchor(END))
-            self._where.setText(_place(self._part.at))
+            self._where.setText(place_text(self._part.at))
 
     def _likely_variable(self) -> str:
         """The one that the line changes."""
@@ -207,7 +199,7 @@ class PartForm(_Form):
         except Loose as loose:
             self.preview.setText(str(loose))
         else:
-            self._where.setText(_place(self._part.at))
+            self._where.setText(place_text(self._part.at))
             self._check()
 
     def _check(self) -> None:
@@ -219,6 +211,8 @@ class PartForm(_Form):
         self.keeper.setEnabled(sound and (self._part.kind != "read" or bool(self.part().text)))
 
     def _answer(self) -> str:
+        if self.isAncestorOf(self.of) and not self.of.text().strip():
+            raise Loose("of", "Name a variable to ask for, and its value is shown here.")
         part, recording = self.part(), self._recording
         if part.kind == "fix":
             if not part.checks and not part.prints:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QFileDialog,
     QHeaderView,
+    QLayout,
     QScrollArea,
     QTableWidget,
     QTableWidgetItem,
@@ -21,6 +22,7 @@ from scrubjay.lessons.class_table import ClassTable, QuestionTally, answer_text,
 from scrubjay.lessons.export.spreadsheet import csv_bytes
 from scrubjay.lessons.files import write_whole
 from scrubjay.lessons.results import Response
+from scrubjay_app.gui.lessons.pane import Prose
 from scrubjay_app.gui.theme import theme
 from scrubjay_app.gui.widgets import ElidedLabel, button, column, label, row, tip
 
@@ -86,15 +88,21 @@ class ClassDialog(QDialog):
         grid.setRowCount(len(table.results))
         grid.setColumnCount(count + 2)
         grid.setHorizontalHeaderLabels(["Student", "Right", *(f"Q{n + 1}" for n in range(count))])
+        for across, words in enumerate(["", "", *(tally.question for tally in table.questions)]):
+            if title := grid.horizontalHeaderItem(across):
+                title.setToolTip(tip(words))
+                if not across:
+                    title.setTextAlignment(Qt.AlignmentFlag.AlignLeft)
         for down, result in enumerate(table.results):
             responses = table.responses(result)
             right = sum(bool(response and response.right) for response in responses)
             cells = [QTableWidgetItem(result.student[:40]), QTableWidgetItem(f"{right}/{count}")]
+            cells[1].setTextAlignment(Qt.AlignmentFlag.AlignCenter)
             for across, cell in enumerate([*cells, *map(_mark, responses)]):
                 grid.setItem(down, across, cell)
         bars = QWidget()
         entries = [_entry(number, tally) for number, tally in enumerate(table.questions, 1)]
-        bars.setLayout(column(*entries, None, margins=(0, 4, 8, 0), spacing=12))
+        bars.setLayout(column(*entries, None, margins=(0, 4, 8, 0), spacing=18))
         self.chart.setWidget(bars)
 
     def _choose_file(self) -> None:
@@ -117,22 +125,28 @@ def _mark(response: Response | None) -> QTableWidgetItem:
 
 def _entry(number: int, tally: QuestionTally) -> QWidget:
     title = row(
-        ElidedLabel(f"Q{number}  {tally.question}"),
+        label(f"Q{number}  {tally.question[:300]}", wrap=True),
         label(f"{tally.missed} of {tally.answered} missed it", "muted"),
     )
     title.setStretch(0, 1)
     lines = column(title, _Bar(tally.missed / max(tally.answered, 1)), spacing=4)
     if tally.missed:
-        common = " · ".join(
-            f"{text} (by {count})" for text, count in tally.wrong_answers.most_common(3)
-        )
-        truth = f" · right: {tally.truth}" if tally.truth else ""
-        words = ElidedLabel(" ".join(f"{common}{truth}".splitlines()), "code")
-        words.setToolTip(tip(words.text()))
-        lines.addWidget(words)
+        for text, count in tally.wrong_answers.most_common(3):
+            lines.addLayout(_answer(f"{count} student{'s' * (count != 1)}", text, "muted"))
+        if tally.truth:
+            lines.addLayout(_answer("Right", tally.truth, "good"))
     entry = QWidget()
     entry.setLayout(lines)
     return entry
+
+
+def _answer(title: str, text: str, tone: str) -> QLayout:
+    heading, words = Prose(title, tone), ElidedLabel(" ".join(text.splitlines()), "code")
+    heading.setFixedWidth(theme().px(84))
+    words.setToolTip(tip(text))
+    line = row(heading, words)
+    line.setStretch(1, 1)
+    return line
 
 
 class _Bar(QWidget):

@@ -26,14 +26,17 @@ class DrawingPane(FollowingPane):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            if not self.drawing:
+            step = self.playhead.step
+            if not self.drawing or not (shapes := list(self.drawing.at(step))):
                 painter.setPen(theme().color("muted"))
                 words = "What a turtle program draws appears here."
+                if self.drawing:
+                    painter.fillRect(self.rect(), _color(self.drawing.background(step)))
+                    words = "Nothing is drawn at this step."
                 painter.drawText(
                     self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, words
                 )
                 return
-            step = self.playhead.step
             left, top, right, bottom = self.drawing.bounds
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(self.rect(), _color(self.drawing.background(step)))
@@ -45,7 +48,7 @@ class DrawingPane(FollowingPane):
             painter.translate(QRectF(self.rect()).center())
             painter.scale(scale, scale)
             painter.translate(-(left + right) / 2, -(top + bottom) / 2)
-            for shape in self.drawing.at(step):
+            for shape in shapes:
                 _paint(painter, shape, 0.7 / scale)
 
     def _load(self) -> None:

@@ -17,6 +17,7 @@ from scrubjay_app.gui.contributions import Action, FileType, Pane, WelcomeEntry
 from scrubjay_app.gui.lessons.drawing_pane import DrawingPane
 from scrubjay_app.gui.lessons.pane import LessonPane
 from scrubjay_app.gui.lessons.presenting import Presenter
+from scrubjay_app.gui.widgets import when_on_screen
 from scrubjay_app.gui.workbench import Workbench
 
 if TYPE_CHECKING:
@@ -36,8 +37,10 @@ class LessonsFeature(QObject):
         self.student: Student | None = None
         self.author: Author | None = None
         self.dialog: ClassDialog | ExportDialog | None = None
-        bench.panes.add(Pane("lesson", "Lesson", self.pane, "left", width=350))
-        bench.panes.add(Pane("drawing", "Drawing", self.drawing, "lower-right"))
+        bench.panes.add(Pane("lesson", "Lesson", self.pane, "left", width=350, survives_reset=True))
+        bench.panes.add(
+            Pane("drawing", "Drawing", self.drawing, "lower-right", survives_reset=True)
+        )
         bench.add_file_type(FileType("Lessons", (SUFFIX,), self.open_lesson))
         bench.add_file_type(
             FileType("Results", (RESULT_SUFFIX,), lambda p: self.show_class(p.parent))
@@ -79,7 +82,8 @@ class LessonsFeature(QObject):
         from scrubjay_app.gui.lessons.class_dialog import ClassDialog
 
         self.dialog = ClassDialog(self._bench.window, folder)
-        self.dialog.show()
+        # Shown before the window is, as from the command line, it would end up behind it.
+        when_on_screen(self._bench.window, self.dialog.show)
 
     def export(self) -> None:
         from scrubjay_app.gui.lessons.export_dialog import ExportDialog

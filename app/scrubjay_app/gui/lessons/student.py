@@ -74,7 +74,7 @@ class Student(QObject):
         """Show the program, and wait to be asked to run it."""
         settings = unpack(self.lesson, self._scratch / "preview")
         self.bench.runs.abandon()
-        self.bench.runs.choose(settings)
+        self.bench.runs.choose(settings, offered_by_pane=True)
         self._steer(lambda: self.bench.playhead.load(None))
         self.bench.show_line(str(settings.script), 1)
         self._set_assistant(self.lesson.assistant)
@@ -189,6 +189,8 @@ class Student(QObject):
         self.bench.dismiss(_KEY)
         self.bench.mark_lines(_KEY, [])
         self._set_assistant("full")
+        if (runs := self.bench.runs).offered_by_pane:
+            runs.choose(runs.settings)
         if self.bench.playhead.horizon is not None:
             self.bench.playhead.set_horizon(None)
         self.closed.emit()

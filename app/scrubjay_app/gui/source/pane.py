@@ -212,7 +212,8 @@ class SourcePane(FollowingPane):
             if self._edited.isModified():
                 return "Unsaved"
             if self.playhead.recording is None and not self.bench.runs.running:
-                return "Not recorded yet. Press Record to run it."
+                advice = "" if self.bench.runs.offered_by_pane else " Press Record to run it."
+                return f"Not recorded yet.{advice}"
             return ""
         ran = self._ran(self.file)
         if ran is None:

@@ -106,8 +106,9 @@ class Picture:
                 scale.left - theme().px(14),
                 min(band.height, theme().px(19)),
             )
+            # Threads' names tend to differ only at the end.
             title = painter.fontMetrics().elidedText(
-                printable(band.title), Qt.TextElideMode.ElideRight, int(room.width())
+                printable(band.title), Qt.TextElideMode.ElideMiddle, int(room.width())
             )
             if band.height >= theme().px(10):
                 painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, title)
@@ -138,7 +139,9 @@ class Picture:
                 paint_thread(painter, shape, thread, levels[thread], area, scale)
 
             def tip(step: int, y: float, scale: Scale, position: int = len(bands)) -> str:
-                return self._describe_call(shape, self.call_at(bands[position], step, y))
+                call = self._describe_call(shape, self.call_at(bands[position], step, y))
+                name = shape.recording.threads[bands[position].thread or 0]
+                return f"{call}\non {name}".strip() if len(levels) > 1 else call
 
             bands.append(Band(title, top, unit * weight - gap, paint, tip, thread))
             top += unit * weight

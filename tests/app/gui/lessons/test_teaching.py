@@ -263,3 +263,37 @@ def test_a_turtles_drawing_rewinds(desk, bench, qtbot, tmp_path):
     outline, filled = (red_at(step_at(recording, line)) for line in (8, 9))
     assert red_at(len(recording)) == red_at(step_at(recording, 6)) == 0
     assert 0 < red_at(step_at(recording, 6, visit=2)) < outline < filled
+
+
+def test_only_one_button_at_a_time_is_the_one_to_press(desk, bench, lesson_file):
+    def leading():
+        buttons = bench.window.findChildren(QPushButton)
+        return [b.text() for b in buttons if b.isVisible() and b.property("primary")]
+
+    bench.open(lesson_file)
+    assert leading() == ["Run and Start"]
+    desk.press("Leave")
+    assert leading() == ["Record"]
+    desk.feature.write_lesson(lesson_file)
+    assert leading() == ["Record"]
+
+
+def test_an_author_can_type_at_once_and_is_told_of_parts_by_number(
+    desk, bench, qtbot, open_source, tmp_path
+):
+    open_source(PROGRAM)
+    bench.actions["lesson.write"].trigger()
+    idle(qtbot, bench)
+    assert not bench.notices.texts
+    author = desk.feature.author
+    bench.playhead.seek(step_at(bench.playhead.recording, 4))
+    for kind, typed in (("value", "total"), ("value", "n"), ("fix", "total == 7")):
+        author.add(kind)
+        assert "''" not in author.form.preview.text()
+        qtbot.keyClicks(author.form.focusWidget(), typed)
+        author.form.keeper.click()
+    author.save(tmp_path / "sums.lesson")
+    idle(qtbot, bench)
+    assert "Part 3: Every check passes already" in bench.notices.texts[-1]
+    assert author.parts.currentRow() == 2
+    assert author.parts.height() >= 5 * author.parts.sizeHintForRow(0)
