@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QMimeData, Qt, QTimer
+from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt, QTimer
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -34,6 +34,8 @@ from scrubjay_app.gui.view_commands import ViewCommands
 from scrubjay_app.gui.watching import Watcher
 from scrubjay_app.gui.welcome import WelcomePage
 from scrubjay_app.gui.workbench import Workbench
+
+_TITLE_BAR_HEIGHT = 36
 
 
 class MainWindow(QMainWindow):
@@ -94,7 +96,7 @@ class MainWindow(QMainWindow):
         self.source.view.setAcceptDrops(False)
         stored = QByteArray.fromBase64(self.bench.preferences.get("geometry", "").encode())
         if not self.restoreGeometry(stored):
-            room = self.screen().availableSize()
+            room = self.screen().availableSize() - QSize(0, _TITLE_BAR_HEIGHT)
             self.resize(
                 max(min(1280, room.width()), room.width() * 3 // 4),
                 max(min(800, room.height()), room.height() * 4 // 5),

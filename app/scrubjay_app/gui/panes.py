@@ -118,6 +118,8 @@ class Panes(QObject):
             if gives_back_room and beside and self._arranged:
                 width = self._width_for(beside[0])
                 self.area.resizeDocks(beside[:1], [width], Qt.Orientation.Horizontal)
+                side = self.area.dockWidgetArea(dock)
+                self._share_height([d for d in self._leaders() if _AREAS[d.pane.place] == side])
             self._update_headers()
 
     def is_shown(self, id: str) -> bool:
@@ -243,8 +245,11 @@ class Panes(QObject):
         docks = self._leaders()
         sides = [dock for dock in docks if dock.pane.place != "bottom"]
         widths = [max(self._width_for(dock), self._wanted_width(dock)) for dock in sides]
-        heights = [round(_SHARES[dock.pane.place][1] * self.area.height()) for dock in docks]
         self.area.resizeDocks(sides, widths, Qt.Orientation.Horizontal)
+        self._share_height(docks)
+
+    def _share_height(self, docks: list[Dock]) -> None:
+        heights = [round(_SHARES[dock.pane.place][1] * self.area.height()) for dock in docks]
         self.area.resizeDocks(docks, heights, Qt.Orientation.Vertical)
 
     def _width_for(self, dock: Dock) -> int:

@@ -193,7 +193,8 @@ def ask(owner: QWidget, question: str, detail: str, *answers: str) -> str | None
     box = QMessageBox(owner)
     box.setWindowTitle("Scrubjay")
     box.setTextFormat(Qt.TextFormat.RichText)
-    box.setText(f"<h3>{html.escape(question)}</h3>{_as_written(detail, 'pre-wrap')}")
+    heading = f'<h3 style="font-weight: 600">{html.escape(question)}</h3>'
+    box.setText(heading + _as_written(detail, "pre-wrap"))
     buttons = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
     box.addButton(QMessageBox.StandardButton.Cancel)
     box.setDefaultButton(buttons[0])

@@ -150,12 +150,9 @@ class Answers(QObject):
         if self.answer is None:
             return
         choices = [Choice("Stop", self._stop)] if self._job else []
-        if (
-            self.answer.words
-            and self.answer.model
-            and self._pane.view.verticalScrollBar().maximum()
-        ):
-            choices.insert(0, Choice("Model's Answer", self._pane.scroll_to_end))
+        if self.answer.model and self._pane.view.verticalScrollBar().maximum():
+            words = "Model's Answer" if self.answer.words or not self._job else "Model Is Reading…"
+            choices.insert(0, Choice(words, self._pane.scroll_to_end))
         self._pane.show_page(Page(self.answer.html, self.answer.title, choices), keep_place)
 
     def _follow(self) -> None:

@@ -24,6 +24,8 @@ def style_sheet() -> str:
         f"p {{ margin: 0 0 {look.px(5)}px 0 }}",
         f"a {{ color: {look.hex('accent')}; text-decoration: none }}",
         f"code {{ {code}; white-space: pre-wrap }}",
+        # There is no bolder face, and Qt would fake one by smearing this.
+        "b { font-weight: 600 }",
         f".muted {{ color: {look.hex('muted')} }}",
         *(f".{tone} {{ color: {look.hex(tone)} }}" for tone in washes),
         *(

@@ -92,7 +92,9 @@ class ClassDialog(QDialog):
             if title := grid.horizontalHeaderItem(across):
                 title.setToolTip(tip(words))
                 if not across:
-                    title.setTextAlignment(Qt.AlignmentFlag.AlignLeft)
+                    title.setTextAlignment(
+                        Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+                    )
         for down, result in enumerate(table.results):
             responses = table.responses(result)
             right = sum(bool(response and response.right) for response in responses)

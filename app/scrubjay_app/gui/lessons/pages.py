@@ -132,10 +132,9 @@ class Pages:
                 )
             )
         marks = [
-            Prose(
-                f"{'✓' if response.right else '✗'} {response.question}",
-                "muted" if response.right else "text",
-            )
+            _with_icon("check", "good", Prose(response.question, "muted"))
+            if response.right
+            else _with_icon("close", "bad", Prose(response.question))
             for position in range(len(attempt.tasks))
             if (response := attempt.response_at(position))
         ]

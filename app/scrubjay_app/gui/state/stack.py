@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from PySide6.QtCore import QSize
+
 from scrubjay_app.gui.row_list import RowList
 from scrubjay_app.gui.rows import Row, Span, note_row
 from scrubjay_app.gui.timeline.flames import code_name
@@ -16,6 +18,10 @@ class StackPane(FollowingPane):
         super().__init__(bench)
         self.rows = RowList("Call stack")
         self.setLayout(column(self.rows))
+
+    def minimumSizeHint(self) -> QSize:
+        # Qt takes from this pane whenever the timeline grows, and gives back to another.
+        return QSize(40, 3 * self.rows.look.height)
 
     def refresh(self) -> None:
         state, chosen = self.playhead.state, self.playhead.frame

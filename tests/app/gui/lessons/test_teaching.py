@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QFrame, QLabel, QPushButton
+from PySide6.QtWidgets import QDockWidget, QFileDialog, QFrame, QLabel, QPushButton
 
 from scrubjay.lessons.reading import read_lesson
 from scrubjay.lessons.review import review_text
@@ -276,6 +276,16 @@ def test_only_one_button_at_a_time_is_the_one_to_press(desk, bench, lesson_file)
     assert leading() == ["Record"]
     desk.feature.write_lesson(lesson_file)
     assert leading() == ["Record"]
+
+
+def test_the_call_stack_gets_its_height_back_after_a_lesson(desk, bench, qtbot, open_source):
+    open_source(PROGRAM)
+    stack = bench.window.findChild(QDockWidget, "stack")
+    qtbot.waitUntil(lambda: 130 < stack.height() < 200)
+    bench.actions["quiz"].trigger()
+    qtbot.waitUntil(lambda: stack.height() < 110, timeout=60_000)
+    desk.press("Leave")
+    qtbot.waitUntil(lambda: stack.height() > 130)
 
 
 def test_an_author_can_type_at_once_and_is_told_of_parts_by_number(
