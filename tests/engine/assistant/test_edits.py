@@ -127,6 +127,11 @@ def test_a_rewrite_keeps_the_comments_quotes_and_indentation_that_it_dropped():
     )
 
 
+def test_further_grids_are_not_ragged():
+    found = further_inputs(["[[[1, 0], [0, 1]]]", "[[[1, 1, 0]]]"], 30)
+    assert found and all(len({*map(len, ast.literal_eval(text)[0])}) == 1 for text in found)
+
+
 def test_further_inputs_are_new_and_keep_the_shape_of_the_old():
     calls = ["[[1, 2, 5], 3]", "[[4, 9], 1]", "[[2], 7]"]
     found = further_inputs(calls, 50)

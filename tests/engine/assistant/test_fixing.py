@@ -161,6 +161,14 @@ def test_a_value_that_the_user_points_at_is_a_goal(record_source):
         wanted_value(recording, end, "result", "seven")
 
 
+def test_other_edits_that_pass_are_shown_and_no_bystander_is_probed(project):
+    source = "def same(n):\n    return [n]\ndef twice(xs):\n    return next(xs) - 2\n"
+    report = find_fix(project(source + "assert twice(iter(same(2))) == 4\n"))
+    assert added(report) == ["return next(xs) + 2"]
+    assert "Also passes: `return next(xs) * 2` at program.py:4." in report.checked
+    assert not any("further" in note for note in report.checked)
+
+
 def test_two_mistakes_are_fixed_together(project):
     report = find_fix(project(TOTAL.replace("= 0", "= 1") + ASSERTS))
     assert added(report) == ["result = 0  # Nothing yet.", "result += number"]

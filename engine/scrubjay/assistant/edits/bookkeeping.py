@@ -121,7 +121,7 @@ def _mirrored(scope: Scope, node: ast.stmt) -> Iterator[Update]:
     for step in re.finditer(r"[-+](?= ?1\b)", text):
         images.append(text[: step.start()] + "+-"[step[0] == "+"] + text[step.end() :])
     written = {scope.parsed.source(other) for other in scope.nodes if isinstance(other, ast.stmt)}
-    yield from ((image, 3, "") for image in images if image not in written)
+    yield from ((image, 2.5, "") for image in images if image not in written)
 
 
 def _borrowed(scope: Scope, node: ast.stmt) -> Iterator[Update]:

@@ -37,7 +37,7 @@ def _other_direction(parsed: Parsed, loop: ast.For) -> Iterator[Edit]:
             text = f"reversed({parsed.source(items)})"
         case _:
             return
-    yield parsed.replace(items, text, 2 if called_name(items) else 3.5, why)
+    yield parsed.replace(items, text, 3 if called_name(items) else 4, why)
 
 
 def _shifted(parsed: Parsed, node: ast.expr, by: int) -> str:
@@ -67,7 +67,7 @@ def _other_nesting(parsed: Parsed, outer: ast.For) -> Iterator[Edit]:
         if not any(names_in(nest[a].iter) & names_in(nest[b].target) for a, b in pairs):
             text = "".join(heads[i] + gap for i, gap in zip(order, [*gaps, ""], strict=True))
             why = "loops were nested in the wrong order"
-            yield Edit(2.5, outer.lineno, spans[0][0], spans[-1][1], text, why)
+            yield Edit(3, outer.lineno, spans[0][0], spans[-1][1], text, why)
 
 
 def _last_group(parsed: Parsed, loop: ast.For | ast.While) -> Iterator[Edit]:
@@ -124,4 +124,4 @@ def _looking_ahead(parsed: Parsed, loop: ast.While) -> Iterator[Edit]:
                 if name in names_in(loop.test) and not isinstance(loop.test, ast.BoolOp):
                     at, text = parsed.end(loop.test), f" and {parsed.source(link)}"
                     why = "a link was followed without looking whether it is there"
-                    yield Edit(2, loop.lineno, at, at, text, why, "AttributeError")
+                    yield Edit(2, link.lineno, at, at, text, why, "AttributeError")

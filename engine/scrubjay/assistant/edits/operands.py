@@ -79,6 +79,8 @@ def _constant(scope: Scope, node: ast.Constant) -> Iterator[Edit]:
         options = [(not value, 1.5), (None, 6)]
     elif isinstance(value, int):
         options = [(value + 1, 1.8), (value - 1, 1.8), (0, 3), (1, 3), (-value, 3.5), (-1, 4)]
+        if value == 1 and binding(parsed.parents[node]) == SUM:
+            options[0] = (2, 3.8)  # `x + 2` is seldom what `x + 1` should have been.
         options += [(value + 2, 4), (value - 2, 4), (value * 2, 5), (value * 10, 5)]
         options += [(value // 10, 5), (value // 2, 5), *((n, 6) for n in range(2, 11))]
         options += [(n, 6.5) for n in (12, 16, 24, 26, 60, 100, 256, 360, 1000)]
@@ -212,7 +214,7 @@ def _incomplete_key(scope: Scope, node: ast.Name) -> Iterator[Edit]:
             for other in given:
                 if other != node.id:
                     text = f"({', '.join(name for name in given if name in (node.id, other))})"
-                    yield scope.parsed.replace(node, text, 2.5, "a key left something out")
+                    yield scope.parsed.replace(node, text, 1, "a key left something out")
 
 
 def _undefined(scope: Scope, node: ast.Name) -> Iterator[Edit]:

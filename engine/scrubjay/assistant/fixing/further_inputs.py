@@ -14,6 +14,8 @@ def further_inputs(calls: Sequence[str], count: int, seed: int = 0) -> list[str]
         with contextlib.suppress(ValueError, SyntaxError):
             known.append(ast.literal_eval(call))
     known = [arguments for arguments in known if arguments and len(arguments) == len(known[0])]
+    columns = enumerate(zip(*known, strict=True))
+    grids = [index for index, values in columns if all(map(_is_grid, values))]
     chance = random.Random(seed)
     found: dict[str, None] = {}
     for _ in range(4 * count if known else 0):
@@ -21,9 +23,15 @@ def further_inputs(calls: Sequence[str], count: int, seed: int = 0) -> list[str]
         for _ in range(chance.choice((1, 1, 2, 3))):
             index = chance.randrange(len(arguments))
             arguments[index] = _varied(arguments[index], [other[index] for other in known], chance)
-        if repr(arguments) not in calls:
+        if repr(arguments) not in calls and all(_is_grid(arguments[index]) for index in grids):
             found[repr(arguments)] = None
     return list(found)[:count]
+
+
+def _is_grid(value: Any) -> bool:
+    """Rows of one length. A ragged version of it would be no fair input."""
+    rows = isinstance(value, list) and all(isinstance(row, list | tuple) for row in value)
+    return rows and len({len(row) for row in value}) <= 1
 
 
 def _parts(values: Sequence[Any]) -> Iterator[Any]:

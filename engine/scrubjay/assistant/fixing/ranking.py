@@ -1,20 +1,28 @@
 """Choosing among candidates that all pass. Passing a few tests is not being right."""
 
 import ast
+import difflib
 import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from scrubjay.assistant.edits.parsed import Parsed, lines_of, parse
-from scrubjay.assistant.edits.scope import Function, scopes
+from scrubjay.assistant.edits.scope import Function, names_in, scopes
 from scrubjay.assistant.fixing.case import Candidate, Case
 from scrubjay.assistant.fixing.checker import Checker, Probe
 from scrubjay.assistant.fixing.further_inputs import further_inputs
 from scrubjay.assistant.fixing.guards import lost_lines
 from scrubjay.assistant.fixing.outcome import NEVER_ENDS, Outcome
+from scrubjay.assistant.prompting import capped
 
 FURTHER_INPUTS = 60
+_RIVALS_SHOWN = 3
+_CHANGES = {
+    "replace": "`{code}` at {place}",
+    "insert": "adding `{code}` before {place}",
+    "delete": "removing `{code}` at {place}",
+}
 
 
 @dataclass(frozen=True)
@@ -54,7 +62,30 @@ def rank(
         return -sum(math.exp(-doubt) for doubt in alike or [doubts[index]]), doubts[index]
 
     order = sorted(range(len(passing)), key=weight)
-    return [Ranked(passing[i][0], _notes(probe, i, order, results)) for i in order]
+    ranked = [passing[i][0] for i in order]
+    return [
+        Ranked(candidate, (*_notes(probe, i, order, results), *_rivals(case, candidate, ranked)))
+        for i, candidate in zip(order, ranked, strict=True)
+    ]
+
+
+def _rivals(case: Case, chosen: Candidate, ranked: Sequence[Candidate]) -> list[str]:
+    """With weak tests the right edit is often the runner-up, and a reader can tell at a glance."""
+    others = [candidate for candidate in ranked if candidate is not chosen]
+    return [f"Also passes: {_in_brief(case, other)}." for other in others[:_RIVALS_SHOWN]]
+
+
+def _in_brief(case: Case, candidate: Candidate) -> str:
+    parts = []
+    for name, text in candidate.texts.items():
+        old, new = case.project.sources[name].text.split("\n"), text.split("\n")
+        matcher = difflib.SequenceMatcher(None, old, new, autojunk=False)
+        for tag, start, stop, first, last in matcher.get_opcodes():
+            lines = old[start:stop] if tag == "delete" else new[first:last]
+            shown = capped(" ⏎ ".join(line.strip() for line in lines), 100)
+            if tag != "equal" and shown:
+                parts.append(_CHANGES[tag].format(code=shown, place=f"{name}:{start + 1}"))
+    return ", and ".join(parts)
 
 
 def _probe_for(case: Case, passing: Sequence[tuple[Candidate, Outcome]]) -> Probe | None:
@@ -69,14 +100,28 @@ def _probe_for(case: Case, passing: Sequence[tuple[Candidate, Outcome]]) -> Prob
             else None
         )
         for node in tree.body if tree and calls else ():
-            if isinstance(node, Function) and node.name == function:
+            if tree and isinstance(node, Function) and node.name == function:
                 edited = any(n == name and e.line in lines_of(node) for n, e in candidate.edits)
-                options.append((not edited, len(options), name, function, calls))
+                if edited or not _cannot_reach(tree, node, name, candidate):
+                    options.append((not edited, len(options), name, function, calls))
     if not options or not case.judges_results:
         return None
     _, _, name, function, calls = min(options)
     inputs = further_inputs(calls, FURTHER_INPUTS)
     return (name, function, inputs) if inputs else None
+
+
+def _cannot_reach(tree: ast.Module, function: Function, name: str, candidate: Candidate) -> bool:
+    """Whether the edits are all in functions of this file that it never leads to."""
+    definitions = [node for node in tree.body if isinstance(node, Function | ast.ClassDef)]
+    used = names_in(function)
+    for _ in definitions:
+        used = used.union(*(names_in(node) for node in definitions if node.name in used))
+    apart = [node for node in definitions if node.name not in used and isinstance(node, Function)]
+    return bool(candidate.edits) and all(
+        file == name and any(edit.line in lines_of(node) for node in apart)
+        for file, edit in candidate.edits
+    )
 
 
 def _breakdowns(results: Sequence[str]) -> float:
@@ -120,7 +165,7 @@ def _notes(
     _, function, inputs = probe
     calls = [f"{function}({text[1:-1]})" for text in inputs]
     bad = [(call, r) for call, r in zip(calls, own, strict=False) if _breakdowns([r])]
-    tried = f"On {len(own)} further inputs like the tests',"
+    tried = f"On {len(own)} further calls of `{function}` like the tests',"
     if bad:
         call, result = min(bad, key=lambda pair: len(pair[0]))
         notes = [f"{tried} it fails on {len(bad)}, which may be invalid: `{call}` {result}."]
