@@ -11,7 +11,8 @@ from pathlib import Path
 from bootstrap import CONSTRAINTS, ROOT, Environment, check_compiler, cmake_arguments, fail, say
 
 # A build tuned to this processor would die on others. AVX2 has been in PCs since 2013.
-_PORTABLE = ["-DGGML_NATIVE=OFF", "-DGGML_OPENMP=OFF"]
+# OpenMP stays on: without it, llama.cpp's threads never sleep, and it crawls on a busy machine.
+_PORTABLE = ["-DGGML_NATIVE=OFF"]
 _AVX2 = [f"-DGGML_{feature}=ON" for feature in ("AVX", "AVX2", "FMA", "F16C")]
 
 

@@ -114,6 +114,17 @@ def _command() -> list[str]:
     return [sys.executable, "-P", "-m", "scrubjay_models.runtime.worker"]
 
 
+def _environment() -> dict[str, str]:
+    return {
+        # By default a waiting thread spins for milliseconds. When another program wants the core,
+        # that starves the very thread that it waits for, and a reply takes ten times as long.
+        "GOMP_SPINCOUNT": "3000",
+        **os.environ,
+        # The child's NumPy only samples, and a pool of its own would fight llama.cpp's.
+        "OPENBLAS_NUM_THREADS": "1",
+    }
+
+
 class _Child:
     def __init__(self, model: Path | None, threads: int, gpu: bool) -> None:
         self.device: str | None = None
@@ -128,8 +139,7 @@ class _Child:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._log,
-                # The child's NumPy only samples, and a pool of its own would fight llama.cpp's.
-                env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+                env=_environment(),
                 process_group=0,  # Ctrl+C is for the parent, which then ends the child.
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
