@@ -9,6 +9,7 @@ from pathlib import Path
 
 from scrubjay.navigation.places import find_place
 from scrubjay_app.gui.launch import Request, open_window, settle, start_application
+from scrubjay_app.gui.lessons.feature import LessonsFeature
 from scrubjay_app.gui.theme import theme
 
 IMAGES = Path(__file__).parent / "images"
@@ -83,6 +84,17 @@ def the_tour(camera):
     camera.take("objects")
 
 
+def a_lesson(camera):
+    camera.bench.actions["lesson.1"].trigger()
+    camera.settle()
+    student = camera.bench.find(LessonsFeature).student
+    student.start()
+    camera.settle()
+    student.go(1)
+    student.answer(["8"])
+    camera.take("lesson")
+
+
 def main():
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as home:
@@ -90,7 +102,7 @@ def main():
             os.environ[f"XDG_{kind}_HOME"] = home
         os.environ |= {"QT_QPA_PLATFORM": "offscreen", "QT_SCALE_FACTOR": "1.5"}
         start_application()
-        for scenes in (the_tutorial, the_tour):
+        for scenes in (the_tutorial, the_tour, a_lesson):
             camera = Camera()
             try:
                 scenes(camera)

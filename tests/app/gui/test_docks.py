@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QDockWidget, QLabel
 
 from scrubjay_app.gui.contributions import Pane
 from scrubjay_app.gui.output_pane import OutputPane
+from scrubjay_app.gui.widgets import when_on_screen
 from tests.window import idle, pane, shown_window
 
 
@@ -63,3 +64,13 @@ def test_the_output_pane_makes_room_for_a_conversation(bench, qtbot, tmp_path):
     qtbot.waitUntil(lambda: output.rows.height() >= 4 * output.rows.look.height)
     bench.runs.stop()
     idle(qtbot, bench)
+
+
+def test_a_second_window_waits_for_the_first(qtbot):
+    first, second = QLabel(), QLabel()
+    for window in (first, second):
+        qtbot.addWidget(window)
+    when_on_screen(first, second.show)
+    assert not second.isVisible()
+    first.show()
+    qtbot.waitUntil(second.isVisible)

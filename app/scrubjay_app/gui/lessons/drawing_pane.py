@@ -32,6 +32,7 @@ class DrawingPane(FollowingPane):
                 words = "What a turtle program draws appears here."
                 if self.drawing:
                     painter.fillRect(self.rect(), _color(self.drawing.background(step)))
+                    painter.setPen(Qt.GlobalColor.darkGray)
                     words = "Nothing is drawn at this step."
                 painter.drawText(
                     self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, words
