@@ -64,7 +64,9 @@ def line_summary(recording: Recording, step: int, last: int) -> str:
     after = (
         outcome.text if outcome else _values(later, later.frame, written.get(state.step.line, ()))
     )
-    return f"{before}  →  {after}" if before and after else before or after
+    if not before or after in before.split("   "):
+        return before or after
+    return f"{before}  →  {after}" if after else before
 
 
 def is_definition(state: State, value: Value) -> bool:
