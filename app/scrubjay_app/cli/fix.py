@@ -76,7 +76,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     goal = _goal(arguments).checked()
     if arguments.undo:
-        return _undo(goal, arguments.json)
+        return _undo(goal, arguments.script.name, arguments.json)
     strategies = tuple(arguments.strategy or STRATEGIES)
     with Models() as models:
         model = models.language_model(arguments.model)
@@ -202,10 +202,10 @@ def _keep_for_undo(goal: Goal, patch: Patch) -> None:
         print(f"scrubjay: --undo will not work: {note}: {error.strerror}.", file=sys.stderr)
 
 
-def _undo(goal: Goal, as_json: bool) -> int:
+def _undo(goal: Goal, name: str, as_json: bool) -> int:
     note = _undo_note(goal)
     if not note.is_file():
-        raise FixError(f"No fix for {goal.script.name} has been applied, so there is none to undo.")
+        raise FixError(f"No fix for {name} has been applied, so there is none to undo.")
     patch = Patch.from_json(note.read_text(encoding="utf-8", errors="replace"))
     patch.undo()
     note.unlink()

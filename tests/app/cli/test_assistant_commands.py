@@ -58,6 +58,12 @@ def test_a_test_run_is_about_its_first_failure(scrubjay, package):
     assert scrubjay("history", "tests.jay", "due", "--json").rows[-1]["value"] == "9"
 
 
+def test_a_failure_with_steps_is_explained_before_one_without(scrubjay, package):
+    (package / "shop/__init__.py").write_text('"""\n>>> 1 + 1\n3\n"""\n')
+    scrubjay("record", "-o", "tests.jay", "-m", "pytest", "--doctest-modules", "shop", "tests")
+    assert "due = sum(prices) + off" in scrubjay("explain", "tests.jay", *NO_MODEL).stdout
+
+
 def test_fix_finds_the_project_from_its_tests(scrubjay, package):
     command = f"{sys.executable} -m pytest -q tests/test_cart.py"
     (row,) = scrubjay("fix", "shop/cart.py", "--test", command, "--json", *NO_MODEL).rows

@@ -78,11 +78,12 @@ def _constant(scope: Scope, node: ast.Constant) -> Iterator[Edit]:
     if isinstance(value, bool):
         options = [(not value, 1.5), (None, 6)]
     elif isinstance(value, int):
+        zeros = 2.5 if value in (10, 100, 1000) else 5
         options = [(value + 1, 1.8), (value - 1, 1.8), (0, 3), (1, 3), (-value, 3.5), (-1, 4)]
         if value == 1 and binding(parsed.parents[node]) == SUM:
             options[0] = (2, 3.8)  # `x + 2` is seldom what `x + 1` should have been.
-        options += [(value + 2, 4), (value - 2, 4), (value * 2, 5), (value * 10, 5)]
-        options += [(value // 10, 5), (value // 2, 5), *((n, 6) for n in range(2, 11))]
+        options += [(value + 2, 4), (value - 2, 4), (value * 2, 5), (value * 10, zeros)]
+        options += [(value // 10, zeros), (value // 2, 5), *((n, 6) for n in range(2, 11))]
         options += [(n, 6.5) for n in (12, 16, 24, 26, 60, 100, 256, 360, 1000)]
     elif isinstance(value, float):
         near = [value + 1, value - 1, -value, value * 10, value / 10, value * 2, value / 2]

@@ -163,14 +163,18 @@ class Explainer:
             yield Fact(self.recording.ending.reason, len(self.recording) - 1)
             return
         yield Fact(f"{len(failed):,} of {counted(len(tests), 'test')} failed.")
+        failed.sort(key=lambda test: not self._shows_failure(test))
         yield from self.failed_test_facts(failed[0])
         for test in failed[1 : 1 + _TESTS_SHOWN]:
             problem = code(capped(test.problem or test.outcome, 120))
             text = f"{code(test.name)} fails too: {problem}."
             yield Fact(text, test.step if 0 <= test.step < self.stop else None)
 
+    def _shows_failure(self, test: Verdict) -> bool:
+        return 0 <= test.step < self.stop and self.recording.step(test.step).event == "exception"
+
     def failed_test_facts(self, test: Verdict) -> Iterator[Fact]:
-        if 0 <= test.step < self.stop and self.recording.step(test.step).event == "exception":
+        if self._shows_failure(test):
             yield Fact(f"{code(test.name)} fails:")
             yield from self.step_facts(test.step)
         else:

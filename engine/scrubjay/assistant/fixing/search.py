@@ -23,6 +23,8 @@ from scrubjay.errors import Cancelled
 MOST_EDITS = 3
 ENOUGH_RIVALS = 12
 _LINES_AT_ONCE = 30
+_CROWDING = 2.0
+"""An edit in the nth batch of suspects waits as if it cost this much more, times log n."""
 _SLOWEST_CHECK = 3.0
 _RIVALS_WITHIN = 3.0
 """Once a fix is found, edits that cost up to this much more are still tried."""
@@ -48,6 +50,7 @@ class _Start:
     outcome: Outcome
     priority: float
     suspects: Sequence[Suspect] | None = None
+    batch: int = 1
 
 
 class Search:
@@ -154,7 +157,10 @@ class Search:
             suspects = list(start.suspects)
         now, later = suspects[:_LINES_AT_ONCE], suspects[_LINES_AT_ONCE:]
         if later:
-            self._push(start.priority + _doubt(later[0]), replace(start, suspects=later))
+            # Importing a package runs hundreds of lines, and they cannot all be likely.
+            priority = start.priority + _CROWDING * math.log(1 + 1 / start.batch)
+            rest = replace(start, suspects=later, priority=priority, batch=start.batch + 1)
+            self._push(priority + _doubt(later[0]) + 1, rest)
         edits = sorted(self._priced_edits(start, now), key=lambda entry: entry[0])
         with self._changed:
             self._push_next(self._attempts(start, edits))

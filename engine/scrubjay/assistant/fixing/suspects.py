@@ -5,6 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import PurePath
 
 from scrubjay.assistant.edits.parsed import lines_of, parse
 from scrubjay.assistant.fixing.case import Case
@@ -44,14 +45,19 @@ def rank_suspects(
     if not watched:  # The program ran in a process of its own, or could not be read.
         others = [name for name in case.project.sources if name not in files]
         files += sorted(others, key=lambda name: name != case.goal.name)[:_MOST_UNWATCHED_FILES]
+    script = [] if case.launch.module else [PurePath(word).name for word in case.launch.words[:1]]
     suspects = []
     for name in files:
         text = case.project.text(name, texts)
         lines = text.split("\n")
         shape = _Shape(text)
+        is_imported = PurePath(name).name not in script
         for line in case.editable_lines(name, texts):
             counts = [outcome.lines.get((name, n)) for n in shape.statement_lines(line)]
             ran_by = max((c for c in counts if c), default=None if watched else (0, 0))
+            on_import = is_imported and line not in shape.in_functions
+            if ran_by and on_import and (name, line) not in clues.distances:
+                ran_by = (0, 0)  # It ran before any check, and tells nothing about them.
             room = shape.room_for_error(line)
             score, reasons = _evidence((name, line), room, ran_by, outcome, clues)
             if score:
@@ -114,6 +120,7 @@ class _Shape:
         self._statements: dict[int, range] = {}
         self._parts: Counter[int] = Counter()
         self._plain: set[int] = set()
+        self.in_functions: set[int] = set()
         for node in ast.walk(parse(text) or ast.Module([], [])):
             if isinstance(node, ast.stmt):
                 body = getattr(node, "body", None)
@@ -122,6 +129,8 @@ class _Shape:
                 self._statements.update(dict.fromkeys(span, span))
                 if isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef):
                     self._plain.update(span)
+            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+                self.in_functions.update(lines_of(node))
             if isinstance(node, ast.BinOp | ast.Compare | ast.BoolOp | ast.AugAssign):
                 self._parts[node.lineno] += 2
             elif isinstance(node, ast.Call | ast.Subscript | ast.Constant | ast.UnaryOp):

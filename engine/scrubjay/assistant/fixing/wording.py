@@ -20,7 +20,8 @@ def how_it_ran(referee: Referee, outcome: Outcome) -> str:
         count = f"{outcome.failed} of {len(outcome.checks)} checks fail. "
         return (count if len(outcome.checks) > 1 else "") + capped(referee.describe(outcome), 400)
     last = outcome.output.strip().rpartition("\n")[2].strip("= ")
-    return "It ran to its end" + (f", and last printed `{capped(last, 120)}`." if last else ".")
+    said = f", and last printed `{capped(last, 120)}`" if last.strip(".") else ""
+    return f"It ran to its end{said}."
 
 
 def checked_against(case: Case) -> str:

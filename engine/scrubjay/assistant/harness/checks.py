@@ -104,6 +104,7 @@ class Checks:
             for file, line in places[:20] + places[20:][-20:]
             if file.startswith(self._root)
         ]
+        message = message.replace(self._root, "")
         return {"kind": kind, "message": message, "places": ours, "check": check}
 
     def __enter__(self) -> None:
