@@ -196,6 +196,11 @@ def test_with_no_fix_it_says_so_and_shows_the_suspects(project):
     assert 2 in [suspect.line for suspect in report.suspects]
 
 
+def test_a_budget_that_the_first_runs_use_up_is_reported(project):
+    report = find_fix(project(TOTAL + ASSERTS), Plan(budget=0.01))
+    assert not report.fixed and "allow more time" in report.summary
+
+
 def test_a_program_that_is_only_slow_is_not_made_to_do_less(project):
     goal = project("n = 0\nfor i in range(10**12):\n    n += i", seconds=0.3)
     assert find_fix(goal, Plan(budget=8)).patch is None

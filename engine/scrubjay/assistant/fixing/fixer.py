@@ -93,6 +93,7 @@ class _Fixer:
         self._stack = stack
         # Ranking and confirming come after the search, and belong to the budget too.
         self._deadline = deadline - min(plan.budget / 5, 1.5 + 3 * self._case.cpu_seconds)
+        self._started = deadline - plan.budget
         self._evidence: Evidence | None = None
         self._suspects: list[Suspect] = []
         self._search: Search | None = None
@@ -107,6 +108,7 @@ class _Fixer:
         self._locate()
         if not may_fix:
             return self._report("hints", "Look at these lines first.")
+        preparing = time.monotonic() - self._started
         for strategy, share in self._schedule():
             self._referee.deadline = time.monotonic() + share * (self._deadline - time.monotonic())
             try:
@@ -120,7 +122,15 @@ class _Fixer:
                 return found
         if not self._suspects:
             return self._report("not found", "No fix was found: only tests ran before the failure.")
-        return self._report("not found", "No fix was found. These lines are the likeliest.")
+        advice = ""
+        if preparing > self._plan.budget / 2 and time.monotonic() > self._deadline:
+            advice = (
+                f"Running it as it is took {preparing:.0f} s of the {self._plan.budget:g} s "
+                "budget: allow more time, or run fewer tests. "
+            )
+        return self._report(
+            "not found", f"No fix was found. {advice}These lines are the likeliest."
+        )
 
     def _locate(self) -> None:
         case, clues = self._case, Clues()
