@@ -4,9 +4,9 @@ import ast
 import difflib
 import functools
 import itertools
-import warnings
 from collections.abc import Iterator
 
+from scrubjay.navigation.parsing import parse_module
 from scrubjay.recording.recording import Recording
 
 _ALIKE = 0.7
@@ -15,12 +15,10 @@ _MOST_PAIRS = 400
 
 def parse_quietly(text: str) -> ast.Module | None:
     """None for text that this Python cannot parse: the recording may come from a newer one."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            return ast.parse(text.removeprefix("\ufeff"))
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return None
+    try:
+        return parse_module(text.removeprefix("\ufeff"))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
 
 
 def head_lines(statement: ast.stmt) -> range:

@@ -3,10 +3,10 @@
 import ast
 import itertools
 import re
-import warnings
 from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
+from scrubjay.navigation.parsing import parse_module
 
 TUPLE, CHOICE, OR, AND, NOT, COMPARISON = range(6)
 SUM, PRODUCT, SIGN, POWER, ATOM = range(10, 15)
@@ -35,8 +35,7 @@ Located = ast.expr | ast.stmt | ast.keyword | ast.arg
 
 def parse(text: str) -> ast.Module | None:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
+        return parse_module(text)
     except (SyntaxError, ValueError, RecursionError):
         return None
 

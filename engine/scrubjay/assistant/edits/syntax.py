@@ -1,11 +1,10 @@
 """Slips that keep a file from being read at all."""
 
-import ast
 import re
-import warnings
 from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
+from scrubjay.navigation.parsing import parse_module
 
 _REWRITES = [
     (r"^(\s*(?:def|class|if|elif|else|for|while|try|except|finally|with)\b.*)$", r"\1:", "a colon"),
@@ -23,8 +22,7 @@ _SPELLINGS = {"else if": "elif", "&&": "and", "||": "or", "=<": "<=", "=>": ">="
 
 def syntax_edits(text: str) -> Iterator[Edit]:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(text)
+        parse_module(text)
         return
     except SyntaxError as error:
         blamed = error.lineno or 1
