@@ -174,19 +174,26 @@ class Heap:
 
     def finish(self) -> None:
         """Read the objects that `see` has met, and those that they lead to."""
-        queue, allowance = self.queue, self.weight + MOST_CELLS_IN_A_STEP
+        queue = self.queue
+        if not queue:
+            return
+        allowance = self.weight + MOST_CELLS_IN_A_STEP
+        # One loose object leads to the next, so many cheap looks can add up to the whole heap.
+        overdrawn = min(0, self.credit - ALWAYS_AFFORDABLE)
         for record, value in queue:  # It grows on the way.
             if value is MISSING:
                 self._loosen(record)
-            elif record.length >= 0:
-                self.look(record, value)
-            else:
+            elif record.length < 0:
                 self._first_look(record, value, self.weight < allowance)
+            elif self.credit < overdrawn and self.weight > SMALL_HEAP:
+                self.mark_stale(record)
+            else:
+                self.look(record, value)
         del queue[:]
 
     def look(self, record: Record, value: Any) -> None:
         """Bring a record up to date if there is credit for that; otherwise mark it stale."""
-        cost = record.shape.cost + len(record.cells)
+        cost = record.shape.cost + len(record.cells) * (COST_OF_WRITING if record.loose else 1)
         if cost > ALWAYS_AFFORDABLE and cost > self.credit and self.weight > SMALL_HEAP:
             self.mark_stale(record)
         else:

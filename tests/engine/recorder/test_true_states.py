@@ -43,6 +43,18 @@ def test_a_large_heap_is_true_or_marked(tmp_path):
     assert set(check_against_oracle(script, every=97, items=2000)) == {"exact", "cut", "stale"}
 
 
+def test_a_large_heap_of_objects_with_finalizers_is_true_or_marked(tmp_path):
+    script = tmp_path / "program.py"
+    script.write_text(
+        "import random\n"
+        "class Mortal:\n    def __del__(self):\n        pass\n"
+        "one = Mortal()\n"
+        "rows = [[[one, n, *range(40)] for n in range(25)] for _ in range(25)]\n"
+        "for n in range(250):\n    random.Random(n).shuffle(rows[n % 25][n % 7])\n"
+    )
+    assert {"exact", "stale"} <= set(check_against_oracle(script, every=61))
+
+
 @every_python
 @pytest.mark.parametrize(
     "name", ["aliasing", "equal_but_changed", "generators", "coroutines", "comprehensions"]
