@@ -46,6 +46,10 @@ class LanguageModel(Protocol):
     def context_tokens(self) -> int:
         """The room for the prompt and the reply together."""
 
+    @property
+    def knows_trajectories(self) -> bool:
+        """It was fine-tuned as a neural debugger."""
+
     def count_tokens(self, text: str) -> int: ...
 
     def reply(

@@ -29,6 +29,8 @@ _EXAMPLES = (
 class DirectPredictor:
     def __init__(self, model: LanguageModel) -> None:
         self._model = model
+        # A trajectory has one program, so a tuned model would go on with the examples'.
+        self._examples = () if model.knows_trajectories else _EXAMPLES
 
     @property
     def identity(self) -> str:
@@ -46,7 +48,7 @@ class DirectPredictor:
         question = opening(
             recording.sources, present, action, present.line if line is None else line
         )
-        messages = [*_EXAMPLES, Message("user", question)]
+        messages = [*self._examples, Message("user", question)]
         needed = sum(self._model.count_tokens(message.text) + 16 for message in messages)
         if needed + _REPLY_TOKENS > self._model.context_tokens:
             return Prediction(None, reason="The state does not fit in the model's context.")

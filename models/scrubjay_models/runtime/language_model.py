@@ -25,6 +25,7 @@ class LlamaLanguageModel:
         self.path = path
         self.name = path.stem
         self.context_tokens = context_tokens(header)
+        self.knows_trajectories = header.purpose == "trajectories"
         self.process = ModelProcess(path)
 
     @cached_property

@@ -29,6 +29,7 @@ grow([1])
 class Scripted:
     name = identity = "scripted"
     context_tokens = 2_000
+    knows_trajectories = False
 
     def __init__(self, text):
         self.text, self.heard = text, []
@@ -37,6 +38,7 @@ class Scripted:
         return len(text) // 3
 
     def reply(self, messages, sampling, cancelled=None):
+        self.turns = len(messages)
         self.heard.append(messages[-1].text + sampling.prefill)
         yield Piece(self.text, math.log(0.5))
 
@@ -60,6 +62,14 @@ def test_the_direct_predictor_is_not_shown_the_answer(record_source):
     comparison = compare(recording, DirectPredictor(model), at_line(recording, 2))
     assert (comparison.verdict, comparison.prediction.confidence) == ("match", 0.5)
     assert "42" not in model.heard[0]
+
+
+@pytest.mark.parametrize(("tuned", "turns"), [(False, 5), (True, 1)])
+def test_only_a_stock_model_is_shown_examples(record_source, tuned, turns):
+    model = Scripted("")
+    model.knows_trajectories = tuned
+    DirectPredictor(model).predict(record_source(SOURCE), 2)
+    assert model.turns == turns
 
 
 def test_a_reply_that_is_no_state_is_an_abstention(record_source):
