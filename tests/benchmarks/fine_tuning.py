@@ -2,7 +2,7 @@
 
     python tests/benchmarks/fine_tuning.py CRUXEVAL.jsonl [--programs 45] [--rows 60]
 
-It trains on recordings of small generated functions. CRUXEval is only for the score.
+It trains on recordings of small generated functions, and scores on new ones and on CRUXEval.
 """
 
 import argparse
@@ -87,18 +87,28 @@ def write_trajectories(path, programs):
                     print(json.dumps(trajectory), file=file)
 
 
-def score(model_file, rows, folder):
-    """Step over, from one line step of each row's run, drawn at random."""
+def score(model_file, programs, function, folder):
+    """Step over, from one line step of each program's run, drawn at random."""
     chance, counts = random.Random(0), Counter()
     with closing(LlamaLanguageModel(model_file)) as model:
-        for row in rows:
-            with recorded(f"{row['code']}\nf({row['input']})", folder, "f") as recording:
+        for program in programs:
+            with recorded(program, folder, function) as recording:
                 lines = [n for n, step in enumerate(recording.steps()) if step.event == "line"]
                 result = compare(recording, DirectPredictor(model), chance.choice(lines))
             counts[result.verdict] += 1
             wrong = {part.kind for part in result.differences}
             counts["right place"] += result.verdict != "abstained" and not wrong & {"event", "line"}
     return dict(counts)
+
+
+def report(model_file, rows, folder):
+    chance = random.Random(1)
+    for title, function, programs in (
+        ("new generated functions", "work", [generated_program(chance) for _ in rows]),
+        ("CRUXEval", "f", [f"{row['code']}\nf({row['input']})" for row in rows]),
+    ):
+        counts = score(model_file, programs, function, folder)
+        print(f"{model_file.stem}, {len(programs)} steps of {title}: {counts}", flush=True)
 
 
 def main():
@@ -125,7 +135,7 @@ def main():
         print(outcome, flush=True)
         stock = installing.convert_model(store, Path(base), "stock", "Q8_0")
         for model in (stock, tuned):
-            print(model.name, f"on {len(rows)} steps:", score(model.path, rows, folder), flush=True)
+            report(model.path, rows, folder)
 
 
 if __name__ == "__main__":
