@@ -5,6 +5,7 @@ import pytest
 
 from scrubjay.errors import RunError
 from scrubjay.interpreters import default_python, find_pythons
+from scrubjay.prediction.inputs.finding import Goal, InputFinder
 
 
 def test_our_own_python_comes_first():
@@ -24,3 +25,12 @@ def test_a_bundle_passes_over_an_old_python_and_says_when_there_is_none(tmp_path
         default_python()
     monkeypatch.setenv("SCRUBJAY_PYTHON", real)
     assert default_python() == real
+
+
+def test_a_bundle_tries_inputs_with_the_python_that_it_found(monkeypatch, tmp_path):
+    monkeypatch.setenv("SCRUBJAY_PYTHON", sys.executable)
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "scrubjay"))
+    script = tmp_path / "double.py"
+    script.write_text("def double(n):\n    return 2 * n\n")
+    assert InputFinder(Goal(script, "double", "6")).confirm((3,))

@@ -18,7 +18,6 @@ import json
 import os
 import queue
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -27,6 +26,7 @@ from pathlib import Path
 from typing import IO, Any, Self
 
 from scrubjay.errors import Cancelled
+from scrubjay.interpreters import default_python
 from scrubjay.trials import process
 from scrubjay.trials.process import MEMORY_BYTES, POLL_SECONDS, Overrun
 
@@ -56,7 +56,7 @@ class TrialServer:
         start_seconds: float = 20.0,
         fork: bool = CAN_FORK,
     ) -> None:
-        self._command = [python or sys.executable, str(_CHILD), str(script)]
+        self._command = [python or default_python(), str(_CHILD), str(script)]
         self._directory = directory
         self._environment = environment
         self._greeting = {"setup": setup, "fork": fork, "memory_bytes": memory_bytes}
