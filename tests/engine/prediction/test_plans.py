@@ -122,13 +122,22 @@ def test_arithmetic_on_paper(symbol):
         assert outcome(in_pieces, operation)[0] == Oracle().answer_one(operation).value, operation
 
 
-@pytest.mark.parametrize("symbol", ["==", "<", "<=", ">"])
-def test_short_tuples_are_compared_item_by_item(symbol):
-    rows = [(), (1,), (1, "a"), (1, "b"), (-2, "b"), (1, "a", 0.5)]
-    for pair in itertools.product(rows, rows):
+ROWS = [(), (1,), (1, "a"), (1, "b"), (-2, "b"), (1, "a", 0.5)]
+
+
+@pytest.mark.parametrize(
+    ("symbol", "lefts", "rights"),
+    [
+        *((symbol, ROWS, ROWS) for symbol in ("==", "<", "<=", ">")),
+        *((symbol, range(6), [range(1, 4)]) for symbol in ("in", "not in")),
+        *((symbol, [True, False], [True, False, 3]) for symbol in "+-"),
+    ],
+)
+def test_short_operands_are_taken_apart_too(symbol, lefts, rights):
+    for pair in itertools.product(lefts, rights):
         operation = Operation("binary", symbol, pair)
         in_pieces = Calculator(RememberingModel(Unsure(operation)))
-        assert outcome(in_pieces, operation)[0] is Oracle().answer_one(operation).value, pair
+        assert outcome(in_pieces, operation)[0] == Oracle().answer_one(operation).value, pair
         assert all(working.cropped for working in in_pieces.workings.values())
 
 

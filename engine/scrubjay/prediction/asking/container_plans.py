@@ -148,6 +148,9 @@ def _compare_items(ask: Asker, left: Any, right: Any) -> Outcome:
 
 
 def _membership(ask: Asker, item: Any, whole: Any) -> Outcome | None:
+    if type(whole) is range and whole.step == 1 and type(item) is int:
+        inside = ask("binary", "<=", whole.start, item) and ask("binary", "<", item, whole.stop)
+        return Outcome(inside == (ask.name == "in"))
     if is_long(whole, (dict, set, frozenset)):
         return Outcome(_around_key(ask, whole, item)[1].value)
     if not is_long(whole, (list, tuple)):

@@ -130,13 +130,19 @@ def _signed(ask: Asker, left: Any, right: Any) -> Outcome | None:
     return Outcome(size if max(left, right) < 0 else ask("unary", "-", size))
 
 
+def _truths(ask: Asker, *operands: Any) -> Outcome | None:
+    if bool not in map(type, operands):
+        return None
+    return ask.again(*(ask("call", "int", n) if type(n) is bool else n for n in operands))
+
+
 def _first_of(*plans: Plan) -> Plan:
     return lambda *arguments: next(filter(None, (plan(*arguments) for plan in plans)), None)
 
 
 PLANS: dict[tuple[str, str], Plan] = {
-    ("binary", "+"): _first_of(_in_columns, _decimals),
-    ("binary", "-"): _first_of(_in_columns, _decimals),
+    ("binary", "+"): _first_of(_in_columns, _decimals, _truths),
+    ("binary", "-"): _first_of(_in_columns, _decimals, _truths),
     ("binary", "*"): _first_of(_multiply, _decimals, _signed),
     ("binary", "/"): _first_of(_divide, _decimals, _signed),
     ("binary", "//"): _divide,
