@@ -87,6 +87,8 @@ class Prompt:
             return v.integer(value), 0, 0, False
         if value is None or kind is bool:
             return _CONSTANTS[value], 0, 0, False
+        if kind is float and value in v.INFINITIES:
+            return v.INFINITIES[value], 0, 0, False
         if kind is int or kind is float:
             whole = _digits(value).partition(".")[0]
             signs = (
@@ -105,7 +107,7 @@ class Prompt:
 
     def _describe_inside(self, value: Any, place: int, depth: int, outer: int) -> None:
         kind = type(value)
-        if kind is int or kind is float:
+        if kind is int or (kind is float and value not in v.INFINITIES):
             self._describe_digits(_digits(value), place + min(depth, v.MAX_DEPTH), outer)
             return
         if kind not in v.CONTAINERS:
@@ -159,7 +161,7 @@ def _keyword(name: str) -> int:
 
 def _digits(number: float) -> str:
     if not abs(number) < 10**v.MAX_DIGITS or "e" in (text := repr(abs(number))):
-        raise Indescribable("a number is too large, too small or not finite")
+        raise Indescribable("a number is too large, too small or NaN")
     return text
 
 

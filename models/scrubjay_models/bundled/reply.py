@@ -23,7 +23,8 @@ Reading = Generator[Position, int, T]
 
 MAX_REPLY = 96
 
-_CONSTANTS = {v.NONE: None, v.TRUE: True, v.FALSE: False}
+_CONSTANTS: dict[int, object] = {v.NONE: None, v.TRUE: True, v.FALSE: False}
+_CONSTANTS |= {symbol: value for value, symbol in v.INFINITIES.items()}
 _KINDS = {symbol: kind for kind, symbol in v.CONTAINERS.items()}
 
 

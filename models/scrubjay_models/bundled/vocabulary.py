@@ -1,5 +1,7 @@
 """Token ids. Trained weights depend on every one: add names only at the end of a list."""
 
+import math
+
 ENCODING = 1
 """Stored with the weights. Raise it when an existing id or description changes its meaning."""
 
@@ -74,7 +76,11 @@ FIELDS = 9
     DICT,
     RANGE,
     SLICE,
-) = MARKS[:21]
+    INFINITY,
+    NEGATIVE_INFINITY,
+) = MARKS[:23]
+
+INFINITIES = {math.inf: INFINITY, -math.inf: NEGATIVE_INFINITY}
 
 OPERAND, ALL, ITEM, VALUE, SPAN = (
     POINTERS[i * MAX_OPERANDS : (i + 1) * MAX_OPERANDS] for i in range(5)

@@ -168,7 +168,7 @@ def _merge(r: Values, name: str) -> list[Any]:
     return [mapping, list(other.items()) if name == "update" and r.chance(0.1) else other]
 
 
-@family(FAMILIES, "call", {"dict": 3})
+@family(FAMILIES, "call", {"dict": 4})
 def _make_dict(r: Values, name: str) -> list[Any]:
     value = r.one_of(r.small, r.word, r.scalar)
     pairs = [(key, value()) for key in r.items(2.5, r.keys())]
@@ -190,8 +190,8 @@ def _member(r: Values, name: str) -> list[Any]:
     return [members, r.member_of(members, maker, 0.3 if name == "add" else 0.7)]
 
 
-@family(FAMILIES, "binary", each(0.7, "& | -") | each(0.3, "^ <= >="))
-@family(FAMILIES, "method", each(0.5, "union intersection difference update issubset"))
+@family(FAMILIES, "binary", each(1.5, "& | -") | each(0.5, "^ <= >="))
+@family(FAMILIES, "method", each(0.8, "union intersection difference update issubset"))
 @family(FAMILIES, "method", each(0.2, "symmetric_difference issuperset isdisjoint"))
 def _two_sets(r: Values, name: str) -> list[Any]:
     maker = r.keys()

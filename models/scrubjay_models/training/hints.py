@@ -157,7 +157,7 @@ def _columns(name: str, prompt: Prompt) -> Iterator[Hint]:
         for position, digit in digits.values():
             quotient, remainder = divmod(remainder * 10 + digit, abs(second))
             yield position, _RUNNING, [quotient, remainder % 10]
-    if name not in _BY_COLUMN:
+    if name not in _BY_COLUMN or not others:
         return
     adding = name in ("+", "-") and (name == "+") == ((first < 0) == (second < 0))
     for power, (position, digit) in digits.items():

@@ -1,6 +1,7 @@
 """Random operations on numbers, and comparisons."""
 
 import copy
+import math
 from typing import Any
 
 from scrubjay_models.bundled.vocabulary import TYPES
@@ -36,7 +37,33 @@ def _divide(r: Values, name: str) -> list[Any]:
     return [r.between(0, 10 * abs(divisor)) if r.chance(0.4) else r.integer(), divisor]
 
 
-@family(FAMILIES, "binary", {"+": 4, "-": 2, "*": 2.5, "/": 1.5, "//": 0.3, "%": 0.3})
+@family(FAMILIES, "binary", {"//": 9, "%": 5})
+def _one_digit_of_quotient(r: Values, name: str) -> list[Any]:
+    divisor = r.between(2, 12)
+    return [r.between(0, 10 * divisor - 1) * r.one_of(1, 1, 1, 1, -1), divisor]
+
+
+@family(FAMILIES, "binary", each(0.7, "< > == != +") | each(0.3, "<= >= - *"))
+@family(FAMILIES, "call", each(0.7, "min max"))
+def _with_infinity(r: Values, name: str) -> list[Any]:
+    other = r.one_of(r.small(), r.integer(), r.number())
+    if r.chance(0.1 if name in ("+", "-") else 0.5):
+        other = r.one_of(math.inf, math.inf, -math.inf)
+    pair = r.sample([r.one_of(math.inf, math.inf, -math.inf), other], 2)
+    if name in ("min", "max") and r.chance(0.3):
+        return [r.choices([*pair, r.small(), r.small()], k=r.between(1, 6))]
+    return pair
+
+
+@family(FAMILIES, "call", {"float": 0.8} | each(0.1, "str format abs bool"))
+@family(FAMILIES, "unary", {"-": 0.2})
+def _infinity(r: Values, name: str) -> list[Any]:
+    if name == "float":
+        return [r.one_of("inf", "inf", "-inf", "-inf", "Inf", "infinity", "+inf", "-Infinity")]
+    return [r.one_of(math.inf, -math.inf), *[""] * (name == "format")]
+
+
+@family(FAMILIES, "binary", {"+": 4, "-": 2, "*": 2.5, "/": 1.5, "//": 0.6, "%": 0.6})
 def _floats(r: Values, name: str) -> list[Any]:
     other = r.one_of(r.decimal(), r.small(), r.one_of(1, 2, 2, 10, 100, 0.5, 0, 2.0))
     return [r.decimal(), other] if r.chance(0.7) else [other, r.decimal()]
@@ -95,6 +122,31 @@ def _compare_values(r: Values, name: str) -> list[Any]:
     return [first, _near(r, first) if r.chance(0.55) else maker()]
 
 
+@family(FAMILIES, "binary", each(2, "< >") | each(0.5, "<= >="))
+def _compare_fractions(r: Values, name: str) -> list[Any]:
+    first = r.decimal()
+    return r.sample([first, r.one_of(int(first), round(int(first) + r.random(), 1), r.number())], 2)
+
+
+@family(FAMILIES, "binary", each(1.5, "< >") | each(0.3, "<= >="))
+@family(FAMILIES, "call", each(0.8, "min max sorted"))
+def _records(r: Values, name: str) -> list[Any]:
+    columns = [r.one_of(r.small, r.small, r.word, r.word, r.decimal) for _ in range(r.one_of(2, 3))]
+    rows = [tuple(column() for column in columns) for _ in range(r.between(2, 4))]
+    if r.chance(0.3):
+        rows[1] = (rows[0][0], *rows[1][1:])
+    return [rows] if name.isalpha() else rows[:2]
+
+
+@family(FAMILIES, "call", {"list": 2.5})
+@family(FAMILIES, "binary", {"in": 1})
+def _stepped_range(r: Values, name: str) -> list[Any]:
+    start, step = r.small(), r.one_of(1, 1, -1, -1, 2, 2, -2, 3, 5, 10, r.between(2, 9))
+    stop = start + r.between(0, 7 * abs(step)) * (1 if step > 0 else -1)
+    sought = r.one_of(start, stop, start + r.between(-2, 7) * step, r.small())
+    return [*[sought] * (name == "in"), range(start, stop, step)]
+
+
 @family(FAMILIES, "unary", {"-": 4, "+": 0.2, "~": 0.4})
 @family(FAMILIES, "call", {"abs": 3} | each(0.6, "math.floor math.ceil"))
 @family(FAMILIES, "call", each(0.2, "math.trunc math.fabs"))
@@ -118,7 +170,7 @@ def _round(r: Values, name: str) -> list[Any]:
     return [value, *[r.one_of(2, 2, 2, 1, 1, 0, 3)] * r.chance(0.6)]
 
 
-@family(FAMILIES, "call", {"math.sqrt": 1.2} | each(0.4, "math.isqrt bin hex oct"))
+@family(FAMILIES, "call", each(1.2, "math.sqrt bin") | each(0.4, "math.isqrt hex oct"))
 @family(FAMILIES, "method", {"bit_length": 0.2})
 def _natural(r: Values, name: str) -> list[Any]:
     return [r.between(0, 20) ** 2 if "sqrt" in name and r.chance(0.6) else r.small()]
@@ -130,7 +182,7 @@ def _tabled(r: Values, name: str) -> list[Any]:
     return [{"math.log2": 2**n, "math.log10": 10 ** (n // 2)}.get(name, n)]
 
 
-@family(FAMILIES, "call", {"math.gcd": 0.8} | each(0.2, "math.lcm math.comb math.hypot"))
+@family(FAMILIES, "call", {"math.gcd": 1.2} | each(0.2, "math.lcm math.comb math.hypot"))
 def _two_naturals(r: Values, name: str) -> list[Any]:
     factor = r.between(1, 8) if name == "math.gcd" else 1
     return [factor * r.between(0, 12), factor * r.between(0, 8)]
@@ -174,8 +226,10 @@ def _any_value(r: Values, name: str) -> list[Any]:
     return [r.one_of(r.anything, r.anything, r.collection)()]
 
 
-@family(FAMILIES, "call", {"isinstance": 4})
+@family(FAMILIES, "call", {"isinstance": 5})
 def _instance(r: Values, name: str) -> list[Any]:
-    value = r.anything()
+    value = r.number() if r.chance(0.2) else r.anything()
+    if r.chance(0.15):
+        return [value, r.one_of((int, float), (float, int), (list, tuple), (int, float, str))]
     kind = type(value) if r.chance(0.4) else r.choice(TYPES[:8])
     return [value, tuple(r.sample([kind, r.choice(TYPES[:8])], 2)) if r.chance(0.2) else kind]

@@ -114,6 +114,8 @@ class _Writer:
             return [{None: v.NONE, True: v.TRUE, False: v.FALSE}[value]]
         if kind is int and abs(value) <= v.SMALL:
             return [v.integer(value)]
+        if kind is float and value in v.INFINITIES:
+            return [v.INFINITIES[value]]
         if kind is type and value in v.TYPES:
             return [v.TYPE_IDS[v.TYPES.index(value)]]
         if kind is str and len(value) == 1 and (value.isascii() or value in self._other_characters):
@@ -164,6 +166,8 @@ class _Writer:
         return indexes[key] if type(key) is slice else [indexes[key]]
 
     def _number(self, value: float, units_first: bool) -> list[int]:
+        if value in v.INFINITIES:
+            return [v.INFINITIES[value]]
         if not abs(value) < 10**v.MAX_DIGITS or "e" in repr(value):
             raise _Unspellable
         if units_first and type(value) is int:

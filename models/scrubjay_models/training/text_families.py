@@ -126,6 +126,9 @@ def _recode(r: Values, name: str) -> list[Any]:
     return [text.encode("ascii", "ignore") if name == "decode" else text, *encoding]
 
 
+_WHOLE_FORMATS = ("d", ",", ",", "b", "x", "+d", "08b", "04b")
+
+
 def _specification(r: Values, value: object) -> str:
     width = str(r.one_of(2, 2, 3, 4, 5, 6, 8, 10, 12))
     aligned = r.one_of("", "", "", "*", "0", "-") + r.choice("<>>^") + width
@@ -134,10 +137,10 @@ def _specification(r: Values, value: object) -> str:
     places = r.one_of(".2f", ".2f", ".2f", ".1f", ".1f", ".0f", ".3f")
     if type(value) is float:
         return r.choice((*[places] * 6, width + places, ">" + width + places, ".1%", ".0%", ",.2f"))
-    return r.choice((aligned, width, width + "d", "02d", "0" + width, places, *"d,bx", "+d"))
+    return r.choice((aligned, width, width + "d", "02d", "0" + width, places, *_WHOLE_FORMATS))
 
 
-@family(FAMILIES, "call", {"format": 14})
+@family(FAMILIES, "call", {"format": 20})
 def _format_value(r: Values, name: str) -> list[Any]:
     if r.chance(0.35):
         return [r.one_of(r.scalar, r.scalar, r.anything, r.text)(), *[""] * r.chance(0.8)]
@@ -160,10 +163,14 @@ def _format_fields(r: Values, name: str) -> list[Any]:
     return [r.text() if r.chance(0.08) else _template(r, fields), *values]
 
 
-@family(FAMILIES, "binary", {"%": 2})
+@family(FAMILIES, "binary", {"%": 3})
 def _percent(r: Values, name: str) -> list[Any]:
     values = [r.scalar() for _ in range(r.one_of(1, 1, 2))]
-    codes: dict[type, tuple[str, ...]] = {int: ("%d", "%d", "%s", "%02d"), float: ("%.2f", "%s")}
+    codes: dict[type, tuple[str, ...]] = {
+        int: ("%d", "%d", "%d", "%s", "%02d", "%3d", "%5d"),
+        float: ("%.2f", "%.1f", "%s", "%6.2f"),
+        str: ("%s", "%s", "%s", "%-8s", "%8s"),
+    }
     fields = [r.choice(codes.get(type(each), ("%s",))) for each in values]
     return [_template(r, fields), values[0] if len(values) == 1 else tuple(values)]
 

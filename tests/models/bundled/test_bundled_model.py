@@ -25,6 +25,8 @@ def model():
         (Operation("subscript", "set", ({"a": 1}, "b", 2)), {"changed": {"a": 1, "b": 2}}),
         (Operation("method", "split", ("a,b", ",")), {"value": ["a", "b"]}),
         (Operation("method", "pop", ([4, 5, 6],)), {"value": 6, "changed": [4, 5]}),
+        (Operation("call", "float", ("-inf",)), {"value": float("-inf")}),
+        (Operation("call", "min", (float("inf"), 7)), {"value": 7}),
         (Operation("call", "sorted", ([3, 1, 2],)), {"value": [1, 2, 3]}),
     ],
 )

@@ -115,7 +115,7 @@ def holding_itself():
         (Operation("call", "str", (holding_itself(),)), "too large"),
         (Operation("call", "abs", (10**5000,)), "too large"),
         (Operation("call", "len", ([[10**5000]],)), "too large"),
-        (Operation("call", "abs", (float("nan"),)), "not finite"),
+        (Operation("call", "abs", (float("nan"),)), "NaN"),
         (Operation("call", "len", ("".join(map(chr, range(200, 230))),)), "beyond ASCII"),
     ],
     ids=lambda each: each if isinstance(each, str) else each.name,
