@@ -139,11 +139,13 @@ def test_a_large_suite_of_an_installed_project_is_screened_with_a_few_tests(
     assert added(find_fix(goal)) == ["result += number"]
 
 
-def test_the_many_lines_that_an_import_runs_wait_their_turn(project):
+def test_the_many_lines_that_an_import_runs_wait_their_turn(project, monkeypatch):
+    # A faster machine tries more rivals in the same time.
+    monkeypatch.setattr("scrubjay.assistant.fixing.search._RIVAL_SECONDS", 0)
     tables = "".join(f"limit_{n} = max({n} + 1, 2) < 7\n" for n in range(300))
     source = "import tables\ndef first(a, b):\n    return [b]\nassert first(1, 2) == [1]\n"
     report = find_fix(project(source, {"tables.py": tables}))
-    assert added(report) == ["return [a]"] and report.tried < 1000
+    assert added(report) == ["return [a]"] and report.tried < 100
 
 
 def test_a_function_is_not_taken_for_a_test_because_of_its_name(project):
