@@ -143,7 +143,11 @@ def test_after_both_processes_are_killed_what_was_written_opens(tmp_path):
 @posix_only
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_stops_the_run(tmp_path, number):
-    with record_command(tmp_path, "n = 1\nprint(flush=True)\nwhile True:\n    n = 1\n") as process:
+    def heed_the_signal():  # Tests that run as a background job hand down an ignored SIGINT.
+        signal.signal(number, signal.SIG_DFL)
+
+    source = "n = 1\nprint(flush=True)\nwhile True:\n    n = 1\n"
+    with record_command(tmp_path, source, preexec_fn=heed_the_signal) as process:
         process.stdout.readline()
         process.send_signal(number)
         errors = process.communicate()[1]
