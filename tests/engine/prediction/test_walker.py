@@ -1,6 +1,5 @@
 """With a model that is always right, the walker must agree with real recordings exactly."""
 
-import functools
 import random
 import sys
 from pathlib import Path
@@ -8,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from scrubjay.errors import Cancelled
-from scrubjay.interpreters import find_pythons
 from scrubjay.prediction.comparison import compare
 from scrubjay.prediction.neural import NeuralPredictor
 from scrubjay.prediction.operations import Answer, NoAnswer
@@ -16,9 +14,9 @@ from scrubjay.prediction.wording import summary
 from scrubjay.recording.run import record
 from scrubjay.recording.settings import Limits, RunSettings
 from tests.oracle_model import Oracle
+from tests.recorder_checks.pythons import PYTHONS
 
 SAMPLES = sorted(Path(__file__).with_name("samples").glob("*.py"))
-pythons = functools.cache(find_pythons)
 
 
 def misses(recording, action, steps):
@@ -47,12 +45,12 @@ def test_every_forward_action_is_exact_from_any_step(record_source, sample):
 
 @pytest.mark.parametrize("minor", [10, 12, 13])
 def test_it_follows_other_pythons(record_source, minor):
-    found = [each for each in pythons() if each.version.startswith(f"3.{minor}.")]
-    if not found or minor == sys.version_info.minor:
+    python = PYTHONS.get(f"3.{minor}")
+    if not python or minor == sys.version_info.minor:
         pytest.skip(f"no separate Python 3.{minor}")
     for name in ("comprehensions", "exceptions"):
         source = next(path for path in SAMPLES if path.stem == name).read_text()
-        recording = record_source(source, python=str(found[0].path))
+        recording = record_source(source, python=python)
         assert misses(recording, "step-into", range(len(recording))) == []
 
 
