@@ -23,7 +23,7 @@ def own_folders(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def record_source(tmp_path):
     """`record_source(text, name="program.py", **run_settings)` gives a real `Recording`."""
-    from scrubjay.recording.run import record
+    from scrubjay.recording.capture.run import record
     from scrubjay.recording.settings import RunSettings
 
     numbers = itertools.count()

@@ -38,7 +38,7 @@ def _python() -> Iterator[Finding]:
 
 
 def _recorder() -> Iterator[Finding]:
-    from scrubjay.recording.run import record
+    from scrubjay.recording.capture.run import record
     from scrubjay.recording.settings import RunSettings
 
     with tempfile.TemporaryDirectory(prefix="scrubjay-doctor-") as name:

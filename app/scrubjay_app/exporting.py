@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from scrubjay.lessons.export.extract import ExportError, Extract
-from scrubjay.lessons.export.spreadsheet import csv_bytes
-from scrubjay.lessons.export.trace_table import trace_table
-from scrubjay.lessons.export.web_page import web_page
-from scrubjay.lessons.files import write_whole
+from scrubjay.export.extract import ExportError, Extract
+from scrubjay.export.spreadsheet import csv_bytes
+from scrubjay.export.trace_table import trace_table
+from scrubjay.export.web_page import web_page
+from scrubjay.files import write_whole
 from scrubjay.navigation.scanning import UNWATCHED, Monitor
 from scrubjay.recording.recording import Recording
 

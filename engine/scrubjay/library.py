@@ -17,7 +17,7 @@ from scrubjay.navigation.scanning import BACKWARD, FORWARD
 from scrubjay.navigation.search import search
 from scrubjay.prediction.comparison import Verdict, compare
 from scrubjay.prediction.predictions import ACTIONS, Action, Predictor
-from scrubjay.recording import run as running
+from scrubjay.recording.capture import run as running
 from scrubjay.recording.ending import Outcome
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import Limits, RunSettings

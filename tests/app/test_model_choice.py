@@ -9,8 +9,8 @@ from scrubjay.prediction.operations import Answer, Operation
 from scrubjay_app.model_choice import Models
 from scrubjay_models.bundled.weights import PACKAGED
 from scrubjay_models.store import ModelStore
-from tests.real_models import require
-from tests.tiny_models import write_gguf
+from tests.helpers.real_models import require
+from tests.helpers.tiny_models import write_gguf
 
 
 @pytest.fixture

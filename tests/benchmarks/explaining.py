@@ -16,7 +16,7 @@ from pathlib import Path
 import scrubjay_resources
 from scrubjay.assistant.explaining.conversation import Conversation
 from scrubjay.assistant.explaining.explainer import Explainer
-from scrubjay.recording.run import record
+from scrubjay.recording.capture.run import record
 from scrubjay.recording.settings import RunSettings
 from scrubjay_app.model_choice import Models
 

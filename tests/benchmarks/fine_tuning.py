@@ -17,7 +17,7 @@ from pathlib import Path
 from scrubjay.prediction.comparison import compare
 from scrubjay.prediction.direct import DirectPredictor
 from scrubjay.prediction.trajectories import sample_trajectories
-from scrubjay.recording.run import record
+from scrubjay.recording.capture.run import record
 from scrubjay.recording.settings import RunSettings
 from scrubjay_app.cli.progress_line import progress_line
 from scrubjay_models import installing

@@ -19,8 +19,8 @@ from scrubjay.navigation.moves import step_out, step_over
 from scrubjay.navigation.origins import line_inputs, trail
 from scrubjay.navigation.places import find_place
 from scrubjay.navigation.search import search
+from scrubjay.recording.capture.run import record
 from scrubjay.recording.recording import Recording
-from scrubjay.recording.run import record
 from scrubjay.recording.settings import Limits, RunSettings
 
 PROGRAM = """\

@@ -21,15 +21,15 @@ from scrubjay.prediction.neural import NeuralPredictor
 from scrubjay.prediction.predictions import ACTIONS, CONFIDENT
 from scrubjay.prediction.simulation import Simulator
 from scrubjay.prediction.snapshots import recorded_snapshot
+from scrubjay.recording.capture.run import record
 from scrubjay.recording.recording import Recording
-from scrubjay.recording.run import record
 from scrubjay.recording.settings import RunSettings
 from scrubjay_app.model_choice import Models
 from scrubjay_app.predictor_choice import choose_operation_model, choose_predictor
 from scrubjay_models.bundled.model import BundledModel
 from scrubjay_models.bundled.weights import Weights
 from tests.benchmarks.neural_real_pasts import leads_to
-from tests.oracle_model import Oracle
+from tests.helpers.oracle_model import Oracle
 
 STEPS_FROM_A_RUN = 20
 SAMPLES_FROM_A_RUN = 3

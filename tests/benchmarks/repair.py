@@ -26,7 +26,7 @@ from scrubjay.assistant.fixing.goal import Goal
 from scrubjay.assistant.fixing.launch import launch_for
 from scrubjay.assistant.fixing.report import Ranking
 from scrubjay.assistant.fixing.self_debugging import FEEDBACK
-from scrubjay.trials.command import run_command
+from scrubjay.processes.command import run_command
 from scrubjay_app.model_choice import Models
 
 SCRIPT = "program.py"

@@ -75,7 +75,7 @@ def launch(path, arguments, drag):
 
 
 def record_workload(name, steps, folder):
-    from scrubjay.recording.run import record
+    from scrubjay.recording.capture.run import record
     from scrubjay.recording.settings import Limits, RunSettings
 
     path = folder / f"{name}-{steps}.jay"

@@ -12,7 +12,7 @@ import pytest
 
 import scrubjay
 from scrubjay_models import load_predictor
-from tests.real_models import smollm
+from tests.helpers.real_models import smollm
 
 PAGE = Path(__file__).parents[2] / "docs" / "library.md"
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.real_models import require
+from tests.helpers.real_models import require
 
 ROOT = Path(__file__).parents[2]
 

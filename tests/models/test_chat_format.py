@@ -3,7 +3,7 @@ import pytest
 from scrubjay.errors import ModelError
 from scrubjay.language_model import Message
 from scrubjay_models.chat_format import ChatFormat
-from tests.tiny_models import TEMPLATE
+from tests.helpers.tiny_models import TEMPLATE
 
 START, END = -1, -2
 

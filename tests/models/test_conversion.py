@@ -6,8 +6,8 @@ from scrubjay.errors import ModelError
 from scrubjay_models.installing import convert_model, quantize_model
 from scrubjay_models.progress import Progress
 from scrubjay_models.store import ModelStore
-from tests.real_models import require
-from tests.tiny_models import write_checkpoint
+from tests.helpers.real_models import require
+from tests.helpers.tiny_models import write_checkpoint
 
 
 @pytest.fixture

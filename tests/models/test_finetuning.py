@@ -13,8 +13,8 @@ from scrubjay_models.finetuning.plan import Plan
 from scrubjay_models.installing import fine_tune_model
 from scrubjay_models.runtime.language_model import LlamaLanguageModel
 from scrubjay_models.store import ModelStore
-from tests.real_models import require, smollm, smollm_checkpoint
-from tests.tiny_models import write_checkpoint
+from tests.helpers.real_models import require, smollm, smollm_checkpoint
+from tests.helpers.tiny_models import write_checkpoint
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from scrubjay.errors import ModelError
 from scrubjay_models.bundled.weights import PACKAGED
 from scrubjay_models.header import read_header
-from tests.tiny_models import write_gguf
+from tests.helpers.tiny_models import write_gguf
 
 
 def test_it_agrees_with_the_gguf_package(tmp_path):

@@ -5,7 +5,7 @@ from scrubjay.errors import Cancelled, ModelError
 from scrubjay_models.installing import add_model
 from scrubjay_models.progress import Progress
 from scrubjay_models.store import ModelStore
-from tests.tiny_models import write_gguf
+from tests.helpers.tiny_models import write_gguf
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from scrubjay.lessons.export.extract import ExportError, Extract, TooLong
+from scrubjay.export.extract import ExportError, Extract, TooLong
 from scrubjay.recording.recording import Recording
 from scrubjay_app.cli.printing import add_json_flag, print_json, print_text
 from scrubjay_app.exporting import export, format_of

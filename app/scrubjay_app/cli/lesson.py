@@ -5,10 +5,10 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from scrubjay.export.spreadsheet import csv_bytes
+from scrubjay.files import write_whole
 from scrubjay.lessons.class_table import ClassTable, read_class
 from scrubjay.lessons.drafting import draft_questions, empty_lesson
-from scrubjay.lessons.export.spreadsheet import csv_bytes
-from scrubjay.lessons.files import write_whole
 from scrubjay.lessons.lesson import SUFFIX, Lesson, LessonError, Problem, ProgramFile
 from scrubjay.lessons.reading import read_lesson, read_text
 from scrubjay.lessons.review import review, review_text

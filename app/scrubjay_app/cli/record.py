@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from scrubjay.errors import ScrubjayError
-from scrubjay.recording.run import Run
+from scrubjay.recording.capture.run import Run
 from scrubjay.recording.settings import MEGABYTE, Limits, RunSettings
 
 _DEFAULT = Limits()

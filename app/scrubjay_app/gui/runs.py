@@ -18,7 +18,7 @@ from scrubjay_app.gui.first_look import first_look
 from scrubjay_app.gui.jobs import Job
 
 if TYPE_CHECKING:
-    from scrubjay.recording.run import Run
+    from scrubjay.recording.capture.run import Run
     from scrubjay_app.gui.workbench import Workbench
 
 _LIVE_PIECES_KEPT = 200
@@ -148,7 +148,7 @@ class Runs(QObject):
         done: Callable[[Recording], object] | None,
         show: bool,
     ) -> None:
-        from scrubjay.recording.run import Run
+        from scrubjay.recording.capture.run import Run
 
         destination = self.new_path()
         listen = (lambda *piece: self._live.append(piece)) if show else None

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from scrubjay.lessons.anchors import Loose, essence
 from scrubjay.lessons.lesson import Lesson, Part
-from scrubjay.trials.command import run_command
+from scrubjay.processes.command import run_command
 
 SECONDS = 5.0
 RUNS_TO_ITS_END = "The program runs to its end"

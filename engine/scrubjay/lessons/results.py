@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypeVar
 
-from scrubjay.lessons.files import write_whole
+from scrubjay.files import write_whole
 from scrubjay.lessons.lesson import LessonError
 from scrubjay.lessons.reading import read_text
 

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from scrubjay.lessons.lesson import Lesson, LessonError
+from scrubjay.recording.capture.run import record
 from scrubjay.recording.recording import Recording
-from scrubjay.recording.run import record
 from scrubjay.recording.settings import Limits, RunSettings
 
 SECONDS = 30.0

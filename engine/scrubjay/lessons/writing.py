@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from scrubjay.lessons.files import write_whole
+from scrubjay.files import write_whole
 from scrubjay.lessons.lesson import DEFAULT_STEPS, END, FORMAT, LAST, Lesson, Part
 from scrubjay.lessons.reading import FIELD_NAMES
 from scrubjay.lessons.sections import needs_escape

@@ -6,8 +6,8 @@ import functools
 import itertools
 from collections.abc import Iterator
 
-from scrubjay.navigation.parsing import parse_module
 from scrubjay.recording.recording import Recording
+from scrubjay.source.parsing import parse_module
 
 _ALIKE = 0.7
 _MOST_PAIRS = 400

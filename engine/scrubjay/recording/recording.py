@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from scrubjay.errors import RecordingError
 from scrubjay.recording.ending import Ending, ending_from_json
-from scrubjay.recording.parts import Parts, checked
+from scrubjay.recording.format.parts import Parts, checked
+from scrubjay.recording.format.store import Store
 from scrubjay.recording.settings import RunSettings, settings_from_json
 from scrubjay.recording.state import State
 from scrubjay.recording.steps import Site, Step
-from scrubjay.recording.store import Store
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from scrubjay.recorder.protocol import CALL_STEP, CALLER_STEP, LOCALS, RESULT
-from scrubjay.recording.decoding import decode
-from scrubjay.recording.parts import checked
+from scrubjay.recording.format.decoding import decode
+from scrubjay.recording.format.parts import checked
 from scrubjay.recording.plain_data import NotPlainData, plain_data
 from scrubjay.recording.steps import Code, Step
 from scrubjay.recording.text import DEFAULT_LIMIT, text_of

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from tests.real_models import smollm
+from tests.helpers.real_models import smollm
 
 BUGGY = """\
 def best(marks):

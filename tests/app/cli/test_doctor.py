@@ -1,4 +1,4 @@
-from tests.real_models import require
+from tests.helpers.real_models import require
 
 
 def test_a_sound_installation_passes_every_check(scrubjay):

@@ -5,7 +5,7 @@ import pytest
 
 from scrubjay.lessons.reading import read_lesson
 from scrubjay.lessons.results import Response, Result
-from tests.lesson_samples import LESSON, line_with
+from tests.helpers.lesson_samples import LESSON, line_with
 
 PROGRAM = "total = 0\nfor n in (20, 21):\n    total += n\n    print('<b>', total)\n"
 

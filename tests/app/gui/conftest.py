@@ -1,3 +1,3 @@
-from tests.window import bench, open_source
+from tests.helpers.window import bench, open_source
 
 __all__ = ["bench", "open_source"]

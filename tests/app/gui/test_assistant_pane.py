@@ -9,8 +9,8 @@ from scrubjay_app.gui.assistant.feature import AssistantFeature
 from scrubjay_app.gui.assistant.goal_dialog import GoalDialog
 from scrubjay_app.gui.contributions import LineTarget, ValueTarget
 from scrubjay_app.model_choice import Models
-from tests.scripted_model import ScriptedModel
-from tests.window import answering, idle, step_at
+from tests.helpers.scripted_model import ScriptedModel
+from tests.helpers.window import answering, idle, step_at
 
 CRASH = """
 def total(xs):

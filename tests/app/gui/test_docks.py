@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDockWidget, QLabel
 from scrubjay_app.gui.contributions import Pane
 from scrubjay_app.gui.output_pane import OutputPane
 from scrubjay_app.gui.widgets import when_on_screen
-from tests.window import idle, pane, shown_window
+from tests.helpers.window import idle, pane, shown_window
 
 
 def dock(bench, id):

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from scrubjay_app.gui.documents import Documents
-from tests.window import answering, idle, step_at
+from tests.helpers.window import answering, idle, step_at
 
 PROGRAM = """\
 import random

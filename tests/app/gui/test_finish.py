@@ -19,7 +19,7 @@ from scrubjay_app.gui.features import install_features
 from scrubjay_app.gui.state.variables import VariablesPane
 from scrubjay_app.gui.theme import RESOURCES, theme
 from scrubjay_app.gui.welcome import Tile
-from tests.window import pane, shown_window
+from tests.helpers.window import pane, shown_window
 
 
 def tiles(bench):

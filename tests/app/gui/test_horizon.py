@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLabel
 from scrubjay.navigation.places import find_place
 from scrubjay_app.gui.contributions import LineTarget
 from scrubjay_app.gui.row_list import RowList
-from tests.window import idle, step_at, texts
+from tests.helpers.window import idle, step_at, texts
 
 PROGRAM = """
 def grow(n):

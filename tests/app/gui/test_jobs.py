@@ -1,7 +1,7 @@
 import threading
 
 from scrubjay.errors import ScrubjayError
-from tests.window import idle
+from tests.helpers.window import idle
 
 
 def endless(job):

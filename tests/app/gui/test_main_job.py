@@ -9,8 +9,8 @@ from scrubjay_app.gui.prediction.predictions import Predictions
 from scrubjay_app.gui.state.stack import StackPane
 from scrubjay_app.gui.state.variables import VariablesPane
 from scrubjay_app.gui.welcome import Tile
-from tests.real_models import smollm
-from tests.window import answering, pane, step_at, texts
+from tests.helpers.real_models import smollm
+from tests.helpers.window import answering, pane, step_at, texts
 
 PATIENCE = 300_000
 

@@ -11,9 +11,9 @@ from scrubjay_app.gui.models.events import ModelEvents
 from scrubjay_app.gui.models.feature import ModelsFeature
 from scrubjay_app.model_choice import Models
 from scrubjay_models.catalog import RECOMMENDED
-from tests.real_models import require
-from tests.tiny_models import hub, write_checkpoint, write_gguf  # noqa: F401
-from tests.window import bench  # noqa: F401
+from tests.helpers.real_models import require
+from tests.helpers.tiny_models import hub, write_checkpoint, write_gguf
+from tests.helpers.window import bench
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from scrubjay.navigation.places import find_place
 from scrubjay_app.gui.output_pane import OutputPane
 from scrubjay_app.gui.state.stack import StackPane
 from scrubjay_app.gui.state.variables import VariablesPane
-from tests.window import click_row, idle, pane, step_at, texts
+from tests.helpers.window import click_row, idle, pane, step_at, texts
 
 PROGRAM = """
 def double(n):

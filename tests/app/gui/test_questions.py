@@ -9,7 +9,7 @@ from scrubjay_app.gui.questions.line_runs import LineRunsPane
 from scrubjay_app.gui.questions.origins import OriginsPane
 from scrubjay_app.gui.questions.search import SearchPane
 from scrubjay_app.gui.state.variables import VariablesPane
-from tests.window import click_row, idle, pane, step_at, texts
+from tests.helpers.window import click_row, idle, pane, step_at, texts
 
 PROGRAM = """
 def fee(amount):

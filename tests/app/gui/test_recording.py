@@ -10,7 +10,7 @@ from scrubjay_app.gui.interpreters import project_python
 from scrubjay_app.gui.output_pane import OutputPane
 from scrubjay_app.gui.questions.verdicts import VerdictsPane
 from scrubjay_app.gui.run_dialog import RunDialog
-from tests.window import answering, click_row, idle, pane, texts
+from tests.helpers.window import answering, click_row, idle, pane, texts
 
 
 @pytest.fixture

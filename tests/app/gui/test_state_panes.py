@@ -12,7 +12,7 @@ from scrubjay_app.gui.state.trace_table import TraceTablePane
 from scrubjay_app.gui.state.variables import VariablesPane
 from scrubjay_app.gui.state.watches import WatchesPane
 from scrubjay_app.gui.theme import RESOURCES
-from tests.window import click_row, pane, step_at, texts
+from tests.helpers.window import click_row, pane, step_at, texts
 
 PROGRAMS = Path(__file__).parents[2] / "programs"
 CHAIN = """

@@ -7,7 +7,7 @@ from scrubjay.navigation.scanning import UNWATCHED
 from scrubjay_app.gui.overview import Shape
 from scrubjay_app.gui.state.variables import VariablesPane
 from scrubjay_app.gui.timeline.scale import Scale, zoomed
-from tests.window import pane, step_at, texts
+from tests.helpers.window import pane, step_at, texts
 
 THREADS = """
 import threading

@@ -10,9 +10,9 @@ from scrubjay.assistant.explaining.questions import answer
 from scrubjay.assistant.permission import NotAllowed, Permission
 from scrubjay.errors import Cancelled, RecordingError
 from scrubjay.navigation.places import find_place
-from scrubjay.recording.run import record
+from scrubjay.recording.capture.run import record
 from scrubjay.recording.settings import Limits, RunSettings
-from tests.scripted_model import ScriptedModel
+from tests.helpers.scripted_model import ScriptedModel
 
 PROGRAMS = Path(__file__).parents[2] / "programs"
 MARKS = """

@@ -13,7 +13,7 @@ from scrubjay.assistant.fixing.report import Looking, Turn
 from scrubjay.assistant.permission import NotAllowed, Permission
 from scrubjay.errors import Cancelled, ScrubjayError
 from scrubjay.recording.recording import Recording
-from tests.scripted_model import ScriptedModel
+from tests.helpers.scripted_model import ScriptedModel
 
 TOTAL = '''
 def total(numbers):
@@ -295,7 +295,7 @@ def test_with_only_a_description_a_fix_is_unconfirmed(project):
 
 
 def test_the_agent_drives_the_recording_both_ways(project):
-    from tests.oracle_model import Oracle
+    from tests.helpers.oracle_model import Oracle
 
     script = [
         ("break 5", "Breakpoint at line 5"),

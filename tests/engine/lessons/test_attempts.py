@@ -20,8 +20,8 @@ from scrubjay.lessons.tasks import anchor_at, find_step, set_lesson
 from scrubjay_app.bundled_lessons import bundled_lessons
 from scrubjay_models.bundled.model import BundledModel
 from scrubjay_models.bundled.weights import Weights
-from tests.lesson_samples import LESSON, TRUTHS, right_answer
-from tests.oracle_model import Oracle
+from tests.helpers.lesson_samples import LESSON, TRUTHS, right_answer
+from tests.helpers.oracle_model import Oracle
 
 SAMPLE = parse_lesson(LESSON)
 

@@ -8,7 +8,7 @@ from scrubjay.lessons.lesson import Anchor, LessonError, Part, ProgramFile
 from scrubjay.lessons.reading import parse_lesson, read_lesson
 from scrubjay.lessons.review import review, review_text
 from scrubjay.lessons.writing import lesson_text
-from tests.lesson_samples import LESSON, line_with
+from tests.helpers.lesson_samples import LESSON, line_with
 
 
 def test_a_lesson_is_read():

@@ -3,9 +3,9 @@ import textwrap
 import pytest
 
 from scrubjay.navigation import changes, scanning
-from scrubjay.recording.run import record
+from scrubjay.recording.capture.run import record
 from scrubjay.recording.settings import RunSettings
-from tests.navigation_samples import PROGRAMS
+from tests.helpers.navigation_samples import PROGRAMS
 
 _recordings = {}
 

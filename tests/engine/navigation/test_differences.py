@@ -2,7 +2,7 @@ import pytest
 
 from scrubjay.navigation.differences import first_difference, matching_step
 from scrubjay.navigation.source import line_map
-from tests.navigation_samples import step_on
+from tests.helpers.navigation_samples import step_on
 
 PROGRAM = """\
 def average(marks):

@@ -4,7 +4,7 @@ import textwrap
 import pytest
 
 from scrubjay.navigation.expressions import Expression, ExpressionError
-from scrubjay.recording.run import record
+from scrubjay.recording.capture.run import record
 from scrubjay.recording.settings import Limits, RunSettings
 
 PROGRAM = textwrap.dedent("""

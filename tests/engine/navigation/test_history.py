@@ -4,7 +4,7 @@ from scrubjay.navigation.history import history, last_change, next_change
 from scrubjay.navigation.origins import line_inputs, origin, trail
 from scrubjay.navigation.places import Place, find_place
 from scrubjay.recording.values import Ref
-from tests.navigation_samples import step_on
+from tests.helpers.navigation_samples import step_on
 
 
 def picture(state, value, seen):

@@ -2,7 +2,7 @@ import pytest
 
 from scrubjay.navigation.lines import latest_runs, line_counts, line_runs, never_ran
 from scrubjay.navigation.loops import loop_at, same_line_in
-from tests.navigation_samples import step_on
+from tests.helpers.navigation_samples import step_on
 
 
 def test_the_runs_of_a_line_are_those_of_a_slow_search(sample):

@@ -4,7 +4,7 @@ from scrubjay.errors import Cancelled
 from scrubjay.navigation.calls import CallTree
 from scrubjay.navigation.moves import step_into, step_out, step_over
 from scrubjay.navigation.scanning import BACKWARD, FORWARD, Monitor
-from tests.navigation_samples import step_on
+from tests.helpers.navigation_samples import step_on
 
 
 def first(steps, test):

@@ -7,7 +7,7 @@ from scrubjay.errors import ScrubjayError
 from scrubjay.prediction.inputs.cases import pytest_case
 from scrubjay.prediction.inputs.finding import Goal, InputFinder
 from scrubjay.prediction.operations import Answer
-from tests.oracle_model import Oracle
+from tests.helpers.oracle_model import Oracle
 
 SOURCE = """\
 class Odd(Exception):

@@ -4,7 +4,7 @@ from scrubjay.prediction.comparison import compare
 from scrubjay.prediction.neural import NeuralPredictor
 from scrubjay.prediction.snapshots import recorded_snapshot
 from tests.benchmarks.neural_real_pasts import leads_to
-from tests.oracle_model import Oracle
+from tests.helpers.oracle_model import Oracle
 
 DEFINITION = """\
 def f(n, text, xs):

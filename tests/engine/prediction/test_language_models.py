@@ -13,7 +13,7 @@ from scrubjay.prediction.snapshots import recorded_snapshot
 from scrubjay.prediction.trajectories import sample_trajectories
 from scrubjay.prediction.transcript_model import TranscriptModel
 from scrubjay_app.model_choice import Models
-from tests.real_models import smollm
+from tests.helpers.real_models import smollm
 
 SOURCE = """\
 def grow(xs):

@@ -10,7 +10,7 @@ from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking import container_plans, number_plans, text_plans
 from scrubjay.prediction.asking.calculator import Calculator, OperationFailed, RememberingModel
 from scrubjay.prediction.operations import Answer, Operation
-from tests.oracle_model import Oracle
+from tests.helpers.oracle_model import Oracle
 
 PLANNED = sorted({*container_plans.PLANS, *text_plans.PLANS, *number_plans.PLANS})
 SET_OPERATIONS = ("|", "&", "-", "^", "union", "intersection", "difference")

@@ -2,7 +2,7 @@ import pytest
 
 from scrubjay.errors import ScrubjayError
 from scrubjay.prediction.simulation import simulate
-from tests.oracle_model import Oracle
+from tests.helpers.oracle_model import Oracle
 
 SOURCE = """\
 import math

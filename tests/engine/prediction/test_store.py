@@ -3,7 +3,7 @@ import sys
 from scrubjay.prediction.comparison import compare
 from scrubjay.prediction.neural import NeuralPredictor
 from scrubjay.prediction.store import ABSTAINED, MATCH, PredictionStore
-from tests.oracle_model import Oracle
+from tests.helpers.oracle_model import Oracle
 
 
 def test_predictions_are_kept_by_recording_and_model(record_source, tmp_path):

@@ -11,10 +11,10 @@ from scrubjay.prediction.comparison import compare
 from scrubjay.prediction.neural import NeuralPredictor
 from scrubjay.prediction.operations import Answer, NoAnswer
 from scrubjay.prediction.wording import summary
-from scrubjay.recording.run import record
+from scrubjay.recording.capture.run import record
 from scrubjay.recording.settings import Limits, RunSettings
-from tests.oracle_model import Oracle
-from tests.recorder_checks.pythons import PYTHONS
+from tests.helpers.oracle_model import Oracle
+from tests.helpers.recorder_checks.pythons import PYTHONS
 
 SAMPLES = sorted(Path(__file__).with_name("samples").glob("*.py"))
 

@@ -5,8 +5,8 @@ from scrubjay.navigation.scanning import UNWATCHED
 from scrubjay.prediction.for_real import settings_for, where_they_part
 from scrubjay.prediction.operations import Answer
 from scrubjay.prediction.what_if import Change, imagine
-from scrubjay.recording.run import record
-from tests.oracle_model import Oracle
+from scrubjay.recording.capture.run import record
+from tests.helpers.oracle_model import Oracle
 
 SOURCE = """\
 def add(marks):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from scrubjay.recording.recording import Recording
-from tests.recorder_checks.pythons import every_python
+from tests.helpers.recorder_checks.pythons import every_python
 
 PROGRAMS = Path(__file__).parents[2] / "programs"
 SCRIPTS = [*sorted(PROGRAMS.glob("*.py")), PROGRAMS / "own_modules" / "main.py"]

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from scrubjay.recording import launch
-from tests.recorder_checks.agreement import check_against_oracle
-from tests.recorder_checks.generated import program
-from tests.recorder_checks.pythons import every_python
+from scrubjay.recording.capture import launch
+from tests.helpers.recorder_checks.agreement import check_against_oracle
+from tests.helpers.recorder_checks.generated import program
+from tests.helpers.recorder_checks.pythons import every_python
 
 PROGRAMS = Path(__file__).parents[2] / "programs"
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from scrubjay.errors import RecordingError
-from scrubjay.recording import blocks
+from scrubjay.recording.format import blocks
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import NotPlainData
 

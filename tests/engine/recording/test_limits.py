@@ -10,10 +10,10 @@ import threading
 import psutil
 import pytest
 
+from scrubjay.recording.capture.run import Run
 from scrubjay.recording.recording import Recording
-from scrubjay.recording.run import Run
 from scrubjay.recording.settings import MEGABYTE, Limits, RunSettings
-from tests.recorder_checks.pythons import every_python
+from tests.helpers.recorder_checks.pythons import every_python
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals or resource limits")
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pytest
 
+from scrubjay.recording.capture.run import record
 from scrubjay.recording.recording import Recording
-from scrubjay.recording.run import record
 from scrubjay.recording.settings import Limits, RunSettings, VariableEdit
 from scrubjay.recording.state import NotPlainData
 

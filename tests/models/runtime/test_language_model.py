@@ -10,8 +10,8 @@ import pytest
 from scrubjay.errors import ModelError
 from scrubjay.language_model import Message, Sampling
 from scrubjay_models.runtime.language_model import LlamaLanguageModel
-from tests.real_models import require, smollm
-from tests.tiny_models import write_gguf
+from tests.helpers.real_models import require, smollm
+from tests.helpers.tiny_models import write_gguf
 
 FRANCE = [Message("user", "What is the capital of France?")]
 STORY = [Message("user", "Tell a long story about a fox.")]

@@ -13,7 +13,7 @@ from scrubjay_models.bundled.prompt import Prompt
 from scrubjay_models.bundled.weights import PACKAGED, Weights
 from scrubjay_models.runtime.operation_model import LlamaBackend, LocalOperationModel
 from scrubjay_models.runtime.process import ModelProcess
-from tests.real_models import require
+from tests.helpers.real_models import require
 
 
 def operations(count):

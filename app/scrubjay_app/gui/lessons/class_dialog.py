@@ -18,9 +18,9 @@ from PySide6.QtWidgets import (
 )
 
 from scrubjay.errors import ScrubjayError
+from scrubjay.export.spreadsheet import csv_bytes
+from scrubjay.files import write_whole
 from scrubjay.lessons.class_table import ClassTable, QuestionTally, answer_text, read_class
-from scrubjay.lessons.export.spreadsheet import csv_bytes
-from scrubjay.lessons.files import write_whole
 from scrubjay.lessons.results import Response
 from scrubjay_app.gui.lessons.pane import Prose
 from scrubjay_app.gui.theme import theme

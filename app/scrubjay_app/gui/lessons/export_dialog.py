@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QFormLayout, QLineEdit, QSpinBox
 
 from scrubjay.errors import ScrubjayError
-from scrubjay.lessons.export.extract import Extract, TooLong
+from scrubjay.export.extract import Extract, TooLong
 from scrubjay.recording.recording import Recording
 from scrubjay_app.exporting import FORMATS, Exported, export
 from scrubjay_app.gui.jobs import Job

@@ -22,8 +22,8 @@ from PySide6.QtGui import (
 )
 
 import scrubjay_resources
-from scrubjay.lessons.export.extract import ExportError
-from scrubjay.lessons.export.trace_table import Row, TraceTable
+from scrubjay.export.extract import ExportError
+from scrubjay.export.trace_table import Row, TraceTable
 
 MOST_ROWS = 200
 MOST_COLUMNS = 10

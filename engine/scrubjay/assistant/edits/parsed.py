@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
-from scrubjay.navigation.parsing import parse_module
+from scrubjay.source.parsing import parse_module
 
 TUPLE, CHOICE, OR, AND, NOT, COMPARISON = range(6)
 SUM, PRODUCT, SIGN, POWER, ATOM = range(10, 15)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
-from scrubjay.navigation.parsing import parse_module
+from scrubjay.source.parsing import parse_module
 
 _REWRITES = [
     (r"^(\s*(?:def|class|if|elif|else|for|while|try|except|finally|with)\b.*)$", r"\1:", "a colon"),

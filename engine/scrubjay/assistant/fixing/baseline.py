@@ -16,7 +16,7 @@ from scrubjay.assistant.fixing.goal import FixError, Goal
 from scrubjay.assistant.fixing.outcome import Outcome
 from scrubjay.assistant.fixing.project import Project
 from scrubjay.assistant.harness.checks import PYTEST_PLUGINS_OFF
-from scrubjay.trials.command import Completed
+from scrubjay.processes.command import Completed
 
 LEAST_STALL_SECONDS = 0.012
 _FOCUSED_TESTS = 5

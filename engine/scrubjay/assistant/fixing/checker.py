@@ -12,8 +12,8 @@ from scrubjay.assistant.fixing.case import Case
 from scrubjay.assistant.fixing.outcome import NEVER_ENDS, Fault, Outcome, compare_output
 from scrubjay.assistant.fixing.project import ProjectCopy, Texts
 from scrubjay.navigation.source import line_map
-from scrubjay.trials.command import Completed, run_command
-from scrubjay.trials.server import CAN_FORK, TrialServer
+from scrubjay.processes.command import Completed, run_command
+from scrubjay.processes.server import CAN_FORK, TrialServer
 
 _ENTRY = Path(harness.__file__).with_name("entry.py")
 _PLACE = re.compile(r'File "([^"]+)", line (\d+)|^([^\s:]+\.py):(\d+):', re.MULTILINE)

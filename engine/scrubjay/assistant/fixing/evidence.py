@@ -15,8 +15,8 @@ from scrubjay.errors import Cancelled, ScrubjayError
 from scrubjay.navigation.origins import Origin, line_inputs, origin, returned_origin, trail
 from scrubjay.navigation.places import find_place
 from scrubjay.navigation.scanning import Monitor
+from scrubjay.recording.capture.run import Run
 from scrubjay.recording.recording import Recording
-from scrubjay.recording.run import Run
 from scrubjay.recording.settings import Limits, RunSettings
 
 MOST_STEPS = 100_000

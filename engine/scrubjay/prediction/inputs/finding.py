@@ -15,7 +15,7 @@ from scrubjay.prediction.inputs.candidates import combinations, values_for
 from scrubjay.prediction.literals import read_literal, read_script
 from scrubjay.prediction.operations import Operation, OperationModel
 from scrubjay.prediction.simulation import Simulator
-from scrubjay.trials.server import TrialServer
+from scrubjay.processes.server import TrialServer
 
 _SEARCHER = Path(__file__).with_name("searcher.py")
 _MODEL_SHARE = 0.2

@@ -28,7 +28,7 @@ from scrubjay.prediction.walker.objects import (
 )
 from scrubjay.recorder.labels import fixed_label
 from scrubjay.recorder.scalars import encode
-from scrubjay.recording.decoding import decode
+from scrubjay.recording.format.decoding import decode
 from scrubjay.recording.text import CUT, text_of
 from scrubjay.recording.values import Cut, HeapObject, Opaque, Ref, Value
 

@@ -18,8 +18,8 @@ from scrubjay_app.gui.lessons.feature import LessonsFeature
 from scrubjay_app.gui.lessons.pane import Prose
 from scrubjay_app.gui.source.pane import SourcePane
 from scrubjay_app.gui.theme import theme
-from tests.lesson_samples import LESSON, right_answer
-from tests.window import answering, idle, step_at
+from tests.helpers.lesson_samples import LESSON, right_answer
+from tests.helpers.window import answering, idle, step_at
 
 PROGRAM = "total = 0\nfor n in (3, 4):\n    total += n\n    print(total)\n"
 

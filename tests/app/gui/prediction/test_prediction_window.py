@@ -13,8 +13,8 @@ from scrubjay_app.gui.contributions import LINE_ROW
 from scrubjay_app.gui.prediction.column import differing_part
 from scrubjay_app.gui.prediction.feature import PredictionFeature
 from scrubjay_app.model_choice import Models
-from tests.oracle_model import Oracle
-from tests.window import answering, click_row, idle, step_at, texts
+from tests.helpers.oracle_model import Oracle
+from tests.helpers.window import answering, click_row, idle, step_at, texts
 
 SOURCE = """\
 def add(marks):

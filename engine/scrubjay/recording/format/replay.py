@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from operator import itemgetter
 
-from scrubjay.recording.blocks import BUCKETS
-from scrubjay.recording.cells import COPY, ENDED, SAME_CELLS, Cells, Change
-from scrubjay.recording.parts import Parts
+from scrubjay.recording.format.blocks import BUCKETS
+from scrubjay.recording.format.cells import COPY, ENDED, SAME_CELLS, Cells, Change
+from scrubjay.recording.format.parts import Parts
 
 _MOST_CURSORS = 4096
 _MOST_CELLS = 2_000_000

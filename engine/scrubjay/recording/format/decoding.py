@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar, get_args, overload
 
-from scrubjay.recording.cells import Cells
-from scrubjay.recording.parts import checked
+from scrubjay.recording.format.cells import Cells
+from scrubjay.recording.format.parts import checked
 from scrubjay.recording.values import Cut, HeapObject, Kind, Opaque, Ref, Value
 
 _T = TypeVar("_T")

@@ -4,8 +4,8 @@ import psutil
 import pytest
 
 from scrubjay.errors import Cancelled, RunError
-from scrubjay.trials.command import run_command
-from scrubjay.trials.server import CAN_FORK, TrialServer
+from scrubjay.processes.command import run_command
+from scrubjay.processes.server import CAN_FORK, TrialServer
 
 SCRIPT = """
 seen = []

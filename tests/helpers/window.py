@@ -1,4 +1,4 @@
-"""Fixtures for tests of the window: `from tests.window import bench, open_source`."""
+"""Fixtures for tests of the window: `from tests.helpers.window import bench, open_source`."""
 
 import gc
 from contextlib import contextmanager

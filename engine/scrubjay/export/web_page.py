@@ -13,8 +13,8 @@ from string import Template
 from pygments.lexers.python import PythonLexer
 from pygments.token import Token, is_token_subtype
 
+from scrubjay.export.extract import Blanker, Extract, TooLong
 from scrubjay.lessons.drawing import drawing_of
-from scrubjay.lessons.export.extract import Blanker, Extract, TooLong
 from scrubjay.navigation.scanning import UNWATCHED, Monitor
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame, State

@@ -6,10 +6,16 @@ from functools import lru_cache
 from typing import Any, get_args
 
 from scrubjay.recorder.protocol import CALL_STEP, FIRST_VARIABLE, FRAME_TYPE, NAMESPACE_TYPE
-from scrubjay.recording.cells import Cells
-from scrubjay.recording.decoding import UNBOUND, ObjectType, decode, decode_pairs, heap_object
-from scrubjay.recording.parts import Parts, checked
-from scrubjay.recording.replay import Replay
+from scrubjay.recording.format.cells import Cells
+from scrubjay.recording.format.decoding import (
+    UNBOUND,
+    ObjectType,
+    decode,
+    decode_pairs,
+    heap_object,
+)
+from scrubjay.recording.format.parts import Parts, checked
+from scrubjay.recording.format.replay import Replay
 from scrubjay.recording.steps import Code, Detail, Event, Site, Step
 from scrubjay.recording.values import HeapObject, Value
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-from scrubjay.lessons.export.extract import Blanker, ExportError, Extract, TooLong, require_known
+from scrubjay.export.extract import Blanker, ExportError, Extract, TooLong, require_known
 from scrubjay.navigation.scanning import UNWATCHED, Monitor, each_match, site_tables
 from scrubjay.navigation.source import outline
 from scrubjay.recording.recording import Recording

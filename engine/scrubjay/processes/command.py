@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import IO
 
 from scrubjay.errors import Cancelled
-from scrubjay.trials import process
-from scrubjay.trials.process import MEMORY_BYTES, POLL_SECONDS, Overrun
+from scrubjay.processes import process
+from scrubjay.processes.process import MEMORY_BYTES, POLL_SECONDS, Overrun
 
 OUTPUT_BYTES = 20_000_000
 KEPT_BYTES = 1_000_000

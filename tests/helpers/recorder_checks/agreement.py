@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from scrubjay.recording.run import record
+from scrubjay.recording.capture.run import record
 from scrubjay.recording.settings import Limits, RunSettings
 from scrubjay.recording.text import CUT, STALE
 from scrubjay.recording.values import Cut, Ref

@@ -3,12 +3,12 @@ import io
 
 import pytest
 
-from scrubjay.lessons.export import web_page as pages
-from scrubjay.lessons.export.extract import BLANK, ExportError, Extract, TooLong
-from scrubjay.lessons.export.spreadsheet import csv_bytes
-from scrubjay.lessons.export.trace_table import trace_table
-from scrubjay.lessons.export.web_page import web_page
-from tests.lesson_browser import browser
+from scrubjay.export import web_page as pages
+from scrubjay.export.extract import BLANK, ExportError, Extract, TooLong
+from scrubjay.export.spreadsheet import csv_bytes
+from scrubjay.export.trace_table import trace_table
+from scrubjay.export.web_page import web_page
+from tests.helpers.lesson_browser import browser
 
 PROGRAM = """
     def double(n):

@@ -2,7 +2,7 @@ import gc
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from scrubjay.navigation.parsing import parse_module
+from scrubjay.source.parsing import parse_module
 
 
 def test_threads_can_parse_while_the_collector_switches_between_them():

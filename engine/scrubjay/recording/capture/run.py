@@ -12,15 +12,15 @@ from typing import TYPE_CHECKING, Literal
 
 from scrubjay.errors import RunError
 from scrubjay.recorder.protocol import FOR_INPUT, LIMIT_STATUS, STARTED, STOP, WAITING
-from scrubjay.recording import launch
-from scrubjay.recording.blocks import HEAD, SIGNATURE, TAIL, pack_block, to_json
-from scrubjay.recording.destination import Destination
+from scrubjay.recording.capture import launch
+from scrubjay.recording.capture.destination import Destination
+from scrubjay.recording.capture.journal_reader import JournalReader
+from scrubjay.recording.capture.pipes import Pipes, Stream
+from scrubjay.recording.capture.watchdog import Watchdog
+from scrubjay.recording.capture.writer import Writer, source_row
 from scrubjay.recording.ending import Ending, limit_reached, natural_ending
-from scrubjay.recording.journal_reader import JournalReader
-from scrubjay.recording.pipes import Pipes, Stream
+from scrubjay.recording.format.blocks import HEAD, SIGNATURE, TAIL, pack_block, to_json
 from scrubjay.recording.settings import RunSettings, settings_to_json
-from scrubjay.recording.watchdog import Watchdog
-from scrubjay.recording.writer import Writer, source_row
 
 if TYPE_CHECKING:
     from scrubjay.recording.recording import Recording

@@ -27,8 +27,8 @@ from typing import IO, Any, Self
 
 from scrubjay.errors import Cancelled
 from scrubjay.interpreters import default_python
-from scrubjay.trials import process
-from scrubjay.trials.process import MEMORY_BYTES, POLL_SECONDS, Overrun
+from scrubjay.processes import process
+from scrubjay.processes.process import MEMORY_BYTES, POLL_SECONDS, Overrun
 
 CAN_FORK = hasattr(os, "fork")
 _CHILD = Path(__file__).with_name("child.py")

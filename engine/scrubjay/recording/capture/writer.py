@@ -13,9 +13,9 @@ from typing import Any
 
 from scrubjay.recorder import protocol
 from scrubjay.recorder.protocol import ROW_BYTES, WINDOW
-from scrubjay.recording.blocks import BUCKETS, PART, pack_block, to_json
-from scrubjay.recording.cells import COPY, ENDED, SAME_CELLS, Cells, Change
-from scrubjay.recording.journal_reader import Batch
+from scrubjay.recording.capture.journal_reader import Batch
+from scrubjay.recording.format.blocks import BUCKETS, PART, pack_block, to_json
+from scrubjay.recording.format.cells import COPY, ENDED, SAME_CELLS, Cells, Change
 
 # An object is copied again once replaying its changes would cost as much as reading its cells.
 _COST_OF_A_PART = 1000

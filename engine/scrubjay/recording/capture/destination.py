@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from scrubjay.errors import RunError
-from scrubjay.recording.blocks import MAGIC
+from scrubjay.recording.format.blocks import MAGIC
 
 
 class Destination:

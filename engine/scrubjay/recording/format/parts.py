@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 
 from scrubjay.errors import RecordingError
 from scrubjay.recorder.protocol import ROW_BYTES, WINDOW
-from scrubjay.recording import blocks
-from scrubjay.recording.blocks import Block, from_json, inflate, json_member
-from scrubjay.recording.cells import Change
-from scrubjay.recording.recent import Recent
+from scrubjay.recording.format import blocks
+from scrubjay.recording.format.blocks import Block, from_json, inflate, json_member
+from scrubjay.recording.format.cells import Change
+from scrubjay.recording.format.recent import Recent
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")

@@ -11,7 +11,7 @@ import scrubjay.recorder
 from scrubjay.errors import RunError
 from scrubjay.interpreters import default_python
 from scrubjay.recorder.protocol import MARSHAL_VERSION, SETTINGS_FILE
-from scrubjay.recording.blocks import MAGIC
+from scrubjay.recording.format.blocks import MAGIC
 from scrubjay.recording.settings import RunSettings
 
 THOROUGH_STEPS = 500

@@ -1,0 +1,1 @@
+"""The bytes of a `.jay` file, and random access to what they hold."""
