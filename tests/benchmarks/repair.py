@@ -17,15 +17,15 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from scrubjay.assistant.fixing.agent import MODES
-from scrubjay.assistant.fixing.baseline import open_case
-from scrubjay.assistant.fixing.checker import Checker
+from scrubjay.assistant.fixing.diagnosis.baseline import open_case
 from scrubjay.assistant.fixing.fixer import STRATEGIES, Plan, find_fix
-from scrubjay.assistant.fixing.further_inputs import further_inputs
-from scrubjay.assistant.fixing.goal import Goal
-from scrubjay.assistant.fixing.launch import launch_for
+from scrubjay.assistant.fixing.goals.goal import Goal
+from scrubjay.assistant.fixing.goals.launch import launch_for
+from scrubjay.assistant.fixing.judging.checker import Checker
+from scrubjay.assistant.fixing.judging.further_inputs import further_inputs
 from scrubjay.assistant.fixing.report import Ranking
-from scrubjay.assistant.fixing.self_debugging import FEEDBACK
+from scrubjay.assistant.fixing.strategies.agent import MODES
+from scrubjay.assistant.fixing.strategies.self_debugging import FEEDBACK
 from scrubjay.processes.command import run_command
 from scrubjay_app.model_choice import Models
 

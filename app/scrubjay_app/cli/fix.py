@@ -13,13 +13,13 @@ from pathlib import Path
 
 import platformdirs
 
-from scrubjay.assistant.fixing.agent import MODES
 from scrubjay.assistant.fixing.fixer import STRATEGIES, Plan, find_fix
-from scrubjay.assistant.fixing.goal import FixError, Goal
-from scrubjay.assistant.fixing.patch import Patch
-from scrubjay.assistant.fixing.pointing import goal_of, wanted_value
+from scrubjay.assistant.fixing.goals.goal import FixError, Goal
+from scrubjay.assistant.fixing.goals.pointing import goal_of, wanted_value
 from scrubjay.assistant.fixing.report import News, Report, Status, Turn
-from scrubjay.assistant.fixing.self_debugging import FEEDBACK
+from scrubjay.assistant.fixing.strategies.agent import MODES
+from scrubjay.assistant.fixing.strategies.self_debugging import FEEDBACK
+from scrubjay.assistant.fixing.workspace.patch import Patch
 from scrubjay.recording.recording import Recording
 from scrubjay_app.cli.printing import add_json_flag, print_json, print_text
 from scrubjay_app.model_choice import Models, add_model_option

@@ -8,12 +8,12 @@ from scrubjay.prediction.inverse.pasts import offer_pasts
 from scrubjay.prediction.operations import OperationModel
 from scrubjay.prediction.predictions import Action, Prediction, Snapshot, is_inverse
 from scrubjay.prediction.walker.frames import Thrown
+from scrubjay.prediction.walker.language.statements import Endless
 from scrubjay.prediction.walker.machine import Event, limited
 from scrubjay.prediction.walker.objects import Thing, is_a
-from scrubjay.prediction.walker.past import Index, Past
-from scrubjay.prediction.walker.program import Program
-from scrubjay.prediction.walker.resumption import Resumption
-from scrubjay.prediction.walker.statements import Endless
+from scrubjay.prediction.walker.recorded.past import Index, Past
+from scrubjay.prediction.walker.recorded.resumption import Resumption
+from scrubjay.prediction.walker.syntax.program import Program
 from scrubjay.prediction.walker.world import World
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.steps import Step

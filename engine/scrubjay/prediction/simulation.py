@@ -9,12 +9,12 @@ from scrubjay.prediction.abstention import DEAD_ENDS, Abstention, reason_for
 from scrubjay.prediction.asking.calculator import Calculator, RememberingModel
 from scrubjay.prediction.operations import OperationModel
 from scrubjay.prediction.predictions import Working
-from scrubjay.prediction.walker.expressions import evaluate
 from scrubjay.prediction.walker.frames import Frame, Thrown
+from scrubjay.prediction.walker.language.expressions import evaluate
+from scrubjay.prediction.walker.language.statements import Endless, run_block
 from scrubjay.prediction.walker.machine import finish
 from scrubjay.prediction.walker.objects import Foreign, Scope
-from scrubjay.prediction.walker.routines import Outline, names_bound_by
-from scrubjay.prediction.walker.statements import Endless, run_block
+from scrubjay.prediction.walker.syntax.routines import Outline, names_bound_by
 from scrubjay.prediction.walker.world import World
 from scrubjay.recording.values import Opaque
 

@@ -13,12 +13,12 @@ from scrubjay.prediction.neural import account, exit_snapshot
 from scrubjay.prediction.operations import OperationModel
 from scrubjay.prediction.predictions import Prediction, Snapshot
 from scrubjay.prediction.walker.frames import Frame
+from scrubjay.prediction.walker.language.statements import Endless, run_statement
 from scrubjay.prediction.walker.machine import finish
-from scrubjay.prediction.walker.past import Index, Past
-from scrubjay.prediction.walker.program import Program
-from scrubjay.prediction.walker.resumption import Resumption
-from scrubjay.prediction.walker.routines import Outline
-from scrubjay.prediction.walker.statements import Endless, run_statement
+from scrubjay.prediction.walker.recorded.past import Index, Past
+from scrubjay.prediction.walker.recorded.resumption import Resumption
+from scrubjay.prediction.walker.syntax.program import Program
+from scrubjay.prediction.walker.syntax.routines import Outline
 from scrubjay.prediction.walker.world import World
 from scrubjay.recording.recording import Recording
 

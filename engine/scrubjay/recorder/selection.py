@@ -7,7 +7,7 @@ from fnmatch import fnmatch
 from os import stat
 from os.path import abspath, dirname, isfile, normcase, realpath
 
-from .classes import is_written_in_python, module_of
+from .heap.classes import is_written_in_python, module_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

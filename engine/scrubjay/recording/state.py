@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from scrubjay.recorder.protocol import CALL_STEP, CALLER_STEP, LOCALS, RESULT
+from scrubjay.recorder.transport.protocol import CALL_STEP, CALLER_STEP, LOCALS, RESULT
 from scrubjay.recording.format.decoding import decode
 from scrubjay.recording.format.parts import checked
 from scrubjay.recording.plain_data import NotPlainData, plain_data

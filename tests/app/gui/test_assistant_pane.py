@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtWidgets import QInputDialog
 
 from scrubjay.assistant.fixing.fixer import Plan
-from scrubjay.assistant.fixing.goal import Goal
+from scrubjay.assistant.fixing.goals.goal import Goal
 from scrubjay_app.gui import assistant
 from scrubjay_app.gui.assistant.feature import AssistantFeature
 from scrubjay_app.gui.assistant.goal_dialog import GoalDialog

@@ -8,8 +8,8 @@ import pytest
 
 from scrubjay.assistant.edits.catalog import small_edits
 from scrubjay.assistant.edits.parsed import parse
-from scrubjay.assistant.fixing.further_inputs import further_inputs
-from scrubjay.assistant.fixing.rewriting import Focus
+from scrubjay.assistant.fixing.judging.further_inputs import further_inputs
+from scrubjay.assistant.fixing.strategies.rewriting import Focus
 
 BUGS = tomllib.loads((Path(__file__).parents[2] / "benchmarks" / "bugs.toml").read_text())
 

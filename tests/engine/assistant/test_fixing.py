@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from scrubjay.assistant.fixing.baseline import open_case
-from scrubjay.assistant.fixing.checker import Checker
+from scrubjay.assistant.fixing.diagnosis.baseline import open_case
 from scrubjay.assistant.fixing.fixer import Plan, find_fix
-from scrubjay.assistant.fixing.goal import FixError, Goal
-from scrubjay.assistant.fixing.pointing import goal_of, wanted_value
+from scrubjay.assistant.fixing.goals.goal import FixError, Goal
+from scrubjay.assistant.fixing.goals.pointing import goal_of, wanted_value
+from scrubjay.assistant.fixing.judging.checker import Checker
 from scrubjay.assistant.fixing.report import Looking, Turn
 from scrubjay.assistant.permission import NotAllowed, Permission
 from scrubjay.errors import Cancelled, ScrubjayError
@@ -141,7 +141,7 @@ def test_a_large_suite_of_an_installed_project_is_screened_with_a_few_tests(
 
 def test_the_many_lines_that_an_import_runs_wait_their_turn(project, monkeypatch):
     # A faster machine tries more rivals in the same time.
-    monkeypatch.setattr("scrubjay.assistant.fixing.search._RIVAL_SECONDS", 0)
+    monkeypatch.setattr("scrubjay.assistant.fixing.strategies.search._RIVAL_SECONDS", 0)
     tables = "".join(f"limit_{n} = max({n} + 1, 2) < 7\n" for n in range(300))
     source = "import tables\ndef first(a, b):\n    return [b]\nassert first(1, 2) == [1]\n"
     report = find_fix(project(source, {"tables.py": tables}))

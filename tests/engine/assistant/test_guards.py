@@ -2,11 +2,11 @@ from contextlib import closing
 
 import pytest
 
-from scrubjay.assistant.fixing.baseline import open_case
 from scrubjay.assistant.fixing.case import Candidate
-from scrubjay.assistant.fixing.checker import Checker
-from scrubjay.assistant.fixing.goal import Goal
-from scrubjay.assistant.fixing.referee import Referee
+from scrubjay.assistant.fixing.diagnosis.baseline import open_case
+from scrubjay.assistant.fixing.goals.goal import Goal
+from scrubjay.assistant.fixing.judging.checker import Checker
+from scrubjay.assistant.fixing.judging.referee import Referee
 
 TESTED = """\
 def cube(n):

@@ -1,9 +1,9 @@
 import pytest
 
-from scrubjay.assistant.fixing.goal import FixError
-from scrubjay.assistant.fixing.patch import Patch
-from scrubjay.assistant.fixing.project import Project, ProjectCopy
-from scrubjay.assistant.fixing.source_file import SourceFile
+from scrubjay.assistant.fixing.goals.goal import FixError
+from scrubjay.assistant.fixing.workspace.patch import Patch
+from scrubjay.assistant.fixing.workspace.project import Project, ProjectCopy
+from scrubjay.assistant.fixing.workspace.source_file import SourceFile
 
 
 def patch_of(path, data):
@@ -51,7 +51,7 @@ def test_a_diff_says_when_the_last_line_has_no_end(tmp_path):
 
 
 def test_of_a_crowded_folder_only_the_code_is_copied(tmp_path, monkeypatch):
-    monkeypatch.setattr("scrubjay.assistant.fixing.project.MOST_FILES", 5)
+    monkeypatch.setattr("scrubjay.assistant.fixing.workspace.project.MOST_FILES", 5)
     for name in ("a.py", "pkg/__init__.py", *(f"photos/{n}.jpg" for n in range(9))):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()

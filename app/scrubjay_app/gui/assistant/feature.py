@@ -22,7 +22,7 @@ from scrubjay_app.model_choice import Models
 if TYPE_CHECKING:
     from scrubjay.assistant.explaining.account import Account
     from scrubjay.assistant.explaining.explainer import Explainer
-    from scrubjay.assistant.fixing.goal import Goal
+    from scrubjay.assistant.fixing.goals.goal import Goal
     from scrubjay.prediction.comparison import Comparison
     from scrubjay_app.gui.assistant.fixes import Fixes
 
@@ -211,7 +211,7 @@ class AssistantFeature(QObject):
 
     def _goal(self) -> "Goal | None":
         """The open program, with the input and seeds of its run."""
-        from scrubjay.assistant.fixing.pointing import goal_for, goal_of
+        from scrubjay.assistant.fixing.goals.pointing import goal_for, goal_of
 
         settings, recording = self._bench.runs.settings, self._playhead.recording
         if "fixes" in vars(self):
@@ -263,7 +263,7 @@ class AssistantFeature(QObject):
 
     def _fix_value(self, expression: str, now: str) -> None:
         from scrubjay.assistant.fixing.fixer import Plan
-        from scrubjay.assistant.fixing.pointing import wanted_value
+        from scrubjay.assistant.fixing.goals.pointing import wanted_value
 
         shown, step = self._playhead.recording, self._chosen_step()
         question = "What should it be? Write a Python value, such as 12, 'text' or [1, 2]."

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from scrubjay.assistant.fixing.fixer import Plan, find_fix
-from scrubjay.assistant.fixing.goal import Goal
-from scrubjay.assistant.fixing.launch import launch_for
+from scrubjay.assistant.fixing.goals.goal import Goal
+from scrubjay.assistant.fixing.goals.launch import launch_for
 from scrubjay.assistant.fixing.report import Looking, News, Ranking, Report, Status, Turn
 from scrubjay.errors import ScrubjayError
 from scrubjay.recording.recording import Recording
@@ -22,8 +22,8 @@ from scrubjay_app.gui.workbench import Workbench
 from scrubjay_app.model_choice import Models
 
 if TYPE_CHECKING:
-    from scrubjay.assistant.fixing.patch import Patch
-    from scrubjay.assistant.fixing.suspects import Suspect
+    from scrubjay.assistant.fixing.diagnosis.suspects import Suspect
+    from scrubjay.assistant.fixing.workspace.patch import Patch
 
 _JOB = "assistant fix"
 _TURNS_SHOWN = 6

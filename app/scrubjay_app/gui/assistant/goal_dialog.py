@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from scrubjay.assistant.fixing.fixer import Plan
-from scrubjay.assistant.fixing.goal import Goal
+from scrubjay.assistant.fixing.goals.goal import Goal
 from scrubjay_app.gui.theme import theme
 from scrubjay_app.gui.widgets import column, label
 

@@ -9,8 +9,8 @@ from scrubjay.assistant.explaining.account import Fact, spans
 from scrubjay_app.gui.theme import theme
 
 if TYPE_CHECKING:
+    from scrubjay.assistant.fixing.diagnosis.suspects import Suspect
     from scrubjay.assistant.fixing.report import Report, Turn
-    from scrubjay.assistant.fixing.suspects import Suspect
 
 _FENCED = re.compile(r"```[a-z]*\n?(.*?)(?:```|\Z)", re.DOTALL)
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")

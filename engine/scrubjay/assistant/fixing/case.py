@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scrubjay.assistant.edits.edit import Edit
-from scrubjay.assistant.fixing.goal import FixError, Goal
-from scrubjay.assistant.fixing.launch import launch_for
-from scrubjay.assistant.fixing.outcome import Outcome
-from scrubjay.assistant.fixing.project import Project, Texts
-from scrubjay.assistant.fixing.protected import Protection, is_test_file, protection
-from scrubjay.assistant.fixing.source_file import SourceFile
+from scrubjay.assistant.fixing.goals.goal import FixError, Goal
+from scrubjay.assistant.fixing.goals.launch import launch_for
+from scrubjay.assistant.fixing.judging.outcome import Outcome
+from scrubjay.assistant.fixing.workspace.project import Project, Texts
+from scrubjay.assistant.fixing.workspace.protected import Protection, is_test_file, protection
+from scrubjay.assistant.fixing.workspace.source_file import SourceFile
 
 _MOST_FILES_READ = 30
 

@@ -10,23 +10,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from scrubjay.assistant.fixing.agent import Agent, Mode
-from scrubjay.assistant.fixing.baseline import open_case
 from scrubjay.assistant.fixing.case import Candidate, Case
-from scrubjay.assistant.fixing.checker import Checker
-from scrubjay.assistant.fixing.debugger import Debugger
-from scrubjay.assistant.fixing.evidence import Evidence, read_clues
-from scrubjay.assistant.fixing.goal import FixError, Goal
-from scrubjay.assistant.fixing.outcome import Outcome
-from scrubjay.assistant.fixing.patch import Patch
-from scrubjay.assistant.fixing.ranking import rank
-from scrubjay.assistant.fixing.referee import Referee
+from scrubjay.assistant.fixing.diagnosis.baseline import open_case
+from scrubjay.assistant.fixing.diagnosis.evidence import Evidence, read_clues
+from scrubjay.assistant.fixing.diagnosis.suspects import Clues, Suspect, rank_suspects, with_trials
+from scrubjay.assistant.fixing.goals.goal import FixError, Goal
+from scrubjay.assistant.fixing.judging.checker import Checker
+from scrubjay.assistant.fixing.judging.outcome import Outcome
+from scrubjay.assistant.fixing.judging.ranking import rank
+from scrubjay.assistant.fixing.judging.referee import Referee
 from scrubjay.assistant.fixing.report import News, Ranking, Report, Status, Turn, Verdict
-from scrubjay.assistant.fixing.rewriting import foci, hunks_undone
-from scrubjay.assistant.fixing.search import Search
-from scrubjay.assistant.fixing.self_debugging import Feedback, SelfDebugging
-from scrubjay.assistant.fixing.suspects import Clues, Suspect, rank_suspects, with_trials
+from scrubjay.assistant.fixing.strategies.agent import Agent, Mode
+from scrubjay.assistant.fixing.strategies.debugger import Debugger
+from scrubjay.assistant.fixing.strategies.rewriting import foci, hunks_undone
+from scrubjay.assistant.fixing.strategies.search import Search
+from scrubjay.assistant.fixing.strategies.self_debugging import Feedback, SelfDebugging
 from scrubjay.assistant.fixing.wording import checked_against, how_it_ran, why
+from scrubjay.assistant.fixing.workspace.patch import Patch
 from scrubjay.assistant.permission import EVERYTHING, Permission
 from scrubjay.errors import ModelError
 from scrubjay.language_model import LanguageModel

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from scrubjay.assistant.fixing.patch import Patch
-from scrubjay.assistant.fixing.suspects import Suspect
+from scrubjay.assistant.fixing.diagnosis.suspects import Suspect
+from scrubjay.assistant.fixing.workspace.patch import Patch
 
 
 @dataclass(frozen=True)

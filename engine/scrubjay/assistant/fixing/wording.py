@@ -1,8 +1,8 @@
 """The sentences of a report."""
 
 from scrubjay.assistant.fixing.case import Candidate, Case
-from scrubjay.assistant.fixing.outcome import Outcome
-from scrubjay.assistant.fixing.referee import Referee
+from scrubjay.assistant.fixing.judging.outcome import Outcome
+from scrubjay.assistant.fixing.judging.referee import Referee
 from scrubjay.assistant.prompting import capped
 
 

@@ -13,10 +13,10 @@ from scrubjay.prediction.inverse.variations import variations
 from scrubjay.prediction.predictions import Snapshot
 from scrubjay.prediction.snapshots import recorded_snapshot
 from scrubjay.prediction.walker.frames import Frame
+from scrubjay.prediction.walker.language.statements import run_routine
 from scrubjay.prediction.walker.machine import Event, Machine, finish, limited
 from scrubjay.prediction.walker.objects import Instance
-from scrubjay.prediction.walker.routines import names_bound_by
-from scrubjay.prediction.walker.statements import run_routine
+from scrubjay.prediction.walker.syntax.routines import names_bound_by
 from scrubjay.prediction.walker.world import World
 
 

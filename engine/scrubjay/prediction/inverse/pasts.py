@@ -13,20 +13,15 @@ from scrubjay.prediction.inverse.undoing import Earlier, proposals, restore, val
 from scrubjay.prediction.parts import same_state
 from scrubjay.prediction.predictions import CONFIDENT, Action, Prediction
 from scrubjay.prediction.snapshots import recorded_snapshot
-from scrubjay.prediction.walker.assignment import assign
-from scrubjay.prediction.walker.expressions import decide
 from scrubjay.prediction.walker.frames import Frame, Thrown, Walk
-from scrubjay.prediction.walker.iteration import drain
+from scrubjay.prediction.walker.language.assignment import assign
+from scrubjay.prediction.walker.language.expressions import decide
+from scrubjay.prediction.walker.language.statements import Jump, Return, reporting, run_statement
 from scrubjay.prediction.walker.machine import Event, Machine, finish, limited
 from scrubjay.prediction.walker.objects import Thing
-from scrubjay.prediction.walker.routines import Comprehension, names_bound_by
-from scrubjay.prediction.walker.statements import (
-    Jump,
-    Return,
-    reporting,
-    run_statement,
-)
-from scrubjay.prediction.walker.units import Unit, path_to, span
+from scrubjay.prediction.walker.syntax.routines import Comprehension, names_bound_by
+from scrubjay.prediction.walker.syntax.units import Unit, path_to, span
+from scrubjay.prediction.walker.values.iteration import drain
 from scrubjay.prediction.walker.world import World
 from scrubjay.recording.steps import Code
 

@@ -10,13 +10,13 @@ from functools import partial
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking.stand_ins import is_data
 from scrubjay.prediction.inverse.variations import variations
-from scrubjay.prediction.walker.assignment import assign, delete
-from scrubjay.prediction.walker.expressions import SYMBOLS, evaluate
 from scrubjay.prediction.walker.frames import Frame, Thrown, Walk
+from scrubjay.prediction.walker.language.assignment import assign, delete
+from scrubjay.prediction.walker.language.expressions import SYMBOLS, evaluate
 from scrubjay.prediction.walker.machine import finish
 from scrubjay.prediction.walker.objects import MISSING, Thing
-from scrubjay.prediction.walker.routines import Comprehension, names_bound_by
-from scrubjay.prediction.walker.units import Unit
+from scrubjay.prediction.walker.syntax.routines import Comprehension, names_bound_by
+from scrubjay.prediction.walker.syntax.units import Unit
 
 _OPPOSITE = {"+": "-", "-": "+", "*": "//", "//": "*", "/": "*", "^": "^", ">>": "<<", "<<": ">>"}
 _CHANGE_IN_PLACE = {

@@ -8,7 +8,7 @@ from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking.calculator import OperationFailed
 from scrubjay.prediction.predictions import Working
 from scrubjay.prediction.walker.objects import MISSING, Function, Instance, Library, Scope, Thing
-from scrubjay.prediction.walker.routines import Routine
+from scrubjay.prediction.walker.syntax.routines import Routine
 from scrubjay.recording.steps import Step
 
 if TYPE_CHECKING:

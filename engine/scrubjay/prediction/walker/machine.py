@@ -16,8 +16,8 @@ from scrubjay.prediction.walker.frames import (
     error,
     send,
 )
+from scrubjay.prediction.walker.language.statements import run_routine
 from scrubjay.prediction.walker.objects import MISSING, Thing
-from scrubjay.prediction.walker.statements import run_routine
 
 MOST_STEPS = 20_000
 DEEPEST = 900

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from scrubjay.prediction.walker.routines import Routine
+from scrubjay.prediction.walker.syntax.routines import Routine
 from scrubjay.recording.values import Value
 
 Thing: TypeAlias = Any

@@ -8,15 +8,15 @@ from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking.calculator import Calculator
 from scrubjay.prediction.predictions import Snapshot
 from scrubjay.prediction.snapshots import digest, write_down
-from scrubjay.prediction.walker.dialect import Dialect
 from scrubjay.prediction.walker.frames import Frame, error
-from scrubjay.prediction.walker.freezing import Freezer
-from scrubjay.prediction.walker.heap import Heap
 from scrubjay.prediction.walker.machine import Event
 from scrubjay.prediction.walker.objects import MISSING, Foreign, Instance, Library, Thing
-from scrubjay.prediction.walker.past import Past
-from scrubjay.prediction.walker.program import Program
-from scrubjay.recorder.namespaces import is_shown
+from scrubjay.prediction.walker.recorded.freezing import Freezer
+from scrubjay.prediction.walker.recorded.heap import Heap
+from scrubjay.prediction.walker.recorded.past import Past
+from scrubjay.prediction.walker.syntax.dialect import Dialect
+from scrubjay.prediction.walker.syntax.program import Program
+from scrubjay.recorder.heap.namespaces import is_shown
 from scrubjay.recording.state import Frame as RecordedFrame
 from scrubjay.recording.text import text_of
 

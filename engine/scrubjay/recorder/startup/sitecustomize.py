@@ -10,6 +10,7 @@ import os
 import sys
 
 PACKAGE = "_scrubjay_recorder"
+SUBPACKAGES = ("analysis", "heap", "integrations", "tracing", "transport")
 TOO_OLD = 86
 
 
@@ -29,8 +30,9 @@ def _load_recorder(home):
 
     package = sys.modules[PACKAGE] = type(sys)(PACKAGE)
     package.__path__ = [home]
-    sys.path_importer_cache[home] = machinery.FileFinder(home, (Loader, [".py"]))
-    return import_module(PACKAGE + ".tracer")
+    for folder in [home] + [os.path.join(home, name) for name in SUBPACKAGES]:
+        sys.path_importer_cache[folder] = machinery.FileFinder(folder, (Loader, [".py"]))
+    return import_module(PACKAGE + ".tracing.tracer")
 
 
 def _start():

@@ -8,7 +8,7 @@ import mmap
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from scrubjay.recorder.protocol import (
+from scrubjay.recorder.transport.protocol import (
     COUNTS,
     FRAGMENTS,
     HEADER_BYTES,

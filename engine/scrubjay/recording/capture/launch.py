@@ -10,7 +10,7 @@ from pathlib import Path
 import scrubjay.recorder
 from scrubjay.errors import RunError
 from scrubjay.interpreters import default_python
-from scrubjay.recorder.protocol import MARSHAL_VERSION, SETTINGS_FILE
+from scrubjay.recorder.transport.protocol import MARSHAL_VERSION, SETTINGS_FILE
 from scrubjay.recording.format.blocks import MAGIC
 from scrubjay.recording.settings import RunSettings
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from scrubjay.errors import RunError
-from scrubjay.recorder.protocol import FOR_INPUT, LIMIT_STATUS, STARTED, STOP, WAITING
+from scrubjay.recorder.transport.protocol import FOR_INPUT, LIMIT_STATUS, STARTED, STOP, WAITING
 from scrubjay.recording.capture import launch
 from scrubjay.recording.capture.destination import Destination
 from scrubjay.recording.capture.journal_reader import JournalReader

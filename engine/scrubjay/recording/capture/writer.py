@@ -11,8 +11,8 @@ from collections.abc import Callable
 from importlib.util import decode_source
 from typing import Any
 
-from scrubjay.recorder import protocol
-from scrubjay.recorder.protocol import ROW_BYTES, WINDOW
+from scrubjay.recorder.transport import protocol
+from scrubjay.recorder.transport.protocol import ROW_BYTES, WINDOW
 from scrubjay.recording.capture.journal_reader import Batch
 from scrubjay.recording.format.blocks import BUCKETS, PART, pack_block, to_json
 from scrubjay.recording.format.cells import COPY, ENDED, SAME_CELLS, Cells, Change

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrubjay.errors import RecordingError
-from scrubjay.recorder.protocol import ROW_BYTES, WINDOW
+from scrubjay.recorder.transport.protocol import ROW_BYTES, WINDOW
 from scrubjay.recording.format import blocks
 from scrubjay.recording.format.blocks import Block, from_json, inflate, json_member
 from scrubjay.recording.format.cells import Change

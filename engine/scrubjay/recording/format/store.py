@@ -5,7 +5,12 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, get_args
 
-from scrubjay.recorder.protocol import CALL_STEP, FIRST_VARIABLE, FRAME_TYPE, NAMESPACE_TYPE
+from scrubjay.recorder.transport.protocol import (
+    CALL_STEP,
+    FIRST_VARIABLE,
+    FRAME_TYPE,
+    NAMESPACE_TYPE,
+)
 from scrubjay.recording.format.cells import Cells
 from scrubjay.recording.format.decoding import (
     UNBOUND,

@@ -1,0 +1,1 @@
+"""What a fix has to achieve, and the command that decides it."""

@@ -1,0 +1,1 @@
+"""Running a proposed fix, and deciding whether it is one."""

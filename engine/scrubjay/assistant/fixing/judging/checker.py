@@ -1,0 +1,199 @@
+"""Running a candidate: quickly through the harness, or for real with the goal's own command."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from scrubjay.assistant import harness
+from scrubjay.assistant.fixing.case import Case
+from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, Fault, Outcome, compare_output
+from scrubjay.assistant.fixing.workspace.project import ProjectCopy, Texts
+from scrubjay.navigation.source import line_map
+from scrubjay.processes.command import Completed, run_command
+from scrubjay.processes.server import CAN_FORK, TrialServer
+
+_ENTRY = Path(harness.__file__).with_name("entry.py")
+_PLACE = re.compile(r'File "([^"]+)", line (\d+)|^([^\s:]+\.py):(\d+):', re.MULTILINE)
+_EXCEPTION = re.compile(r"^(?:E +)?(?:\w+\.)*(\w*(?:Error|Exception))\b:? ?(.*)", re.MULTILINE)
+_ANY_NUMBER = 10**9
+
+Probe = tuple[str, str, Sequence[str]]
+"""A file, a function in it, and lists of arguments to call it with."""
+
+
+def run_for_real(case: Case, texts: Texts, seconds: float) -> tuple[Outcome, Completed]:
+    """The goal's command, unaided, in a fresh copy of the project."""
+    with ProjectCopy(case.project) as copy:
+        copy.put(texts)
+        return _run_plainly(case, copy, seconds, case.cancelled)
+
+
+def _run_plainly(
+    case: Case, copy: ProjectCopy, seconds: float, cancelled: Callable[[], bool]
+) -> tuple[Outcome, Completed]:
+    launch = case.launch.moved(case.project.root, copy.root)
+    done = run_command(
+        launch.command,
+        copy.root,
+        seconds=seconds,
+        input=case.goal.input,
+        environment=launch.environment,
+        cancelled=cancelled,
+    )
+    prefix = os.path.join(copy.root, "")
+    done = replace(done, stderr=done.stderr.replace(prefix, ""))
+    if done.overrun:
+        outcome = Outcome((False,), (Fault(NEVER_ENDS),), False, done.stdout)
+    elif done.exit_code:
+        fault = _read_fault(case, done.stdout.replace(prefix, "") + done.stderr, done.exit_code)
+        outcome = Outcome((False,), (fault,), True, done.stdout, done.seconds)
+    else:
+        outcome = Outcome((), (), True, done.stdout, done.seconds)
+    return _with_output_checked(case, outcome), done
+
+
+def _read_fault(case: Case, text: str, status: int) -> Fault:
+    found = [(a or c, int(b or d)) for a, b, c, d in _PLACE.findall(text)]
+    places = [place for place in found if place[0] in case.project.sources]
+    kind, message = (_EXCEPTION.findall(text) or [(f"exit status {status}", "")])[-1]
+    return Fault(kind, message[:300], places[-20:])
+
+
+def _with_output_checked(case: Case, outcome: Outcome) -> Outcome:
+    if case.goal.output is None:
+        return outcome
+    checks, faults = compare_output(outcome.output, case.goal.output)
+    return replace(outcome, checks=checks + outcome.checks, faults=outcome.faults + faults)
+
+
+class Checker:
+    """One copy of the project, with a process that is ready to run it. For one thread at a time."""
+
+    def __init__(self, case: Case, focus: Sequence[str] = (), *, fork: bool = CAN_FORK) -> None:
+        """With a `focus`, it runs only those tests."""
+        self._case = case
+        self._copy = ProjectCopy(case.project)
+        launch = case.launch.moved(case.project.root, self._copy.root)
+        self._server = None
+        if not case.uses_harness:
+            return
+        setup = {
+            "root": str(self._copy.root),
+            "module": launch.module,
+            "words": launch.words,
+            "add_directory": "-m" in launch.command,
+            "input": case.goal.input,
+            "seed": case.goal.random_seed or 0,
+            "focus": focus,
+            "preload": case.libraries,
+            "precompile": case.loaded,
+            "checks": {name: [*part.checks.values()] for name, part in case.protections.items()},
+            "tests": {name: part.functions for name, part in case.protections.items()},
+        }
+        environment = {"PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "0")}
+        self._server = TrialServer(
+            _ENTRY,
+            self._copy.root,
+            setup=setup,
+            python=launch.python,
+            environment={**environment, **launch.environment},
+            fork=fork,
+        )
+
+    def check(
+        self,
+        texts: Texts,
+        stall_seconds: float,
+        *,
+        most_failures: int = _ANY_NUMBER,
+        watch: bool = False,
+        probe: Probe | None = None,
+    ) -> Outcome:
+        """`stall_seconds` is how much processor time any one check may take.
+
+        With `most_failures` it is only a screening, and may share a process with earlier ones.
+        """
+        case = self._case
+        self._copy.put(texts)
+        if self._server is None:
+            seconds = min(case.run_seconds, 1 + 2 * stall_seconds)
+            return _run_plainly(case, self._copy, seconds, case.cancelled)[0]
+        reuse = most_failures != _ANY_NUMBER and case.goal.value is None
+        request = {
+            "reuse": reuse,
+            "stall_seconds": stall_seconds,
+            "most_failures": most_failures,
+            "watch": watch,
+            "wanted": self._wanted(texts),
+            "output": watch or case.goal.output is not None,
+            "probe": probe,
+        }
+        seconds = 2 * stall_seconds + 3 * case.cpu_seconds + (3 if probe else 0.1)
+        trial = self._server.run(request, seconds, case.cancelled, reuse)
+        if trial.reply is None:
+            return Outcome((False,), (Fault(NEVER_ENDS if trial.overrun else "a crash"),), False)
+        outcome = _with_output_checked(case, self._with_value_checked(trial.reply))
+        if not watch:
+            return outcome
+        return replace(outcome, faults=tuple(self._with_check(f, texts) for f in outcome.faults))
+
+    def _with_check(self, fault: Fault, texts: Texts) -> Fault:
+        """Quote the assert that failed, from this version: its lines may have moved."""
+        for name, number in fault.places:
+            if name in self._case.project.sources:
+                lines = self._case.project.text(name, texts).split("\n")[number - 1 : number]
+                if lines and lines[0] in self._case.protection(name).checks.values():
+                    return replace(fault, check=lines[0].strip())
+        return fault
+
+    def _wanted(self, texts: Texts) -> dict[str, object] | None:
+        value = self._case.goal.value
+        if value is None:
+            return None
+        name, line = self._case.name_of(value.file), value.line
+        if name in texts:
+            line = line_map(self._case.project.sources[name].text, texts[name]).get(line, line)
+        place = {"function": [name, value.function], "call": value.call, "line": line}
+        return {
+            **place,
+            "event": value.event,
+            "expression": value.expression,
+            "literal": value.literal,
+        }
+
+    def _with_value_checked(self, reply: dict[str, Any]) -> Outcome:
+        checks = list(reply["passed"])
+        faults = [
+            Fault(**{**fault, "places": [tuple(place) for place in fault["places"]]})
+            for fault in reply["failures"]
+        ]
+        if value := self._case.goal.value:
+            seen = reply["seen"][value.visit :] or [(False, "never reached")]
+            checks.insert(0, seen[0][0])
+            if not seen[0][0]:
+                place = (self._case.name_of(value.file), value.line)
+                what = value.expression or f"the result of {value.function}()"
+                message = f"{what} is {seen[0][1]}, and should be {value.literal}"
+                faults.insert(0, Fault("wrong value", message, [place]))
+        return Outcome(
+            tuple(checks),
+            tuple(faults),
+            reply["ending"] in ("ended", "raised"),
+            reply.get("output", ""),
+            reply["longest_seconds"],
+            reply.get("results", ()),
+            {(name, line): (bad, good) for name, line, bad, good in reply.get("lines", ())},
+            reply.get("types", {}),
+            reply.get("calls", {}),
+            reply.get("tests", {}),
+            reply.get("loaded", ()),
+            reply.get("libraries", {}),
+        )
+
+    def close(self) -> None:
+        if self._server is not None:
+            self._server.close()
+        self._copy.close()

@@ -1,0 +1,1 @@
+"""The user's project: its files, temporary copies of it, and patches to it."""

@@ -1,0 +1,248 @@
+"""Joining a frame midway: the loops, handlers and `with` blocks around a recorded line.
+
+What they hold (an iterator, an exception, a context manager) is worked out from the past, and only
+if the walk comes to need it.
+"""
+
+import ast
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from itertools import pairwise
+
+import numpy as np
+
+from scrubjay.prediction.walker.frames import Frame, Thrown, Walk
+from scrubjay.prediction.walker.language import statements
+from scrubjay.prediction.walker.language.expressions import evaluate
+from scrubjay.prediction.walker.language.statements import reporting, run_block
+from scrubjay.prediction.walker.objects import Thing
+from scrubjay.prediction.walker.recorded.past import Past
+from scrubjay.prediction.walker.recorded.replay import Replay, lost, recorded_exception
+from scrubjay.prediction.walker.syntax.units import (
+    Unit,
+    block_span,
+    blocks,
+    is_own_line,
+    path_to,
+    span,
+)
+from scrubjay.prediction.walker.values.iteration import Cursor
+from scrubjay.recording.steps import Step
+
+
+class Entry:
+    """For a frame whose latest own step is `latest`."""
+
+    def __init__(self, frame: Frame, past: Past, latest: Step) -> None:
+        self._frame = frame
+        self._past = past
+        self._number = latest.frame
+        self._body: list[ast.stmt] = getattr(frame.routine.node, "body", [])
+        self._path = path_to(self._body, past.line(latest))
+        if not self._path:
+            raise lost()
+        self._thrown: Thrown | None = None
+        self.first, before = self._start_of(self._path[-1], latest)
+        """The step at which the statement began."""
+        inner = (block_span(block) for block in blocks(self._path[-1]))
+        self._again = before is not None and past.line(before) in next(inner, ())
+
+    def walk(self) -> Walk[Thing]:
+        """Runs on from the start of the statement."""
+        return statements.returning(self._frame, self._block(self._body, self._path))
+
+    def walk_raising(self, exception: Thing) -> Walk[Thing]:
+        """Runs on from an exception in the statement."""
+        self._thrown = Thrown(exception, reported=True)
+        return self.walk()
+
+    def _start_of(self, unit: Unit, latest: Step) -> tuple[int, Step | None]:
+        """The first `line` step of this run of the unit, and the `line` step before that."""
+        laps_on_one_line = (
+            isinstance(unit, ast.For | ast.While) and unit.body[0].lineno == unit.lineno
+        )
+        first = None
+        for step in self._past.backward(self._number, latest.index):
+            if step.event != "line":
+                continue
+            if not is_own_line(unit, self._past.line(step)) or (laps_on_one_line and first):
+                return (first or latest).index, step
+            first = step
+        return (first or latest).index, None
+
+    def _block(self, block: Sequence[Unit], path: list[Unit]) -> Walk[None]:
+        node, *inner = path
+        assert isinstance(node, ast.stmt)
+        yield from reporting(self._inside(node, inner) if inner else self._at(node))
+        rest = block[block.index(node) + 1 :]
+        yield from run_block(self._frame, [each for each in rest if isinstance(each, ast.stmt)])
+
+    def _at(self, node: ast.stmt) -> Walk[None]:
+        frame = self._frame
+        if self._thrown is not None:
+            return raising(lambda: self._thrown)
+        if self._again and isinstance(node, ast.For):
+            return statements.continue_for(frame, node, self._cursor(node, self.first - 1))
+        if self._again and isinstance(node, ast.While) and node.body[0].lineno == node.lineno:
+            return statements.continue_while(frame, node, run_block(frame, node.body))
+        if self._again and isinstance(node, ast.With):
+            return self._within(node, raising(partial(self._way_out, node, self.first - 1)))
+        return statements.run_statement(frame, node)
+
+    def _inside(self, node: ast.stmt, path: list[Unit]) -> Walk[None]:
+        if isinstance(node, ast.Try):
+            return self._in_try(node, path)
+        block = next(block for block in blocks(node) if path[0] in block)
+        body = self._block(block, path)
+        if isinstance(node, ast.For) and block is node.body:
+            return statements.continue_for(self._frame, node, self._cursor(node, self.first), body)
+        if isinstance(node, ast.While) and block is node.body:
+            return statements.continue_while(self._frame, node, body)
+        if isinstance(node, ast.With):
+            return self._within(node, body)
+        if not isinstance(node, ast.If | ast.Match | ast.For | ast.While):
+            raise lost()
+        return body
+
+    def _in_try(self, node: ast.Try, path: list[Unit]) -> Walk[None]:
+        frame, (child, *inner) = self._frame, path
+        if child in node.finalbody:
+            yield from self._block(node.finalbody, path)
+            start = self._arrival(block_span(node.finalbody), self.first)
+            return (yield from raising(partial(self._way_out, node, start - 1)))
+        if not isinstance(child, ast.ExceptHandler):
+            in_body = child in node.body
+            body = self._block(node.body if in_body else node.orelse, path)
+            body = statements.catch(frame, node, body) if in_body else body
+        elif inner:
+            body = self._block(child.body, inner)
+            body = statements.handle(frame, child, self._caught(child), body)
+        elif self._thrown:
+            body = raising(lambda: self._thrown)
+        else:
+            rest = node.handlers[node.handlers.index(child) :]
+            body = statements.choose_handler(frame, rest, self._caught(child)())
+        return (yield from statements.protect(frame, node, body))
+
+    def _arrival(self, lines: range, last: int) -> int:
+        """The step at which the frame last came into these lines."""
+        steps, _ = self._past.visit(self._number, last, lines.start, lines.stop - 1)
+        if not len(steps):
+            raise lost()
+        return int(steps[0])
+
+    def _caught(self, handler: ast.ExceptHandler) -> Callable[[], Thing]:
+        def exception() -> Thing:
+            start = self._arrival(span(handler), self.first)
+            return recorded_exception(self._frame.world, self._past, self._number, start)
+
+        return cache(exception)
+
+    def _again_from(self, first: int, last: int, walk: Callable[[Frame], Walk[Thing]]) -> Thing:
+        """The value of a part of a statement that has already run."""
+        twin = replace(self._frame, announced=None)
+        return Replay(twin, self._past, self._number, first, last).to_its_end(walk(twin))
+
+    def _head(self, node: ast.For | ast.With) -> tuple[range, int, int]:
+        """The lines of a block with its head, the step that entered it, and its body's first."""
+        lines = range(node.lineno, span(node.body[-1]).stop)
+        steps, visited = self._past.visit(self._number, self.first, lines.start, lines.stop - 1)
+        if not len(steps):
+            raise lost()
+        in_body = steps[1:][visited[1:] >= node.body[0].lineno]
+        return lines, int(steps[0]), int(in_body[0]) if len(in_body) else self._past.present
+
+    def _cursor(self, node: ast.For, last: int) -> Callable[[], Cursor]:
+        def find() -> Cursor:
+            lines, start, body_start = self._head(node)
+            cursor: Cursor = self._again_from(
+                start, body_start, lambda twin: statements.open_loop(twin, node)
+            )
+            steps, visited = self._past.visit(self._number, last, lines.start, lines.stop - 1)
+            laps = np.flatnonzero(
+                (visited[1:] == node.lineno) & (visited[:-1] >= node.body[0].lineno)
+            )
+            cursor.skip(1 + len(laps))
+            if generators := cursor.generators():
+                lap_start = int(steps[laps[-1] + 1]) if len(laps) else start
+                self._find_generators([each.frame for each in generators], lap_start, last)
+            return cursor
+
+        return cache(find)
+
+    def _find_generators(self, frames: list[Frame], lap_start: int, last: int) -> None:
+        """They are the frames that yielded to the `for` line when this lap began."""
+        own = self._past.step(lap_start)
+        after = [step.index for step in self._own_since(lap_start, last)]
+        calls = self._past.calls_between(own, min(after, default=last + 1))
+        yields = [step for step in calls if step.detail == "yield"]
+        if [step.function for step in yields] != [frame.routine.name for frame in frames]:
+            raise lost()
+        for frame, step in zip(frames, yields, strict=True):
+            frame.recorded = step
+
+    def _own_since(self, first: int, last: int) -> list[Step]:
+        steps = []
+        for step in self._past.backward(self._number, last):
+            if step.index <= first:
+                break
+            steps.append(step)
+        return steps
+
+    def _within(self, node: ast.With, body: Walk[None]) -> Walk[None]:
+        def manager(number: int) -> Thing:
+            _, start, body_start = self._head(node)
+            calls = self._past.calls_between(self._past.step(start), body_start)
+            entered = [s for s in calls if s.event == "call" and s.function == "__enter__"]
+            if len(entered) != len(node.items):
+                expression = node.items[number].context_expr
+                return self._again_from(start, body_start, lambda twin: evaluate(twin, expression))
+            heap = self._frame.world.heap
+            with heap.visiting(self._past.state(entered[number].index)):
+                return heap.receiver_of(heap.state.frame)
+
+        for number in reversed(range(len(node.items))):
+            body = statements.within(self._frame, node, cache(partial(manager, number)), body)
+        return body
+
+    def _way_out(self, node: ast.With | ast.Try, last: int) -> Exception | None:
+        """How control was leaving the block when its clean-up began."""
+        for step in self._past.backward(self._number, last):
+            path = path_to(self._body, self._past.line(step))
+            if node not in path:
+                break
+            inner = path[path.index(node) + 1 :]
+            unit = path[-1]
+            if step.event == "exception" or isinstance(unit, ast.Raise | ast.ExceptHandler):
+                world = self._frame.world
+                return Thrown(recorded_exception(world, self._past, self._number, step.index), True)
+            if isinstance(unit, ast.Return):
+                return statements.Return(self._returned(unit, step, last))
+            if isinstance(unit, ast.Break | ast.Continue):
+                leaves = not any(isinstance(each, ast.For | ast.While) for each in inner)
+                jump = statements.Break if isinstance(unit, ast.Break) else statements.Continue
+                return jump() if leaves else None
+            if not _is_clean_up(inner):
+                break
+        return None
+
+    def _returned(self, node: ast.Return, step: Step, last: int) -> Thing:
+        if (value := node.value) is None:
+            return None
+        first, _ = self._start_of(node, step)
+        return self._again_from(first, last, lambda twin: evaluate(twin, value))
+
+
+def _is_clean_up(path: list[Unit]) -> bool:
+    pairs = pairwise(path)
+    in_finally = any(
+        isinstance(outer, ast.Try) and inner in outer.finalbody for outer, inner in pairs
+    )
+    return in_finally or (bool(path) and isinstance(path[-1], ast.With))
+
+
+def raising(find: Callable[[], Exception | None]) -> Walk[None]:
+    yield from ()
+    if (exception := find()) is not None:
+        raise exception

@@ -1,0 +1,1 @@
+"""What the walker reads from the source before it takes a step."""

@@ -1,0 +1,64 @@
+"""The source that the walker follows: as it was recorded, or with one file edited."""
+
+import difflib
+from collections.abc import Iterator, Mapping
+
+from scrubjay.prediction.abstention import Abstention
+from scrubjay.prediction.walker.syntax.routines import Definition, Outline, Routine
+
+
+class Program:
+    def __init__(self, sources: Mapping[str, str], edits: Mapping[str, str] | None = None) -> None:
+        self._sources = {**sources, **(edits or {})}
+        self._outlines: dict[str, Outline] = {}
+        self._moves = {
+            file: _moved_lines(sources.get(file, ""), text) for file, text in (edits or {}).items()
+        }
+
+    def outline(self, file: str) -> Outline:
+        if file not in self._outlines:
+            if file not in self._sources:
+                raise Abstention("The source of this code is not in the recording.")
+            try:
+                self._outlines[file] = Outline(file, self._sources[file])
+            except (SyntaxError, ValueError, RecursionError):
+                raise Abstention("The source uses syntax that this Python cannot read.") from None
+        return self._outlines[file]
+
+    def is_edited(self, file: str) -> bool:
+        return file in self._moves
+
+    def line(self, file: str, recorded_line: int) -> int:
+        """Where a recorded line is now."""
+        return self._moves.get(file, {}).get(recorded_line, recorded_line)
+
+    def find(self, file: str, name: str, recorded_line: int) -> list[Routine]:
+        return self.outline(file).find(name, self.line(file, recorded_line))
+
+    def functions(self, file: str, recorded_line: int) -> list[Routine]:
+        line = self.line(file, recorded_line)
+        routines = self.outline(file).routines.values() if file in self._sources else ()
+        return [r for r in routines if isinstance(r.node, Definition) and r.first_line == line]
+
+    def classes(self, qualified_name: str) -> Iterator[Routine]:
+        name = qualified_name.rpartition(".")[2]
+        for file, text in self._sources.items():
+            if f"class {name}" in text:
+                routines = self.outline(file).routines.values()
+                yield from (each for each in routines if each.qualified_name == qualified_name)
+
+
+def _moved_lines(old: str, new: str) -> dict[int, int]:
+    """A changed line goes to its likeliest new form, and a deleted one to the line after it."""
+    before, after = ([line.strip() for line in text.split("\n")] for text in (old, new))
+    moves = {}
+    for tag, start, stop, new_start, new_stop in difflib.SequenceMatcher(
+        None, before, after, autojunk=False
+    ).get_opcodes():
+        for index in range(start, stop):
+            moved = min(new_start + index - start, max(new_stop - 1, new_start))
+            if tag == "replace" and stop - start != new_stop - new_start:
+                alike = difflib.get_close_matches(before[index], after[new_start:new_stop], 1)
+                moved = after.index(alike[0], new_start) if alike else moved
+            moves[index + 1] = moved + 1
+    return moves

@@ -1,0 +1,1 @@
+"""What can be done with a value: operators, calls, attributes, iteration and formatting."""

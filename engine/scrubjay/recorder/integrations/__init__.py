@@ -1,0 +1,1 @@
+"""What the recorder notes about particular libraries: streams, tests and turtles."""

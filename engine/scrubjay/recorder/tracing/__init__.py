@@ -1,0 +1,1 @@
+"""Receiving the interpreter's trace events, and turning them into steps."""

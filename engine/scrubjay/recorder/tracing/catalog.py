@@ -1,0 +1,73 @@
+"""The program's files, modules and code objects, each described once."""
+
+from __future__ import annotations
+
+from os.path import abspath
+from types import ModuleType
+
+from ..analysis.statements import Source
+from ..heap.namespaces import Namespace
+from .codes import Code
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+
+    from ..heap.mirror import Heap, Record
+    from ..selection import Selection
+
+
+class Catalog:
+    def __init__(self, heap: Heap, selection: Selection) -> None:
+        self.codes: dict[int, Code] = {}
+        """By address: hashing a code object is slow, and equality ignores its file."""
+        self.modules: dict[int, Namespace] = {}
+        """By the address of their globals."""
+        self._heap, self._selection = heap, selection
+        self._files: dict[str, tuple[int, Source | None, bytes]] = {}
+        heap.module_record = self._module_record
+
+    def code(self, frame: FrameType) -> Code:
+        code = frame.f_code
+        # A module that runs a second time may have been rewritten in between.
+        if code.co_filename not in self._files or code.co_name == "<module>":
+            self._read(code.co_filename)
+        file, source, _ = self._files[code.co_filename]
+        module = self._module(frame.f_globals)
+        described = self.codes[id(code)] = Code(code, self._heap, source, file, module)
+        return described
+
+    def release(self) -> None:
+        for module in self.modules.values():
+            module.mapping = module.record.held = {}
+            module.record.cells = []
+
+    def _module(self, mapping: dict[str, object]) -> Namespace:
+        module = self.modules.get(id(mapping))
+        if module is None:
+            module = self.modules[id(mapping)] = Namespace(self._heap, mapping)
+            module.check_all()
+        return module
+
+    def _module_record(self, module: object) -> Record | None:
+        mapping = vars(ModuleType)["__dict__"].__get__(module) or {}
+        file = mapping.get("__file__")
+        is_own = id(mapping) in self.modules or (
+            type(file) is str and self._selection.owns_file(file)
+        )
+        return self._module(mapping).record if is_own else None
+
+    def _read(self, name: str) -> None:
+        data, source = b"", None
+        try:
+            with open(name, "rb") as file:
+                data = file.read()
+            if name in self._files and self._files[name][2] == data:
+                return
+            source = Source(data)
+        except (OSError, SyntaxError, ValueError, RecursionError):
+            pass  # With no syntax tree, every line is taken to change anything.
+        if source is not None and source.watches_lifetimes:
+            self._heap.watch_lifetimes()
+        index = self._heap.journal.define("files", (abspath(name), data))
+        self._files[name] = (index, source, data)

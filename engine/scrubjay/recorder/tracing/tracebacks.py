@@ -1,0 +1,100 @@
+"""Exceptions as the program should see them, and as the recording describes them."""
+
+from __future__ import annotations
+
+from os.path import abspath, basename
+from sys import modules
+from types import ModuleType
+
+from ..heap.classes import find_member, inherits, is_written_in_python, module_of, mro_of, name_of
+from ..heap.scalars import LONGEST_TEXT, is_basic, short_text
+from ..selection import RECORDER_FOLDER, STANDARD_LIBRARY, module_name
+from .frames import Frame
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from types import FrameType, TracebackType
+    from typing import Any
+
+_TRACEBACK: Any = vars(BaseException)["__traceback__"]
+_ARGUMENTS: Any = vars(BaseException)["args"]
+
+
+def entries(error: BaseException) -> Iterator[TracebackType]:
+    entry = _TRACEBACK.__get__(error)
+    while entry is not None:
+        yield entry
+        entry = entry.tb_next
+
+
+def is_ours(frame: FrameType) -> bool:
+    """The recorder's, or one of its private copies of a standard module."""
+    file = frame.f_code.co_filename
+    module = modules.get(module_name(frame))
+    is_private = file.startswith(STANDARD_LIBRARY) and (
+        module is None or (type(module) is ModuleType and vars(module) is not frame.f_globals)
+    )
+    return is_private or file.startswith(RECORDER_FOLDER)
+
+
+def hide_our_frames(entry: TracebackType | None, refused: FrameType | None, thorough: bool) -> None:
+    """Also hide a frame that was `refused` entry, and a double entry that a failing trace function
+    left. Unless `thorough`, look only just past `entry`: unwinding calls this for every frame."""
+    while entry is not None:
+        following = entry.tb_next
+        while following is not None and (
+            is_ours(following.tb_frame)
+            or following.tb_frame is refused
+            or (following.tb_frame is entry.tb_frame and _leads_to_ours(following))
+        ):
+            following = entry.tb_next = following.tb_next
+        entry = following if thorough else None
+
+
+def _leads_to_ours(entry: TracebackType) -> bool:
+    return entry.tb_next is not None and is_ours(entry.tb_next.tb_frame)
+
+
+def follower(frame: FrameType) -> Frame | None:
+    owner = getattr(frame.f_trace, "__self__", None)
+    return owner if type(owner) is Frame else None
+
+
+def summary(error: BaseException) -> str:
+    """Enough of one of our own failures for a bug report."""
+    places = [f"{basename(e.tb_frame.f_code.co_filename)}:{e.tb_lineno}" for e in entries(error)]
+    return f"{name_of(type(error))} at {' > '.join(places[-6:])}"
+
+
+def was_uncaught(error: Any) -> bool:
+    """Test runners and consoles also leave an exception in `sys.last_value`."""
+    outermost = next(entries(error), None)
+    return outermost is None or outermost.tb_frame.f_back is None
+
+
+def describe(error: Any) -> dict[str, object]:
+    """The fields of the recording's `Failure`."""
+    step = file = line = None
+    for entry in entries(error):
+        followed = follower(entry.tb_frame)
+        if followed is not None and followed.raised and id(error) in followed.raised:
+            step = followed.raised[id(error)]
+            file, line = abspath(entry.tb_frame.f_code.co_filename), entry.tb_lineno
+    cls = type(error)
+    message = _message(error)
+    if module_of(cls) == "builtins" and inherits(cls, SyntaxError) and is_basic(error.msg):
+        message = str(error.msg)
+        if step is None and type(error.filename) is str and type(error.lineno) is int:
+            file, line = abspath(error.filename), error.lineno
+    return {"type_name": name_of(cls), "message": message, "step": step, "file": file, "line": line}
+
+
+def _message(error: BaseException) -> str:
+    """`str(error)`, unless that would run the program's code."""
+    arguments = _ARGUMENTS.__get__(error)
+    built_in = next(base for base in mro_of(type(error)) if not is_written_in_python(base))
+    if all(is_basic(part) and short_text(part) != "…" for part in arguments):
+        return str(find_member(built_in, "__str__")(error))[:LONGEST_TEXT]
+    texts = (part[:LONGEST_TEXT] if type(part) is str else short_text(part) for part in arguments)
+    return ", ".join(texts)

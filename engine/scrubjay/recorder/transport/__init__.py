@@ -1,0 +1,1 @@
+"""Getting steps and changes out of the recorded process."""
