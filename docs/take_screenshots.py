@@ -8,9 +8,9 @@ import tempfile
 from pathlib import Path
 
 from scrubjay.navigation.places import find_place
-from scrubjay_app.gui.launch import Request, open_window, settle, start_application
-from scrubjay_app.gui.lessons.feature import LessonsFeature
-from scrubjay_app.gui.theme import theme
+from scrubjay_app.gui.features.lessons.feature import LessonsFeature
+from scrubjay_app.gui.shell.launch import Request, open_window, settle, start_application
+from scrubjay_app.gui.widgets.theme import theme
 
 IMAGES = Path(__file__).parent / "images"
 SIZE, LARGE = (1280, 760), (1480, 860)

@@ -46,7 +46,7 @@ def export(
     if suffix == ".csv":
         table = trace_table(recording, extract, monitor=monitor)
         return Exported(lambda: csv_bytes(table.cells()), table.remains)
-    from scrubjay_app.gui.lessons.worksheet import MOST_ROWS, check_width, worksheet
+    from scrubjay_app.gui.features.lessons.worksheet import MOST_ROWS, check_width, worksheet
 
     table = trace_table(recording, extract, MOST_ROWS, "a worksheet", monitor=monitor)
     check_width(table)

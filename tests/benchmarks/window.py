@@ -27,8 +27,8 @@ def measure_in_this_process(path, size, panes, drag):
     from PySide6.QtCore import QEventLoop, QPoint, Qt
     from PySide6.QtTest import QTest
 
-    from scrubjay_app.gui.launch import Request, open_window, settle, start_application
-    from scrubjay_app.gui.overview import Overview
+    from scrubjay_app.gui.shell.launch import Request, open_window, settle, start_application
+    from scrubjay_app.gui.shell.moving.overview import Overview
 
     application = start_application()
     window = open_window(Request(path, size=size))

@@ -7,8 +7,8 @@ import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from scrubjay_app.gui.main_window import MainWindow
-from scrubjay_app.gui.rows import text_start
+from scrubjay_app.gui.shell.main_window import MainWindow
+from scrubjay_app.gui.widgets.rows import text_start
 
 
 def shown_window(qapp, qtbot):

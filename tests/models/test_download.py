@@ -10,7 +10,7 @@ from scrubjay_models.installing import download_model
 from scrubjay_models.listing import list_models
 from scrubjay_models.progress import Progress
 from scrubjay_models.store import ModelStore
-from tests.helpers.tiny_models import hub, write_checkpoint, write_gguf
+from tests.helpers.tiny_models import hub, write_checkpoint, write_gguf  # noqa: F401
 
 DATA = random.Random(0).randbytes(300_000)
 

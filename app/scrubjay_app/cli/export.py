@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
     )
     extract = Extract(arguments.first, arguments.last, frozenset(blank), tuple(columns))
     if format_of(arguments.output) == ".pdf":
-        from scrubjay_app.gui.lessons.worksheet import start_without_a_screen
+        from scrubjay_app.gui.features.lessons.worksheet import start_without_a_screen
 
         start_without_a_screen()
     with Recording.open(arguments.recording) as recording:

@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
     check_screen()
     check_libraries()
 
-    from scrubjay_app.gui.launch import Request, launch
+    from scrubjay_app.gui.shell.launch import Request, launch
 
     return launch(
         Request(

@@ -1,1 +1,1 @@
-"""The window. `workbench.Workbench` is all that a pane or a feature knows of it."""
+"""The window. `shell.workbench.Workbench` is all that a pane or a feature knows of it."""

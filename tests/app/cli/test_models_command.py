@@ -1,6 +1,6 @@
 from scrubjay_models.finetuning.examples import read_conversations
 from tests.helpers.real_models import require
-from tests.helpers.tiny_models import hub, write_checkpoint, write_gguf
+from tests.helpers.tiny_models import hub, write_checkpoint, write_gguf  # noqa: F401
 
 
 def test_a_model_is_downloaded_listed_checked_and_removed(scrubjay, hub, tmp_path):  # noqa: F811

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from scrubjay_app.gui.features import install_features
-from scrubjay_app.gui.state.variables import VariablesPane
-from scrubjay_app.gui.theme import RESOURCES, theme
-from scrubjay_app.gui.welcome import Tile
+from scrubjay_app.gui.panes.state.variables import VariablesPane
+from scrubjay_app.gui.shell.welcome import Tile
+from scrubjay_app.gui.widgets.theme import RESOURCES, theme
 from tests.helpers.window import pane, shown_window
 
 

@@ -2,13 +2,13 @@
 
 from PySide6.QtCore import QPoint, Qt
 
-from scrubjay_app.gui.assistant.feature import AssistantFeature
 from scrubjay_app.gui.features import install_features
-from scrubjay_app.gui.output_pane import OutputPane
-from scrubjay_app.gui.prediction.predictions import Predictions
-from scrubjay_app.gui.state.stack import StackPane
-from scrubjay_app.gui.state.variables import VariablesPane
-from scrubjay_app.gui.welcome import Tile
+from scrubjay_app.gui.features.assistant.feature import AssistantFeature
+from scrubjay_app.gui.features.prediction.predictions import Predictions
+from scrubjay_app.gui.panes.output import OutputPane
+from scrubjay_app.gui.panes.state.stack import StackPane
+from scrubjay_app.gui.panes.state.variables import VariablesPane
+from scrubjay_app.gui.shell.welcome import Tile
 from tests.helpers.real_models import smollm
 from tests.helpers.window import answering, pane, step_at, texts
 

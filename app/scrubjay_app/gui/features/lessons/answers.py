@@ -1,0 +1,165 @@
+"""Where a student types an answer, and the cards that reveal it."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QGridLayout, QLabel, QLayout, QLineEdit, QPlainTextEdit, QWidget
+
+from scrubjay.lessons.marking import line_number, mark_value
+from scrubjay.lessons.results import Response
+from scrubjay.lessons.tasks import Task
+from scrubjay_app.gui.features.lessons.pane import Prose
+from scrubjay_app.gui.widgets.basic import card, column, label, row
+from scrubjay_app.gui.widgets.theme import theme
+
+_SIDE_BY_SIDE_CHARACTERS = 10
+
+
+class AnswerBox(QWidget):
+    def __init__(self, task: Task, submit: Callable[[], object]) -> None:
+        super().__init__()
+        self._submit = submit
+        self.fields: list[QLineEdit | QPlainTextEdit] = []
+        kind = task.part.kind
+        if kind == "table":
+            self.setLayout(self._table(task))
+        elif kind == "output":
+            self.setLayout(column(self._lines()))
+        elif kind in ("next-line", "fault"):
+            self.setLayout(column(self._field("Line", "Click a line, or type its number")))
+        else:
+            self.setLayout(column(self._field("Your answer", "As Python would write it")))
+        self.setFocusProxy(self.fields[0])
+        self._dress()
+        theme().changed.connect(self._dress)
+
+    @property
+    def texts(self) -> list[str]:
+        return [f.text() if isinstance(f, QLineEdit) else f.toPlainText() for f in self.fields]
+
+    def fill(self, texts: Sequence[str]) -> None:
+        for field, text in zip(self.fields, texts, strict=False):
+            if isinstance(field, QLineEdit):
+                field.setText(text)
+            else:
+                field.setPlainText(text)
+
+    def _field(self, name: str, prompt: str = "") -> QLineEdit:
+        field = QLineEdit(placeholderText=prompt, maxLength=1000)
+        field.setAccessibleName(name)
+        field.returnPressed.connect(self._enter)
+        self.fields.append(field)
+        return field
+
+    def _lines(self) -> QWidget:
+        field = QPlainTextEdit(placeholderText="Exactly as it is printed. Ctrl+Enter checks it.")
+        field.setAccessibleName("Your answer")
+        field.setTabChangesFocus(True)
+        keys = QShortcut(QKeySequence("Ctrl+Return"), field)
+        keys.activated.connect(self._submit)
+        self.fields.append(field)
+        return field
+
+    def _table(self, task: Task) -> QLayout:
+        grid = QGridLayout()
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(4)
+        for across, name in enumerate(task.part.of, 1):
+            grid.addWidget(Prose(f"`{name}`", "muted"), 0, across)
+            grid.setColumnStretch(across, 1)
+        for down in range(1, task.part.rows + 1):
+            grid.addWidget(label(str(down), "muted"), down, 0)
+            for across, name in enumerate(task.part.of, 1):
+                grid.addWidget(self._field(f"{name}, row {down}"), down, across)
+        return grid
+
+    def _enter(self) -> None:
+        empty = [
+            field for field, text in zip(self.fields, self.texts, strict=True) if not text.strip()
+        ]
+        if empty and len(self.fields) > 1:
+            empty[0].setFocus()
+        else:
+            self._submit()
+
+    def _dress(self) -> None:
+        for field in self.fields:
+            field.setFont(theme().code_font())
+            if isinstance(field, QPlainTextEdit):
+                field.setFixedHeight(theme().px(74))
+                # The theme leaves text areas outside dialogs without a border.
+                border, accent = theme().hex("border"), theme().hex("accent")
+                field.setStyleSheet(
+                    f"QPlainTextEdit {{ border: 1px solid {border}; "
+                    "padding: 3px; border-radius: 6px }"
+                    f"QPlainTextEdit:focus {{ border-color: {accent} }}"
+                )
+
+
+def reveal_cards(task: Task, response: Response, model_expected: bool) -> QLayout:
+    """The student's answer, the neural debugger's and the truth."""
+    cards = []
+    if mine := _shown(task, response.answer):
+        cards.append((_titled("You", response.right), mine, "good" if response.right else "bad"))
+    if task.is_prediction and (response.model_asked or model_expected):
+        waiting = "passes" if response.model_asked else "thinking…"
+        title = _titled("Model", response.model_right) if response.model_answer else "Model"
+        cards.append((title, _shown(task, response.model_answer) or waiting, "predicted"))
+    truth = " or ".join(f"line {n}" for n in task.truth) if task.part.kind == "fault" else ""
+    cards.append(("Truth", truth or _shown(task, task.truth), "text"))
+    widest = max(len(line) for _, text, _ in cards for line in text.split("\n"))
+    if widest <= _SIDE_BY_SIDE_CHARACTERS * 3 // len(cards):
+        layout = row(*(_card(*each, upright=True) for each in cards))
+        for position in range(len(cards)):
+            layout.setStretch(position, 1)
+        return layout
+    return column(*(_card(*each, upright=False) for each in cards), spacing=4)
+
+
+def _titled(name: str, right: bool) -> str:
+    return f"{name} {'✓' if right else '✗'}"
+
+
+def _shown(task: Task, answer: Sequence[str]) -> str:
+    if not answer:
+        return ""
+    if task.part.kind in ("next-line", "fault"):
+        return f"line {line_number(answer[0])}"
+    if task.part.kind != "table":
+        return answer[0].strip("\n")
+    cells = [
+        text.strip() + ("" if mark_value(text, truth).right else " ✗")
+        for text, truth in zip(answer, task.truth, strict=False)
+    ]
+    width = len(task.part.of)
+    return "\n".join(", ".join(cells[n : n + width]) for n in range(0, len(cells), width))
+
+
+def _card(title: str, text: str, tone: str, upright: bool) -> QWidget:
+    frame = card()
+    if tone != "text":
+        frame.setObjectName("notice")
+        frame.setProperty("tone", tone)
+    heading, value = (
+        Prose(title, "muted" if tone == "text" else tone, strong=True),
+        code_label(text),
+    )
+    frame.setAccessibleName(f"{title}: {text}")
+    if tone == "predicted":
+        font = value.font()
+        font.setItalic(True)
+        value.setFont(font)
+    if upright:
+        frame.setLayout(column(heading, value, None, margins=(8, 6, 6, 7), spacing=2))
+    else:
+        heading.setFixedWidth(theme().px(60))
+        heading.setAlignment(Qt.AlignmentFlag.AlignTop)
+        frame.setLayout(row(heading, value, margins=(8, 5, 6, 5)))
+    return frame
+
+
+def code_label(text: str) -> QLabel:
+    made = label(text, "code", wrap=True)
+    made.setMinimumWidth(1)
+    return made

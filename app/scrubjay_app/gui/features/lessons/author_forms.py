@@ -1,0 +1,231 @@
+"""The dialogs in which a teacher words a part of a lesson, and the lesson's own details."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QSpinBox,
+    QWidget,
+)
+
+from scrubjay.assistant.permission import HELP_LEVELS
+from scrubjay.errors import ScrubjayError
+from scrubjay.lessons.anchors import Loose, essence
+from scrubjay.lessons.lesson import END, KIND_TITLES, Anchor, Lesson, Part
+from scrubjay.lessons.reading import split_expressions
+from scrubjay.lessons.review import check_syntax
+from scrubjay.lessons.tasks import anchor_at, find_step, line_end, set_task
+from scrubjay.recording.recording import Recording
+from scrubjay_app.gui.features.lessons.answers import code_label
+from scrubjay_app.gui.features.lessons.part_list import place_text
+from scrubjay_app.gui.shell.workbench import Workbench
+from scrubjay_app.gui.widgets.basic import button, card, column, label, row
+from scrubjay_app.gui.widgets.theme import theme
+
+_LEVELS = ("Off", "Explains what happened", "Explains, and gives hints", "Everything, fixes too")
+
+
+class _Form(QDialog):
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(theme().px(560))
+        self.form = QFormLayout()
+        self.form.setSpacing(9)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.keeper = buttons.addButton(QDialogButtonBox.StandardButton.Ok)
+        self.keeper.setDefault(True)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.setLayout(column(self.form, buttons, margins=(18, 18, 18, 16), spacing=14))
+
+    def lines(self, name: str, text: str, prompt: str, height: int = 58) -> QPlainTextEdit:
+        field = QPlainTextEdit(placeholderText=prompt, tabChangesFocus=True)
+        field.setPlainText(text)
+        field.setFixedHeight(theme().px(height))
+        self.form.addRow(name, field)
+        return field
+
+
+class DetailsForm(_Form):
+    def __init__(self, parent: QWidget, lesson: Lesson) -> None:
+        super().__init__(parent, "Lesson Details")
+        self.title = QLineEdit(lesson.title)
+        self.title.textChanged.connect(lambda text: self.keeper.setEnabled(bool(text.strip())))
+        self.form.addRow("Title", self.title)
+        self.introduction = self.lines(
+            "Introduction", lesson.introduction, "Shown before the program runs", 120
+        )
+        self.assistant = QComboBox()
+        self.assistant.addItems(_LEVELS)
+        self.assistant.setCurrentIndex(HELP_LEVELS.index(lesson.assistant))
+        self.form.addRow("Assistant", self.assistant)
+        self.title.setFocus()
+        self.title.selectAll()
+
+    def applied_to(self, lesson: Lesson) -> Lesson:
+        return replace(
+            lesson,
+            title=self.title.text().strip(),
+            introduction=self.introduction.toPlainText().strip(),
+            assistant=HELP_LEVELS[self.assistant.currentIndex()],
+        )
+
+
+class PartForm(_Form):
+    """Shows the answer that the run gives, as the question is worded."""
+
+    def __init__(
+        self, bench: Workbench, lesson: Lesson, recording: Recording | None, part: Part
+    ) -> None:
+        super().__init__(bench.window, KIND_TITLES[part.kind])
+        self._lesson, self._recording, self._part = lesson, recording, part
+        self._step = bench.playhead.step
+        self._where = code_label(place_text(part.at))
+        self.of = QLineEdit(
+            ", ".join(part.of) or self._likely_variable(),
+            placeholderText="A variable, or an expression",
+        )
+        self.rows = QSpinBox(minimum=1, maximum=20, value=part.rows)
+        self.to_end = QCheckBox("Everything from here to the end of the run")
+        self.to_end.setChecked(part.to_end)
+        self.fault = QComboBox()
+        self.checks, self.prints = QPlainTextEdit(), QPlainTextEdit()
+        self.hints, self.explanation = QPlainTextEdit(), QPlainTextEdit()
+        self.preview = label("", wrap=True)
+        self._add_settings()
+        self.text = self.lines(
+            "Text", part.text, "What the student reads first. Put `code` in backticks.", 86
+        )
+        if part.kind != "read":
+            self.hints = self.lines(
+                "Hints", "\n".join(part.hints), "One on each line, the gentlest first"
+            )
+            self.explanation = self.lines("Explanation", part.explanation, "Shown with the answer")
+            frame = card()
+            frame.setLayout(column(self.preview, margins=(10, 8, 10, 8)))
+            self.form.addRow("", frame)
+        for signal in (
+            self.of.textChanged,
+            self.rows.valueChanged,
+            self.to_end.toggled,
+            self.fault.currentIndexChanged,
+            self.checks.textChanged,
+            self.prints.textChanged,
+            self.text.textChanged,
+        ):
+            signal.connect(self._check)
+        self._check()
+        fields = (self.of, self.fault, self.checks, self.text)
+        next(field for field in fields if self.isAncestorOf(field)).setFocus()
+
+    def part(self) -> Part:
+        """Raises `ExpressionError`."""
+        part, kind = self._part, self._part.kind
+        asks = kind in ("value", "before", "table")
+        faults = (Anchor(self.fault.currentData() or ""), *part.faults[1:])
+        return replace(
+            part,
+            text=self.text.toPlainText().strip(),
+            of=split_expressions(self.of.text(), kind == "table") if asks else (),
+            rows=self.rows.value(),
+            to_end=self.to_end.isChecked(),
+            hints=_lines(self.hints),
+            explanation=self.explanation.toPlainText().strip(),
+            faults=faults if kind == "fault" else (),
+            checks=_lines(self.checks),
+            prints=_lines(self.prints),
+        )
+
+    def _add_settings(self) -> None:
+        part, form = self._part, self.form
+        if part.kind != "fix":
+            place = row(self._where)
+            if part in self._lesson.parts:
+                mover = button("Move to This Step", self._move_here, flat=True)
+                mover.setAutoDefault(False)
+                place.addWidget(mover)
+            place.setStretch(0, 1)
+            form.addRow("At", place)
+        if part.kind in ("value", "before", "table"):
+            form.addRow("Columns" if part.kind == "table" else "Ask for", self.of)
+        if part.kind == "table":
+            form.addRow("Rows", self.rows)
+        elif part.kind == "output":
+            form.addRow("", self.to_end)
+        elif part.kind == "fault":
+            self._list_lines()
+            form.addRow("Faulty line", self.fault)
+        elif part.kind == "fix":
+            self.checks = self.lines(
+                "Checks", "\n".join(part.checks), "One on each line: average([2, 4]) == 3", 76
+            )
+            self.prints = self.lines("Must print", "\n".join(part.prints), "Whole lines of output")
+
+    def _list_lines(self) -> None:
+        known = next(iter(self._part.faults), self._part.at)
+        for file in self._lesson.files:
+            for number, line in enumerate(file.text.split("\n"), 1):
+                if essence(line):
+                    self.fault.addItem(f"{number}  {line.strip()[:70]}", line.strip())
+                    if known and essence(line) == essence(known.text):
+                        self.fault.setCurrentIndex(self.fault.count() - 1)
+        if not self._part.faults:
+            # Standing on the faulty line would give it away.
+            self._part = replace(self._part, at=Anchor(END))
+            self._where.setText(place_text(self._part.at))
+
+    def _likely_variable(self) -> str:
+        """The one that the line changes."""
+        recording = self._recording
+        end = line_end(recording, self._step) if recording and self._step < len(recording) else None
+        if recording is None or end is None:
+            return ""
+        before, after = recording.state(self._step).locals(), recording.state(end).locals()
+        return next((name for name, text in after.items() if before.get(name) != text), "")
+
+    def _move_here(self) -> None:
+        try:
+            if self._recording:
+                self._part = replace(
+                    self._part, at=anchor_at(self._recording, self._step, self._lesson)
+                )
+        except Loose as loose:
+            self.preview.setText(str(loose))
+        else:
+            self._where.setText(place_text(self._part.at))
+            self._check()
+
+    def _check(self) -> None:
+        try:
+            words, sound = self._answer(), True
+        except (Loose, ScrubjayError) as error:
+            words, sound = str(error), False
+        self.preview.setText(words)
+        self.keeper.setEnabled(sound and (self._part.kind != "read" or bool(self.part().text)))
+
+    def _answer(self) -> str:
+        if self.isAncestorOf(self.of) and not self.of.text().strip():
+            raise Loose("of", "Name a variable to ask for, and its value is shown here.")
+        part, recording = self.part(), self._recording
+        if part.kind == "fix":
+            if not part.checks and not part.prints:
+                raise Loose("check", "Give at least one check, or a line that must be printed.")
+            for problem in check_syntax(part):
+                raise Loose("check", problem.message)
+            return "The student edits the program until these pass."
+        if recording is None:
+            return "Record the program to see the answer."
+        step = find_step(part.at, self._lesson, recording) if part.at else 0
+        task = set_task(part, recording, step, self._lesson.sources)
+        return f"{task.question.replace('`', '')}\nAnswer: {', '.join(task.truth)}"
+
+
+def _lines(field: QPlainTextEdit) -> tuple[str, ...]:
+    return tuple(line.strip() for line in field.toPlainText().split("\n") if line.strip())

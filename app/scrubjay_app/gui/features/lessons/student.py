@@ -1,0 +1,344 @@
+"""Takes a student through a lesson or a quiz, and keeps the rest of the window in step with it."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import platformdirs
+from PySide6.QtCore import QObject, Signal
+
+from scrubjay.assistant.permission import HelpLevel
+from scrubjay.interpreters import default_python
+from scrubjay.lessons.attempt import Attempt, saved_progress
+from scrubjay.lessons.checks import Verdict, run_checks
+from scrubjay.lessons.guesses import Guess, guess
+from scrubjay.lessons.lesson import END, Anchor, Lesson, ProgramFile
+from scrubjay.lessons.quiz import STRETCH, make_quiz
+from scrubjay.lessons.running import recorded_names, unpack
+from scrubjay.lessons.tasks import Task, find_step, set_lesson
+from scrubjay.recording.recording import Recording
+from scrubjay.recording.settings import RunSettings
+from scrubjay_app.gui.features.assistant.policy import AssistantPolicy
+from scrubjay_app.gui.features.lessons.pages import Pages
+from scrubjay_app.gui.features.lessons.pane import LessonPane
+from scrubjay_app.gui.shell.contributions import LineMark, LineTarget
+from scrubjay_app.gui.shell.jobs import Job
+from scrubjay_app.gui.shell.workbench import Workbench
+from scrubjay_app.model_choice import Models
+
+_KEY = "lesson"
+
+
+def lesson_folder(lesson: Lesson) -> Path:
+    """Where a student's progress and edited program are kept."""
+    return platformdirs.user_data_path("scrubjay", appauthor=False) / "lessons" / lesson.identity
+
+
+class Student(QObject):
+    closed = Signal()
+    next_wanted = Signal(object)
+    """The path of another lesson."""
+
+    def __init__(
+        self, bench: Workbench, pane: LessonPane, lesson: Lesson, folder: Path | None
+    ) -> None:
+        """Without a `folder`, nothing outlives the window."""
+        super().__init__(bench)
+        self.bench = bench
+        self.lesson = lesson
+        self.attempt: Attempt | None = None
+        self.verdicts: Sequence[Verdict] = ()
+        self.checking = False
+        self.pages = Pages(self, pane)
+        self._pane = pane
+        self._scratch = bench.runs.new_path().with_suffix("").resolve()
+        self._folder = _usable(folder) or self._scratch
+        self._recording: Recording | None = None
+        self._settings: RunSettings | None = None
+        self._guessing: set[int] = set()
+        self._open = True
+        self._steering = False
+        bench.line_clicked.connect(self._line_clicked)
+        bench.playhead.recording_changed.connect(self._recording_changed)
+
+    @property
+    def is_quiz(self) -> bool:
+        return not self.lesson.files
+
+    @property
+    def progress(self) -> tuple[int, int] | None:
+        return saved_progress(self._folder / "progress.json")
+
+    def introduce(self) -> None:
+        """Show the program, and wait to be asked to run it."""
+        settings = unpack(self.lesson, self._scratch / "preview")
+        self.bench.runs.abandon()
+        self.bench.runs.choose(settings, offered_by_pane=True)
+        self._steer(lambda: self.bench.playhead.load(None))
+        self.bench.show_line(str(settings.script), 1)
+        self._set_assistant(self.lesson.assistant)
+        self._pane.open()
+        self.pages.introduction()
+
+    def start(self, afresh: bool = False) -> None:
+        if afresh:
+            (self._folder / "progress.json").unlink(missing_ok=True)
+            if (self._folder / "work").exists():
+                self.restore_program()
+        self._settings = unpack(self.lesson, self._scratch / "original")
+        self.bench.runs.record(self._settings, done=self._begin, show=False)
+
+    def quiz(self, recording: Recording | None = None) -> None:
+        run, step = recording or self._recording, self.bench.playhead.step
+        assert run is not None
+
+        def begin(tasks: list[Task]) -> None:
+            self._recording, self.attempt = run, Attempt(self.lesson, tasks)
+            self._guessing.clear()
+            self._set_assistant(self.lesson.assistant)
+            self._pane.open()
+            self._present()
+
+        def refuse(message: str) -> None:
+            self.bench.notify(message, "warning")
+            self.close()
+
+        start = step if STRETCH < step < len(run) - 100 else 0
+        self.bench.jobs.start(
+            lambda job: make_quiz(run, 6, random.randrange(10**6), start, monitor=job.monitor()),
+            begin,
+            title="Making a quiz",
+            key=_KEY,
+            failed=refuse,
+        )
+
+    def go(self, by: int) -> None:
+        if self.attempt:
+            self.attempt.go(self.attempt.position + by)
+            self.verdicts = ()
+            self._present()
+
+    def answer(self, answer: Sequence[str]) -> None:
+        """Raises `Unreadable`."""
+        if self.attempt:
+            self.attempt.answer(answer)
+            self._present()
+
+    def give_up(self) -> None:
+        if self.attempt:
+            self.attempt.give_up()
+            self._present()
+
+    def take_hint(self) -> None:
+        if self.attempt:
+            self.attempt.take_hint()
+            self.pages.task(to_end=True)
+
+    def check_fix(self) -> None:
+        attempt, recording = self.attempt, self._recording
+        if not (attempt and attempt.task and recording) or not self.bench.documents.save_all():
+            return
+        part, position, work = attempt.task.part, attempt.position, self._work_copy()
+        python = recording.settings.python or default_python()
+
+        def arrive(verdicts: list[Verdict]) -> None:
+            if attempt.position == position:
+                self.verdicts = verdicts
+                attempt.take_verdicts(verdicts)
+                self._record_work(work)
+
+        def finish() -> None:
+            self.checking = False
+            if self._open and attempt.position == position:
+                self.pages.task(to_end=True)
+
+        self.checking = True
+        self.pages.task(to_end=True)
+        self.bench.jobs.start(
+            lambda job: run_checks(self.lesson, part, self._folder / "work", python, job.cancelled),
+            arrive,
+            title="Checking the fix",
+            key=_KEY,
+            finished=finish,
+        )
+
+    def restore_program(self) -> None:
+        """As an edit, so that it can be undone."""
+        for file in self.lesson.files:
+            self.bench.documents.open(self._folder / "work" / file.name).replace_text(file.text)
+
+    def mark_choice(self, line: int) -> None:
+        task = self.attempt and self.attempt.task
+        if task and task.file:
+            self.bench.mark_lines(_KEY, [LineMark(task.file, line, "your answer", "accent")])
+
+    def leave(self) -> None:
+        """A run with questions still to come is put away, and not uncovered."""
+        if not self.is_quiz and self.bench.playhead.horizon is not None:
+            self.bench.files.close()
+        self.close()
+
+    def close(self) -> None:
+        if not self._open:
+            return
+        self._open = False
+        self.bench.line_clicked.disconnect(self._line_clicked)
+        self.bench.playhead.recording_changed.disconnect(self._recording_changed)
+        self.bench.jobs.cancel(_KEY)
+        self.bench.dismiss(_KEY)
+        self.bench.mark_lines(_KEY, [])
+        self._set_assistant("full")
+        if (runs := self.bench.runs).offered_by_pane:
+            runs.choose(runs.settings)
+        if self.bench.playhead.horizon is not None:
+            self.bench.playhead.set_horizon(None)
+        self.closed.emit()
+
+    def _begin(self, recording: Recording) -> None:
+        if not self._open:
+            return
+        tasks, problems = set_lesson(self.lesson, recording)
+        if not len(recording):
+            self.bench.notify(f"The lesson's program did not run. {recording.ending.reason}", "bad")
+            return
+        if problems:
+            count, first = len(problems), problems[0]
+            words = f"{count} of this lesson's parts no longer fit its program, and are left out."
+            self.bench.notify(f"{words} Line {first.line}: {first.message}", "warning", key=_KEY)
+        self._recording = recording
+        self.attempt = Attempt(
+            self.lesson, list(filter(None, tasks)), self._folder / "progress.json"
+        )
+        self._present()
+
+    def _present(self) -> None:
+        attempt, recording = self.attempt, self._recording
+        assert attempt is not None and recording is not None
+        task = attempt.task
+        if attempt.unkept:
+            words = f"Your progress is not being kept. {attempt.unkept}"
+            self.bench.notify(words, "warning", key=_KEY)
+        if task and task.part.kind == "fix":
+            self._record_work(self._work_copy())
+        elif task or self.is_quiz or self.bench.playhead.recording is None:
+            self._steer(lambda: self._show_view(attempt, recording))
+        elif self.bench.playhead.horizon is not None:
+            self.bench.playhead.set_horizon(None)
+        self.bench.mark_lines(_KEY, self._line_marks(attempt))
+        if task is None:
+            self.pages.summary()
+            return
+        self.pages.task()
+        if task.is_prediction:
+            self._ask_model(attempt, attempt.position, recording)
+
+    def _show_view(self, attempt: Attempt, recording: Recording) -> None:
+        view, playhead = attempt.view(), self.bench.playhead
+        if playhead.recording is not recording:
+            self.bench.runs.abandon()
+            self.bench.dismiss("run")
+            if self._settings:
+                self.bench.runs.choose(self._settings)
+            playhead.load(recording, view.step, view.last)
+        playhead.set_horizon(view.last, view.first)
+        playhead.seek(view.step)
+
+    def _line_marks(self, attempt: Attempt) -> list[LineMark]:
+        task = attempt.task
+        if task is None or task.part.kind != "fault" or attempt.is_open:
+            return []
+        return [LineMark(task.file, int(line), "the mistake", "warning") for line in task.truth]
+
+    def _ask_model(self, attempt: Attempt, position: int, recording: Recording) -> None:
+        models, response = self.bench.find(Models), attempt.response_at(position)
+        if not models or not response or response.model_asked or position in self._guessing:
+            return
+        # The model gets the question without its answer.
+        question = replace(attempt.tasks[position], truth=(), reveal=0)
+
+        def work(job: Job) -> Guess:
+            return guess(question, recording, models.operation_model(), job.cancelled)
+
+        def arrive(found: Guess) -> None:
+            if self._open and attempt is self.attempt:
+                attempt.take_guess(position, found)
+                self.pages.model_answered(position)
+
+        self._guessing.add(position)
+        self.bench.jobs.start(work, arrive, failed=lambda reason: arrive(Guess((), reason)))
+
+    def _work_copy(self) -> RunSettings:
+        """The student's own copy. It starts with any edits that they made on an earlier page."""
+        assert self._recording is not None
+        paths = recorded_names(self._recording)
+        files = tuple(
+            ProgramFile(file.name, self.bench.documents.text(Path(paths[file.name])))
+            if file.name in paths
+            else file
+            for file in self.lesson.files
+        )
+        return unpack(replace(self.lesson, files=files), self._folder / "work", keep_edits=True)
+
+    def _record_work(self, work: RunSettings) -> None:
+        attempt = self.attempt
+        assert attempt is not None
+        position = attempt.position
+
+        def edit(recording: Recording) -> None:
+            if self._open and len(recording):
+                self.bench.playhead.seek(find_step(Anchor(END), self.lesson, recording))
+            if self._open and attempt.position == position and attempt.is_open:
+                self.bench.edit(*self._place_to_edit(work))
+
+        self.bench.runs.choose(work)
+        self.bench.runs.record(work, done=edit)
+
+    def _place_to_edit(self, work: RunSettings) -> tuple[str, int]:
+        """The faulty line, if the student has been told it."""
+        assert self.attempt is not None and self._recording is not None
+        names = {path: name for name, path in recorded_names(self._recording).items()}
+        for task in reversed(self.attempt.tasks[: self.attempt.position]):
+            if task.part.kind == "fault" and task.file in names:
+                return str(self._folder / "work" / names[task.file]), int(task.truth[0])
+        return str(work.script), 1
+
+    def _steer(self, move: Callable[[], object]) -> None:
+        self._steering = True
+        try:
+            move()
+        finally:
+            self._steering = False
+
+    def _recording_changed(self) -> None:
+        """The user recorded or opened something by themselves."""
+        if self._steering:
+            return
+        settings, attempt = self.bench.runs.settings, self.attempt
+        folders = settings.script.parents if settings and settings.script else ()
+        if self.is_quiz or not (self._scratch in folders or self._folder in folders):
+            self.close()
+        elif attempt is None:
+            self._steer(lambda: self.bench.playhead.load(None))
+            self.bench.jobs.post(self.start)
+        elif attempt.view().last is not None:
+            self._present()
+
+    def _line_clicked(self, target: LineTarget) -> None:
+        task = self.attempt.task if self.attempt and self.attempt.is_open else None
+        if task and task.file and Path(task.file).name == Path(target.file).name:
+            self.pages.choose_line(target.line)
+
+    def _set_assistant(self, level: HelpLevel) -> None:
+        if policy := self.bench.find(AssistantPolicy):
+            policy.set_level(level)
+
+
+def _usable(folder: Path | None) -> Path | None:
+    """None if it cannot be made, as on a locked-down school computer."""
+    try:
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return folder and folder.resolve()

@@ -1,0 +1,95 @@
+"""The Predicted column of the Variables pane."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from scrubjay.recording.state import State
+from scrubjay_app.gui.features.prediction.predictions import Predictions
+from scrubjay_app.gui.shell.contributions import LINE_ROW, Cell
+from scrubjay_app.gui.shell.workbench import Workbench
+
+if TYPE_CHECKING:
+    from scrubjay.prediction.comparison import Comparison
+    from scrubjay.prediction.parts import Part
+
+
+def _shared(one: str, other: str) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(one), len(other)))
+
+
+def differing_part(text: str, other: str) -> tuple[int, int]:
+    """The slice of `text` between what the two share at their starts and at their ends."""
+    start = _shared(text, other)
+    shared_end = _shared(text[start:][::-1], other[start:][::-1])
+    stop = len(text) - shared_end
+    # Half a number or half a word is hard to read.
+    while start and text[start - 1].isalnum():
+        start -= 1
+    while stop < len(text) and text[stop].isalnum():
+        stop += 1
+    return (start, stop) if start < stop else (max(start - 1, 0), min(stop + 1, len(text)))
+
+
+class PredictedColumn:
+    title = "Predicted"
+
+    def __init__(self, bench: Workbench, predictions: Predictions) -> None:
+        self._playhead = bench.playhead
+        self._predictions = predictions
+        self._latest: tuple[Comparison | None, list[Part]] = None, []
+
+    def shown(self) -> bool:
+        return self._predictions.shown
+
+    def cell(self, step: int, name: str) -> Cell | None:
+        comparison, state = self._predictions.comparison(step), self._playhead.state
+        if comparison is None or state is None or state.step.event == "return":
+            return None
+        if self._latest[0] is not comparison:
+            self._latest = comparison, _changing(comparison, state)
+        changing = self._latest[1]
+        if name == LINE_ROW:
+            return _line_cell(comparison, says_confidence=not changing)
+        if (part := next((part for part in changing if part.name == name), None)) is None:
+            return None
+        text = part.predicted or "not set"
+        emphasis = None if part.same else differing_part(text, part.actual or "")
+        return replace(_judged(text, text, part.same, comparison, True), emphasis=emphasis)
+
+
+def _changing(comparison: "Comparison", state: State) -> list["Part"]:
+    """A variable that stays as it is, and was expected to, is not worth a cell."""
+    from scrubjay.prediction.snapshots import LONGEST_TEXT
+
+    variables = state.frame.variables
+
+    def stays(part: "Part") -> bool:
+        bound = part.same and part.name in variables
+        return bound and part.actual == state.text(variables[part.name], LONGEST_TEXT)
+
+    return [part for part in comparison.parts if part.kind == "variable" and not stays(part)]
+
+
+def _line_cell(comparison: "Comparison", says_confidence: bool) -> Cell:
+    from scrubjay.prediction.wording import place_text
+
+    if (state := comparison.prediction.state) is None or not comparison.parts:
+        return Cell("no guess", "muted", tip=comparison.prediction.reason)
+    same = all(part.same for part in comparison.parts if part.kind != "variable")
+    unwinds = state.event == "return" and state.value is None
+    text = str(state.line) if state.event == "line" else "leaves" if unwinds else state.event
+    return _judged(text, place_text(state), same, comparison, says_confidence)
+
+
+def _judged(
+    text: str, in_full: str, same: bool, comparison: "Comparison", says_confidence: bool
+) -> Cell:
+    from scrubjay.prediction.wording import MISMATCH_NOTE, SIGNS, percent
+
+    tip, badge = f"Predicted: {in_full}", SIGNS["match" if same else "mismatch"]
+    if comparison.prediction.needs_model:
+        sure = percent(comparison.prediction.confidence)
+        tip += f"\nThe model was {sure} confident."
+        badge += f" {sure}" * says_confidence
+    return Cell(text, badge=badge, tip=tip if same else f"{tip}\n\n{MISMATCH_NOTE}")

@@ -1,0 +1,178 @@
+"""The program's output: live while it is recorded, and afterwards as of the current step."""
+
+import re
+from bisect import bisect_left
+
+import numpy as np
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
+
+from scrubjay_app.gui.shell.contributions import Choice
+from scrubjay_app.gui.shell.moving.marks import NO_STEPS
+from scrubjay_app.gui.shell.moving.printed import Printed, Transcript
+from scrubjay_app.gui.shell.workbench import Workbench
+from scrubjay_app.gui.widgets.basic import FollowingPane, button, column, row
+from scrubjay_app.gui.widgets.row_list import RowList
+from scrubjay_app.gui.widgets.rows import Row, Span, note_row
+
+_TONES = {"stdout": "text", "stderr": "bad", "stdin": "accent"}
+_COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*[mK]")
+_MOST_LIVE_LINES = 2000
+
+
+class OutputPane(FollowingPane):
+    follows_a_rush = True
+
+    def __init__(self, bench: Workbench, printed: Printed) -> None:
+        super().__init__(bench)
+        self.rows = RowList("Output")
+        self.entry = QLineEdit(placeholderText="Type the program's input, then press Enter")
+        self.entry.setAccessibleName("Input for the program")
+        self._printed = printed
+        self._live: Transcript | None = None
+        self._shows_future = False
+        self._was_waiting = False
+        self._wrapping: tuple[object, ...] = ()
+        self._view: tuple[object, ...] = ()
+        self._row_starts = NO_STEPS
+        self._followed = -1
+        self._input_bar = QWidget()
+        end = button("End Input", self._end_input, flat=True)
+        self._input_bar.setLayout(row(self.entry, end, margins=(8, 2, 4, 2)))
+        self._input_bar.hide()
+        self.setLayout(column(self.rows, self._input_bar))
+        self.entry.returnPressed.connect(self._send)
+        self.rows.resized.connect(self.refresh_if_seen)
+        printed.changed.connect(self.refresh_if_seen)
+        self.playhead.recording_changed.connect(lambda: self._show_future(False))
+        bench.runs.changed.connect(self._run_changed)
+        bench.runs.wrote.connect(self._add_live)
+        bench.runs.progressed.connect(self._offer_input)
+
+    def refresh(self) -> None:
+        transcript = self._live or self._printed.transcript
+        so_far = len(transcript.pieces) if self._live else self._pieces_so_far()
+        may_look_ahead = not self._live and self.playhead.horizon is None
+        shown = len(transcript.pieces) if self._shows_future and may_look_ahead else so_far
+        width = max(
+            20,
+            int((self.rows.edges()[-1] - self.rows.edges()[0]) / self.rows.look.character_width)
+            - 1,
+        )
+        if self._wrapping != (wrapping := (transcript, len(transcript.pieces), width)):
+            self._wrapping = wrapping
+            heights = np.maximum(1, -(-np.array(transcript.lengths, np.int64) // width))
+            self._row_starts = np.concatenate([[0], np.cumsum(heights)])
+        starts, count = self._row_starts, self._rows_for(transcript, shown, width)
+        view = (wrapping, shown, so_far, may_look_ahead, self._placeholder(), self._followed)
+        if view == self._view:
+            return
+        self._view = view
+        later = len(transcript.line_starts) - bisect_left(transcript.line_starts, so_far)
+        footer = [self._footer(later)] if later and may_look_ahead else []
+
+        def make(number: int) -> Row:
+            if number >= count:
+                return footer[0]
+            line = int(np.searchsorted(starts, number, "right")) - 1
+            begin = (number - int(starts[line])) * width
+            return self._row(transcript, line, range(begin, begin + width), shown, so_far)
+
+        self.rows.set_rows(count + len(footer), make, self._placeholder())
+        if self._followed != so_far:
+            self._followed = so_far
+            self.rows.reveal(self._rows_for(transcript, so_far, width) - 1 + len(footer))
+
+    def _pieces_so_far(self) -> int:
+        steps, playhead = self._printed.steps, self.playhead
+        if playhead.horizon is None and playhead.step >= playhead.last:
+            return len(steps)
+        return int(np.searchsorted(steps, playhead.step))
+
+    def _rows_for(self, transcript: Transcript, pieces: int, width: int) -> int:
+        lines = bisect_left(transcript.line_starts, pieces)
+        if not lines:
+            return 0
+        length = sum(len(text) for _, _, text in transcript.line(lines - 1, pieces))
+        return int(self._row_starts[lines - 1]) + max(1, -(-length // width))
+
+    def _row(self, transcript: Transcript, line: int, part: range, shown: int, so_far: int) -> Row:
+        spans, step, at = [], None, 0
+        pieces = transcript.line(line, shown)
+        for number, (made_at, stream, text) in enumerate(pieces, transcript.line_starts[line]):
+            if inside := text[max(0, part.start - at) : max(0, part.stop - at)]:
+                tone = _TONES.get(stream, "text") if number < so_far else "faint"
+                spans.append(Span(_COLOUR_CODES.sub("", inside), tone))
+                step = made_at if step is None else step
+            at += len(text)
+            if at >= part.stop:
+                break
+        target = max(0, pieces[0][0] if step is None else step)
+
+        def menu() -> list[Choice]:
+            texts = transcript.texts(bisect_left(transcript.line_starts, shown), shown)
+            copy = QApplication.clipboard().setText
+            return [
+                Choice("Copy This Line", lambda: copy("".join(piece[2] for piece in pieces))),
+                Choice("Copy All", lambda: copy("\n".join(texts))),
+            ]
+
+        if self._live:
+            return Row([spans], menu=menu)
+        tips = [f"Written at step {target:,}. Click to go there."]
+        return Row([spans], run=lambda: self.playhead.jump(target), menu=menu, tips=tips)
+
+    def _footer(self, later: int) -> Row:
+        if self._shows_future:
+            return note_row("Hide what is printed later", lambda: self._show_future(False))
+        lines = "1 line that is" if later == 1 else f"{later:,} lines that are"
+        return note_row(f"Show {lines} printed later", lambda: self._show_future(True))
+
+    def _placeholder(self) -> str:
+        if self._live:
+            return "Running…"
+        if self.playhead.recording is None:
+            return "What the program prints appears here."
+        return "Nothing has been printed so far."
+
+    def _show_future(self, shown: bool) -> None:
+        self._shows_future, self._followed = shown, -1
+        self.refresh_if_seen()
+
+    def _run_changed(self) -> None:
+        if self.bench.runs.running != bool(self._live):
+            self._live = Transcript() if self.bench.runs.running else None
+            self._was_waiting, self._followed = False, -1
+            self._input_bar.hide()
+            self.refresh_if_seen()
+
+    def _add_live(self, stream: str, text: str) -> None:
+        if self._live is None:
+            return
+        if len(self._live.pieces) > 2 * _MOST_LIVE_LINES:
+            self._live = Transcript()
+        tail = text[-200 * _MOST_LIVE_LINES :].rsplit("\n", _MOST_LIVE_LINES)
+        self._live.add(0, stream, "\n".join(tail[-_MOST_LIVE_LINES:]))
+        self.refresh_if_seen()
+
+    def _offer_input(self) -> None:
+        run = self.bench.runs.run
+        waiting = run is not None and run.waiting_for_input
+        if waiting and not self._was_waiting:
+            self.bench.panes.show("output")
+            if self._input_bar.isHidden():
+                self.bench.panes.heighten("output")
+            self._input_bar.show()
+            self.entry.setFocus()
+        self._was_waiting = waiting
+
+    def _send(self) -> None:
+        if run := self.bench.runs.run:
+            text = self.entry.text() + "\n"
+            self.entry.clear()
+            self._add_live("stdin", text)
+            run.send_input(text)
+
+    def _end_input(self) -> None:
+        if run := self.bench.runs.run:
+            run.close_input()
+            self._input_bar.hide()

@@ -1,0 +1,50 @@
+"""Carries a question from the pane where it is asked to the pane that answers it."""
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QApplication
+
+from scrubjay.navigation.breakpoints import ValueBreakpoint
+from scrubjay.navigation.places import Place
+from scrubjay_app.gui.shell.contributions import Choice, ValueTarget
+from scrubjay_app.gui.shell.moving.marks import Marks
+from scrubjay_app.gui.shell.workbench import Workbench
+
+
+class Inquiry(QObject):
+    origin_asked = Signal(object)
+    """Where did this `Place` get its value?"""
+    inputs_asked = Signal()
+    """Where did everything that the current line reads come from?"""
+    history_asked = Signal(object)
+    runs_asked = Signal(object)
+    """When did this `LineTarget` run?"""
+    search_asked = Signal(str)
+    watch_asked = Signal(str)
+
+    def __init__(self, bench: Workbench, marks: Marks) -> None:
+        super().__init__(bench)
+        self._bench = bench
+        self._marks = marks
+
+    def value_menu(self, place: Place) -> list[Choice]:
+        playhead = self._bench.playhead
+        state, frame = playhead.state, playhead.frame
+        if state is None or frame is None or len(place.route(state)) <= len(place.path):
+            return []
+        value = place.value_at(state)
+        text = state.text(value, 100_000)
+        target = ValueTarget(
+            playhead.step, frame.number, place.name, str(place), value, text[:1000]
+        )
+        return [
+            Choice("Where Did This Come From?", lambda: self.origin_asked.emit(place)),
+            Choice("Show Every Change", lambda: self.history_asked.emit(place)),
+            Choice("Stop When It Changes", lambda: self._stop_on(place)),
+            Choice("Watch", lambda: self.watch_asked.emit(str(place))),
+            Choice("Copy Value", lambda: QApplication.clipboard().setText(text)),
+            *(choice for offer in self._bench.value_menus for choice in offer(target)),
+        ]
+
+    def _stop_on(self, place: Place) -> None:
+        self._marks.add(ValueBreakpoint(place))
+        self._bench.panes.show("breakpoints")

@@ -1,0 +1,130 @@
+"""Where a value came from: the line that last changed it, what went into that, and on back."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from scrubjay.navigation.origins import Origin, line_inputs, origin
+from scrubjay.navigation.places import Place
+from scrubjay.navigation.scanning import Monitor
+from scrubjay_app.gui.panes.questions.answer_pane import AnswerPane
+from scrubjay_app.gui.panes.questions.inquiry import Inquiry
+from scrubjay_app.gui.shell.moving.marks import Marks
+from scrubjay_app.gui.shell.workbench import Workbench
+from scrubjay_app.gui.widgets.rows import Column, Row, Span
+
+_VERBS = {
+    "assigned": "set",
+    "changed": "changed",
+    "argument": "passed",
+    "returned": "returned",
+    "initial": "first seen",
+}
+_OPENED_AT_FIRST = 4
+_DEEPEST_INDENT = 10
+
+
+@dataclass(eq=False)
+class _Node:
+    origin: Origin
+    inputs: list["_Node"] | None = None
+    is_open: bool = False
+
+    def open(self, budget: int) -> None:
+        """Also follow the trail for as long as it does not branch."""
+        if self.inputs is None:
+            self.inputs = [_Node(earlier) for earlier in self.origin.inputs()]
+        if len(self.inputs) == 1 and budget:
+            self.inputs[0].open(budget - 1)
+        self.is_open = True
+
+
+class OriginsPane(AnswerPane):
+    def __init__(self, bench: Workbench, marks: Marks, inquiry: Inquiry) -> None:
+        hint = "Click a value in Variables to see where it came from."
+        super().__init__(bench, marks, "origins", "Where the value came from", hint)
+        self._roots: list[_Node] = []
+        self.rows.set_columns([Column(share=1), Column(width=120), Column(share=1.5)])
+        inquiry.origin_asked.connect(self.trace_value)
+        inquiry.inputs_asked.connect(self.trace_line)
+
+    def trace_value(self, place: Place) -> None:
+        recording, step = self.playhead.recording, self.playhead.step
+        if recording:
+            self.begin(f"Where {place} at step {step:,} came from")
+            self._trace(
+                lambda m: [*filter(None, [origin(recording, place, step, monitor=m)])], jump=True
+            )
+
+    def trace_line(self) -> None:
+        recording, frame = self.playhead.recording, self.playhead.frame
+        if recording and frame:
+            self.begin(f"What went into line {frame.line} at step {frame.step:,}")
+            self._trace(
+                lambda monitor: line_inputs(recording, frame.step, monitor=monitor), jump=False
+            )
+
+    def forget(self) -> None:
+        self._roots = []
+
+    def refresh(self) -> None:
+        self.rows.show_rows(list(self._rows()), self.placeholder())
+
+    def _trace(self, find: Callable[[Monitor], list[Origin]], jump: bool) -> None:
+        def work(monitor: Monitor) -> list[_Node]:
+            roots = [_Node(each) for each in find(monitor)]
+            if len(roots) == 1:
+                roots[0].open(_OPENED_AT_FIRST)
+            return roots
+
+        def show(roots: list[_Node]) -> None:
+            self._roots = roots
+            if not roots:
+                self.caption.setText(f"{self.caption.text()}: nothing that was recorded.")
+            elif jump:
+                self.playhead.jump(roots[0].origin.step)
+            self.refresh()
+
+        # Always a job: the origins keep their monitor, and a deadline would expire in them.
+        self.bench.jobs.start(
+            lambda job: work(job.monitor()), show, key=self.id, title="Tracing the value"
+        )
+
+    def _rows(self) -> Iterator[Row]:
+        pending = [(root, 0) for root in reversed(self._roots)]
+        while pending:
+            node, depth = pending.pop()
+            if node.origin.step in self.playhead.visible:
+                yield self._row(node, depth)
+                if node.is_open:
+                    pending += [(each, depth + 1) for each in reversed(node.inputs or [])]
+
+    def _row(self, node: _Node, depth: int) -> Row:
+        found = node.origin
+        return Row(
+            [
+                [Span(found.label), Span(" = ", "muted"), Span(found.text, "accent")],
+                [Span(f"{_VERBS[found.kind]} on line {found.line}", "muted", code=False)],
+                [Span(found.source, "muted")],
+            ],
+            min(depth, _DEEPEST_INDENT),
+            None if node.inputs == [] else node.is_open,
+            None if node.inputs == [] else partial(self._toggle, node),
+            run=partial(self._visit, node),
+            current=found.step == self.playhead.step,
+            tips=["", f"Step {found.step:,}, in {found.file}"],
+        )
+
+    def _visit(self, node: _Node) -> None:
+        self.playhead.jump(node.origin.step)
+        if not node.is_open:
+            self._toggle(node)
+
+    def _toggle(self, node: _Node) -> None:
+        if node.is_open:
+            node.is_open = False
+            self.refresh()
+        else:
+            self.bench.jobs.start(
+                lambda job: node.open(0), lambda _: self.refresh(), title="Tracing the value"
+            )

@@ -1,0 +1,49 @@
+"""The calls that are in progress, innermost first."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize
+
+from scrubjay_app.gui.panes.timeline.flames import code_name
+from scrubjay_app.gui.shell.workbench import Workbench
+from scrubjay_app.gui.widgets.basic import FollowingPane, column
+from scrubjay_app.gui.widgets.row_list import RowList
+from scrubjay_app.gui.widgets.rows import Row, Span, note_row
+
+
+class StackPane(FollowingPane):
+    follows_a_rush = True
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.rows = RowList("Call stack")
+        self.setLayout(column(self.rows))
+
+    def minimumSizeHint(self) -> QSize:
+        # Qt takes from this pane whenever the timeline grows, and gives back to another.
+        return QSize(40, 3 * self.rows.look.height)
+
+    def refresh(self) -> None:
+        state, chosen = self.playhead.state, self.playhead.frame
+        if state is None or chosen is None:
+            self.rows.show_rows([], "The calls in progress")
+            return
+        recording, depth = state.recording, state.step.depth
+        # Only as far out as is scrolled to: the stack may be thousands deep.
+        frames = [state.frame]
+
+        def make(number: int) -> Row:
+            if number > depth:
+                return note_row(f"on {recording.threads[state.step.thread]}")
+            while len(frames) <= number and (caller := frames[-1].caller_step) is not None:
+                frames.append(recording.state(caller).frame)
+            frame = frames[min(number, len(frames) - 1)]
+            return Row(
+                [[Span(code_name(frame.code))]],
+                badge=Span(f"line {max(1, frame.line)}", "muted", code=False),
+                current=frame.number == chosen.number,
+                run=partial(self.playhead.choose_frame, frame.number),
+                tips=[f"{frame.code.qualified_name}\n{frame.code.file}, line {frame.line}"],
+            )
+
+        self.rows.set_rows(depth + 1 + (len(recording.threads) > 1), make)

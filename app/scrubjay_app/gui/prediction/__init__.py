@@ -1,8 +1,0 @@
-"""The neural debugger in the window: predictions, what-ifs and finding inputs."""
-
-from scrubjay_app.gui.prediction.feature import PredictionFeature
-from scrubjay_app.gui.workbench import Workbench
-
-
-def install(bench: Workbench) -> None:
-    bench.provide(PredictionFeature(bench))

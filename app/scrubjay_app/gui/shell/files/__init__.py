@@ -1,0 +1,1 @@
+"""The files that are open: reading, saving and watching them."""

@@ -1,0 +1,119 @@
+"""Opening scripts, recordings and examples, and the list of recent files."""
+
+import itertools
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import platformdirs
+from PySide6.QtCore import QObject, Signal
+
+from scrubjay.errors import RecordingError, ScrubjayError
+from scrubjay.recording.recording import Recording
+from scrubjay.recording.settings import RunSettings
+from scrubjay_app.gui.shell.contributions import FileType
+from scrubjay_app.gui.shell.moving.first_look import first_look
+from scrubjay_app.gui.shell.running.interpreters import project_python
+from scrubjay_app.gui.shell.running.stored_settings import stored_settings
+from scrubjay_app.gui.widgets.theme import RESOURCES
+
+if TYPE_CHECKING:
+    from scrubjay_app.gui.shell.workbench import Workbench
+
+_RECENT_KEPT = 10
+_SCRIPT_SUFFIXES = (".py", ".pyw")
+
+
+class Files(QObject):
+    opened = Signal()
+
+    def __init__(self, bench: "Workbench") -> None:
+        super().__init__(bench)
+        self._bench = bench
+        self.types = [
+            FileType("Python scripts", _SCRIPT_SUFFIXES, self._open_script),
+            FileType("Recordings", (".jay",), self._open_recording),
+        ]
+
+    @property
+    def recent(self) -> list[Path]:
+        names: list[object] = self._bench.preferences.get("recent", [])
+        return [Path(name) for name in names if isinstance(name, str) and os.path.exists(name)]
+
+    def open(self, path: Path, step: int | None = None) -> None:
+        """Runs nothing."""
+        path = Path(os.path.abspath(path))
+        if not os.path.exists(path):
+            raise ScrubjayError(f"There is no file at {path}. Check its name and folder.")
+        known = next((kind for kind in self.types if path.suffix.lower() in kind.suffixes), None)
+        if known is None and not path.is_file():
+            raise ScrubjayError(f"{path} is a folder or a device. Open a .py or .jay file.")
+        documents = self._bench.documents
+        if set(documents.unsaved()) - {path.resolve()} and not documents.may_close():
+            return
+        self._bench.dismiss("")
+        (known.open if known else self._open_unknown)(path)
+        if step is not None:
+            self._go_to(path, step)
+        self.remember(path)
+        self.opened.emit()
+
+    def remember(self, path: Path) -> None:
+        if _examples_folder() not in path.parents:
+            recent = [path, *(other for other in self.recent if other != path)]
+            self._bench.preferences.set("recent", [str(each) for each in recent[:_RECENT_KEPT]])
+
+    def open_example(self, name: str) -> None:
+        """Open the user's own copy. One that they have changed is left alone, beside a new one."""
+        original = (RESOURCES / "examples" / name).read_bytes()
+        try:
+            for number in itertools.count(1):
+                copy = _examples_folder() / str(number) / name
+                if not copy.exists() or copy.read_bytes() == original:
+                    break
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(original)
+        except OSError:
+            copy = self._bench.runs.new_path().with_name(name)
+            copy.write_bytes(original)
+        self._bench.open(copy)
+
+    def close(self) -> None:
+        self._switch(None, None)
+
+    def _go_to(self, path: Path, step: int) -> None:
+        recording = self._bench.playhead.recording
+        if recording is None:
+            raise ScrubjayError(f"{path.name} has no steps until it is recorded. Add --record.")
+        self._bench.playhead.seek(recording.step(step).index)
+
+    def _open_unknown(self, path: Path) -> None:
+        try:
+            self._open_recording(path)
+        except RecordingError:
+            self._open_script(path)
+
+    def _open_script(self, path: Path) -> None:
+        path = self._bench.documents.open(path).file.path
+        self._bench.documents.reload(path)
+        default = RunSettings(script=path, directory=path.parent, python=project_python(path))
+        self._switch(stored_settings(self._bench.preferences, default), None)
+        self._bench.edit(str(path))
+
+    def _open_recording(self, path: Path) -> None:
+        recording = Recording.open(path)
+        afresh = replace(
+            recording.settings, hash_seed=None, random_seed=None, input=None, edit=None
+        )
+        self._switch(afresh, recording)
+
+    def _switch(self, settings: RunSettings | None, recording: Recording | None) -> None:
+        self._bench.runs.abandon()
+        self._bench.dismiss("run")
+        self._bench.runs.choose(settings, trusted=recording is None)
+        self._bench.playhead.load(recording, first_look(recording) if recording else 0)
+
+
+def _examples_folder() -> Path:
+    return platformdirs.user_data_path("scrubjay", appauthor=False) / "examples"

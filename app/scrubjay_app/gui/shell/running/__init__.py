@@ -1,0 +1,1 @@
+"""Recording from the window: a run's settings, its progress and its ending."""

@@ -1,0 +1,71 @@
+"""Says why a run ended, if that needs saying, and offers the next thing to do."""
+
+import os
+
+from PySide6.QtCore import QObject
+
+from scrubjay.recording.ending import Ending
+from scrubjay.recording.recording import Recording
+from scrubjay_app.gui.panes.questions.inquiry import Inquiry
+from scrubjay_app.gui.shell.contributions import Choice, LineMark
+from scrubjay_app.gui.shell.workbench import Workbench
+
+_KEY = "ending"
+
+
+class Endings(QObject):
+    def __init__(self, bench: Workbench, inquiry: Inquiry) -> None:
+        super().__init__(bench)
+        self._bench = bench
+        self._inquiry = inquiry
+        bench.playhead.horizon_changed.connect(self._tell)
+        bench.runs.changed.connect(self._withdraw_if_running)
+
+    def _withdraw(self) -> None:
+        self._bench.dismiss(_KEY)
+        self._bench.mark_lines(_KEY, [])
+
+    def _withdraw_if_running(self) -> None:
+        if self._bench.runs.running:
+            self._withdraw()
+
+    def _tell(self) -> None:
+        self._withdraw()
+        recording = self._bench.playhead.recording
+        if recording is None or self._bench.playhead.horizon is not None:
+            return
+        ending = recording.ending
+        is_as_expected = not ending.exit_code or recording.notes("test")
+        if not len(recording):
+            self._show_why_nothing_ran(recording)
+        elif ending.outcome in ("finished", "exited") and is_as_expected:
+            return
+        if ending.outcome == "raised" and (failure := ending.failure):
+            text = ": ".join(filter(None, (failure.type_name, failure.message)))
+            self._bench.notify(text, "bad", self._choices(ending), _KEY)
+        else:
+            self._bench.notify(ending.reason, "warning", self._choices(ending), _KEY)
+
+    def _choices(self, ending: Ending) -> list[Choice]:
+        if ending.outcome == "limit":
+            return [Choice("Change the Limits…", self._bench.actions["run-settings"].trigger)]
+        if ending.failure is None or (step := ending.failure.step) is None:
+            return []
+
+        def trace() -> None:
+            self._bench.playhead.jump(step)
+            self._inquiry.inputs_asked.emit()
+
+        return [Choice("Trace the Cause", trace)]
+
+    def _show_why_nothing_ran(self, recording: Recording) -> None:
+        """A syntax error leaves no steps, so the place to be is the editor."""
+        failure = recording.ending.failure
+        file = (failure and failure.file) or recording.main_file or str(recording.settings.script)
+        line = (failure and failure.line) or 0
+        if self._bench.runs.trusted and os.path.isfile(file):
+            self._bench.edit(file, line)
+        elif file in recording.sources:
+            self._bench.show_line(file, line)
+        if failure and line:
+            self._bench.mark_lines(_KEY, [LineMark(file, line, failure.type_name, "bad")])

@@ -1,0 +1,80 @@
+"""The debugger's own panes, and where each belongs."""
+
+from scrubjay_app.gui.panes.diagram.pane import ObjectsPane
+from scrubjay_app.gui.panes.output import OutputPane
+from scrubjay_app.gui.panes.questions.breakpoints import BreakpointsPane
+from scrubjay_app.gui.panes.questions.calls import CallsPane
+from scrubjay_app.gui.panes.questions.history import HistoryPane
+from scrubjay_app.gui.panes.questions.inquiry import Inquiry
+from scrubjay_app.gui.panes.questions.line_runs import LineRunsPane
+from scrubjay_app.gui.panes.questions.origins import OriginsPane
+from scrubjay_app.gui.panes.questions.search import SearchPane
+from scrubjay_app.gui.panes.questions.verdicts import VerdictsPane
+from scrubjay_app.gui.panes.state.stack import StackPane
+from scrubjay_app.gui.panes.state.trace_table import TraceTablePane
+from scrubjay_app.gui.panes.state.variables import VariablesPane
+from scrubjay_app.gui.panes.state.watches import WatchesPane
+from scrubjay_app.gui.shell.contributions import Action, Pane
+from scrubjay_app.gui.shell.moving.marks import Marks
+from scrubjay_app.gui.shell.moving.overview import Overview
+from scrubjay_app.gui.shell.moving.printed import Printed
+from scrubjay_app.gui.shell.workbench import Workbench
+
+
+def add_standard_panes(
+    bench: Workbench, overview: Overview, marks: Marks, printed: Printed, inquiry: Inquiry
+) -> None:
+    search = SearchPane(bench, marks, inquiry)
+    for pane in (
+        Pane("stack", "Call Stack", StackPane(bench), "upper-left", True, keys=("Ctrl+2",)),
+        Pane("calls", "All Calls", CallsPane(bench, overview), "left", True, keys=("Ctrl+3",)),
+        Pane(
+            "variables",
+            "Variables",
+            VariablesPane(bench, overview, inquiry),
+            "right",
+            True,
+            keys=("Ctrl+4",),
+        ),
+        Pane(
+            "objects",
+            "Objects",
+            ObjectsPane(bench, overview, inquiry),
+            "right",
+            True,
+            keys=("Ctrl+5",),
+        ),
+        Pane("table", "Table", TraceTablePane(bench, overview), "right", True, keys=("Ctrl+6",)),
+        Pane(
+            "watches",
+            "Watches",
+            WatchesPane(bench, marks, inquiry),
+            "right",
+            True,
+            keys=("Ctrl+7",),
+        ),
+        Pane("output", "Output", OutputPane(bench, printed), "bottom", True, keys=("Ctrl+8",)),
+        Pane("origins", "Origin", OriginsPane(bench, marks, inquiry), "bottom", keys=("Ctrl+9",)),
+        Pane("history", "History", HistoryPane(bench, marks, inquiry), "bottom", keys=("Ctrl+H",)),
+        Pane("line-runs", "Line", LineRunsPane(bench, marks, inquiry), "bottom"),
+        Pane("tests", "Tests", VerdictsPane(bench, marks), "bottom"),
+        Pane("search", "Search", search, "bottom"),
+        Pane(
+            "breakpoints", "Breakpoints", BreakpointsPane(bench, marks), "bottom", remembered=True
+        ),
+    ):
+        bench.panes.add(pane)
+    for action in (
+        Action(
+            "next-result", "Next Result", lambda: search.go_on(1), "Edit", ("F3",), group="search"
+        ),
+        Action(
+            "previous-result",
+            "Previous Result",
+            lambda: search.go_on(-1),
+            "Edit",
+            ("Shift+F3",),
+            group="search",
+        ),
+    ):
+        bench.actions.add(action)

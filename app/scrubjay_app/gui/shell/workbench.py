@@ -1,0 +1,160 @@
+"""All that a pane or a feature knows of the window."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QMainWindow
+
+from scrubjay.errors import ScrubjayError
+from scrubjay_app.gui.shell.actions import Actions
+from scrubjay_app.gui.shell.contributions import (
+    Choice,
+    FileType,
+    Lane,
+    LineMark,
+    LineTarget,
+    Tone,
+    ValueTarget,
+    VariableColumn,
+    WelcomeEntry,
+)
+from scrubjay_app.gui.shell.docks import Panes
+from scrubjay_app.gui.shell.files.documents import Documents
+from scrubjay_app.gui.shell.files.opening import Files
+from scrubjay_app.gui.shell.jobs import Jobs
+from scrubjay_app.gui.shell.moving.playhead import Playhead
+from scrubjay_app.gui.shell.notices import Notices
+from scrubjay_app.gui.shell.preferences import Preferences
+from scrubjay_app.gui.shell.running.runs import Runs
+from scrubjay_app.gui.widgets.basic import ask
+
+T = TypeVar("T")
+
+
+class Workbench(QObject):
+    line_clicked = Signal(object)
+    """A `LineTarget`."""
+    line_wanted = Signal(str, int, bool)
+    """For the source pane: the file, the line, and whether to edit it."""
+    line_marks_changed = Signal()
+    welcome_changed = Signal()
+    redrawn = Signal()
+    """A lane or a column has news."""
+    closing = Signal()
+    """Stop your processes. The jobs have been cancelled."""
+
+    def __init__(self, window: QMainWindow, preferences: Preferences) -> None:
+        super().__init__(window)
+        self.window = window
+        """Only as the parent of a dialog."""
+        self.preferences = preferences
+        self.playhead = Playhead(self)
+        self.jobs = Jobs(self)
+        self.notices = Notices()
+        self.actions = Actions(window)
+        self.panes = Panes(self.actions, preferences, self)
+        self.documents = Documents(window, self.notices)
+        self.runs = Runs(self)
+        self.files = Files(self)
+
+        self.variable_columns: list[VariableColumn] = []
+        self.lanes: list[Lane] = []
+        self.line_marks: dict[str, Sequence[LineMark]] = {}
+        self.welcome_entries: list[WelcomeEntry] = []
+        self.value_menus: list[Callable[[ValueTarget], Sequence[Choice]]] = []
+        self.line_menus: list[Callable[[LineTarget], Sequence[Choice]]] = []
+        self.ready_checks: list[Callable[[], bool]] = []
+        """A screenshot waits until they are all true."""
+        self.close_checks: list[Callable[[], bool]] = []
+        """Asked before the window closes. False keeps it open."""
+        self._services: list[object] = []
+        self._agreed: set[str] = set()
+        self._redraw = QTimer(self, singleShot=True, interval=60)
+
+        self._redraw.timeout.connect(self._redraw_at_rest)
+        self.jobs.failed.connect(lambda message: self.notify(message, "bad"))
+        self.playhead.moved.connect(self.jobs.give_way)
+        self.playhead.moved.connect(self._refresh_actions)
+        self.runs.changed.connect(self.actions.refresh)
+        self.documents.changed.connect(self.actions.refresh)
+
+    def add_variable_column(self, column: VariableColumn) -> None:
+        self.variable_columns.append(column)
+        self.redraw()
+
+    def add_lane(self, lane: Lane) -> None:
+        self.lanes.append(lane)
+        self.redraw()
+
+    def add_welcome_entry(self, entry: WelcomeEntry) -> None:
+        self.welcome_entries.append(entry)
+        self.welcome_changed.emit()
+
+    def add_file_type(self, file_type: FileType) -> None:
+        self.files.types.append(file_type)
+
+    def provide(self, service: object) -> None:
+        self._services.append(service)
+
+    def find(self, kind: type[T]) -> T | None:
+        return next((service for service in self._services if isinstance(service, kind)), None)
+
+    def redraw(self) -> None:
+        if not self._redraw.isActive():
+            self._redraw.start()
+
+    def mark_lines(self, owner: str, marks: Sequence[LineMark]) -> None:
+        """Replace this owner's marks."""
+        if list(marks) != list(self.line_marks.get(owner, ())):
+            self.line_marks[owner] = tuple(marks)
+            self.line_marks_changed.emit()
+
+    def show_line(self, file: str, line: int) -> None:
+        self.line_wanted.emit(file, line, False)
+
+    def edit(self, file: str, line: int = 0) -> None:
+        """Put the file in the editor, with the cursor on that line."""
+        self.line_wanted.emit(file, line, True)
+
+    def open(self, path: Path, step: int | None = None) -> bool:
+        try:
+            self.files.open(path, step)
+        except ScrubjayError as error:
+            self.notify(str(error), "bad")
+            return False
+        return True
+
+    def notify(
+        self, text: str, tone: Tone = "accent", choices: Sequence[Choice] = (), key: str = ""
+    ) -> None:
+        self.notices.show_notice(text, tone, choices, key)
+
+    def dismiss(self, key: str) -> None:
+        self.notices.dismiss(key)
+
+    def say(self, text: str) -> None:
+        self.window.statusBar().showMessage(text, 5000)
+
+    def confirm_run(self, what: str) -> bool:
+        """Ask for the user's agreement to run their code. `what` says what will be run."""
+        settings = self.runs.settings
+        program = str(settings and (settings.script or settings.module, settings.python))
+        if program in self._agreed and self.runs.trusted:
+            return True
+        detail = f"{what}\n\nThe code runs with your permissions, so it can change your files."
+        answer = ask(self.window, "Run this code?", detail, "Run", "Run, and Stop Asking")
+        if answer not in ("Run", None):
+            self._agreed.add(program)
+        return answer is not None
+
+    def _refresh_actions(self) -> None:
+        if not self.playhead.rushing:
+            self.actions.refresh()
+
+    def _redraw_at_rest(self) -> None:
+        if self.playhead.rushing:
+            self._redraw.start()
+        else:
+            self.redrawn.emit()
