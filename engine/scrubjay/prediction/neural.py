@@ -10,8 +10,8 @@ from scrubjay.prediction.predictions import Action, Prediction, Snapshot, is_inv
 from scrubjay.prediction.walker.frames import Thrown
 from scrubjay.prediction.walker.language.statements import Endless
 from scrubjay.prediction.walker.machine import Event, limited
-from scrubjay.prediction.walker.objects import Thing, is_a
-from scrubjay.prediction.walker.recorded.past import Index, Past
+from scrubjay.prediction.walker.objects import Object, is_a
+from scrubjay.prediction.walker.recorded.past import FrameIndex, Past
 from scrubjay.prediction.walker.recorded.resumption import Resumption
 from scrubjay.prediction.walker.syntax.program import Program
 from scrubjay.prediction.walker.world import World
@@ -28,7 +28,7 @@ class NeuralPredictor:
     def __init__(self, model: OperationModel, crops: bool = True) -> None:
         self._model = RememberingModel(model)
         self._crops = crops
-        self._index: Index | None = None
+        self._index: FrameIndex | None = None
 
     @property
     def identity(self) -> str:
@@ -43,7 +43,7 @@ class NeuralPredictor:
         cancelled: Callable[[], bool] | None = None,
     ) -> Prediction:
         if self._index is None or self._index.recording is not recording:
-            self._index = Index(recording, Program(recording.sources))
+            self._index = FrameIndex(recording, Program(recording.sources))
         calculator = Calculator(self._model, self._crops, cancelled)
         past = Past(self._index, step)
         world = World.at(past, calculator)
@@ -96,7 +96,7 @@ def _goal(start: Step, action: Action, line: int | None) -> Callable[[Event], bo
     )
 
 
-def exit_snapshot(result: Thing) -> Snapshot:
+def exit_snapshot(result: Object) -> Snapshot:
     failed = isinstance(result, Thrown)
     if failed and is_a(result.exception, "SystemExit"):
         failed = result.exception.arguments not in ((), (0,), (None,))

@@ -13,7 +13,7 @@ from scrubjay.prediction.walker.frames import Frame, Thrown
 from scrubjay.prediction.walker.language.expressions import evaluate
 from scrubjay.prediction.walker.language.statements import Endless, run_block
 from scrubjay.prediction.walker.machine import finish
-from scrubjay.prediction.walker.objects import Foreign, Scope
+from scrubjay.prediction.walker.objects import Unknown, Scope
 from scrubjay.prediction.walker.syntax.routines import Outline, names_bound_by
 from scrubjay.prediction.walker.world import World
 from scrubjay.recording.values import Opaque
@@ -79,7 +79,7 @@ class Simulator:
                 if isinstance(finish(frame, run_block(frame, [statement])), Thrown):
                     raise Abstention(f"Line {statement.lineno} is expected to raise an exception.")
             except Abstention as abstention:
-                unknown = Foreign(Opaque("object", "…"), str(abstention))
+                unknown = Unknown(Opaque("object", "…"), str(abstention))
                 scope.names |= dict.fromkeys(set(_written(statement)) - _functions(scope), unknown)
                 world.unknown_names |= isinstance(statement, ast.ImportFrom)
 

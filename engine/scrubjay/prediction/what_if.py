@@ -15,7 +15,7 @@ from scrubjay.prediction.predictions import Prediction, Snapshot
 from scrubjay.prediction.walker.frames import Frame
 from scrubjay.prediction.walker.language.statements import Endless, run_statement
 from scrubjay.prediction.walker.machine import finish
-from scrubjay.prediction.walker.recorded.past import Index, Past
+from scrubjay.prediction.walker.recorded.past import FrameIndex, Past
 from scrubjay.prediction.walker.recorded.resumption import Resumption
 from scrubjay.prediction.walker.syntax.program import Program
 from scrubjay.prediction.walker.syntax.routines import Outline
@@ -62,7 +62,7 @@ def imagine(
     file = recording.step(step).file
     values = change.values()
     edits = {} if change.source is None else {file: change.source}
-    past = Past(Index(recording, Program(recording.sources, edits)), step)
+    past = Past(FrameIndex(recording, Program(recording.sources, edits)), step)
     return _branch(past, Calculator(RememberingModel(model), cancelled=cancelled), values)
 
 
@@ -76,14 +76,14 @@ def _branch(past: Past, calculator: Calculator, values: Mapping[str, object]) ->
     world = World.at(past, calculator)
     world.notices_endless_loops = world.steps_into_calls = True
     output = world.output = []
-    doubts: dict[str, float] = {}
+    counted: dict[str, float] = {}
     confidence, depth = 1.0, past.step(past.present).depth
 
     def imagined(state: Snapshot | None, reason: str = "") -> Imagined:
         nonlocal confidence
         for key, working in calculator.workings.items():
-            if key not in doubts:
-                confidence *= doubts.setdefault(key, working.confidence)
+            if key not in counted:
+                confidence *= counted.setdefault(key, working.confidence)
         prediction = replace(
             account(calculator, state, reason), confidence=confidence * bool(state)
         )

@@ -87,13 +87,13 @@ def _harvested(arguments: argparse.Namespace) -> list[Operation]:
 def _train(arguments: argparse.Namespace) -> int:
     if importlib.util.find_spec("torch") is None:
         raise ModelError("Training needs PyTorch. Install it with: pip install 'scrubjay[train]'")
-    from scrubjay_models.training.run import Plan, is_leader, train
+    from scrubjay_models.training.run import Schedule, is_leader, train
 
     def say(text: str) -> None:
         if is_leader():
             print(text, flush=True)
 
-    plan = Plan(
+    schedule = Schedule(
         arguments.folder,
         math.ceil(arguments.millions * 1e6),
         arguments.batch,
@@ -102,15 +102,15 @@ def _train(arguments: argparse.Namespace) -> int:
         arguments.layers,
     )
     harvested = _harvested(arguments)
-    if not train(plan, corpus.training_families(harvested), say):
+    if not train(schedule, corpus.training_families(harvested), say):
         say("Stopped and saved. Run the same command to carry on.")
         return _INTERRUPTED
     if is_leader():
-        say(f"Wrote {plan.export}")
+        say(f"Wrote {schedule.export}")
         if arguments.install:
-            PACKAGED.write_bytes(plan.export.read_bytes())
+            PACKAGED.write_bytes(schedule.export.read_bytes())
             say(f"Installed it as {PACKAGED}")
-        _score(Weights.read(plan.export), harvested, arguments)
+        _score(Weights.read(schedule.export), harvested, arguments)
     return 0
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 
 from scrubjay.prediction.operations import Answer, Operation, OperationModel
-from scrubjay_models.bundled.reply import Outcome
+from scrubjay_models.bundled.reply import Reply
 from scrubjay_models.training.corpus import GENERATED
 from scrubjay_models.training.execution import execute, same
 from scrubjay_models.training.values import Values
@@ -35,7 +35,7 @@ def mark(model: OperationModel, labelled: Sequence[tuple[str, Operation]]) -> li
     for (label, operation), answer in zip(labelled, answers, strict=True):
         right, confidence = False, 0.0
         if isinstance(answer, Answer):
-            said = Outcome(answer.value, answer.changed, answer.exception)
+            said = Reply(answer.value, answer.changed, answer.exception)
             right, confidence = same(said, execute(operation)), answer.confidence
         marks.append(Mark(label, operation, right, confidence))
     return marks

@@ -23,7 +23,7 @@ _LEAST_RATE = 0.01
 
 
 @dataclass(frozen=True)
-class Plan:
+class Schedule:
     folder: Path
     positions: int
     """Where to stop, counted from the random start."""
@@ -51,44 +51,44 @@ def is_leader() -> bool:
     return os.environ.get("RANK", "0") == "0"
 
 
-def train(plan: Plan, families: Sequence[Family], say: Callable[[str], None]) -> bool:
-    """Leaves a checkpoint and a GGUF in the plan's folder. False if it was interrupted."""
-    plan.folder.mkdir(parents=True, exist_ok=True)
+def train(schedule: Schedule, families: Sequence[Family], say: Callable[[str], None]) -> bool:
+    """Leaves a checkpoint and a GGUF in the schedule's folder. False if it was interrupted."""
+    schedule.folder.mkdir(parents=True, exist_ok=True)
     with _workers() as device, _interruptions() as interrupted:
-        trainer = _resume(plan, families, device)
-        say(f"Training on {device} from position {trainer.positions:,}; saving in {plan.folder}")
+        trainer = _resume(schedule, families, device)
+        say(f"Training on {device} from position {trainer.positions:,}; saving in {schedule.folder}")
         finished = stopping = False
         while not (finished or stopping):
             began, first = time.monotonic(), trainer.positions
-            while not (finished := trainer.positions >= plan.positions):
-                trainer.step(plan.batch, plan.rate(trainer.positions))
+            while not (finished := trainer.positions >= schedule.positions):
+                trainer.step(schedule.batch, schedule.rate(trainer.positions))
                 due = time.monotonic() - began > _SECONDS_BETWEEN_SAVES
                 due, stopping = _agree((due, interrupted()), device)
                 if due or stopping:
                     break
             if is_leader():
-                trainer.save(plan.checkpoint)
-                trainer.weights().write(plan.export)
+                trainer.save(schedule.checkpoint)
+                trainer.weights().write(schedule.export)
             if trainer.positions > first:
                 speed = (trainer.positions - first) / (time.monotonic() - began)
-                say(_progress(trainer, plan, speed))
+                say(_progress(trainer, schedule, speed))
     return finished
 
 
-def _resume(plan: Plan, families: Sequence[Family], device: torch.device) -> Trainer:
-    if plan.checkpoint.exists():
-        trainer = _load(plan.checkpoint, families, device)
-    elif plan.start_from:
-        trainer = Trainer(Weights.read(plan.start_from), families, device)
+def _resume(schedule: Schedule, families: Sequence[Family], device: torch.device) -> Trainer:
+    if schedule.checkpoint.exists():
+        trainer = _load(schedule.checkpoint, families, device)
+    elif schedule.start_from:
+        trainer = Trainer(Weights.read(schedule.start_from), families, device)
     else:
-        shape = Shape(layers=plan.layers) if plan.layers else Shape()
+        shape = Shape(layers=schedule.layers) if schedule.layers else Shape()
         trainer = Trainer(starting_weights(0, shape), families, device)
     layers = trainer.network.shape.layers
-    if plan.layers is None or plan.layers == layers:
+    if schedule.layers is None or schedule.layers == layers:
         return trainer
-    if plan.layers < layers:
+    if schedule.layers < layers:
         raise ModelError(f"The model already has {layers} layers. Layers can only be added.")
-    return Trainer(deepened(trainer.weights(), plan.layers), families, device)
+    return Trainer(deepened(trainer.weights(), schedule.layers), families, device)
 
 
 def _load(path: Path, families: Sequence[Family], device: torch.device) -> Trainer:
@@ -101,10 +101,10 @@ def _load(path: Path, families: Sequence[Family], device: torch.device) -> Train
         ) from error
 
 
-def _progress(trainer: Trainer, plan: Plan, speed: float) -> str:
-    minutes = max(0, plan.positions - trainer.positions) / speed / 60
+def _progress(trainer: Trainer, schedule: Schedule, speed: float) -> str:
+    minutes = max(0, schedule.positions - trainer.positions) / speed / 60
     return (
-        f"{trainer.positions / 1e6:6.2f}M of {plan.positions / 1e6:g}M positions"
+        f"{trainer.positions / 1e6:6.2f}M of {schedule.positions / 1e6:g}M positions"
         f"  loss {trainer.loss:.4f}  right {trainer.mixture.accuracy:.1%}"
         f"  {speed:,.0f} a second  {minutes:.0f} min left"
     )

@@ -18,7 +18,7 @@ torch = pytest.importorskip("torch")
 from scrubjay_models.training import network  # noqa: E402
 from scrubjay_models.training.mixture import lay_out  # noqa: E402
 from scrubjay_models.training.network import Network, deepened, starting_weights  # noqa: E402
-from scrubjay_models.training.run import Plan  # noqa: E402
+from scrubjay_models.training.run import Schedule  # noqa: E402
 from scrubjay_models.training.trainer import Trainer  # noqa: E402
 
 TINY = Shape(layers=2, width=64, hidden=32)
@@ -80,8 +80,8 @@ def test_it_learns_and_a_checkpoint_outlives_a_change_of_data(tmp_path):
 
 
 def test_the_rate_holds_and_then_falls(tmp_path):
-    plan = Plan(tmp_path, positions=100, batch=1, decay=0.5)
-    assert [plan.rate(n) for n in (0, 50, 75, 100)] == [1, 1, 0.5, 0.01]
+    schedule = Schedule(tmp_path, positions=100, batch=1, decay=0.5)
+    assert [schedule.rate(n) for n in (0, 50, 75, 100)] == [1, 1, 0.5, 0.01]
 
 
 def test_one_command_trains_exports_scores_and_carries_on(options, tmp_path, capsys):

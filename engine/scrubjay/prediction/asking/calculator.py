@@ -8,8 +8,8 @@ from typing import Any
 
 from scrubjay.errors import Cancelled
 from scrubjay.prediction.abstention import Abstention
-from scrubjay.prediction.asking import container_plans, number_plans, text_plans
-from scrubjay.prediction.asking.pieces import Asker, OperationFailed, Outcome
+from scrubjay.prediction.asking import container_splits, number_splits, text_splits
+from scrubjay.prediction.asking.pieces import Asker, OperationFailed, Effect
 from scrubjay.prediction.asking.spelling import brief, spell
 from scrubjay.prediction.asking.stand_ins import StandIns
 from scrubjay.prediction.operations import Answer, NoAnswer, Operation, OperationModel
@@ -22,7 +22,7 @@ SURE = 0.98
 LONGEST_OPERAND = 64
 MOST_QUESTIONS = 5_000
 _MOST_REMEMBERED = 200_000
-_PLANS = (container_plans.PLANS, text_plans.PLANS, number_plans.PLANS)
+_SPLITS = (container_splits.SPLITS, text_splits.SPLITS, number_splits.SPLITS)
 
 
 class RememberingModel:
@@ -43,20 +43,20 @@ class RememberingModel:
 
 @dataclass
 class _Attempt:
-    outcome: Outcome | OperationFailed | Abstention
+    effect: Effect | OperationFailed | Abstention
     workings: dict[str, Working] = field(default_factory=dict)
 
     @property
     def confidence(self) -> float:
-        if isinstance(self.outcome, Abstention):
+        if isinstance(self.effect, Abstention):
             return -1.0
         return math.prod(working.confidence for working in self.workings.values())
 
-    def result(self, workings: dict[str, Working]) -> Outcome:
+    def result(self, workings: dict[str, Working]) -> Effect:
         workings.update(self.workings)
-        if isinstance(self.outcome, Exception):
-            raise self.outcome
-        return self.outcome
+        if isinstance(self.effect, Exception):
+            raise self.effect
+        return self.effect
 
 
 class Calculator:
@@ -79,7 +79,7 @@ class Calculator:
     def confidence(self) -> float:
         return math.prod(working.confidence for working in self.workings.values())
 
-    def doubt(self, about: str, confidence: float) -> None:
+    def assume(self, about: str, confidence: float) -> None:
         self.was_needed = True
         self.workings[about] = _guess(about, confidence)
 
@@ -102,34 +102,34 @@ class Calculator:
         """The model's answer. Makes the change that the model says is made in place."""
         self.was_needed = True
         operation = Operation(kind, name, operands, tuple(keywords.items()))
-        outcome = self._best(operation, False).result(self.workings)
-        if outcome.changed is not None:
-            _overwrite(operands[0], outcome.changed)
-        return outcome.value
+        effect = self._best(operation, False).result(self.workings)
+        if effect.changed is not None:
+            _overwrite(operands[0], effect.changed)
+        return effect.value
 
     def _best(self, operation: Operation, cropped: bool) -> _Attempt:
         best = self._whole(operation, cropped)
-        for plans in _PLANS if self._crops and best.confidence < SURE else ():
-            if plan := plans.get((operation.kind, operation.name)):
-                attempt = self._in_pieces(operation, plan)
+        for splits in _SPLITS if self._crops and best.confidence < SURE else ():
+            if split := splits.get((operation.kind, operation.name)):
+                attempt = self._in_pieces(operation, split)
                 if attempt and attempt.confidence > best.confidence:
                     return attempt
         return best
 
-    def _in_pieces(self, operation: Operation, plan: Callable[..., Any]) -> _Attempt | None:
+    def _in_pieces(self, operation: Operation, split: Callable[..., Any]) -> _Attempt | None:
         workings: dict[str, Working] = {}
         ask = Asker(operation, partial(self._piece, workings))
         try:
-            outcome = plan(ask, *operation.operands)
+            effect = split(ask, *operation.operands)
         except OperationFailed as failure:
-            outcome = failure
+            effect = failure
         except (Abstention, TypeError, ValueError, LookupError, AttributeError, OverflowError):
-            # The operands are not what the plan is for, or the model's answers do not fit together.
+            # The split is not for such operands, or the answers do not fit together.
             return None
-        workings |= {about: _guess(about, chance) for about, chance in ask.doubts.items()}
-        return _Attempt(outcome, workings) if outcome and workings else None
+        workings |= {about: _guess(about, chance) for about, chance in ask.assumptions.items()}
+        return _Attempt(effect, workings) if effect and workings else None
 
-    def _piece(self, workings: dict[str, Working], operation: Operation) -> Outcome:
+    def _piece(self, workings: dict[str, Working], operation: Operation) -> Effect:
         return self._best(operation, True).result(workings)
 
     def _whole(self, operation: Operation, cropped: bool) -> _Attempt:
@@ -148,18 +148,18 @@ class Calculator:
         question = spell(operation)
         if isinstance(answer, NoAnswer):
             return _Attempt(Abstention(f"No answer to {question}: {answer.reason}."))
-        outcome: Outcome | OperationFailed
+        effect: Effect | OperationFailed
         if answer.exception:
-            outcome, text = OperationFailed(answer.exception), f"raises {answer.exception}"
+            effect, text = OperationFailed(answer.exception), f"raises {answer.exception}"
         else:
             try:
-                outcome = Outcome(
+                effect = Effect(
                     stand_ins.restore(answer.value), stand_ins.restore(answer.changed)
                 )
             except TypeError:
                 return _Attempt(Abstention(f"The model's answer to {question} is not a value."))
-            text = _describe(outcome)
-        return _Attempt(outcome, {key: Working(question, text, answer.confidence, cropped)})
+            text = _describe(effect)
+        return _Attempt(effect, {key: Working(question, text, answer.confidence, cropped)})
 
 
 def _guess(about: str, confidence: float) -> Working:
@@ -177,11 +177,11 @@ def _is_too_long(operation: Operation) -> bool:
     return False
 
 
-def _describe(outcome: Outcome) -> str:
-    if outcome.changed is None:
-        return brief(outcome.value)
-    leaves = f"leaves {brief(outcome.changed)}"
-    return leaves if outcome.value is None else f"{brief(outcome.value)}, and {leaves}"
+def _describe(effect: Effect) -> str:
+    if effect.changed is None:
+        return brief(effect.value)
+    leaves = f"leaves {brief(effect.changed)}"
+    return leaves if effect.value is None else f"{brief(effect.value)}, and {leaves}"
 
 
 def _overwrite(container: Any, contents: Any) -> None:

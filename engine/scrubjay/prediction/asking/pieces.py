@@ -1,7 +1,7 @@
-"""What the plans for long operations share.
+"""What the splits for long operations share.
 
-A plan cuts operands up and glues the model's answers together. Whatever is counted, compared,
-found or converted is still the model's work. A plan returns None if it does not apply.
+A split cuts operands up and glues the model's answers together. Whatever is counted, compared,
+found or converted is still the model's work. A split returns None if it does not apply.
 """
 
 from collections.abc import Callable, Sequence
@@ -15,7 +15,7 @@ PIECE = 6
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Effect:
     value: Any = None
     changed: Any = None
     """The first operand afterwards, if it changes."""
@@ -31,9 +31,9 @@ class OperationFailed(Exception):
 class Asker:
     """Asks the smaller questions. Each may be broken up in its turn."""
 
-    def __init__(self, whole: Operation, answer: Callable[[Operation], Outcome]) -> None:
-        self.doubts: dict[str, float] = {}
-        """What else could make the plan's result wrong, and the chance that it does not."""
+    def __init__(self, whole: Operation, answer: Callable[[Operation], Effect]) -> None:
+        self.assumptions: dict[str, float] = {}
+        """What else could make the split's result wrong, and the chance that it does not."""
         self.kind = whole.kind
         self.name = whole.name
         self.keywords = dict(whole.keywords)
@@ -43,7 +43,7 @@ class Asker:
     def __call__(self, kind: Any, name: str, *operands: Any) -> Any:
         return self._answer(Operation(kind, name, operands)).value
 
-    def again(self, *operands: Any) -> Outcome:
+    def again(self, *operands: Any) -> Effect:
         """The same operation on other operands."""
         whole = self._whole
         return self._answer(Operation(whole.kind, whole.name, operands, whole.keywords))
@@ -56,7 +56,7 @@ class Asker:
         return numbers[0]
 
 
-Plan: TypeAlias = Callable[..., Outcome | None]
+Split: TypeAlias = Callable[..., Effect | None]
 
 
 def cut(items: Any, size: int = PIECE) -> list[Any]:

@@ -18,7 +18,7 @@ from scrubjay.prediction.walker.language.assignment import assign
 from scrubjay.prediction.walker.language.expressions import decide
 from scrubjay.prediction.walker.language.statements import Jump, Return, reporting, run_statement
 from scrubjay.prediction.walker.machine import Event, Machine, finish, limited
-from scrubjay.prediction.walker.objects import Thing
+from scrubjay.prediction.walker.objects import Object
 from scrubjay.prediction.walker.syntax.routines import Comprehension, names_bound_by
 from scrubjay.prediction.walker.syntax.units import Unit, path_to, span
 from scrubjay.prediction.walker.values.iteration import drain
@@ -188,7 +188,7 @@ class _Search:
         yield from (fitting(self._world, state) for state in (*before, *again))
         yield from (Offer(state, 0.0) for state in (first, unchanged))
 
-    def _items(self, frame: Frame, loop: ast.For) -> list[Thing]:
+    def _items(self, frame: Frame, loop: ast.For) -> list[Object]:
         try:
             items = finish(frame, drain(frame, value_of(frame, loop.iter), MOST_STEPS))
         except DEAD_ENDS:
@@ -219,7 +219,7 @@ def _names(target: ast.expr) -> set[str]:
     return {name for node in ast.walk(target) for name in names_bound_by(node)}
 
 
-def _run(frame: Frame, unit: Unit | None) -> Walk[Thing]:
+def _run(frame: Frame, unit: Unit | None) -> Walk[Object]:
     """One simple statement, or only the condition of a compound one."""
     if isinstance(unit, ast.If | ast.While):
         return _Decision((yield from reporting(decide(frame, unit.test, unit.lineno))))

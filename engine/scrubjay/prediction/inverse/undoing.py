@@ -14,7 +14,7 @@ from scrubjay.prediction.walker.frames import Frame, Thrown, Walk
 from scrubjay.prediction.walker.language.assignment import assign, delete
 from scrubjay.prediction.walker.language.expressions import SYMBOLS, evaluate
 from scrubjay.prediction.walker.machine import finish
-from scrubjay.prediction.walker.objects import MISSING, Thing
+from scrubjay.prediction.walker.objects import MISSING, Object
 from scrubjay.prediction.walker.syntax.routines import Comprehension, names_bound_by
 from scrubjay.prediction.walker.syntax.units import Unit
 
@@ -31,7 +31,7 @@ class Earlier:
     """`place` held `value`, or nothing if that is `MISSING`."""
 
     place: ast.expr
-    value: Thing
+    value: Object
     in_place: bool = False
 
     def restore(self, frame: Frame) -> Walk[None]:
@@ -54,7 +54,7 @@ def restore(frame: Frame, proposal: Sequence[Earlier]) -> Walk[None]:
         yield from earlier.restore(frame)
 
 
-def value_of(frame: Frame, node: ast.expr, given: Sequence[Earlier] = ()) -> Thing:
+def value_of(frame: Frame, node: ast.expr, given: Sequence[Earlier] = ()) -> Object:
     """In the present state but for `given`. Changes nothing. `MISSING` if it cannot be told."""
     heap = frame.world.heap
     with heap.visiting(heap.state):
@@ -126,7 +126,7 @@ def _pair(target: ast.expr, source: ast.expr | None) -> Iterator[_Write]:
         )
 
 
-def _pool(frame: Frame, unit: Unit, writes: list[_Write]) -> list[Thing]:
+def _pool(frame: Frame, unit: Unit, writes: list[_Write]) -> list[Object]:
     """What the statement stored or was given, the ends of what it wrote, and anything near."""
     calls = [node for node in ast.walk(_head(unit)) if isinstance(node, ast.Call)]
     nodes = [write.place for write in writes if not write.in_place]
@@ -153,7 +153,7 @@ def _reads(node: ast.AST | None, place: ast.expr) -> bool:
 
 
 def _options(
-    frame: Frame, unit: Unit, write: _Write, writes: list[_Write], pool: list[Thing]
+    frame: Frame, unit: Unit, write: _Write, writes: list[_Write], pool: list[Object]
 ) -> Iterator[Earlier | None]:
     """None stands for no change."""
     place = write.place
@@ -213,7 +213,7 @@ class _Solver:
     place: ast.expr
     given: Sequence[Earlier]
 
-    def solve(self, source: ast.expr, result: Thing) -> Iterator[Thing]:
+    def solve(self, source: ast.expr, result: Object) -> Iterator[Object]:
         if is_data(result) and _same(source, self.place):
             yield result
         elif is_data(result):
@@ -221,7 +221,7 @@ class _Solver:
                 for inner, value in self._reverse(source, result):
                     yield from self.solve(inner, value)
 
-    def _reverse(self, source: ast.expr, result: Thing) -> Iterator[tuple[ast.expr, Thing]]:
+    def _reverse(self, source: ast.expr, result: Object) -> Iterator[tuple[ast.expr, Object]]:
         frame = self.frame
         known = partial(value_of, frame, given=self.given)
         match source:
@@ -243,15 +243,15 @@ class _Solver:
                 yield inner, frame.ask("method", "join", known(separator), result)
 
 
-def _without_end(frame: Frame, whole: Thing, size: Thing, at_end: bool) -> Thing:
+def _without_end(frame: Frame, whole: Object, size: Object, at_end: bool) -> Object:
     if not isinstance(size, int) or not size:
         return whole
     return frame.ask("subscript", "get", whole, slice(None, -size) if at_end else slice(size, None))
 
 
 def _reverse_operator(
-    frame: Frame, symbol: str, result: Thing, known: Thing, on_left: bool
-) -> Iterator[Thing]:
+    frame: Frame, symbol: str, result: Object, known: Object, on_left: bool
+) -> Iterator[Object]:
     if isinstance(result, str | list | tuple):
         if symbol == "+":
             yield _without_end(frame, result, frame.ask("call", "len", known), on_left)

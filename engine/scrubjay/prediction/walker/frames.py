@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking.calculator import OperationFailed
 from scrubjay.prediction.predictions import Working
-from scrubjay.prediction.walker.objects import MISSING, Function, Instance, Library, Scope, Thing
+from scrubjay.prediction.walker.objects import MISSING, Function, Instance, Library, Scope, Object
 from scrubjay.prediction.walker.syntax.routines import Routine
 from scrubjay.recording.steps import Step
 
@@ -22,12 +22,12 @@ class Line:
 
 @dataclass(frozen=True)
 class Raised:
-    exception: Thing
+    exception: Object
 
 
 @dataclass(frozen=True)
 class Yielded:
-    value: Thing
+    value: Object
     listens: bool = False
     """The program uses what is sent back."""
 
@@ -37,14 +37,14 @@ class Enter:
     """Start or resume a frame. The reply is what it returns or yields."""
 
     frame: "Frame"
-    sent: Thing = None
+    sent: Object = None
 
 
 @dataclass(frozen=True)
 class Finished:
     """The reply when a generator returns instead of yielding."""
 
-    value: Thing
+    value: Object
 
 
 Signal: TypeAlias = Line | Raised | Yielded | Enter
@@ -57,7 +57,7 @@ _LINE = (Line(),)
 class Thrown(Exception):
     """An exception of the imagined program, on its way up."""
 
-    def __init__(self, exception: Thing, reported: bool = False) -> None:
+    def __init__(self, exception: Object, reported: bool = False) -> None:
         self.exception = exception
         self.reported = reported
         """This frame's `exception` step has been given."""
@@ -67,7 +67,7 @@ def error(name: str) -> Thrown:
     return Thrown(Instance(Library(name), arguments=None))
 
 
-def send(walk: Walk[Thing], reply: Thing) -> Signal:
+def send(walk: Walk[Object], reply: Object) -> Signal:
     return walk.throw(reply) if isinstance(reply, Thrown) else walk.send(reply)
 
 
@@ -80,17 +80,17 @@ class Frame:
     line: int = 0
     announced: int | None = None
     """The line of its latest `line` step. None after a jump back, which makes any line new."""
-    walk: Walk[Thing] | None = None
+    walk: Walk[Object] | None = None
     function: Function | None = None
-    receiver: Thing = MISSING
+    receiver: Object = MISSING
     """Its first argument."""
-    source: Thing = None
+    source: Object = None
     """The iterator that a comprehension was given."""
-    handling: list[Callable[[], Thing]] = field(default_factory=list)
+    handling: list[Callable[[], Object]] = field(default_factory=list)
     """The exceptions of the `except` blocks that it is in."""
     recorded: Step | None = None
     """Its latest real step, if the recording ran it while the walker only looked on."""
-    owed: dict[str, Working] = field(default_factory=dict)
+    deferred: dict[str, Working] = field(default_factory=dict)
     """The model's answers for a comprehension's earlier items. They count once it returns."""
 
     def at(self, line: int) -> tuple[Line, ...]:
@@ -110,7 +110,7 @@ class Frame:
             scope = scope.parent
         return scope or self.globals
 
-    def load(self, name: str) -> Thing:
+    def load(self, name: str) -> Object:
         scope = self.holder(name)
         if name not in scope.names and scope is not self.globals:
             if self.routine.is_function:
@@ -120,10 +120,10 @@ class Frame:
             return self.world.heap.read(scope.names, name)
         return self.world.builtin(name, self.routine.outline.file)
 
-    def store(self, name: str, value: Thing) -> None:
+    def store(self, name: str, value: Object) -> None:
         self.holder(name).names[name] = value
 
-    def variables(self) -> dict[str, Thing]:
+    def variables(self) -> dict[str, Object]:
         """As a recorded frame would list them."""
         if not self.routine.is_function:
             return self.scope.names
@@ -131,7 +131,7 @@ class Frame:
         holders = {name: self.holder(name).names for name in names}
         return {name: holder[name] for name, holder in holders.items() if name in holder}
 
-    def ask(self, kind: Any, name: str, /, *operands: Thing, **keywords: Thing) -> Thing:
+    def ask(self, kind: Any, name: str, /, *operands: Object, **keywords: Object) -> Object:
         """Put an operation on plain data to the model."""
         try:
             return self.world.calculator.compute(kind, name, operands, keywords)

@@ -17,7 +17,7 @@ from scrubjay.prediction.walker.frames import (
     send,
 )
 from scrubjay.prediction.walker.language.statements import run_routine
-from scrubjay.prediction.walker.objects import MISSING, Thing
+from scrubjay.prediction.walker.objects import MISSING, Object
 
 MOST_STEPS = 20_000
 DEEPEST = 900
@@ -31,7 +31,7 @@ class Event:
     kind: str
     frame: Frame
     depth: int
-    value: Thing = MISSING
+    value: Object = MISSING
     unwinding: bool = False
 
 
@@ -50,25 +50,25 @@ class Machine:
         self._origin = origin
         self._stack: list[Frame] = []
         self._depth = depth
-        self.result: Thing = None
+        self.result: Object = None
         """Once the events end: what the outermost frame returned, or a `Thrown`."""
 
-    def resume(self, frame: Frame, sent: Thing = None) -> Iterator[Event]:
+    def resume(self, frame: Frame, sent: Object = None) -> Iterator[Event]:
         self._stack.append(frame)
         return self._run(sent)
 
-    def return_to_caller(self, reply: Thing) -> Iterator[Event]:
+    def return_to_caller(self, reply: Object) -> Iterator[Event]:
         self._depth -= 1
         return self._run(reply)
 
-    def _run(self, reply: Thing) -> Iterator[Event]:
+    def _run(self, reply: Object) -> Iterator[Event]:
         while self._stack or self._find_caller():
             frame = self._stack[-1]
             assert frame.walk is not None
             try:
                 signal = send(frame.walk, reply)
             except StopIteration as stop:
-                frame.world.calculator.count_in(frame.owed)
+                frame.world.calculator.count_in(frame.deferred)
                 reply = Finished(stop.value) if frame.routine.is_generator else stop.value
                 yield from self._leave(stop.value)
                 continue
@@ -93,7 +93,7 @@ class Machine:
         self._stack += [caller] if caller else []
         return caller is not None
 
-    def _enter(self, signal: Enter) -> Generator[Event, None, Thing]:
+    def _enter(self, signal: Enter) -> Generator[Event, None, Object]:
         frame = signal.frame
         if frame.recorded is not None and self._origin:
             frame = self._origin.wake(frame)
@@ -107,7 +107,7 @@ class Machine:
         yield Event("call", frame, self._depth)
         return signal.sent
 
-    def _leave(self, value: Thing, unwinding: bool = False) -> Iterator[Event]:
+    def _leave(self, value: Object, unwinding: bool = False) -> Iterator[Event]:
         yield Event("return", self._stack.pop(), self._depth, value, unwinding)
         self._depth -= 1
 
@@ -120,7 +120,7 @@ def limited(events: Iterator[Event], most: int = MOST_STEPS) -> Iterator[Event]:
         yield event
 
 
-def finish(frame: Frame, walk: Walk[Thing]) -> Thing:
+def finish(frame: Frame, walk: Walk[Object]) -> Object:
     """What a walk in this frame comes to, or a `Thrown`."""
     machine = Machine()
     frame.walk = walk

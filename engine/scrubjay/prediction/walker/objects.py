@@ -13,23 +13,23 @@ from typing import Any, TypeAlias
 from scrubjay.prediction.walker.syntax.routines import Routine
 from scrubjay.recording.values import Value
 
-Thing: TypeAlias = Any
+Object: TypeAlias = Any
 """Any value of the imagined program."""
 
-MISSING: Thing = type("Missing", (), {"__repr__": lambda _: "MISSING"})()
+MISSING: Object = type("Missing", (), {"__repr__": lambda _: "MISSING"})()
 
 
 @dataclass(eq=False)
 class Scope:
     """Variables. One that has not been read yet still holds the recording's `Value`."""
 
-    names: dict[str, Thing] = field(default_factory=dict)
+    names: dict[str, Object] = field(default_factory=dict)
     owned: Set[str] = frozenset()
     parent: "Scope | None" = None
 
 
 @dataclass(frozen=True)
-class Foreign:
+class Unknown:
     """A recorded value that can be passed around but not looked into."""
 
     value: Value
@@ -54,19 +54,19 @@ class Function:
     routine: Routine
     globals: Scope
     closure: Scope | None = None
-    defaults: tuple[Thing, ...] = ()
-    keyword_defaults: dict[str, Thing] = field(default_factory=dict)
-    fields: dict[str, Thing] = field(default_factory=dict)
+    defaults: tuple[Object, ...] = ()
+    keyword_defaults: dict[str, Object] = field(default_factory=dict)
+    fields: dict[str, Object] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
 class Class:
     name: str
     """Qualified."""
-    bases: tuple[Thing, ...] = ()
-    fields: dict[str, Thing] = field(default_factory=dict)
+    bases: tuple[Object, ...] = ()
+    fields: dict[str, Object] = field(default_factory=dict)
     routine: Routine | None = None
-    data_fields: dict[str, Thing] | None = None
+    data_fields: dict[str, Object] | None = None
     """For a dataclass, each field's default, or `MISSING`."""
 
 
@@ -75,8 +75,8 @@ class Instance:
     """An object of the program's own class, or an exception."""
 
     cls: Class | Library
-    fields: dict[str, Thing] = field(default_factory=dict)
-    arguments: tuple[Thing, ...] | None = ()
+    fields: dict[str, Object] = field(default_factory=dict)
+    arguments: tuple[Object, ...] | None = ()
     """An exception's. None if the model named only its type."""
 
 
@@ -90,7 +90,7 @@ class Module:
 
 @dataclass(eq=False)
 class Method:
-    receiver: Thing
+    receiver: Object
     function: Function | str
     """A name, for a method of a built-in type."""
 
@@ -99,40 +99,40 @@ class Method:
 class Descriptor:
     kind: str
     """`property`, `staticmethod` or `classmethod`."""
-    function: Thing
-    setter: Thing = None
+    function: Object
+    setter: Object = None
 
 
 @dataclass(eq=False)
 class Super:
     after: Class
-    receiver: Thing
+    receiver: Object
 
 
 @dataclass(eq=False)
 class View:
     """The `keys`, `values` or `items` of a dict."""
 
-    mapping: dict[Thing, Thing]
+    mapping: dict[Object, Object]
     part: str
 
 
-class Table(dict[Thing, Thing]):
+class Table(dict[Object, Object]):
     """A `defaultdict`, `Counter` or `OrderedDict`. The model sees it as a dict."""
 
     type_name = "defaultdict"
-    factory: Thing = None
+    factory: Object = None
 
 
-class Deque(list[Thing]):
+class Deque(list[Object]):
     """A `deque` with no greatest length. The model sees it as a list."""
 
 
-class NamedTuple(tuple[Thing, ...]):
+class NamedTuple(tuple[Object, ...]):
     names: tuple[str, ...] = ()
 
 
-def lineage(cls: Thing) -> list[Thing]:
+def lineage(cls: Object) -> list[Object]:
     """The method resolution order, by C3, with built-in bases as `Library` names."""
     if not isinstance(cls, Class):
         real = cls.builtin_type if isinstance(cls, Library) else None
@@ -141,7 +141,7 @@ def lineage(cls: Thing) -> list[Thing]:
     return [cls, *_merge([*map(lineage, bases), bases])]
 
 
-def _merge(orders: list[list[Thing]]) -> Iterator[Thing]:
+def _merge(orders: list[list[Object]]) -> Iterator[Object]:
     while orders := [order for order in orders if order]:
         heads = (order[0] for order in orders)
         free = (head for head in heads if not any(head in order[1:] for order in orders))
@@ -150,17 +150,17 @@ def _merge(orders: list[list[Thing]]) -> Iterator[Thing]:
         orders = [[cls for cls in order if cls != head] for order in orders]
 
 
-def is_exception_class(cls: Thing) -> bool:
+def is_exception_class(cls: Object) -> bool:
     return Library("BaseException") in lineage(cls)
 
 
-def is_a(value: Thing, builtin_name: str) -> bool:
+def is_a(value: Object, builtin_name: str) -> bool:
     return isinstance(value, Instance) and Library(builtin_name) in lineage(value.cls)
 
 
 def declare_dataclass(cls: Class) -> None:
     """Take its fields from the annotations in its source."""
-    fields: dict[str, Thing] = {}
+    fields: dict[str, Object] = {}
     for base in reversed(lineage(cls)[1:]):
         fields |= getattr(base, "data_fields", None) or {}
     for statement in getattr(cls.routine and cls.routine.node, "body", ()):
@@ -171,7 +171,7 @@ def declare_dataclass(cls: Class) -> None:
     cls.data_fields = fields
 
 
-def _default(cls: Class, name: str, source: ast.expr | None) -> Thing:
+def _default(cls: Class, name: str, source: ast.expr | None) -> Object:
     """A recorded class no longer holds a field's `default_factory`."""
     match source:
         case None:

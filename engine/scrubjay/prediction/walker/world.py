@@ -10,7 +10,7 @@ from scrubjay.prediction.predictions import Snapshot
 from scrubjay.prediction.snapshots import digest, write_down
 from scrubjay.prediction.walker.frames import Frame, error
 from scrubjay.prediction.walker.machine import Event
-from scrubjay.prediction.walker.objects import MISSING, Foreign, Instance, Library, Thing
+from scrubjay.prediction.walker.objects import MISSING, Unknown, Instance, Library, Object
 from scrubjay.prediction.walker.recorded.freezing import Freezer
 from scrubjay.prediction.walker.recorded.heap import Heap
 from scrubjay.prediction.walker.recorded.past import Past
@@ -31,7 +31,7 @@ class World:
         self.module_names: Mapping[str, str] = {}
         self.output: list[str] | None = None
         """Set it to a list to collect what is printed."""
-        self.reviver: Callable[[Foreign], Thing] | None = None
+        self.reviver: Callable[[Unknown], Object] | None = None
         self.notices_endless_loops = False
         self.steps_into_calls = False
         self.rewrites_asserts = False
@@ -49,7 +49,7 @@ class World:
         world.module_names = index.module_names
         return world
 
-    def builtin(self, name: str, file: str) -> Thing:
+    def builtin(self, name: str, file: str) -> Object:
         if name == "__name__":
             return self.module_names.get(file, "imported")
         if self.is_builtin(name):
@@ -61,8 +61,8 @@ class World:
     def is_builtin(self, name: str) -> bool:
         return (name in vars(builtins) and name[0] != "_") or name in ("exit", "quit")
 
-    def revive(self, value: Thing) -> Thing:
-        return self.reviver(value) if self.reviver and isinstance(value, Foreign) else value
+    def revive(self, value: Object) -> Object:
+        return self.reviver(value) if self.reviver and isinstance(value, Unknown) else value
 
     def frame_for(self, recorded: RecordedFrame) -> Frame:
         """With a real frame's variables, but not yet at any place in its code."""
@@ -86,8 +86,8 @@ class World:
         result = (freezer.value(event.value),) if has_value else ()
         return write_down(place, variables, result, freezer.lookup)
 
-    def text(self, value: Thing) -> str:
-        if isinstance(value, Foreign):
+    def text(self, value: Object) -> str:
+        if isinstance(value, Unknown):
             raise Abstention(value.reason)
         freezer = Freezer(self.heap, self.dialect)
         return text_of(freezer.value(value), freezer.lookup, _LONGEST_RESULT)

@@ -4,7 +4,7 @@ import ast
 
 from scrubjay.prediction.walker.frames import Frame, Walk, error
 from scrubjay.prediction.walker.language import expressions
-from scrubjay.prediction.walker.objects import Thing
+from scrubjay.prediction.walker.objects import Object
 from scrubjay.prediction.walker.values.attributes import (
     delete_attribute,
     get_attribute,
@@ -15,7 +15,7 @@ from scrubjay.prediction.walker.values.iteration import drain
 from scrubjay.prediction.walker.values.operators import in_place, subscript
 
 
-def _locate(frame: Frame, target: ast.expr) -> Walk[tuple[Thing, Thing]]:
+def _locate(frame: Frame, target: ast.expr) -> Walk[tuple[Object, Object]]:
     """The object that a target is part of, and its key or name there."""
     if isinstance(target, ast.Subscript):
         owner, key = yield from expressions.evaluate_all(frame, (target.value, target.slice))
@@ -29,7 +29,7 @@ def _locate(frame: Frame, target: ast.expr) -> Walk[tuple[Thing, Thing]]:
     return owner, key
 
 
-def _store(frame: Frame, target: ast.expr, owner: Thing, key: Thing, value: Thing) -> Walk[None]:
+def _store(frame: Frame, target: ast.expr, owner: Object, key: Object, value: Object) -> Walk[None]:
     if isinstance(target, ast.Subscript):
         yield from subscript(frame, "set", owner, key, value)
     elif isinstance(target, ast.Attribute):
@@ -38,7 +38,7 @@ def _store(frame: Frame, target: ast.expr, owner: Thing, key: Thing, value: Thin
         frame.store(key, value)
 
 
-def assign(frame: Frame, target: ast.expr, value: Thing) -> Walk[None]:
+def assign(frame: Frame, target: ast.expr, value: Object) -> Walk[None]:
     if isinstance(target, ast.Starred):
         yield from assign(frame, target.value, value)
     elif isinstance(target, ast.Tuple | ast.List):
@@ -50,7 +50,7 @@ def assign(frame: Frame, target: ast.expr, value: Thing) -> Walk[None]:
         yield from _store(frame, target, owner, key, value)
 
 
-def _unpack(frame: Frame, target: ast.Tuple | ast.List, value: Thing) -> Walk[list[Thing]]:
+def _unpack(frame: Frame, target: ast.Tuple | ast.List, value: Object) -> Walk[list[Object]]:
     wanted = len(target.elts)
     star = next((i for i, part in enumerate(target.elts) if isinstance(part, ast.Starred)), None)
     items = yield from drain(frame, value, wanted + 1 if star is None else None)

@@ -4,12 +4,12 @@ import ast
 
 from scrubjay.prediction.walker.frames import Enter, Frame, Thrown, Walk, Yielded
 from scrubjay.prediction.walker.language import assignment, expressions
-from scrubjay.prediction.walker.objects import MISSING, Scope, Thing
+from scrubjay.prediction.walker.objects import MISSING, Scope, Object
 from scrubjay.prediction.walker.syntax.routines import Comprehension
 from scrubjay.prediction.walker.values.iteration import END, Cursor, Generator, iterate
 
 
-def evaluate(frame: Frame, node: Comprehension) -> Walk[Thing]:
+def evaluate(frame: Frame, node: Comprehension) -> Walk[Object]:
     routine = frame.routine.outline.routines[node]
     inlined = frame.world.dialect.inlines_comprehensions and not routine.is_generator
     if not inlined:
@@ -25,7 +25,7 @@ def evaluate(frame: Frame, node: Comprehension) -> Walk[Thing]:
     return Generator(inner) if routine.is_generator else (yield Enter(inner))
 
 
-def _inline(frame: Frame, node: Comprehension, source: Cursor, names: set[str]) -> Walk[Thing]:
+def _inline(frame: Frame, node: Comprehension, source: Cursor, names: set[str]) -> Walk[Object]:
     """Its variables live in the enclosing frame, and hide any of the same names until it ends."""
     hidden = {name: frame.scope.names.pop(name, MISSING) for name in names}
     owned, frame.scope.owned = frame.scope.owned, {*frame.scope.owned, *names}
@@ -46,8 +46,8 @@ def _inline(frame: Frame, node: Comprehension, source: Cursor, names: set[str]) 
     return result
 
 
-def run(frame: Frame, node: Comprehension, source: Cursor) -> Walk[Thing]:
-    results: list[Thing] = []
+def run(frame: Frame, node: Comprehension, source: Cursor) -> Walk[Object]:
+    results: list[Object] = []
     yield from frame.at(node.lineno)
     yield from _clause(frame, node, 0, source, results)
     if isinstance(node, ast.GeneratorExp):
@@ -60,7 +60,7 @@ def run(frame: Frame, node: Comprehension, source: Cursor) -> Walk[Thing]:
 
 
 def _clause(
-    frame: Frame, node: Comprehension, number: int, source: Cursor, results: list[Thing]
+    frame: Frame, node: Comprehension, number: int, source: Cursor, results: list[Object]
 ) -> Walk[None]:
     clause, inner = node.generators[number], node.generators[number + 1 :]
     modern = frame.world.dialect.loops_on_the_iterables_line
@@ -94,7 +94,7 @@ def _tail_line(frame: Frame, node: Comprehension) -> int:
     return line
 
 
-def _produce(frame: Frame, node: Comprehension, results: list[Thing]) -> Walk[None]:
+def _produce(frame: Frame, node: Comprehension, results: list[Object]) -> Walk[None]:
     if isinstance(node, ast.DictComp):
         key, value = yield from expressions.evaluate_all(frame, (node.key, node.value))
         results.append((expressions.hashable(frame, key), value))

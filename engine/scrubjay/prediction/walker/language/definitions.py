@@ -8,7 +8,7 @@ import sys
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.walker.frames import Enter, Frame, Walk
 from scrubjay.prediction.walker.language.expressions import evaluate_all, make_function
-from scrubjay.prediction.walker.objects import MISSING, Class, Library, Scope, Thing
+from scrubjay.prediction.walker.objects import MISSING, Class, Library, Scope, Object
 from scrubjay.prediction.walker.values.attributes import library_member
 from scrubjay.prediction.walker.values.calls import call
 from scrubjay.prediction.walker.values.members import class_member
@@ -16,7 +16,7 @@ from scrubjay.prediction.walker.values.members import class_member
 
 def define(frame: Frame, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> Walk[None]:
     decorators = yield from evaluate_all(frame, node.decorator_list)
-    made: Thing
+    made: Object
     if isinstance(node, ast.ClassDef):
         made = yield from _make_class(frame, node)
     else:

@@ -9,7 +9,7 @@ from typing import Any
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.walker.frames import Enter, Frame, Thrown, Walk, Yielded, error
 from scrubjay.prediction.walker.language import comprehensions
-from scrubjay.prediction.walker.objects import MISSING, Function, Instance, Library, Thing
+from scrubjay.prediction.walker.objects import MISSING, Function, Instance, Library, Object
 from scrubjay.prediction.walker.syntax.routines import Definition, parameters
 from scrubjay.prediction.walker.values import calls
 from scrubjay.prediction.walker.values.attributes import get_attribute
@@ -28,7 +28,7 @@ SYMBOLS: dict[type, str] = {
 }  # fmt: skip
 
 
-def evaluate(frame: Frame, node: ast.expr) -> Walk[Thing]:
+def evaluate(frame: Frame, node: ast.expr) -> Walk[Object]:
     evaluator = _EVALUATORS.get(type(node))
     if evaluator is None:
         raise Abstention(f"The predictor does not follow `{type(node).__name__}` expressions.")
@@ -61,7 +61,7 @@ def jump_line(condition: ast.expr, line: int) -> int:
     return condition.lineno if isinstance(condition, ast.Compare) else line
 
 
-def _literal(node: ast.expr) -> Thing:
+def _literal(node: ast.expr) -> Object:
     """The value of a constant, a negative number or a tuple of them, or `MISSING`."""
     match node:
         case ast.Constant(value=value):
@@ -79,17 +79,17 @@ def _all_literal(nodes: Iterable[ast.expr | None]) -> bool:
     return all(node is not None and _literal(node) is not MISSING for node in nodes)
 
 
-def _constant(frame: Frame, node: ast.expr) -> Walk[Thing]:
+def _constant(frame: Frame, node: ast.expr) -> Walk[Object]:
     yield from frame.at(node.lineno)
     return _literal(node)
 
 
-def _name(frame: Frame, node: ast.Name) -> Walk[Thing]:
+def _name(frame: Frame, node: ast.Name) -> Walk[Object]:
     yield from frame.at(node.lineno)
     return frame.load(node.id)
 
 
-def evaluate_all(frame: Frame, nodes: Sequence[ast.expr]) -> Walk[list[Thing]]:
+def evaluate_all(frame: Frame, nodes: Sequence[ast.expr]) -> Walk[list[Object]]:
     values = []
     for node in nodes:
         if isinstance(node, ast.Starred):
@@ -99,7 +99,7 @@ def evaluate_all(frame: Frame, nodes: Sequence[ast.expr]) -> Walk[list[Thing]]:
     return values
 
 
-def _display(frame: Frame, node: ast.List | ast.Tuple | ast.Set) -> Walk[Thing]:
+def _display(frame: Frame, node: ast.List | ast.Tuple | ast.Set) -> Walk[Object]:
     folded = (isinstance(node, ast.Tuple) or len(node.elts) > 2) and _all_literal(node.elts)
     items = (
         list(map(_literal, node.elts)) if folded else (yield from evaluate_all(frame, node.elts))
@@ -110,7 +110,7 @@ def _display(frame: Frame, node: ast.List | ast.Tuple | ast.Set) -> Walk[Thing]:
     return items if isinstance(node, ast.List) else tuple(items)
 
 
-def hashable(frame: Frame, key: Thing) -> Thing:
+def hashable(frame: Frame, key: Object) -> Object:
     if has_own_equality(frame, key):
         raise unknowable(Library("keys that define their own equality"))
     try:
@@ -120,7 +120,7 @@ def hashable(frame: Frame, key: Thing) -> Thing:
     return key
 
 
-def _dict(frame: Frame, node: ast.Dict) -> Walk[Thing]:
+def _dict(frame: Frame, node: ast.Dict) -> Walk[Object]:
     # Constant keys are loaded last, as one tuple. Long displays are built entry by entry.
     piecemeal = len(node.keys) > 15
     keys_last = len(node.keys) > 1 and not piecemeal and _all_literal(node.keys)
@@ -139,7 +139,7 @@ def _dict(frame: Frame, node: ast.Dict) -> Walk[Thing]:
     return result
 
 
-def _unary(frame: Frame, node: ast.UnaryOp) -> Walk[Thing]:
+def _unary(frame: Frame, node: ast.UnaryOp) -> Walk[Object]:
     if _literal(node) is not MISSING:
         return (yield from _constant(frame, node))
     operand = yield from evaluate(frame, node.operand)
@@ -147,14 +147,14 @@ def _unary(frame: Frame, node: ast.UnaryOp) -> Walk[Thing]:
     return (yield from unary(frame, SYMBOLS[type(node.op)], operand))
 
 
-def _binary(frame: Frame, node: ast.BinOp) -> Walk[Thing]:
+def _binary(frame: Frame, node: ast.BinOp) -> Walk[Object]:
     left = yield from evaluate(frame, node.left)
     right = yield from evaluate(frame, node.right)
     yield from frame.at(node.lineno)
     return (yield from binary(frame, SYMBOLS[type(node.op)], left, right))
 
 
-def _boolean(frame: Frame, node: ast.BoolOp) -> Walk[Thing]:
+def _boolean(frame: Frame, node: ast.BoolOp) -> Walk[Object]:
     for operand in node.values[:-1]:
         value = yield from evaluate(frame, operand)
         yield from frame.at(node.lineno)
@@ -163,9 +163,9 @@ def _boolean(frame: Frame, node: ast.BoolOp) -> Walk[Thing]:
     return (yield from evaluate(frame, node.values[-1]))
 
 
-def _comparison(frame: Frame, node: ast.Compare) -> Walk[Thing]:
+def _comparison(frame: Frame, node: ast.Compare) -> Walk[Object]:
     left = yield from evaluate(frame, node.left)
-    result: Thing = True
+    result: Object = True
     for operator, operand in zip(node.ops, node.comparators, strict=True):
         if not (yield from truth(frame, result)):
             break
@@ -176,7 +176,7 @@ def _comparison(frame: Frame, node: ast.Compare) -> Walk[Thing]:
     return result
 
 
-def _conditional(frame: Frame, node: ast.IfExp) -> Walk[Thing]:
+def _conditional(frame: Frame, node: ast.IfExp) -> Walk[Object]:
     chosen = node.body if (yield from decide(frame, node.test, node.lineno)) else node.orelse
     return (yield from evaluate(frame, chosen))
 
@@ -186,29 +186,29 @@ def attribute_line(frame: Frame, node: ast.expr) -> int:
     return (node.end_lineno if modern else None) or node.lineno
 
 
-def _attribute(frame: Frame, node: ast.Attribute) -> Walk[Thing]:
+def _attribute(frame: Frame, node: ast.Attribute) -> Walk[Object]:
     owner = yield from evaluate(frame, node.value)
     yield from frame.at(attribute_line(frame, node))
     return (yield from get_attribute(frame, owner, frame.routine.mangled(node.attr)))
 
 
-def _subscript(frame: Frame, node: ast.Subscript) -> Walk[Thing]:
+def _subscript(frame: Frame, node: ast.Subscript) -> Walk[Object]:
     container, key = yield from evaluate_all(frame, (node.value, node.slice))
     yield from frame.at(node.lineno)
     return (yield from get_item(frame, container, key))
 
 
-def _slice(frame: Frame, node: ast.Slice) -> Walk[Thing]:
+def _slice(frame: Frame, node: ast.Slice) -> Walk[Object]:
     bounds = []
     for bound in (node.lower, node.upper, node.step):
         bounds.append(bound and (yield from evaluate(frame, bound)))
     return slice(*bounds)
 
 
-def _call(frame: Frame, node: ast.Call) -> Walk[Thing]:
+def _call(frame: Frame, node: ast.Call) -> Walk[Object]:
     callee = yield from evaluate(frame, node.func)
     arguments = yield from evaluate_all(frame, node.args)
-    keywords: dict[str, Thing] = {}
+    keywords: dict[str, Object] = {}
     for keyword in node.keywords:
         value = yield from evaluate(frame, keyword.value)
         if keyword.arg is None and not isinstance(value, dict):
@@ -231,7 +231,7 @@ def _on_imported_name(frame: Frame, node: ast.Attribute) -> bool:
     )
 
 
-def discard(frame: Frame, generator: Thing) -> Walk[None]:
+def discard(frame: Frame, generator: Object) -> Walk[None]:
     """Python closes a generator when the last reference to it goes."""
     reported = frame.world.dialect.reports_closing_idle_generators
     if isinstance(generator, Generator) and not generator.finished and reported:
@@ -239,7 +239,7 @@ def discard(frame: Frame, generator: Thing) -> Walk[None]:
             yield Enter(generator.frame, Thrown(Instance(Library("GeneratorExit"))))
 
 
-def _f_string(frame: Frame, node: ast.JoinedStr) -> Walk[Thing]:
+def _f_string(frame: Frame, node: ast.JoinedStr) -> Walk[Object]:
     parts = []
     for part in node.values:
         if not isinstance(part, ast.FormattedValue):
@@ -260,7 +260,7 @@ def _f_string(frame: Frame, node: ast.JoinedStr) -> Walk[Thing]:
     return text
 
 
-def _named(frame: Frame, node: ast.NamedExpr) -> Walk[Thing]:
+def _named(frame: Frame, node: ast.NamedExpr) -> Walk[Object]:
     value = yield from evaluate(frame, node.value)
     yield from frame.at(node.lineno)
     frame.store(node.target.id, value)
@@ -284,13 +284,13 @@ def make_function(frame: Frame, node: Definition) -> Walk[Function]:
     return function
 
 
-def hand_back(frame: Frame, node: ast.Yield, listens: bool = True) -> Walk[Thing]:
+def hand_back(frame: Frame, node: ast.Yield, listens: bool = True) -> Walk[Object]:
     value = (yield from evaluate(frame, node.value)) if node.value else None
     yield from frame.at(node.lineno)
     return (yield Yielded(value, listens))
 
 
-def _delegate(frame: Frame, node: ast.YieldFrom) -> Walk[Thing]:
+def _delegate(frame: Frame, node: ast.YieldFrom) -> Walk[Object]:
     cursor = yield from iterate(frame, (yield from evaluate(frame, node.value)))
     yield from frame.at(node.lineno)
     while (item := (yield from cursor.advance(frame))) is not END:
@@ -299,11 +299,11 @@ def _delegate(frame: Frame, node: ast.YieldFrom) -> Walk[Thing]:
     return cursor.finished.value if isinstance(cursor, Generator) and cursor.finished else None
 
 
-def _comprehension(frame: Frame, node: Any) -> Walk[Thing]:
+def _comprehension(frame: Frame, node: Any) -> Walk[Object]:
     return comprehensions.evaluate(frame, node)
 
 
-_EVALUATORS: dict[type, Callable[[Frame, Any], Walk[Thing]]] = {
+_EVALUATORS: dict[type, Callable[[Frame, Any], Walk[Object]]] = {
     ast.Constant: _constant,
     ast.Name: _name,
     ast.List: _display,

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 from scrubjay.prediction.walker.frames import Frame, Walk
 from scrubjay.prediction.walker.language.expressions import evaluate, evaluate_all
-from scrubjay.prediction.walker.objects import MISSING, Class, Thing
+from scrubjay.prediction.walker.objects import MISSING, Class, Object
 from scrubjay.prediction.walker.values.attributes import get_attribute
 from scrubjay.prediction.walker.values.library import is_instance
 from scrubjay.prediction.walker.values.members import class_member, unknowable
 from scrubjay.prediction.walker.values.operators import binary, require_known, truth
 
-Bindings = dict[str | None, Thing]
+Bindings = dict[str | None, Object]
 
 
-def matches(frame: Frame, pattern: ast.pattern, subject: Thing, found: Bindings) -> Walk[bool]:
+def matches(frame: Frame, pattern: ast.pattern, subject: Object, found: Bindings) -> Walk[bool]:
     yield from frame.at(pattern.lineno)
     if isinstance(pattern, ast.MatchAs):
         found[pattern.name] = subject
@@ -40,7 +40,7 @@ def matches(frame: Frame, pattern: ast.pattern, subject: Thing, found: Bindings)
 
 
 def _each(
-    frame: Frame, parts: Sequence[ast.pattern], values: Sequence[Thing], found: Bindings
+    frame: Frame, parts: Sequence[ast.pattern], values: Sequence[Object], found: Bindings
 ) -> Walk[bool]:
     for part, value in zip(parts, values, strict=False):
         if not (yield from matches(frame, part, value, found)):
@@ -49,7 +49,7 @@ def _each(
 
 
 def _sequence(
-    frame: Frame, parts: list[ast.pattern], items: list[Thing], found: Bindings
+    frame: Frame, parts: list[ast.pattern], items: list[Object], found: Bindings
 ) -> Walk[bool]:
     for index, part in enumerate(parts):
         if isinstance(part, ast.MatchStar):
@@ -63,7 +63,7 @@ def _sequence(
 
 
 def _mapping(
-    frame: Frame, pattern: ast.MatchMapping, subject: dict[Thing, Thing], found: Bindings
+    frame: Frame, pattern: ast.MatchMapping, subject: dict[Object, Object], found: Bindings
 ) -> Walk[bool]:
     rest, values = dict(subject), []
     for key in (yield from evaluate_all(frame, pattern.keys)):
@@ -74,7 +74,7 @@ def _mapping(
     return (yield from _each(frame, pattern.patterns, values, found))
 
 
-def _instance(frame: Frame, pattern: ast.MatchClass, subject: Thing, found: Bindings) -> Walk[bool]:
+def _instance(frame: Frame, pattern: ast.MatchClass, subject: Object, found: Bindings) -> Walk[bool]:
     cls = yield from evaluate(frame, pattern.cls)
     if not (yield from truth(frame, is_instance(frame, subject, cls))):
         return False

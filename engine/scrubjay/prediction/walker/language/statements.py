@@ -1,4 +1,4 @@
-"""Running statements. Each compound one comes in parts, so that `entry` can join it midway."""
+"""Running statements. Each compound one comes in parts, so that `midway` can join it midway."""
 
 import ast
 from collections.abc import Callable, Sequence
@@ -13,10 +13,10 @@ from scrubjay.prediction.walker.language.expressions import decide, discard, eva
 from scrubjay.prediction.walker.language.patterns import Bindings, matches
 from scrubjay.prediction.walker.objects import (
     Class,
-    Foreign,
+    Unknown,
     Instance,
     Library,
-    Thing,
+    Object,
     is_a,
     lineage,
 )
@@ -40,7 +40,7 @@ class Continue(Jump):
 
 
 class Return(Jump):
-    def __init__(self, value: Thing) -> None:
+    def __init__(self, value: Object) -> None:
         self.value = value
 
 
@@ -48,7 +48,7 @@ class Endless(Exception):
     """A loop has come back to a state that it was in before."""
 
 
-def run_routine(frame: Frame) -> Walk[Thing]:
+def run_routine(frame: Frame) -> Walk[Object]:
     node = frame.routine.node
     if isinstance(node, Comprehension):
         return (yield from reporting(comprehensions.run(frame, node, frame.source)))
@@ -65,7 +65,7 @@ def run_routine(frame: Frame) -> Walk[Thing]:
     return (yield from returning(frame, run_block(frame, body)))
 
 
-def returning(frame: Frame, body: Walk[None]) -> Walk[Thing]:
+def returning(frame: Frame, body: Walk[None]) -> Walk[Object]:
     try:
         yield from body
     except Return as finished:
@@ -77,7 +77,7 @@ def returning(frame: Frame, body: Walk[None]) -> Walk[Thing]:
     return None
 
 
-def reporting(walk: Walk[Thing]) -> Walk[Thing]:
+def reporting(walk: Walk[Object]) -> Walk[Object]:
     """Give the `exception` step, once a frame, before any handler runs."""
     try:
         return (yield from walk)
@@ -148,7 +148,7 @@ def _raise(frame: Frame, node: ast.Raise) -> Walk[None]:
     if node.cause:
         yield from evaluate(frame, node.cause)
     yield from frame.at(node.lineno)
-    if isinstance(exception, Class | Library | Foreign):
+    if isinstance(exception, Class | Library | Unknown):
         exception = yield from call(frame, exception, ())
     raise Thrown(exception) if is_a(exception, "BaseException") else error("TypeError")
 
@@ -271,7 +271,7 @@ def catch(frame: Frame, node: ast.Try, body: Walk[None]) -> Walk[None]:
 
 
 def choose_handler(
-    frame: Frame, handlers: Sequence[ast.ExceptHandler], exception: Thing
+    frame: Frame, handlers: Sequence[ast.ExceptHandler], exception: Object
 ) -> Walk[None]:
     for handler in handlers:
         yield from frame.at(handler.lineno)
@@ -283,7 +283,7 @@ def choose_handler(
     raise Thrown(exception, reported=True)
 
 
-def _catches(wanted: Thing, exception: Thing) -> bool:
+def _catches(wanted: Object, exception: Object) -> bool:
     if not isinstance(exception, Instance):
         raise unknowable(exception)
     classes = wanted if isinstance(wanted, tuple) else (wanted,)
@@ -294,7 +294,7 @@ def _catches(wanted: Thing, exception: Thing) -> bool:
 
 
 def handle(
-    frame: Frame, handler: ast.ExceptHandler, exception: Callable[[], Thing], body: Walk[None]
+    frame: Frame, handler: ast.ExceptHandler, exception: Callable[[], Object], body: Walk[None]
 ) -> Walk[None]:
     def leave() -> None:
         frame.handling.pop()
@@ -322,16 +322,16 @@ def _with(frame: Frame, node: ast.With, first: int = 0) -> Walk[None]:
     return (yield from within(frame, node, lambda: manager, _with(frame, node, first + 1)))
 
 
-def _context_method(frame: Frame, manager: Thing, name: str) -> Thing:
+def _context_method(frame: Frame, manager: Object, name: str) -> Object:
     if (method := special(frame, manager, name)) is None:
         raise unknowable(manager)
     return method
 
 
 def within(
-    frame: Frame, node: ast.With, manager: Callable[[], Thing], body: Walk[None]
+    frame: Frame, node: ast.With, manager: Callable[[], Object], body: Walk[None]
 ) -> Walk[None]:
-    def leave(*details: Thing) -> Walk[Thing]:
+    def leave(*details: Object) -> Walk[Object]:
         if frame.world.dialect.revisits_with:
             yield from frame.at(node.lineno)
         method = _context_method(frame, manager(), "__exit__")

@@ -11,7 +11,7 @@ from scrubjay.prediction.walker.objects import (
     Class,
     Deque,
     Descriptor,
-    Foreign,
+    Unknown,
     Function,
     Instance,
     Library,
@@ -19,7 +19,7 @@ from scrubjay.prediction.walker.objects import (
     Module,
     NamedTuple,
     Table,
-    Thing,
+    Object,
     View,
     is_a,
 )
@@ -46,77 +46,77 @@ class Freezer:
     def __init__(self, heap: Heap, dialect: Dialect) -> None:
         self._heap = heap
         self._dialect = dialect
-        self._new: dict[int, tuple[Ref, Thing]] = {}
-        self._things: dict[int, Thing] = {}
+        self._new: dict[int, tuple[Ref, Object]] = {}
+        self._objects: dict[int, Object] = {}
 
-    def value(self, thing: Thing) -> Value:
+    def value(self, obj: Object) -> Value:
         frozen: Value
-        if isinstance(thing, _SCALARS):
-            frozen = thing
-        elif isinstance(thing, int | str | bytes):
-            cell = encode(thing)
+        if isinstance(obj, _SCALARS):
+            frozen = obj
+        elif isinstance(obj, int | str | bytes):
+            cell = encode(obj)
             frozen = decode(list(cell) if isinstance(cell, tuple) else cell)
-        elif isinstance(thing, Foreign | Module):
-            frozen = thing.value
-        elif isinstance(thing, Library):
-            frozen = thing.recorded or Opaque("object", _library_text(thing.name))
-        elif isinstance(thing, type):
-            frozen = Opaque("type", repr(thing))
-        elif (number := self._heap.number_of(thing)) is not None:
+        elif isinstance(obj, Unknown | Module):
+            frozen = obj.value
+        elif isinstance(obj, Library):
+            frozen = obj.recorded or Opaque("object", _library_text(obj.name))
+        elif isinstance(obj, type):
+            frozen = Opaque("type", repr(obj))
+        elif (number := self._heap.number_of(obj)) is not None:
             frozen = Ref(number)
         else:
-            frozen, _ = self._new.setdefault(id(thing), (Ref(-1 - len(self._new)), thing))
-            self._things[frozen.number] = thing
+            frozen, _ = self._new.setdefault(id(obj), (Ref(-1 - len(self._new)), obj))
+            self._objects[frozen.number] = obj
         return frozen
 
     def lookup(self, ref: Ref) -> HeapObject:
-        thing = self._things[ref.number] if ref.number < 0 else self._heap.loaded(ref)
-        if thing is MISSING or (ref.number >= 0 and isinstance(thing, Function | Class | tuple)):
+        obj = self._objects[ref.number] if ref.number < 0 else self._heap.loaded(ref)
+        if obj is MISSING or (ref.number >= 0 and isinstance(obj, Function | Class | tuple)):
             return self._heap.state.object(ref)
-        whole = self._object(thing, HeapObject(ref.number, "other", "object", "builtins"))
+        whole = self._object(obj, HeapObject(ref.number, "other", "object", "builtins"))
         return replace(whole, length=len(whole.items) + len(whole.entries))
 
-    def _object(self, thing: Thing, blank: HeapObject) -> HeapObject:
-        if isinstance(thing, list | tuple | set | frozenset | dict):
-            return self._container(thing, blank)
-        if isinstance(thing, Instance):
-            return self._instance(thing, blank)
-        if isinstance(thing, Function):
-            return replace(blank, kind="function", label=thing.routine.qualified_name)
-        if isinstance(thing, Class):
-            return replace(blank, kind="class", label=thing.name)
-        if isinstance(thing, Method) and isinstance(thing.function, Function):
-            return replace(blank, kind="method", fields={"__func__": self.value(thing.function)})
-        if isinstance(thing, Method):
-            return replace(blank, kind="method", label=str(thing.function))
-        if isinstance(thing, View):
-            of = {"of": self.value(thing.mapping)}
-            return replace(blank, type_name=f"dict_{thing.part}", fields=of)
-        if isinstance(thing, Descriptor) and thing.kind != "factory":
-            pair = {"fget": thing.function, "fset": thing.setter}
-            fields = pair if thing.kind == "property" else {"__func__": thing.function}
+    def _object(self, obj: Object, blank: HeapObject) -> HeapObject:
+        if isinstance(obj, list | tuple | set | frozenset | dict):
+            return self._container(obj, blank)
+        if isinstance(obj, Instance):
+            return self._instance(obj, blank)
+        if isinstance(obj, Function):
+            return replace(blank, kind="function", label=obj.routine.qualified_name)
+        if isinstance(obj, Class):
+            return replace(blank, kind="class", label=obj.name)
+        if isinstance(obj, Method) and isinstance(obj.function, Function):
+            return replace(blank, kind="method", fields={"__func__": self.value(obj.function)})
+        if isinstance(obj, Method):
+            return replace(blank, kind="method", label=str(obj.function))
+        if isinstance(obj, View):
+            of = {"of": self.value(obj.mapping)}
+            return replace(blank, type_name=f"dict_{obj.part}", fields=of)
+        if isinstance(obj, Descriptor) and obj.kind != "factory":
+            pair = {"fget": obj.function, "fset": obj.setter}
+            fields = pair if obj.kind == "property" else {"__func__": obj.function}
             return replace(
-                blank, kind="instance", type_name=thing.kind, fields=self._fields(fields)
+                blank, kind="instance", type_name=obj.kind, fields=self._fields(fields)
             )
-        return replace(blank, label=_label(thing))
+        return replace(blank, label=_label(obj))
 
-    def _fields(self, fields: dict[str, Thing]) -> dict[str, Value]:
+    def _fields(self, fields: dict[str, Object]) -> dict[str, Value]:
         return {name: self.value(each) for name, each in fields.items()}
 
-    def _container(self, thing: Thing, blank: HeapObject) -> HeapObject:
-        if isinstance(thing, dict):
-            entries = [(self.value(key), self.value(each)) for key, each in thing.items()]
+    def _container(self, obj: Object, blank: HeapObject) -> HeapObject:
+        if isinstance(obj, dict):
+            entries = [(self.value(key), self.value(each)) for key, each in obj.items()]
             plain = replace(blank, kind="dict", type_name="dict", entries=entries)
-            return self._table(thing, plain) if isinstance(thing, Table) else plain
-        members = thing
-        if isinstance(thing, set | frozenset):
-            members = self._heap.recorded_order(thing) or _likely_order(thing)
+            return self._table(obj, plain) if isinstance(obj, Table) else plain
+        members = obj
+        if isinstance(obj, set | frozenset):
+            members = self._heap.recorded_order(obj) or _likely_order(obj)
         items = [self.value(each) for each in members]
-        if isinstance(thing, Deque):
+        if isinstance(obj, Deque):
             return replace(
                 blank, kind="deque", type_name="deque", type_module="collections", items=items
             )
-        name: Thing = "tuple" if isinstance(thing, NamedTuple) else type(thing).__name__
+        name: Object = "tuple" if isinstance(obj, NamedTuple) else type(obj).__name__
         return replace(blank, kind=name, type_name=name, items=items)
 
     def _table(self, table: Table, plain: HeapObject) -> HeapObject:
@@ -136,18 +136,18 @@ class Freezer:
         return replace(blank, kind="exception", type_name=name, items=items)
 
 
-def _likely_order(members: set[Thing] | frozenset[Thing]) -> list[Thing]:
+def _likely_order(members: set[Object] | frozenset[Object]) -> list[Object]:
     return list(members) if all(type(m) is int for m in members) else sorted(members, key=repr)
 
 
-def _label(thing: Thing) -> str:
-    if isinstance(thing, Generator):
-        return f"<generator object {thing.frame.routine.qualified_name}>"
-    if isinstance(thing, Cursor):
-        return f"<{thing.type_name} object>"
-    if isinstance(thing, slice):
-        return repr(thing)
-    return "<dataclasses.Field object>" if isinstance(thing, Descriptor) else "<super object>"
+def _label(obj: Object) -> str:
+    if isinstance(obj, Generator):
+        return f"<generator object {obj.frame.routine.qualified_name}>"
+    if isinstance(obj, Cursor):
+        return f"<{obj.type_name} object>"
+    if isinstance(obj, slice):
+        return repr(obj)
+    return "<dataclasses.Field object>" if isinstance(obj, Descriptor) else "<super object>"
 
 
 def _library_text(name: str) -> str:
@@ -163,5 +163,5 @@ def _library_text(name: str) -> str:
         raise Abstention(f"The model does not know {name}.")
     if not isinstance(real, type | FunctionType | BuiltinFunctionType | ModuleType):
         return fixed_label(real) if module else repr(real)
-    cell: Thing = encode(real)
+    cell: Object = encode(real)
     return str(cell[2])

@@ -16,7 +16,7 @@ from scrubjay.prediction.walker.objects import (
     Instance,
     Module,
     Scope,
-    Thing,
+    Object,
 )
 from scrubjay.prediction.walker.recorded import loading
 from scrubjay.prediction.walker.syntax.program import Program
@@ -33,20 +33,20 @@ class Heap:
     def __init__(self, program: Program, module_scopes: Mapping[str, int]) -> None:
         self.program = program
         self.module_scopes = module_scopes
-        self._objects: dict[int, Thing] = {}
+        self._objects: dict[int, Object] = {}
         self._numbers: dict[int, int] = {}
         self._current: set[int] = set()
         """The objects whose contents belong to this step."""
         self._scopes: dict[int, Scope] = {}
         self._closures: dict[int, Scope] = {}
 
-    def read(self, holder: dict[str, Thing], name: str) -> Thing:
+    def read(self, holder: dict[str, Object], name: str) -> Object:
         value = holder[name]
         if isinstance(value, Ref | Opaque | Cut):
             value = holder[name] = self.load(value)
         return value
 
-    def load(self, value: Value) -> Thing:
+    def load(self, value: Value) -> Object:
         if not isinstance(value, Ref):
             return loading.scalar(value)
         number = value.number
@@ -60,20 +60,20 @@ class Heap:
             if not loading.is_refillable(made) and recorded.kind not in ("tuple", "frozenset"):
                 return made
             self._numbers[id(self._objects.setdefault(number, made))] = number
-        thing = self._objects[number]
+        obj = self._objects[number]
         self._current.add(number)
-        if not loading.fill(self, thing, recorded):
+        if not loading.fill(self, obj, recorded):
             self._current.discard(number)
-            return loading.foreign(recorded)
-        return thing
+            return loading.unknown(recorded)
+        return obj
 
-    def number_of(self, thing: Thing) -> int | None:
-        return self._numbers.get(id(thing))
+    def number_of(self, obj: Object) -> int | None:
+        return self._numbers.get(id(obj))
 
-    def loaded(self, ref: Ref) -> Thing:
+    def loaded(self, ref: Ref) -> Object:
         return self._objects[ref.number] if ref.number in self._current else MISSING
 
-    def recorded_order(self, members: set[Thing] | frozenset[Thing]) -> list[Thing] | None:
+    def recorded_order(self, members: set[Object] | frozenset[Object]) -> list[Object] | None:
         """The order in which a set gave its members, if it is as it was recorded."""
         if (number := self.number_of(members)) is None:
             return None
@@ -122,7 +122,7 @@ class Heap:
                 return self.scope_of(frame, parent)
         return None
 
-    def receiver_of(self, frame: RecordedFrame) -> Thing:
+    def receiver_of(self, frame: RecordedFrame) -> Object:
         first = next(iter(frame.code.parameters), "")
         return self.load(frame.variables[first]) if first in frame.variables else MISSING
 
@@ -148,7 +148,7 @@ class Heap:
     @contextmanager
     def visiting(self, state: State) -> Iterator[None]:
         home, current = self.state, self._current
-        contents = [(thing, _contents(thing)) for thing in map(self._objects.get, current)]
+        contents = [(obj, _contents(obj)) for obj in map(self._objects.get, current)]
         scopes = {*self._scopes.values(), *self._closures.values()}
         names = [(scope, dict(scope.names)) for scope in scopes]
         self._arrive(state)
@@ -157,8 +157,8 @@ class Heap:
         finally:
             newly_loaded = self._current - current
             self.state, self._current = home, current
-            for thing, held in contents:
-                _put_back(thing, held)
+            for obj, held in contents:
+                _put_back(obj, held)
             for scope, held in names:
                 scope.names = held
             for number, scope in self._scopes.items():
@@ -168,19 +168,19 @@ class Heap:
                 self.load(Ref(number))
 
 
-def _contents(thing: Thing) -> Any:
-    if isinstance(thing, Instance | Class | Function):
-        return dict(thing.fields)
-    if isinstance(thing, dict):
-        return dict(thing)
-    return list(thing) if isinstance(thing, list | set) else None
+def _contents(obj: Object) -> Any:
+    if isinstance(obj, Instance | Class | Function):
+        return dict(obj.fields)
+    if isinstance(obj, dict):
+        return dict(obj)
+    return list(obj) if isinstance(obj, list | set) else None
 
 
-def _put_back(thing: Thing, held: Any) -> None:
-    if isinstance(thing, Instance | Class | Function):
-        thing.fields = held
-    elif isinstance(thing, list):
-        thing[:] = held
-    elif isinstance(thing, dict | set):
-        thing.clear()
-        thing.update(held)
+def _put_back(obj: Object, held: Any) -> None:
+    if isinstance(obj, Instance | Class | Function):
+        obj.fields = held
+    elif isinstance(obj, list):
+        obj[:] = held
+    elif isinstance(obj, dict | set):
+        obj.clear()
+        obj.update(held)

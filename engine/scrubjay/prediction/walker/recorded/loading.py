@@ -7,14 +7,14 @@ from scrubjay.prediction.walker.objects import (
     Class,
     Deque,
     Descriptor,
-    Foreign,
+    Unknown,
     Function,
     Instance,
     Library,
     Method,
     NamedTuple,
     Table,
-    Thing,
+    Object,
     View,
     declare_dataclass,
 )
@@ -28,17 +28,17 @@ _TABLES = ("defaultdict", "Counter", "OrderedDict")
 _GENERATED = ("__init__", "__repr__", "__eq__", "__replace__")
 
 
-def scalar(value: Value) -> Thing:
+def scalar(value: Value) -> Object:
     if isinstance(value, Cut):
-        return Foreign(value, f"A value of type {value.type_name} is too large for the model.")
+        return Unknown(value, f"A value of type {value.type_name} is too large for the model.")
     if not isinstance(value, Opaque):
         return value
     if value.name or value.text in ("NotImplemented", "Ellipsis"):
         return Library(value.name.removeprefix("builtins.") or value.text, value)
-    return Foreign(value, f"The model does not know values of type {value.type_name}.")
+    return Unknown(value, f"The model does not know values of type {value.type_name}.")
 
 
-def foreign(recorded: HeapObject) -> Foreign:
+def unknown(recorded: HeapObject) -> Unknown:
     name = recorded.type_name
     if recorded.stale:
         reason = f"The recording is not sure what this {name} holds."
@@ -50,18 +50,18 @@ def foreign(recorded: HeapObject) -> Foreign:
         reason = f"The recording does not show how far this {name} has got."
     else:
         reason = f"The model does not know values of type {name}."
-    return Foreign(Ref(recorded.number), reason)
+    return Unknown(Ref(recorded.number), reason)
 
 
-def is_refillable(thing: Thing) -> bool:
-    return isinstance(thing, list | dict | set | Instance | Class | Function)
+def is_refillable(obj: Object) -> bool:
+    return isinstance(obj, list | dict | set | Instance | Class | Function)
 
 
-def blank(heap: "Heap", recorded: HeapObject) -> Thing:
+def blank(heap: "Heap", recorded: HeapObject) -> Object:
     """The whole of an object that cannot change, or an empty one for `fill`."""
     kind, name, fields = recorded.kind, recorded.type_name, recorded.fields
     if kind in ("list", "tuple", "set", "frozenset", "deque", "dict"):
-        return foreign(recorded) if recorded.cut or recorded.cls else _container(heap, recorded)
+        return unknown(recorded) if recorded.cut or recorded.cls else _container(heap, recorded)
     if kind == "function":
         return _function(heap, recorded)
     if kind == "class":
@@ -71,22 +71,22 @@ def blank(heap: "Heap", recorded: HeapObject) -> Thing:
         receiver = heap.load(fields["__self__"])
         if isinstance(function, Library):
             return Library(function.name, Ref(recorded.number))
-        usable = isinstance(function, Function) or not isinstance(receiver, Foreign)
-        return Method(receiver, function) if usable else foreign(recorded)
+        usable = isinstance(function, Function) or not isinstance(receiver, Unknown)
+        return Method(receiver, function) if usable else unknown(recorded)
     if recorded.type_module == "builtins" and ("fget" in fields or "__func__" in fields):
         return Descriptor(name, *map(heap.load, fields.values()))
     if kind in ("instance", "exception") and recorded.cls:
         cls = heap.load(recorded.cls)
         is_plain = isinstance(cls, Class) and (kind == "exception" or not recorded.items)
-        return Instance(cls) if is_plain else foreign(recorded)
+        return Instance(cls) if is_plain else unknown(recorded)
     if kind == "exception":
         return Instance(Library(f"{recorded.type_module}.{name}".removeprefix("builtins.")))
     if name.startswith("dict_") and isinstance(of := heap.load(fields.get("of")), dict):
         return View(of, name.removeprefix("dict_"))
-    return foreign(recorded)
+    return unknown(recorded)
 
 
-def _container(heap: "Heap", recorded: HeapObject) -> Thing:
+def _container(heap: "Heap", recorded: HeapObject) -> Object:
     kind, name = recorded.kind, recorded.type_name
     if kind == "tuple" and recorded.fields:
         named = NamedTuple(map(heap.load, recorded.items))
@@ -98,57 +98,57 @@ def _container(heap: "Heap", recorded: HeapObject) -> Thing:
     if name == "deque" and recorded.label == "None":
         return Deque()
     if recorded.type_module != "collections" or name not in _TABLES:
-        return foreign(recorded)
+        return unknown(recorded)
     table = Table()
     table.type_name = name
     if name == "defaultdict" and recorded.label != "None":
         factory = Library(recorded.label.removeprefix("<class '").removesuffix("'>"))
         reason = "The recording does not hold this defaultdict's factory."
-        unknown = Foreign(Opaque("function", recorded.label), reason)
-        table.factory = factory if factory.builtin_type else unknown
+        hidden = Unknown(Opaque("function", recorded.label), reason)
+        table.factory = factory if factory.builtin_type else hidden
     return table
 
 
-def _function(heap: "Heap", recorded: HeapObject) -> Thing:
+def _function(heap: "Heap", recorded: HeapObject) -> Object:
     file, line = str(recorded.fields["__file__"]), recorded.fields["__line__"]
     routines = heap.program.functions(file, line) if isinstance(line, int) else []
     named = [each for each in routines if each.qualified_name == recorded.label]
     if len(named or routines) != 1 or file not in heap.module_scopes:
-        return Foreign(Ref(recorded.number), "The predictor cannot tell which function this is.")
+        return Unknown(Ref(recorded.number), "The predictor cannot tell which function this is.")
     return Function((named or routines)[0], heap.globals_of(file))
 
 
-def _class(heap: "Heap", recorded: HeapObject) -> Thing:
+def _class(heap: "Heap", recorded: HeapObject) -> Object:
     if recorded.type_name not in ("type", "ABCMeta"):
-        return foreign(recorded)
+        return unknown(recorded)
     routine = next(heap.program.classes(recorded.label), None)
     return Class(recorded.label, tuple(map(heap.load, recorded.items)), routine=routine)
 
 
-def fill(heap: "Heap", thing: Thing, recorded: HeapObject) -> bool:
+def fill(heap: "Heap", obj: Object, recorded: HeapObject) -> bool:
     """False if the recording does not hold its contents."""
     if recorded.stale or recorded.cut:
         return False
-    if isinstance(thing, list):
-        thing[:] = map(heap.load, recorded.items)
-    elif isinstance(thing, set):
-        thing.clear()
-        thing.update(map(heap.load, recorded.items))
-    elif isinstance(thing, dict):
-        thing.clear()
-        thing.update((heap.load(key), heap.load(value)) for key, value in recorded.entries)
-    elif isinstance(thing, tuple | frozenset):
+    if isinstance(obj, list):
+        obj[:] = map(heap.load, recorded.items)
+    elif isinstance(obj, set):
+        obj.clear()
+        obj.update(map(heap.load, recorded.items))
+    elif isinstance(obj, dict):
+        obj.clear()
+        obj.update((heap.load(key), heap.load(value)) for key, value in recorded.entries)
+    elif isinstance(obj, tuple | frozenset):
         for item in recorded.items:
             heap.load(item)
-    elif isinstance(thing, Instance):
-        thing.fields, thing.arguments = dict(recorded.fields), tuple(map(heap.load, recorded.items))
-    elif isinstance(thing, Function):
-        thing.fields = dict(recorded.fields)
-        thing.defaults = heap.read(thing.fields, "__defaults__") or ()
-        thing.keyword_defaults = heap.read(thing.fields, "__kwdefaults__") or {}
-        thing.closure = heap.closure_of(recorded, thing.routine)
-    elif isinstance(thing, Class):
-        _fill_class(thing, recorded)
+    elif isinstance(obj, Instance):
+        obj.fields, obj.arguments = dict(recorded.fields), tuple(map(heap.load, recorded.items))
+    elif isinstance(obj, Function):
+        obj.fields = dict(recorded.fields)
+        obj.defaults = heap.read(obj.fields, "__defaults__") or ()
+        obj.keyword_defaults = heap.read(obj.fields, "__kwdefaults__") or {}
+        obj.closure = heap.closure_of(recorded, obj.routine)
+    elif isinstance(obj, Class):
+        _fill_class(obj, recorded)
     return True
 
 

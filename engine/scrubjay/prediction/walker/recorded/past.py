@@ -18,7 +18,7 @@ _BLOCK = 8_192
 FARTHEST_BACK = 4_000_000
 
 
-class Index:
+class FrameIndex:
     """Which steps belong to which frame. Kept from one prediction to the next."""
 
     def __init__(self, recording: Recording, program: Program) -> None:
@@ -42,7 +42,7 @@ class Index:
 
 
 class Past:
-    def __init__(self, index: Index, present: int) -> None:
+    def __init__(self, index: FrameIndex, present: int) -> None:
         self.index = index
         self.present = present
         self._recording = index.recording

@@ -20,7 +20,7 @@ from scrubjay.prediction.walker.frames import (
     Yielded,
     send,
 )
-from scrubjay.prediction.walker.objects import MISSING, Thing
+from scrubjay.prediction.walker.objects import MISSING, Object
 from scrubjay.prediction.walker.recorded.past import Past
 from scrubjay.prediction.walker.syntax.routines import Comprehension
 from scrubjay.prediction.walker.world import World
@@ -33,7 +33,7 @@ def lost() -> Abstention:
     return Abstention("The predictor cannot tell how far this statement has got.")
 
 
-def recorded_exception(world: World, past: Past, frame: int, last: int) -> Thing:
+def recorded_exception(world: World, past: Past, frame: int, last: int) -> Object:
     """The exception most recently seen in a frame."""
     for step in past.backward(frame, last):
         if step.event == "exception":
@@ -42,7 +42,7 @@ def recorded_exception(world: World, past: Past, frame: int, last: int) -> Thing
     raise lost()
 
 
-def recorded_reply(world: World, past: Past, step: Step) -> Thing:
+def recorded_reply(world: World, past: Past, step: Step) -> Object:
     """What a caller gets from the `return` step that the heap is at."""
     if step.detail == "unwind":
         return Thrown(recorded_exception(world, past, step.frame, step.index))
@@ -76,16 +76,16 @@ class Replay:
             yield step
             yield from self._past.calls_between(step, stop)
 
-    def to_last_step(self, walk: Walk[Thing]) -> None:
+    def to_last_step(self, walk: Walk[Object]) -> None:
         """Leave `walk` waiting just after the last step."""
         if self._follow(walk, stay=True) is not MISSING:
             raise lost()
 
-    def to_its_end(self, walk: Walk[Thing]) -> Thing:
+    def to_its_end(self, walk: Walk[Object]) -> Object:
         """What `walk` comes to. It has to end by the last step."""
         return self._follow(walk, stay=False)
 
-    def _follow(self, walk: Walk[Thing], stay: bool) -> Thing:
+    def _follow(self, walk: Walk[Object], stay: bool) -> Object:
         with self._heap.visiting(self._past.state(self._first)):
             reply = None
             if self._left[-1].event == "call":
@@ -117,7 +117,7 @@ class Replay:
                 raise Abstention("The recording does not hold what was sent into this generator.")
             self._heap.move(self._past.state(self._left.pop().index))
 
-    def _call(self, signal: Enter) -> Thing:
+    def _call(self, signal: Enter) -> Object:
         inner = signal.frame
         step = self._left.pop() if self._left else None
         if step is None or step.frame == self._number or step.function != inner.routine.name:

@@ -7,8 +7,8 @@ from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.walker.frames import Enter, Frame, Thrown, Walk
 from scrubjay.prediction.walker.language.statements import run_routine
 from scrubjay.prediction.walker.machine import Event, Machine
-from scrubjay.prediction.walker.objects import Thing
-from scrubjay.prediction.walker.recorded.entry import Entry, raising
+from scrubjay.prediction.walker.objects import Object
+from scrubjay.prediction.walker.recorded.midway import Midway, raising
 from scrubjay.prediction.walker.recorded.past import Past
 from scrubjay.prediction.walker.recorded.replay import Replay, lost, recorded_reply
 from scrubjay.prediction.walker.recorded.revival import Reviver
@@ -31,7 +31,7 @@ class Resumption:
         self.machine = Machine(self, past.step(past.present).depth)
         world.reviver = Reviver(world, past)
 
-    def bind(self, name: str, value: Thing) -> None:
+    def bind(self, name: str, value: Object) -> None:
         """Change a variable that the present step can see."""
         self._frame(len(self._stack) - 1).store(name, value)
 
@@ -93,7 +93,7 @@ class Resumption:
                 return call
         raise lost()
 
-    def _sent(self, step: Step) -> Thing:
+    def _sent(self, step: Step) -> Object:
         """Only its caller knows whether a generator is resumed with a value, or to be closed."""
         if step.detail != "resume":
             return None
@@ -123,7 +123,7 @@ class Resumption:
             if isinstance(node, Comprehension | ast.Lambda):
                 frame.walk = raising(lambda: Thrown(exception, reported=True))
             else:
-                frame.walk = Entry(frame, self._past, latest).walk_raising(exception)
+                frame.walk = Midway(frame, self._past, latest).walk_raising(exception)
         else:
             first, frame.walk = self._walk(frame, latest)
             self._replay(frame, latest.frame, first, last)
@@ -133,7 +133,7 @@ class Resumption:
             frame.scope.names |= {name: real[name] for name in frame.routine.bound if name in real}
         self._live[latest.frame] = frame
 
-    def _walk(self, frame: Frame, latest: Step) -> tuple[int, Walk[Thing]]:
+    def _walk(self, frame: Frame, latest: Step) -> tuple[int, Walk[Object]]:
         node = frame.routine.node
         opens_class = isinstance(node, ast.ClassDef) and self._past.line(latest) <= node.lineno
         is_start = latest.event == "call" and not latest.detail
@@ -141,8 +141,8 @@ class Resumption:
             call = self._past.call_of(latest)
             frame.line = frame.routine.first_line
             return call, run_routine(frame)
-        entry = Entry(frame, self._past, latest)
-        return entry.first, entry.walk()
+        midway = Midway(frame, self._past, latest)
+        return midway.first, midway.walk()
 
     def _replay(self, frame: Frame, number: int, first: int, last: int) -> None:
         assert frame.walk is not None
@@ -154,4 +154,4 @@ class Resumption:
         if isinstance(frame.routine.node, Comprehension):
             # Its earlier items matter only to its result.
             earlier = calculator.workings if not frame.routine.is_generator else {}
-            frame.owed, (calculator.workings, calculator.was_needed) = earlier, before
+            frame.deferred, (calculator.workings, calculator.was_needed) = earlier, before

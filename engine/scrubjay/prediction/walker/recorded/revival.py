@@ -5,7 +5,7 @@ from itertools import islice
 
 from scrubjay.prediction.walker.frames import Finished
 from scrubjay.prediction.walker.language.expressions import evaluate
-from scrubjay.prediction.walker.objects import Foreign, Thing
+from scrubjay.prediction.walker.objects import Unknown, Object
 from scrubjay.prediction.walker.recorded.past import Past
 from scrubjay.prediction.walker.recorded.replay import Replay
 from scrubjay.prediction.walker.syntax.units import path_to
@@ -21,14 +21,14 @@ class Reviver:
     def __init__(self, world: World, past: Past) -> None:
         self._world = world
         self._past = past
-        self._revived: dict[Ref, Thing] = {}
+        self._revived: dict[Ref, Object] = {}
 
-    def __call__(self, foreign: Foreign) -> Thing:
-        ref = foreign.value
+    def __call__(self, unknown: Unknown) -> Object:
+        ref = unknown.value
         if not isinstance(ref, Ref):
-            return foreign
+            return unknown
         if ref not in self._revived:
-            self._revived[ref] = foreign
+            self._revived[ref] = unknown
             is_generator = self._world.heap.state.object(ref).type_name == "generator"
             if is_generator and not self._has_twin(ref):
                 shown = self._past.step(self._past.first_seen(ref.number))
@@ -44,7 +44,7 @@ class Reviver:
         others = {value for value in values if isinstance(value, Ref) and value != ref}
         return any(state.object(other).label == state.object(ref).label for other in others)
 
-    def _made_again(self, shown: Step) -> Thing:
+    def _made_again(self, shown: Step) -> Object:
         """Walk the assignment whose result `shown` is the first step to show."""
         heap = self._world.heap
         made = next(self._past.backward(shown.frame, max(shown.index - 1, 0)), None)

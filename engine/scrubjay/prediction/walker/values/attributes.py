@@ -10,7 +10,7 @@ from scrubjay.prediction.walker.objects import (
     Class,
     Deque,
     Descriptor,
-    Foreign,
+    Unknown,
     Function,
     Instance,
     Library,
@@ -19,7 +19,7 @@ from scrubjay.prediction.walker.objects import (
     NamedTuple,
     Super,
     Table,
-    Thing,
+    Object,
     is_a,
 )
 from scrubjay.prediction.walker.values.iteration import Generator
@@ -33,12 +33,12 @@ _CONSTANTS = {
 }
 
 
-def library_member(owner: str, name: str) -> Thing:
+def library_member(owner: str, name: str) -> Object:
     dotted = f"{owner}.{name}"
     return _CONSTANTS.get(dotted, Library(dotted))
 
 
-def get_attribute(frame: Frame, owner: Thing, name: str) -> Walk[Thing]:
+def get_attribute(frame: Frame, owner: Object, name: str) -> Walk[Object]:
     owner = frame.world.revive(owner)
     if isinstance(owner, Instance):
         return (yield from _of_instance(frame, owner, name))
@@ -74,7 +74,7 @@ def get_attribute(frame: Frame, owner: Thing, name: str) -> Walk[Thing]:
     raise unknowable(Library(name)) if name.startswith("__") else error("AttributeError")
 
 
-def _of_instance(frame: Frame, instance: Instance, name: str) -> Walk[Thing]:
+def _of_instance(frame: Frame, instance: Instance, name: str) -> Walk[Object]:
     if special(frame, instance, "__getattribute__"):
         raise unknowable(Library("__getattribute__"))
     member = class_member(frame, instance.cls, name)
@@ -94,11 +94,11 @@ def _of_instance(frame: Frame, instance: Instance, name: str) -> Walk[Thing]:
     raise error("AttributeError")
 
 
-def _bound(frame: Frame, member: Thing, instance: Thing, cls: Thing) -> Walk[Thing]:
+def _bound(frame: Frame, member: Object, instance: Object, cls: Object) -> Walk[Object]:
     through_instance = isinstance(instance, Instance)
     if isinstance(member, Function):
         return Method(instance, member) if through_instance else member
-    if isinstance(member, Foreign) or special(frame, member, "__get__"):
+    if isinstance(member, Unknown) or special(frame, member, "__get__"):
         raise unknowable(member)
     if not isinstance(member, Descriptor):
         return member
@@ -109,7 +109,7 @@ def _bound(frame: Frame, member: Thing, instance: Thing, cls: Thing) -> Walk[Thi
     return member.function if member.kind == "staticmethod" else Method(cls, member.function)
 
 
-def _own_fields(owner: Thing) -> dict[str, Thing]:
+def _own_fields(owner: Object) -> dict[str, Object]:
     if isinstance(owner, Instance | Class | Function):
         return owner.fields
     if isinstance(owner, Module):
@@ -117,7 +117,7 @@ def _own_fields(owner: Thing) -> dict[str, Thing]:
     raise error("AttributeError") if is_data(owner) else unknowable(owner)
 
 
-def set_attribute(frame: Frame, owner: Thing, name: str, value: Thing) -> Walk[None]:
+def set_attribute(frame: Frame, owner: Object, name: str, value: Object) -> Walk[None]:
     member = class_member(frame, owner.cls, name) if isinstance(owner, Instance) else MISSING
     if hook := special(frame, owner, "__setattr__"):
         yield from run(frame, hook, owner, name, value)
@@ -131,6 +131,6 @@ def set_attribute(frame: Frame, owner: Thing, name: str, value: Thing) -> Walk[N
         _own_fields(owner)[name] = value
 
 
-def delete_attribute(owner: Thing, name: str) -> None:
+def delete_attribute(owner: Object, name: str) -> None:
     if _own_fields(owner).pop(name, MISSING) is MISSING:
         raise error("AttributeError")

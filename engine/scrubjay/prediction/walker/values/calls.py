@@ -7,12 +7,12 @@ from scrubjay.prediction.walker.objects import (
     MISSING,
     Class,
     Descriptor,
-    Foreign,
+    Unknown,
     Function,
     Instance,
     Library,
     Method,
-    Thing,
+    Object,
     is_a,
     is_exception_class,
 )
@@ -23,10 +23,10 @@ from scrubjay.prediction.walker.values.members import class_member, new_frame, s
 
 def call(
     frame: Frame,
-    callee: Thing,
-    arguments: Sequence[Thing],
-    keywords: Mapping[str, Thing] | None = None,
-) -> Walk[Thing]:
+    callee: Object,
+    arguments: Sequence[Object],
+    keywords: Mapping[str, Object] | None = None,
+) -> Walk[Object]:
     keywords = keywords or {}
     if isinstance(callee, Function):
         inner = new_frame(frame, callee, arguments, keywords)
@@ -45,16 +45,16 @@ def call(
         return (yield from library.call(frame, callee, list(arguments), dict(keywords)))
     if method := special(frame, callee, "__call__"):
         return (yield from call(frame, method, [callee, *arguments], keywords))
-    raise unknowable(callee) if isinstance(callee, Foreign) else error("TypeError")
+    raise unknowable(callee) if isinstance(callee, Unknown) else error("TypeError")
 
 
 def _method(
     frame: Frame,
-    receiver: Thing,
+    receiver: Object,
     name: str,
-    arguments: Sequence[Thing],
-    keywords: Mapping[str, Thing],
-) -> Walk[Thing]:
+    arguments: Sequence[Object],
+    keywords: Mapping[str, Object],
+) -> Walk[Object]:
     match receiver, name, arguments:
         case Instance(), "__init__", _:
             if is_a(receiver, "BaseException"):
@@ -76,7 +76,7 @@ def _method(
 
 
 def _instantiate(
-    frame: Frame, cls: Class, arguments: Sequence[Thing], keywords: Mapping[str, Thing]
+    frame: Frame, cls: Class, arguments: Sequence[Object], keywords: Mapping[str, Object]
 ) -> Walk[Instance]:
     if class_member(frame, cls, "__new__") is not MISSING:
         raise unknowable(Library("__new__"))
@@ -100,9 +100,9 @@ def _instantiate(
 def _fill_dataclass(
     frame: Frame,
     instance: Instance,
-    defaults: Mapping[str, Thing],
-    arguments: Sequence[Thing],
-    keywords: Mapping[str, Thing],
+    defaults: Mapping[str, Object],
+    arguments: Sequence[Object],
+    keywords: Mapping[str, Object],
 ) -> Walk[None]:
     given = dict(zip(defaults, arguments, strict=False))
     if len(given) < len(arguments) or keywords.keys() - (defaults.keys() - given.keys()):

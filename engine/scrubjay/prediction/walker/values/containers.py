@@ -2,7 +2,7 @@
 
 from scrubjay.prediction.asking.stand_ins import is_data, is_plain
 from scrubjay.prediction.walker.frames import Frame, Walk
-from scrubjay.prediction.walker.objects import Deque, Instance, Library, Table, Thing, View
+from scrubjay.prediction.walker.objects import Deque, Instance, Library, Table, Object, View
 from scrubjay.prediction.walker.values import calls, ordering
 from scrubjay.prediction.walker.values.formatting import to_text
 from scrubjay.prediction.walker.values.iteration import END, Generator, drain, gather, is_lazy
@@ -21,8 +21,8 @@ _TABLE_AS_DICT = {"get", "pop", "setdefault", "clear"}
 
 
 def call_method(
-    frame: Frame, receiver: Thing, name: str, arguments: list[Thing], keywords: dict[str, Thing]
-) -> Walk[Thing]:
+    frame: Frame, receiver: Object, name: str, arguments: list[Object], keywords: dict[str, Object]
+) -> Walk[Object]:
     if isinstance(receiver, dict) and name in ("keys", "values", "items") and not arguments:
         return View(receiver, name)
     if name == "sort" and type(receiver) is list and ("key" in keywords or not is_plain(receiver)):
@@ -50,7 +50,7 @@ def call_method(
     return frame.ask("method", name, receiver, *arguments, **keywords)
 
 
-def _as_list_method(name: str, arguments: list[Thing]) -> tuple[str, list[Thing]]:
+def _as_list_method(name: str, arguments: list[Object]) -> tuple[str, list[Object]]:
     if name in ("popleft", "appendleft"):
         return "pop" if name == "popleft" else "insert", [0, *arguments]
     if name not in _DEQUE_AS_LIST:
@@ -58,7 +58,7 @@ def _as_list_method(name: str, arguments: list[Thing]) -> tuple[str, list[Thing]
     return name, arguments
 
 
-def _table_method(frame: Frame, table: Table, name: str, arguments: list[Thing]) -> Walk[Thing]:
+def _table_method(frame: Frame, table: Table, name: str, arguments: list[Object]) -> Walk[Object]:
     match table.type_name, name, arguments:
         case "Counter", "update", [source] if not isinstance(source, dict):
             return (yield from _tally(frame, table, source))
@@ -74,13 +74,13 @@ def _table_method(frame: Frame, table: Table, name: str, arguments: list[Thing])
     raise unknowable(Library(f"{table.type_name}.{name}"))
 
 
-def _tally(frame: Frame, counter: Table, source: Thing) -> Walk[None]:
+def _tally(frame: Frame, counter: Table, source: Object) -> Walk[None]:
     for item in (yield from drain(frame, source)):
         count = frame.ask("method", "get", counter, item, 0)
         yield from subscript(frame, "set", counter, item, (yield from binary(frame, "+", count, 1)))
 
 
-def get_item(frame: Frame, container: Thing, key: Thing) -> Walk[Thing]:
+def get_item(frame: Frame, container: Object, key: Object) -> Walk[Object]:
     """`container[key]`, where a `defaultdict` or `Counter` may supply what is missing."""
     lenient = isinstance(container, Table) and container.type_name != "OrderedDict"
     if lenient and not (yield from truth(frame, (yield from binary(frame, "in", key, container)))):
@@ -93,7 +93,7 @@ def get_item(frame: Frame, container: Thing, key: Thing) -> Walk[Thing]:
     return (yield from subscript(frame, "get", container, key))
 
 
-def construct(frame: Frame, name: str, arguments: list[Thing]) -> Walk[Thing]:
+def construct(frame: Frame, name: str, arguments: list[Object]) -> Walk[Object]:
     """Make a `deque`, `defaultdict`, `Counter` or `OrderedDict`."""
     if name == "deque" and len(arguments) < 2:
         return Deque((yield from drain(frame, arguments[0])) if arguments else ())

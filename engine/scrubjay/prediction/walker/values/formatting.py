@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking.stand_ins import is_plain
 from scrubjay.prediction.walker.frames import Frame, Walk
-from scrubjay.prediction.walker.objects import Class, Foreign, Instance, Thing, is_a
+from scrubjay.prediction.walker.objects import Class, Unknown, Instance, Object, is_a
 from scrubjay.prediction.walker.values.members import run, special, unknowable
 
 
@@ -13,7 +13,7 @@ class UnknownText(Abstention):
     """The text cannot be known, but making it changes nothing."""
 
 
-def to_text(frame: Frame, value: Thing, how: str = "str") -> Walk[str]:
+def to_text(frame: Frame, value: Object, how: str = "str") -> Walk[str]:
     """`how` is `str`, `repr` or `ascii`."""
     if how == "str" and isinstance(value, str):
         return value
@@ -32,12 +32,12 @@ def to_text(frame: Frame, value: Thing, how: str = "str") -> Walk[str]:
         read = frame.world.heap.read
         fields = [(f"{name}=", read(value.fields, name)) for name in value.cls.data_fields]
         return (yield from _listed(frame, f"{value.cls.name}(", fields, ")"))
-    if isinstance(value, Foreign):
+    if isinstance(value, Unknown):
         raise UnknownText(value.reason)
     raise UnknownText("The model does not know how this object is written as text.")
 
 
-def _text(answer: Thing) -> str:
+def _text(answer: Object) -> str:
     if not isinstance(answer, str):
         raise Abstention("Something that should be text came out as another type.")
     return answer
@@ -54,7 +54,7 @@ def _message(frame: Frame, exception: Instance) -> Walk[str]:
 
 
 def _listed(
-    frame: Frame, opening: str, items: Sequence[tuple[str, Thing]], closing: str
+    frame: Frame, opening: str, items: Sequence[tuple[str, Object]], closing: str
 ) -> Walk[str]:
     texts = []
     for label, item in items:
@@ -62,7 +62,7 @@ def _listed(
     return opening + _text(frame.ask("method", "join", ", ", texts)) + closing
 
 
-def formatted(frame: Frame, value: Thing, specification: str) -> Walk[str]:
+def formatted(frame: Frame, value: Object, specification: str) -> Walk[str]:
     if method := special(frame, value, "__format__"):
         return _text((yield from run(frame, method, value, specification)))
     if not specification:
@@ -73,7 +73,7 @@ def formatted(frame: Frame, value: Thing, specification: str) -> Walk[str]:
 
 
 def print_values(
-    frame: Frame, values: Sequence[Thing], keywords: Mapping[str, Thing]
+    frame: Frame, values: Sequence[Object], keywords: Mapping[str, Object]
 ) -> Walk[None]:
     """Output is no part of a state, so the model is asked for it only if someone is reading."""
     output = frame.world.output

@@ -7,15 +7,15 @@ from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.walker.frames import Enter, Finished, Frame, Thrown, Walk, error
 from scrubjay.prediction.walker.objects import (
     MISSING,
-    Foreign,
+    Unknown,
     Library,
-    Thing,
+    Object,
     View,
     is_a,
 )
 from scrubjay.prediction.walker.values.members import new_frame, run, special, unknowable
 
-END: Thing = MISSING
+END: Object = MISSING
 MOST_ITEMS = 10_000
 SET_ORDER_CONFIDENCE = 0.5
 
@@ -24,10 +24,10 @@ class Cursor:
     """An iterator."""
 
     type_name = "iterator"
-    call: tuple[str, tuple[Thing, ...]] | None = None
+    call: tuple[str, tuple[Object, ...]] | None = None
     """The built-in call that made it, while it is untouched. See `gather`."""
 
-    def advance(self, frame: Frame) -> Walk[Thing]:
+    def advance(self, frame: Frame) -> Walk[Object]:
         """The next item, or `END`."""
         raise NotImplementedError
 
@@ -43,12 +43,12 @@ class Cursor:
 class Indexed(Cursor):
     """Follows a list as it changes, as Python does."""
 
-    items: Sequence[Thing]
+    items: Sequence[Object]
     index: int = 0
     stride: int = 1
     type_name: str = "iterator"
 
-    def advance(self, frame: Frame) -> Walk[Thing]:
+    def advance(self, frame: Frame) -> Walk[Object]:
         yield from ()
         self.call = None
         index, self.index = self.index, self.index + self.stride
@@ -66,12 +66,12 @@ class Indexed(Cursor):
 class Keyed(Cursor):
     """Over a dict or a set, which must keep its size."""
 
-    container: Thing
-    keys: list[Thing]
+    container: Object
+    keys: list[Object]
     part: str = "keys"
     index: int = 0
 
-    def advance(self, frame: Frame) -> Walk[Thing]:
+    def advance(self, frame: Frame) -> Walk[Object]:
         yield from ()
         if len(self.container) != len(self.keys):
             raise error("RuntimeError")
@@ -95,9 +95,9 @@ class Combined(Cursor):
 
     type_name: str = field()
     sources: list[Cursor]
-    combine: Callable[[Frame, tuple[Thing, ...]], Walk[Thing]] | None = None
+    combine: Callable[[Frame, tuple[Object, ...]], Walk[Object]] | None = None
 
-    def advance(self, frame: Frame) -> Walk[Thing]:
+    def advance(self, frame: Frame) -> Walk[Object]:
         self.call = None
         while self.sources:
             row = []
@@ -127,7 +127,7 @@ class Generator(Cursor):
     finished: Finished | None = None
     type_name = "generator"
 
-    def advance(self, frame: Frame, sent: Thing = None) -> Walk[Thing]:
+    def advance(self, frame: Frame, sent: Object = None) -> Walk[Object]:
         if self.finished:
             return END
         try:
@@ -151,9 +151,9 @@ class Generator(Cursor):
 class OwnIterator(Cursor):
     """An object with `__next__`. Its place is in its own fields."""
 
-    instance: Thing
+    instance: Object
 
-    def advance(self, frame: Frame) -> Walk[Thing]:
+    def advance(self, frame: Frame) -> Walk[Object]:
         method = special(frame, self.instance, "__next__")
         if method is None:
             raise error("TypeError")
@@ -168,7 +168,7 @@ class OwnIterator(Cursor):
         """Nothing to do."""
 
 
-def iterate(frame: Frame, value: Thing) -> Walk[Cursor]:
+def iterate(frame: Frame, value: Object) -> Walk[Cursor]:
     value = frame.world.revive(value)
     if isinstance(value, Cursor):
         return value
@@ -184,30 +184,30 @@ def iterate(frame: Frame, value: Thing) -> Walk[Cursor]:
         if method.routine.is_generator:
             return Generator(new_frame(frame, method, [value], {}))
         iterator = frame.world.revive((yield from run(frame, method, value)))
-        if isinstance(iterator, Foreign):
+        if isinstance(iterator, Unknown):
             raise unknowable(iterator)
         return iterator if isinstance(iterator, Cursor) else OwnIterator(iterator)
-    if isinstance(value, Foreign | Library) or special(frame, value, "__getitem__"):
+    if isinstance(value, Unknown | Library) or special(frame, value, "__getitem__"):
         raise unknowable(value)
     raise error("TypeError")
 
 
-def _set_order(frame: Frame, members: set[Thing] | frozenset[Thing]) -> list[Thing]:
+def _set_order(frame: Frame, members: set[Object] | frozenset[Object]) -> list[Object]:
     recorded = frame.world.heap.recorded_order(members)
     if recorded is not None:
         return recorded
     if len(members) > 1:
-        frame.world.calculator.doubt("the order of a set", SET_ORDER_CONFIDENCE)
+        frame.world.calculator.assume("the order of a set", SET_ORDER_CONFIDENCE)
     if all(type(member) is int for member in members):
         return list(members)
     # Our own hash seed must not show in a prediction.
     return sorted(members, key=repr)
 
 
-def drain(frame: Frame, value: Thing, most: int | None = None) -> Walk[list[Thing]]:
+def drain(frame: Frame, value: Object, most: int | None = None) -> Walk[list[Object]]:
     """The items, for unpacking."""
     cursor = yield from iterate(frame, value)
-    items: list[Thing] = []
+    items: list[Object] = []
     while len(items) != most and (item := (yield from cursor.advance(frame))) is not END:
         items.append(item)
         if len(items) > MOST_ITEMS:
@@ -215,11 +215,11 @@ def drain(frame: Frame, value: Thing, most: int | None = None) -> Walk[list[Thin
     return items
 
 
-def is_lazy(value: Thing) -> bool:
+def is_lazy(value: Object) -> bool:
     return isinstance(value, Cursor | View)
 
 
-def gather(frame: Frame, value: Thing) -> Walk[Thing]:
+def gather(frame: Frame, value: Object) -> Walk[Object]:
     """An iterable as an operand. A loop may step through `zip(a, b)` as bookkeeping, but the whole
     of it is a computed value, so here the model is asked for it."""
     value = frame.world.revive(value)

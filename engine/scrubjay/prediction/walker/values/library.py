@@ -16,7 +16,7 @@ from scrubjay.prediction.walker.objects import (
     Method,
     NamedTuple,
     Super,
-    Thing,
+    Object,
     View,
     declare_dataclass,
     is_a,
@@ -47,7 +47,7 @@ _COLLECTIONS = {f"collections.{n}" for n in ("deque", "defaultdict", "Counter", 
 _PLAIN_TYPES = {"str", "bytes", "list", "tuple", "dict", "set", "int", "float"}
 
 
-def call(frame: Frame, callee: Library, args: list[Thing], kwargs: dict[str, Thing]) -> Walk[Thing]:
+def call(frame: Frame, callee: Library, args: list[Object], kwargs: dict[str, Object]) -> Walk[Object]:
     name = callee.name
     for family in (_iterators, _texts, _objects, _declarations, _reductions):
         if (result := (yield from family(frame, name, args, kwargs))) is not MISSING:
@@ -64,7 +64,7 @@ def call(frame: Frame, callee: Library, args: list[Thing], kwargs: dict[str, Thi
     raise unknowable(callee)
 
 
-def _compute(frame: Frame, name: str, args: list[Thing], kwargs: dict[str, Thing]) -> Walk[Thing]:
+def _compute(frame: Frame, name: str, args: list[Object], kwargs: dict[str, Object]) -> Walk[Object]:
     if args and (method := special(frame, args[0], f"__{name}__")):
         return (yield from run(frame, method, *args))
     if name == "len" and args and isinstance(args[0], View):
@@ -80,7 +80,7 @@ def _compute(frame: Frame, name: str, args: list[Thing], kwargs: dict[str, Thing
     return frame.ask("call", name, *operands, **kwargs)
 
 
-def _iterators(frame: Frame, name: str, args: list[Thing], kwargs: dict[str, Thing]) -> Walk[Thing]:
+def _iterators(frame: Frame, name: str, args: list[Object], kwargs: dict[str, Object]) -> Walk[Object]:
     match name, [*args, *kwargs.values()]:
         case "iter", [iterable]:
             cursor = yield from iterate(frame, iterable)
@@ -108,7 +108,7 @@ def _iterators(frame: Frame, name: str, args: list[Thing], kwargs: dict[str, Thi
     return MISSING
 
 
-def _next(frame: Frame, iterator: Thing, default: list[Thing]) -> Walk[Thing]:
+def _next(frame: Frame, iterator: Object, default: list[Object]) -> Walk[Object]:
     if is_data(iterator):
         raise error("TypeError")
     own = special(frame, iterator, "__next__")
@@ -120,19 +120,19 @@ def _next(frame: Frame, iterator: Thing, default: list[Thing]) -> Walk[Thing]:
     raise error("StopIteration")
 
 
-def _mapped(function: Thing, frame: Frame, row: tuple[Thing, ...]) -> Walk[Thing]:
+def _mapped(function: Object, frame: Frame, row: tuple[Object, ...]) -> Walk[Object]:
     return (yield from calls.call(frame, function, row))
 
 
-def _filtered(function: Thing, frame: Frame, row: tuple[Thing, ...]) -> Walk[Thing]:
+def _filtered(function: Object, frame: Frame, row: tuple[Object, ...]) -> Walk[Object]:
     verdict = row[0] if function is None else (yield from calls.call(frame, function, row))
     return row[0] if (yield from truth(frame, verdict)) else END
 
 
-_COMBINERS: dict[str, Callable[..., Walk[Thing]]] = {"map": _mapped, "filter": _filtered}
+_COMBINERS: dict[str, Callable[..., Walk[Object]]] = {"map": _mapped, "filter": _filtered}
 
 
-def _texts(frame: Frame, name: str, args: list[Thing], kwargs: dict[str, Thing]) -> Walk[Thing]:
+def _texts(frame: Frame, name: str, args: list[Object], kwargs: dict[str, Object]) -> Walk[Object]:
     match name, args:
         case "print", _:
             yield from print_values(frame, args, kwargs)
@@ -147,8 +147,8 @@ def _texts(frame: Frame, name: str, args: list[Thing], kwargs: dict[str, Thing])
 
 
 def _reductions(
-    frame: Frame, name: str, args: list[Thing], kwargs: dict[str, Thing]
-) -> Walk[Thing]:
+    frame: Frame, name: str, args: list[Object], kwargs: dict[str, Object]
+) -> Walk[Object]:
     match name, args:
         case "sorted", [iterable]:
             return (yield from ordering.sort(frame, iterable, kwargs))
@@ -172,7 +172,7 @@ def _reductions(
     return MISSING
 
 
-def _objects(frame: Frame, name: str, args: list[Thing], kwargs: dict[str, Thing]) -> Walk[Thing]:
+def _objects(frame: Frame, name: str, args: list[Object], kwargs: dict[str, Object]) -> Walk[Object]:
     match name, args:
         case "type", [Instance() as instance]:
             return instance.cls
@@ -207,7 +207,7 @@ def _objects(frame: Frame, name: str, args: list[Thing], kwargs: dict[str, Thing
     return MISSING
 
 
-def _bare_super(frame: Frame) -> Thing:
+def _bare_super(frame: Frame) -> Object:
     receiver = frame.receiver
     for cls in lineage(receiver.cls if isinstance(receiver, Instance) else receiver):
         owner = frame.routine.enclosing_class
@@ -216,11 +216,11 @@ def _bare_super(frame: Frame) -> Thing:
     return MISSING
 
 
-def _as_tuple(value: Thing) -> tuple[Thing, ...]:
+def _as_tuple(value: Object) -> tuple[Object, ...]:
     return value if isinstance(value, tuple) else (value,)
 
 
-def is_instance(frame: Frame, value: Thing, wanted: Thing) -> Thing:
+def is_instance(frame: Frame, value: Object, wanted: Object) -> Object:
     classes = _as_tuple(wanted)
     require_known(value, *classes)
     if isinstance(value, Instance):
@@ -236,8 +236,8 @@ def is_instance(frame: Frame, value: Thing, wanted: Thing) -> Thing:
 
 
 def _declarations(
-    frame: Frame, name: str, args: list[Thing], kwargs: dict[str, Thing]
-) -> Walk[Thing]:
+    frame: Frame, name: str, args: list[Object], kwargs: dict[str, Object]
+) -> Walk[Object]:
     yield from ()
     match name, args, list(kwargs):
         case "property" | "staticmethod" | "classmethod", [function], []:

@@ -8,12 +8,12 @@ from scrubjay.prediction.walker.frames import Enter, Frame, Walk, error
 from scrubjay.prediction.walker.objects import (
     MISSING,
     Class,
-    Foreign,
+    Unknown,
     Function,
     Instance,
     Library,
     Scope,
-    Thing,
+    Object,
     lineage,
 )
 from scrubjay.prediction.walker.syntax.routines import Definition
@@ -22,7 +22,7 @@ _INERT_BASES = {"abc.ABC", "typing.Generic", "typing.Protocol"}
 
 
 def new_frame(
-    caller: Frame, function: Function, arguments: Sequence[Thing], keywords: Mapping[str, Thing]
+    caller: Frame, function: Function, arguments: Sequence[Object], keywords: Mapping[str, Object]
 ) -> Frame:
     routine = function.routine
     if isinstance(routine.node, ast.AsyncFunctionDef):
@@ -35,8 +35,8 @@ def new_frame(
 
 
 def _bind(
-    function: Function, arguments: Sequence[Thing], keywords: Mapping[str, Thing]
-) -> dict[str, Thing]:
+    function: Function, arguments: Sequence[Object], keywords: Mapping[str, Object]
+) -> dict[str, Object]:
     assert isinstance(function.routine.node, Definition)
     signature = function.routine.node.args
     positional = [each.arg for each in (*signature.posonlyargs, *signature.args)]
@@ -60,7 +60,7 @@ def _bind(
     return variables
 
 
-def class_member(frame: Frame, cls: Thing, name: str, after: Class | None = None) -> Thing:
+def class_member(frame: Frame, cls: Object, name: str, after: Class | None = None) -> Object:
     """What the class or one of the program's own bases defines, or `MISSING`."""
     order = lineage(cls)
     for base in order[order.index(after) + 1 if after in order else 0 :]:
@@ -72,7 +72,7 @@ def class_member(frame: Frame, cls: Thing, name: str, after: Class | None = None
     return MISSING
 
 
-def _is_inert(base: Thing) -> bool:
+def _is_inert(base: Object) -> bool:
     if not isinstance(base, Library):
         return False
     real = base.builtin_type
@@ -81,7 +81,7 @@ def _is_inert(base: Thing) -> bool:
     return real is object or issubclass(real, BaseException)
 
 
-def special(frame: Frame, value: Thing, name: str) -> Function | None:
+def special(frame: Frame, value: Object, name: str) -> Function | None:
     """The program's own `__name__` method for this value, if it has one."""
     if not isinstance(value, Instance) or not isinstance(value.cls, Class):
         return None
@@ -93,16 +93,16 @@ def special(frame: Frame, value: Thing, name: str) -> Function | None:
     return member
 
 
-def run(frame: Frame, function: Function, *arguments: Thing) -> Walk[Thing]:
+def run(frame: Frame, function: Function, *arguments: Object) -> Walk[Object]:
     """Call a function that is not a generator."""
     if function.routine.is_generator:
         raise Abstention(f"{function.routine.name} is a generator where none is expected.")
     return (yield Enter(new_frame(frame, function, arguments, {})))
 
 
-def unknowable(value: Thing) -> Abstention:
+def unknowable(value: Object) -> Abstention:
     """Why nothing can be said about an operation on this value."""
-    if isinstance(value, Foreign):
+    if isinstance(value, Unknown):
         return Abstention(value.reason)
     if not isinstance(value, Library):
         return Abstention("The model does not know this operation on this kind of object.")

@@ -6,11 +6,11 @@ from scrubjay.prediction.walker.frames import Frame, Walk, error
 from scrubjay.prediction.walker.objects import (
     MISSING,
     Class,
-    Foreign,
+    Unknown,
     Instance,
     Library,
     Table,
-    Thing,
+    Object,
     View,
 )
 from scrubjay.prediction.walker.values.iteration import END, Cursor, gather, iterate
@@ -28,13 +28,13 @@ _UNARY = {"-": "__neg__", "+": "__pos__", "~": "__invert__"}
 NOT_IMPLEMENTED = Library("NotImplemented")
 
 
-def require_known(*values: Thing) -> None:
+def require_known(*values: Object) -> None:
     for value in values:
-        if isinstance(value, Foreign) or (isinstance(value, Library) and "." in value.name):
+        if isinstance(value, Unknown) or (isinstance(value, Library) and "." in value.name):
             raise unknowable(value)
 
 
-def truth(frame: Frame, value: Thing) -> Walk[bool]:
+def truth(frame: Frame, value: Object) -> Walk[bool]:
     if value is None or isinstance(value, bool):
         return value is True
     if isinstance(value, View):
@@ -50,7 +50,7 @@ def truth(frame: Frame, value: Thing) -> Walk[bool]:
     return True
 
 
-def unary(frame: Frame, symbol: str, value: Thing) -> Walk[Thing]:
+def unary(frame: Frame, symbol: str, value: Object) -> Walk[Object]:
     if is_data(value):
         return frame.ask("unary", symbol, value)
     if symbol == "not":
@@ -61,10 +61,10 @@ def unary(frame: Frame, symbol: str, value: Thing) -> Walk[Thing]:
     raise error("TypeError")
 
 
-def identical(left: Thing, right: Thing) -> bool:
+def identical(left: Object, right: Object) -> bool:
     if left is None or right is None or type(left) is not type(right):
         return left is right
-    if isinstance(left, Library | Foreign | bool):
+    if isinstance(left, Library | Unknown | bool):
         return bool(left == right)
     if isinstance(left, int | str | float | bytes):
         shared = isinstance(left, int) and -5 <= left <= 256
@@ -74,7 +74,7 @@ def identical(left: Thing, right: Thing) -> bool:
     return left is right
 
 
-def binary(frame: Frame, symbol: str, left: Thing, right: Thing) -> Walk[Thing]:
+def binary(frame: Frame, symbol: str, left: Object, right: Object) -> Walk[Object]:
     if symbol in ("is", "is not"):
         return identical(left, right) == (symbol == "is")
     if symbol in ("in", "not in"):
@@ -102,7 +102,7 @@ def binary(frame: Frame, symbol: str, left: Thing, right: Thing) -> Walk[Thing]:
     raise unknowable(left)
 
 
-def _as_set(frame: Frame, value: Thing) -> Walk[Thing]:
+def _as_set(frame: Frame, value: Object) -> Walk[Object]:
     if not isinstance(value, View):
         return value
     if value.part == "values":
@@ -110,7 +110,7 @@ def _as_set(frame: Frame, value: Thing) -> Walk[Thing]:
     return frame.ask("call", "set", (yield from gather(frame, value)))
 
 
-def _equal_objects(frame: Frame, left: Thing, right: Thing) -> Walk[bool]:
+def _equal_objects(frame: Frame, left: Object, right: Object) -> Walk[bool]:
     alike = isinstance(left, Instance) and isinstance(right, Instance) and left.cls is right.cls
     if not (alike and isinstance(left.cls, Class) and left.cls.data_fields is not None):
         return identical(left, right)
@@ -121,19 +121,19 @@ def _equal_objects(frame: Frame, left: Thing, right: Thing) -> Walk[bool]:
     return True
 
 
-def has_own_equality(frame: Frame, value: Thing) -> bool:
+def has_own_equality(frame: Frame, value: Object) -> bool:
     if not isinstance(value, Instance) or not isinstance(value.cls, Class):
         return False
     return value.cls.data_fields is not None or special(frame, value, "__eq__") is not None
 
 
-def _refuse_own_equality(frame: Frame, symbol: str, value: Thing) -> None:
+def _refuse_own_equality(frame: Frame, symbol: str, value: Object) -> None:
     compares = symbol in ("==", "!=") and isinstance(value, list | tuple)
     if compares and any(has_own_equality(frame, item) for item in value):
         raise Abstention("The items define their own equality, which the model cannot see.")
 
 
-def _contains(frame: Frame, symbol: str, item: Thing, container: Thing) -> Walk[Thing]:
+def _contains(frame: Frame, symbol: str, item: Object, container: Object) -> Walk[Object]:
     require_known(item, container)
     if isinstance(container, View):
         keys = container.part == "keys"
@@ -152,7 +152,7 @@ def _contains(frame: Frame, symbol: str, item: Thing, container: Thing) -> Walk[
     return symbol != "in"
 
 
-def in_place(frame: Frame, symbol: str, left: Thing, right: Thing) -> Walk[Thing]:
+def in_place(frame: Frame, symbol: str, left: Object, right: Object) -> Walk[Object]:
     if method := special(frame, left, f"__i{_ARITHMETIC[symbol]}__"):
         return (yield from run(frame, method, left, right))
     if isinstance(left, list) and symbol == "+":
@@ -170,8 +170,8 @@ def in_place(frame: Frame, symbol: str, left: Thing, right: Thing) -> Walk[Thing
 
 
 def subscript(
-    frame: Frame, name: str, container: Thing, key: Thing, value: Thing = MISSING
-) -> Walk[Thing]:
+    frame: Frame, name: str, container: Object, key: Object, value: Object = MISSING
+) -> Walk[Object]:
     """`name` is `get`, `set` or `del`."""
     rest = () if value is MISSING else (value,)
     if method := special(frame, container, f"__{name}item__"):

@@ -5,20 +5,20 @@ from collections.abc import Sequence
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking.stand_ins import is_plain
 from scrubjay.prediction.walker.frames import Frame, Walk, error
-from scrubjay.prediction.walker.objects import MISSING, Thing
+from scrubjay.prediction.walker.objects import MISSING, Object
 from scrubjay.prediction.walker.values import calls
 from scrubjay.prediction.walker.values.iteration import drain, gather
 from scrubjay.prediction.walker.values.operators import binary, truth
 
 
-def _keys(frame: Frame, items: Sequence[Thing], key: Thing) -> Walk[list[Thing]]:
+def _keys(frame: Frame, items: Sequence[Object], key: Object) -> Walk[list[Object]]:
     keys = []
     for item in items:
         keys.append(item if key is None else (yield from calls.call(frame, key, [item])))
     return keys
 
 
-def _precedes(frame: Frame, symbol: str, left: Thing, right: Thing) -> Walk[bool]:
+def _precedes(frame: Frame, symbol: str, left: Object, right: Object) -> Walk[bool]:
     if isinstance(left, tuple) and isinstance(right, tuple) and not is_plain((left, right)):
         for one, other in zip(left, right, strict=False):
             if not (yield from truth(frame, (yield from binary(frame, "==", one, other)))):
@@ -27,7 +27,7 @@ def _precedes(frame: Frame, symbol: str, left: Thing, right: Thing) -> Walk[bool
     return (yield from truth(frame, (yield from binary(frame, symbol, left, right))))
 
 
-def _item_with_key(items: list[Thing], keys: list[Thing], chosen: Thing) -> Thing:
+def _item_with_key(items: list[Object], keys: list[Object], chosen: Object) -> Object:
     """Take out the first item whose key the model named."""
     if chosen not in keys:
         raise Abstention("The model's answer named a key that is not among the keys.")
@@ -36,7 +36,7 @@ def _item_with_key(items: list[Thing], keys: list[Thing], chosen: Thing) -> Thin
     return items.pop(index)
 
 
-def sort(frame: Frame, iterable: Thing, keywords: dict[str, Thing]) -> Walk[Thing]:
+def sort(frame: Frame, iterable: Object, keywords: dict[str, Object]) -> Walk[Object]:
     key = keywords.pop("key", None)
     values = yield from gather(frame, iterable)
     if key is None and is_plain(values):
@@ -59,8 +59,8 @@ def sort(frame: Frame, iterable: Thing, keywords: dict[str, Thing]) -> Walk[Thin
 
 
 def extreme(
-    frame: Frame, name: str, arguments: list[Thing], keywords: dict[str, Thing]
-) -> Walk[Thing]:
+    frame: Frame, name: str, arguments: list[Object], keywords: dict[str, Object]
+) -> Walk[Object]:
     key = keywords.pop("key", None)
     if len(arguments) == 1:
         arguments = [(yield from gather(frame, arguments[0]))]

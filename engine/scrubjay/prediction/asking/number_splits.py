@@ -4,7 +4,7 @@ from decimal import Decimal
 from itertools import zip_longest
 from typing import Any
 
-from scrubjay.prediction.asking.pieces import Asker, Outcome, Plan
+from scrubjay.prediction.asking.pieces import Asker, Effect, Split
 
 _LARGEST = 10**12
 _MOST_PLACES = 4
@@ -22,7 +22,7 @@ def _followed_by(number: Any, digit: object) -> int:
     return int(f"{number:d}{digit}")
 
 
-def _in_columns(ask: Asker, left: Any, right: Any) -> Outcome | None:
+def _in_columns(ask: Asker, left: Any, right: Any) -> Effect | None:
     """Addition or subtraction from the units up, with a carry or a borrow."""
     if type(left) is not int or type(right) is not int:
         return None
@@ -38,10 +38,10 @@ def _in_columns(ask: Asker, left: Any, right: Any) -> Outcome | None:
         borrows = symbol == "-" and ask("binary", "<", int(upper), below)
         column = f"{ask('binary', symbol, int('1' * borrows + upper), below):02d}"
         digits, carry = column[-1] + digits, int(borrows) or int(column[:-1])
-    return Outcome(int(f"{'-' * negative}{carry if symbol == '+' else ''}{digits}"))
+    return Effect(int(f"{'-' * negative}{carry if symbol == '+' else ''}{digits}"))
 
 
-def _multiply(ask: Asker, left: Any, right: Any) -> Outcome | None:
+def _multiply(ask: Asker, left: Any, right: Any) -> Effect | None:
     if not _are_whole(left, right) or max(left, right) < 10:
         return None
     long, short = (right, left) if 10 <= right < left or left < 10 else (left, right)
@@ -50,7 +50,7 @@ def _multiply(ask: Asker, left: Any, right: Any) -> Outcome | None:
     for digit in others:
         part = ask.again(digit, short).value
         product = ask("binary", "+", _followed_by(product, 0), part)
-    return Outcome(product)
+    return Effect(product)
 
 
 def _divide_once(ask: Asker, number: int, divisor: int) -> tuple[int, int]:
@@ -70,7 +70,7 @@ def _times(ask: Asker, digit: int, number: int) -> Any:
     return ask("binary", "*", digit, number)
 
 
-def _divide(ask: Asker, number: Any, divisor: Any) -> Outcome | None:
+def _divide(ask: Asker, number: Any, divisor: Any) -> Effect | None:
     if not _are_whole(number, divisor) or (ask.name == "//" and number < 100 and divisor < 10):
         return None
     quotient, left = "", 0
@@ -78,15 +78,15 @@ def _divide(ask: Asker, number: Any, divisor: Any) -> Outcome | None:
         digit, left = _divide_once(ask, _followed_by(left, figure), divisor)
         quotient += f"{digit:d}"
     if ask.name != "/":
-        return Outcome({"//": int(quotient), "%": left}.get(ask.name, (int(quotient), left)))
+        return Effect({"//": int(quotient), "%": left}.get(ask.name, (int(quotient), left)))
     quotient += "."
     while left and len(quotient.replace(".", "").lstrip("0")) < _FLOAT_DIGITS:
         digit, left = _divide_once(ask, _followed_by(left, 0), divisor)
         quotient += f"{digit:d}"
-    return Outcome(float(quotient))
+    return Effect(float(quotient))
 
 
-def _power(ask: Asker, base: Any, exponent: Any) -> Outcome | None:
+def _power(ask: Asker, base: Any, exponent: Any) -> Effect | None:
     is_short_float = type(base) is float and exponent == 2
     if not _are_whole(exponent) or not 2 <= exponent <= 40:
         return None
@@ -95,7 +95,7 @@ def _power(ask: Asker, base: Any, exponent: Any) -> Outcome | None:
     product = base
     for _ in range(1, exponent):
         product = ask("binary", "*", product, base)
-    return Outcome(product)
+    return Effect(product)
 
 
 def _as_whole(number: float, places: int) -> int:
@@ -107,7 +107,7 @@ def _places(number: float) -> int:
     return len(repr(number).partition(".")[2].rstrip("0"))
 
 
-def _decimals(ask: Asker, left: Any, right: Any) -> Outcome | None:
+def _decimals(ask: Asker, left: Any, right: Any) -> Effect | None:
     """As whole numbers, with the point put back afterwards."""
     numbers = (left, right)
     if not all(type(n) in (int, float) and 1e-4 <= abs(n) < 1e9 for n in numbers):
@@ -117,30 +117,30 @@ def _decimals(ask: Asker, left: Any, right: Any) -> Outcome | None:
     places = [*map(_places, numbers)] if ask.name == "*" else [max(map(_places, numbers))] * 2
     result = ask.again(*map(_as_whole, numbers, places)).value
     if any(Decimal(number) != Decimal(repr(number)) for number in numbers):
-        ask.doubts["the last digit of a float"] = _ROUNDS_AS_WRITTEN
+        ask.assumptions["the last digit of a float"] = _ROUNDS_AS_WRITTEN
     if ask.name == "/":
-        return Outcome(float(result))
-    return Outcome(float(f"{result:d}e-{sum(places) if ask.name == '*' else places[0]}"))
+        return Effect(float(result))
+    return Effect(float(f"{result:d}e-{sum(places) if ask.name == '*' else places[0]}"))
 
 
-def _signed(ask: Asker, left: Any, right: Any) -> Outcome | None:
+def _signed(ask: Asker, left: Any, right: Any) -> Effect | None:
     if type(left) is not int or type(right) is not int or min(left, right) >= 0:
         return None
     size = ask.again(abs(left), abs(right)).value
-    return Outcome(size if max(left, right) < 0 else ask("unary", "-", size))
+    return Effect(size if max(left, right) < 0 else ask("unary", "-", size))
 
 
-def _truths(ask: Asker, *operands: Any) -> Outcome | None:
+def _truths(ask: Asker, *operands: Any) -> Effect | None:
     if bool not in map(type, operands):
         return None
     return ask.again(*(ask("call", "int", n) if type(n) is bool else n for n in operands))
 
 
-def _first_of(*plans: Plan) -> Plan:
-    return lambda *arguments: next(filter(None, (plan(*arguments) for plan in plans)), None)
+def _first_of(*splits: Split) -> Split:
+    return lambda *arguments: next(filter(None, (split(*arguments) for split in splits)), None)
 
 
-PLANS: dict[tuple[str, str], Plan] = {
+SPLITS: dict[tuple[str, str], Split] = {
     ("binary", "+"): _first_of(_in_columns, _decimals, _truths),
     ("binary", "-"): _first_of(_in_columns, _decimals, _truths),
     ("binary", "*"): _first_of(_multiply, _decimals, _signed),

@@ -1,4 +1,4 @@
-"""Plans for long strings, and for the string methods that the model knows only in parts."""
+"""Splits for long strings, and for the string methods that the model knows only in parts."""
 
 import itertools
 import string
@@ -9,8 +9,8 @@ from scrubjay.prediction.asking.pieces import (
     PIECE,
     Asker,
     OperationFailed,
-    Outcome,
-    Plan,
+    Effect,
+    Split,
     cut,
     glue,
     is_long,
@@ -36,47 +36,47 @@ def _cut_clear_of(text: Any, sought: Any) -> list[str] | None:
     return _cut_after(text, lambda character: character not in sought[:-1])
 
 
-def _by_character(ask: Asker, text: Any) -> Outcome | None:
+def _by_character(ask: Asker, text: Any) -> Effect | None:
     pieces = _cut_after(text, str.isspace if ask.name == "title" else bool)
-    return Outcome(glue([ask.again(piece).value for piece in pieces])) if pieces else None
+    return Effect(glue([ask.again(piece).value for piece in pieces])) if pieces else None
 
 
-def _capitalize(ask: Asker, text: Any) -> Outcome | None:
+def _capitalize(ask: Asker, text: Any) -> Effect | None:
     if not is_long(text, str):
         return None
-    return Outcome(ask.again(text[:PIECE]).value + ask("method", "lower", text[PIECE:]))
+    return Effect(ask.again(text[:PIECE]).value + ask("method", "lower", text[PIECE:]))
 
 
-def _every_character(ask: Asker, text: Any) -> Outcome | None:
-    return Outcome(all(ask.again(p).value for p in cut(text))) if is_long(text, str) else None
+def _every_character(ask: Asker, text: Any) -> Effect | None:
+    return Effect(all(ask.again(p).value for p in cut(text))) if is_long(text, str) else None
 
 
-def _one_case(ask: Asker, text: Any) -> Outcome | None:
+def _one_case(ask: Asker, text: Any) -> Effect | None:
     """No letter of the other case, and at least one of this."""
     if not is_long(text, str):
         return None
     letter = "a" if ask.name == "islower" else "A"
     pieces = cut(text, PIECE - 1)
     unmixed = all(ask.again(piece + letter).value for piece in pieces)
-    return Outcome(unmixed and any(ask.again(piece).value for piece in pieces))
+    return Effect(unmixed and any(ask.again(piece).value for piece in pieces))
 
 
-def _membership(ask: Asker, sought: Any, text: Any) -> Outcome | None:
+def _membership(ask: Asker, sought: Any, text: Any) -> Effect | None:
     if not (pieces := _cut_clear_of(text, sought)):
         return None
-    return Outcome(
+    return Effect(
         any(ask("binary", "in", sought, piece) for piece in pieces) == (ask.name == "in")
     )
 
 
-def _count(ask: Asker, text: Any, sought: Any) -> Outcome | None:
+def _count(ask: Asker, text: Any, sought: Any) -> Effect | None:
     pieces = _cut_clear_of(text, sought)
-    return Outcome(ask.total([ask.again(p, sought).value for p in pieces])) if pieces else None
+    return Effect(ask.total([ask.again(p, sought).value for p in pieces])) if pieces else None
 
 
-def _replace(ask: Asker, text: Any, old: Any, new: Any) -> Outcome | None:
+def _replace(ask: Asker, text: Any, old: Any, new: Any) -> Effect | None:
     pieces = _cut_clear_of(text, old)
-    return Outcome(glue([ask.again(p, old, new).value for p in pieces])) if pieces else None
+    return Effect(glue([ask.again(p, old, new).value for p in pieces])) if pieces else None
 
 
 def _locate(ask: Asker, pieces: list[str], sought: str) -> tuple[str, str, str] | None:
@@ -88,42 +88,42 @@ def _locate(ask: Asker, pieces: list[str], sought: str) -> tuple[str, str, str] 
     return None
 
 
-def _find(ask: Asker, text: Any, sought: Any) -> Outcome | None:
+def _find(ask: Asker, text: Any, sought: Any) -> Effect | None:
     if not (pieces := _cut_clear_of(text, sought)):
         return None
     if (found := _locate(ask, pieces, sought)) is None:
         if ask.name.endswith("index"):
             raise OperationFailed("ValueError")
-        return Outcome(-1)
+        return Effect(-1)
     before, piece, _ = found
-    return Outcome(ask("binary", "+", ask("call", "len", before), ask.again(piece, sought).value))
+    return Effect(ask("binary", "+", ask("call", "len", before), ask.again(piece, sought).value))
 
 
-def _partition(ask: Asker, text: Any, sought: Any) -> Outcome | None:
+def _partition(ask: Asker, text: Any, sought: Any) -> Effect | None:
     if not (pieces := _cut_clear_of(text, sought)):
         return None
     if (found := _locate(ask, pieces, sought)) is None:
-        return Outcome((text, "", "") if ask.name == "partition" else ("", "", text))
+        return Effect((text, "", "") if ask.name == "partition" else ("", "", text))
     head, middle, tail = ask.again(found[1], sought).value
-    return Outcome((found[0] + head, middle, tail + found[2]))
+    return Effect((found[0] + head, middle, tail + found[2]))
 
 
-def _split(ask: Asker, text: Any, separator: Any = None, most: Any = -1) -> Outcome | None:
+def _split_text(ask: Asker, text: Any, separator: Any = None, most: Any = -1) -> Effect | None:
     if ask.keywords or most != -1:
         return None if ask.keywords else _split_some(ask, text, separator, most)
     if separator is None:
         pieces = _cut_after(text, "\n".__eq__ if ask.name == "splitlines" else str.isspace)
-        return Outcome(glue([ask.again(piece).value for piece in pieces])) if pieces else None
+        return Effect(glue([ask.again(piece).value for piece in pieces])) if pieces else None
     if not (pieces := _cut_clear_of(text, separator)):
         return None
     words = [""]
     for piece in pieces:
         first, *others = ask.again(piece, separator).value
         words[-1:] = [words[-1] + first, *others]
-    return Outcome(words)
+    return Effect(words)
 
 
-def _strip(ask: Asker, text: Any, *characters: Any) -> Outcome | None:
+def _strip(ask: Asker, text: Any, *characters: Any) -> Effect | None:
     if not is_long(text, str):
         return None
     while ask.name != "rstrip" and text:
@@ -136,53 +136,53 @@ def _strip(ask: Asker, text: Any, *characters: Any) -> Outcome | None:
         text = text[:-PIECE] + kept
         if kept:
             break
-    return Outcome(text)
+    return Effect(text)
 
 
-def _affix(ask: Asker, text: Any, affix: Any) -> Outcome | None:
+def _affix(ask: Asker, text: Any, affix: Any) -> Effect | None:
     if not is_long(text, str) or not isinstance(affix, str) or len(text) <= len(affix) + 1:
         return None
     size = len(affix) + 1
     at_start = ask.name in ("startswith", "removeprefix")
     answer = ask.again(text[:size] if at_start else text[-size:], affix).value
     if ask.name.endswith("with"):
-        return Outcome(answer)
-    return Outcome(answer + text[size:] if at_start else text[:-size] + answer)
+        return Effect(answer)
+    return Effect(answer + text[size:] if at_start else text[:-size] + answer)
 
 
-def _join(ask: Asker, separator: Any, whole: Any) -> Outcome | None:
+def _join(ask: Asker, separator: Any, whole: Any) -> Effect | None:
     if not isinstance(separator, str) or not isinstance(whole, str | list | tuple):
         return None
     if len(whole) <= 3:
         return None
     # An empty first item makes the model write the separator between one piece and the next.
     first, rest = list(whole[:3]), cut(list(whole[3:]), 2)
-    return Outcome(
+    return Effect(
         glue([ask.again(separator, p).value for p in (first, *(["", *r] for r in rest))])
     )
 
 
-def _make_table(ask: Asker, *operands: Any) -> Outcome | None:
+def _make_table(ask: Asker, *operands: Any) -> Effect | None:
     """`maketrans`, which the model knows only as `ord` of each character."""
     given = operands[1:] if ask.kind == "method" else operands
     if len(given) == 1 and isinstance(given[0], dict):
         pairs = given[0].items()
-        return Outcome({ask("call", "ord", k) if isinstance(k, str) else k: v for k, v in pairs})
+        return Effect({ask("call", "ord", k) if isinstance(k, str) else k: v for k, v in pairs})
     old, new, *dropped = given
     if len(old) != len(new) or not all(isinstance(each, str) for each in given):
         return None
     table = {ask("call", "ord", a): ask("call", "ord", b) for a, b in zip(old, new, strict=True)}
-    return Outcome(table | {ask("call", "ord", each): None for each in "".join(dropped)})
+    return Effect(table | {ask("call", "ord", each): None for each in "".join(dropped)})
 
 
-def _translate(ask: Asker, text: Any, table: Any) -> Outcome | None:
+def _translate(ask: Asker, text: Any, table: Any) -> Effect | None:
     if not isinstance(text, str) or not isinstance(table, dict):
         return None
     found = (ask("method", "get", table, ask("call", "ord", each), each) for each in text)
-    return Outcome("".join(ask("call", "chr", x) if isinstance(x, int) else x or "" for x in found))
+    return Effect("".join(ask("call", "chr", x) if isinstance(x, int) else x or "" for x in found))
 
 
-def _format(ask: Asker, template: Any, *values: Any) -> Outcome | None:
+def _format(ask: Asker, template: Any, *values: Any) -> Effect | None:
     """Field by field, as for an f-string."""
     named = values[0] if ask.name == "format_map" else ask.keywords
     numbers, parts = itertools.count(), []
@@ -197,10 +197,10 @@ def _format(ask: Asker, template: Any, *values: Any) -> Outcome | None:
         if conversion or not (specification or isinstance(value, str)):
             value = ask("call", "repr" if conversion == "r" else "str", value)
         parts.append(ask("call", "format", value, specification) if specification else value)
-    return Outcome(ask("method", "join", "", [part for part in parts if part]))
+    return Effect(ask("method", "join", "", [part for part in parts if part]))
 
 
-def _write_out(ask: Asker, whole: Any) -> Outcome | None:
+def _write_out(ask: Asker, whole: Any) -> Effect | None:
     """`str` or `repr` of a list, a tuple or a dict, item by item."""
     if type(whole) not in (list, tuple, dict) or len(whole) < 2:
         return None
@@ -209,10 +209,10 @@ def _write_out(ask: Asker, whole: Any) -> Outcome | None:
         values = (ask("call", "repr", value) for value in whole.values())
         texts = [f"{key}: {value}" for key, value in zip(texts, values, strict=True)]
     brackets = repr(type(whole)())
-    return Outcome(brackets[0] + ask("method", "join", ", ", texts) + brackets[1])
+    return Effect(brackets[0] + ask("method", "join", ", ", texts) + brackets[1])
 
 
-def _pad(ask: Asker, text: Any, width: Any, fill: Any = " ") -> Outcome | None:
+def _pad(ask: Asker, text: Any, width: Any, fill: Any = " ") -> Effect | None:
     """The middle of a long text is set aside, and the width shortened to suit."""
     if not is_long(text, str):
         return None
@@ -222,10 +222,10 @@ def _pad(ask: Asker, text: Any, width: Any, fill: Any = " ") -> Outcome | None:
     padded = ask.again(ends, narrower, *([] if ask.name == "zfill" else [fill])).value
     if (ask.name == "zfill" and text[0] in "+-") or padded.count(ends) != 1:
         return None
-    return Outcome(padded.replace(ends, text))
+    return Effect(padded.replace(ends, text))
 
 
-def _split_some(ask: Asker, text: Any, separator: Any, most: Any) -> Outcome | None:
+def _split_some(ask: Asker, text: Any, separator: Any, most: Any) -> Effect | None:
     """`split` or `rsplit` with a limit, as one `partition` after another."""
     if not is_long(text, str) or not separator or most < 0:
         return None
@@ -237,33 +237,33 @@ def _split_some(ask: Asker, text: Any, separator: Any, most: Any) -> Outcome | N
             break
         word, _, text = parts[::-1] if backward else parts
         words.append(word)
-    return Outcome([text, *words[::-1]] if backward else [*words, text])
+    return Effect([text, *words[::-1]] if backward else [*words, text])
 
 
-def _plans(names: str, plan: Plan) -> dict[tuple[str, str], Plan]:
-    return {("method", name): plan for name in names.split()}
+def _splits(names: str, split: Split) -> dict[tuple[str, str], Split]:
+    return {("method", name): split for name in names.split()}
 
 
-PLANS: dict[tuple[str, str], Plan] = {
-    **_plans("upper lower swapcase casefold title", _by_character),
-    **_plans("capitalize", _capitalize),
-    **_plans("isalpha isdigit isalnum isspace isnumeric isdecimal isascii", _every_character),
-    **_plans("islower isupper", _one_case),
-    **_plans("count", _count),
-    **_plans("replace", _replace),
-    **_plans("find rfind index rindex", _find),
-    **_plans("partition rpartition", _partition),
-    **_plans("split rsplit splitlines", _split),
-    **_plans("center ljust rjust zfill", _pad),
-    **_plans("format format_map", _format),
-    **_plans("translate", _translate),
-    **_plans("maketrans", _make_table),
+SPLITS: dict[tuple[str, str], Split] = {
+    **_splits("upper lower swapcase casefold title", _by_character),
+    **_splits("capitalize", _capitalize),
+    **_splits("isalpha isdigit isalnum isspace isnumeric isdecimal isascii", _every_character),
+    **_splits("islower isupper", _one_case),
+    **_splits("count", _count),
+    **_splits("replace", _replace),
+    **_splits("find rfind index rindex", _find),
+    **_splits("partition rpartition", _partition),
+    **_splits("split rsplit splitlines", _split_text),
+    **_splits("center ljust rjust zfill", _pad),
+    **_splits("format format_map", _format),
+    **_splits("translate", _translate),
+    **_splits("maketrans", _make_table),
     ("call", "str.maketrans"): _make_table,
     ("call", "str"): _write_out,
     ("call", "repr"): _write_out,
-    **_plans("strip lstrip rstrip", _strip),
-    **_plans("startswith endswith removeprefix removesuffix", _affix),
-    **_plans("join", _join),
+    **_splits("strip lstrip rstrip", _strip),
+    **_splits("startswith endswith removeprefix removesuffix", _affix),
+    **_splits("join", _join),
     ("binary", "in"): _membership,
     ("binary", "not in"): _membership,
 }

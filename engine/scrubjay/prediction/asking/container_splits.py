@@ -1,4 +1,4 @@
-"""Plans for long sequences, dicts and sets."""
+"""Splits for long sequences, dicts and sets."""
 
 import itertools
 from typing import Any
@@ -7,8 +7,8 @@ from scrubjay.prediction.asking.pieces import (
     PIECE,
     Asker,
     OperationFailed,
-    Outcome,
-    Plan,
+    Effect,
+    Split,
     cut,
     glue,
     is_long,
@@ -19,16 +19,16 @@ _MOST_ITEMS = 10_000
 _SEAM = PIECE // 2
 
 
-def _length(ask: Asker, whole: Any) -> Outcome | None:
+def _length(ask: Asker, whole: Any) -> Effect | None:
     if not is_long(whole, _SIZED):
         return None
     blank = "x" * len(whole) if isinstance(whole, str) else [0] * len(whole)
     lengths = {len(piece): piece for piece in cut(blank)}
     answers = {size: ask.again(piece).value for size, piece in lengths.items()}
-    return Outcome(ask.total([answers[len(piece)] for piece in cut(blank)]))
+    return Effect(ask.total([answers[len(piece)] for piece in cut(blank)]))
 
 
-def _first_piece(ask: Asker, whole: Any, *rest: Any) -> Outcome | None:
+def _first_piece(ask: Asker, whole: Any, *rest: Any) -> Effect | None:
     """The rest makes no difference to its truth, its type or its emptying."""
     if not is_long(whole, _SIZED):
         return None
@@ -46,31 +46,31 @@ def _around_key(ask: Asker, whole: Any, key: Any, *rest: Any) -> tuple[Any, Any]
     )
 
 
-def _by_key(ask: Asker, whole: Any, key: Any, *rest: Any) -> Outcome | None:
+def _by_key(ask: Asker, whole: Any, key: Any, *rest: Any) -> Effect | None:
     if not is_long(whole, (dict, set)):
         return None
-    part, outcome = _around_key(ask, whole, key, *rest)
-    if outcome.changed is None:
-        return Outcome(outcome.value)
+    part, effect = _around_key(ask, whole, key, *rest)
+    if effect.changed is None:
+        return Effect(effect.value)
     if isinstance(whole, set):
-        return Outcome(outcome.value, (whole - part) | outcome.changed)
-    kept = {k: v for k, v in whole.items() if k not in part or k in outcome.changed}
-    return Outcome(outcome.value, kept | outcome.changed)
+        return Effect(effect.value, (whole - part) | effect.changed)
+    kept = {k: v for k, v in whole.items() if k not in part or k in effect.changed}
+    return Effect(effect.value, kept | effect.changed)
 
 
-def _by_index(ask: Asker, whole: Any, index: Any = -1, *rest: Any) -> Outcome | None:
+def _by_index(ask: Asker, whole: Any, index: Any = -1, *rest: Any) -> Effect | None:
     if not is_long(whole) or type(index) is not int:
         return None
     start = min(max(index + len(whole) * (index < 0) - 1, 0), len(whole) - _SEAM)
     stop = start + _SEAM
     nearer = index - start if index >= 0 else index + len(whole) - stop
-    outcome = ask.again(whole[start:stop], max(min(nearer, PIECE), -PIECE), *rest)
-    if outcome.changed is None:
-        return Outcome(outcome.value)
-    return Outcome(outcome.value, whole[:start] + outcome.changed + whole[stop:])
+    effect = ask.again(whole[start:stop], max(min(nearer, PIECE), -PIECE), *rest)
+    if effect.changed is None:
+        return Effect(effect.value)
+    return Effect(effect.value, whole[:start] + effect.changed + whole[stop:])
 
 
-def _slice(ask: Asker, whole: Any, key: Any) -> Outcome | None:
+def _slice(ask: Asker, whole: Any, key: Any) -> Effect | None:
     if not is_long(whole) or not isinstance(key, slice):
         return None
     wanted = range(len(whole))[key]
@@ -80,26 +80,26 @@ def _slice(ask: Asker, whole: Any, key: Any) -> Outcome | None:
         beyond = inside[-1] + (1 if wanted.step > 0 else -1)
         bounds = slice(inside[0], beyond if beyond >= 0 else None, key.step)
         parts.append(ask.again(whole[number * PIECE :][:PIECE], bounds).value)
-    return Outcome(glue(parts))
+    return Effect(glue(parts))
 
 
-def _subscript(ask: Asker, whole: Any, key: Any, *rest: Any) -> Outcome | None:
+def _subscript(ask: Asker, whole: Any, key: Any, *rest: Any) -> Effect | None:
     if isinstance(key, slice):
         return _slice(ask, whole, key) if ask.name == "get" else None
     return _by_key(ask, whole, key, *rest) or _by_index(ask, whole, key, *rest)
 
 
-def _pop(ask: Asker, whole: Any, *rest: Any) -> Outcome | None:
+def _pop(ask: Asker, whole: Any, *rest: Any) -> Effect | None:
     return (_by_index if isinstance(whole, list) else _by_key)(ask, whole, *rest)
 
 
-def _append(ask: Asker, whole: Any, item: Any) -> Outcome | None:
+def _append(ask: Asker, whole: Any, item: Any) -> Effect | None:
     if not is_long(whole, list):
         return None
-    return Outcome(None, whole[:-2] + ask.again(whole[-2:], item).changed)
+    return Effect(None, whole[:-2] + ask.again(whole[-2:], item).changed)
 
 
-def _extend(ask: Asker, whole: Any, more: Any) -> Outcome | None:
+def _extend(ask: Asker, whole: Any, more: Any) -> Effect | None:
     if isinstance(more, set | frozenset) or not isinstance(whole, list):
         return None
     if not (is_long(whole) or is_long(more)):
@@ -107,17 +107,17 @@ def _extend(ask: Asker, whole: Any, more: Any) -> Outcome | None:
     changed = whole[:]
     for piece in cut(more):
         changed[-2:] = ask.again(changed[-2:], piece).changed
-    return Outcome(None, changed)
+    return Effect(None, changed)
 
 
-def _concatenate(ask: Asker, left: Any, right: Any) -> Outcome | None:
+def _concatenate(ask: Asker, left: Any, right: Any) -> Effect | None:
     if type(left) is not type(right) or not (is_long(left) or is_long(right)):
         return None
     seam = ask.again(left[-_SEAM:], right[:_SEAM]).value
-    return Outcome(left[:-_SEAM] + seam + right[_SEAM:])
+    return Effect(left[:-_SEAM] + seam + right[_SEAM:])
 
 
-def _repeat(ask: Asker, items: Any, times: Any) -> Outcome | None:
+def _repeat(ask: Asker, items: Any, times: Any) -> Effect | None:
     items, times = (times, items) if isinstance(items, int) else (items, times)
     if not isinstance(items, str | list | tuple) or not PIECE < len(items) * times <= _MOST_ITEMS:
         return None
@@ -127,10 +127,10 @@ def _repeat(ask: Asker, items: Any, times: Any) -> Outcome | None:
     if not 0 < half < times:
         return None
     part = ask.again(items, half).value
-    return Outcome(glue([part, part, ask.again(items, ask("binary", "%", times, 2)).value]))
+    return Effect(glue([part, part, ask.again(items, ask("binary", "%", times, 2)).value]))
 
 
-def _compare(ask: Asker, left: Any, right: Any) -> Outcome | None:
+def _compare(ask: Asker, left: Any, right: Any) -> Effect | None:
     """The first pair of pieces that differ decides."""
     if type(left) is not type(right):
         return None
@@ -140,96 +140,96 @@ def _compare(ask: Asker, left: Any, right: Any) -> Outcome | None:
     return ask.again(*next((p for p in pairs if not ask("binary", "==", *p)), last))
 
 
-def _compare_items(ask: Asker, left: Any, right: Any) -> Outcome:
+def _compare_items(ask: Asker, left: Any, right: Any) -> Effect:
     for pair in zip(left, right, strict=False):
         if not ask("binary", "==", *pair):
             return ask.again(*pair)
     return ask.again(ask("call", "len", left), ask("call", "len", right))
 
 
-def _membership(ask: Asker, item: Any, whole: Any) -> Outcome | None:
+def _membership(ask: Asker, item: Any, whole: Any) -> Effect | None:
     if type(whole) is range and whole.step == 1 and type(item) is int:
         inside = ask("binary", "<=", whole.start, item) and ask("binary", "<", item, whole.stop)
-        return Outcome(inside == (ask.name == "in"))
+        return Effect(inside == (ask.name == "in"))
     if is_long(whole, (dict, set, frozenset)):
-        return Outcome(_around_key(ask, whole, item)[1].value)
+        return Effect(_around_key(ask, whole, item)[1].value)
     if not is_long(whole, (list, tuple)):
         return None
     found = any(ask("binary", "in", item, piece) for piece in cut(whole))
-    return Outcome(found == (ask.name == "in"))
+    return Effect(found == (ask.name == "in"))
 
 
-def _count(ask: Asker, whole: Any, item: Any) -> Outcome | None:
+def _count(ask: Asker, whole: Any, item: Any) -> Effect | None:
     if not is_long(whole, (list, tuple)):
         return None
-    return Outcome(ask.total([ask.again(piece, item).value for piece in cut(whole)]))
+    return Effect(ask.total([ask.again(piece, item).value for piece in cut(whole)]))
 
 
-def _first_occurrence(ask: Asker, whole: Any, item: Any) -> Outcome | None:
+def _first_occurrence(ask: Asker, whole: Any, item: Any) -> Effect | None:
     if not is_long(whole, (list, tuple)):
         return _by_key(ask, whole, item)
     for number, piece in enumerate(cut(whole)):
         if ask("binary", "in", item, piece):
-            start, outcome = number * PIECE, ask.again(piece, item)
+            start, effect = number * PIECE, ask.again(piece, item)
             if ask.name == "index":
-                return Outcome(ask("binary", "+", start, outcome.value))
-            return Outcome(None, whole[:start] + outcome.changed + whole[start + PIECE :])
+                return Effect(ask("binary", "+", start, effect.value))
+            return Effect(None, whole[:start] + effect.changed + whole[start + PIECE :])
     raise OperationFailed("ValueError")
 
 
-def _piecewise(ask: Asker, whole: Any) -> Outcome | None:
+def _piecewise(ask: Asker, whole: Any) -> Effect | None:
     if not is_long(whole, (*_SIZED, range)) or len(whole) > _MOST_ITEMS:
         return None
     if isinstance(whole, set | frozenset) and ask.name in ("list", "tuple"):
         return None
-    outcomes = [ask.again(piece) for piece in cut(whole)]
+    effects = [ask.again(piece) for piece in cut(whole)]
     if ask.name == "reverse":
-        return Outcome(None, glue([outcome.changed for outcome in reversed(outcomes)]))
-    values = [outcome.value for outcome in outcomes]
-    return Outcome(glue(values[::-1] if ask.name == "reversed" else values))
+        return Effect(None, glue([effect.changed for effect in reversed(effects)]))
+    values = [effect.value for effect in effects]
+    return Effect(glue(values[::-1] if ask.name == "reversed" else values))
 
 
-def _collect(ask: Asker, whole: Any) -> Outcome | None:
+def _collect(ask: Asker, whole: Any) -> Effect | None:
     if not isinstance(whole, _SIZED) or not 1 < len(whole) <= 200:
         return None
     members: list[Any] = []
     for item in _as_list(ask, whole):
         members += [] if ask("binary", "in", item, members) else [item]
-    return Outcome(set(members))
+    return Effect(set(members))
 
 
-def _combine_sets(ask: Asker, left: Any, right: Any) -> Outcome | None:
+def _combine_sets(ask: Asker, left: Any, right: Any) -> Effect | None:
     """Member by member, by asking whether the other set has it."""
     if type(left) is not set or type(right) is not set or len(left) + len(right) > 200:
         return None
     only_left = {item for item in left if not ask("binary", "in", item, right)}
     if ask.name in ("-", "difference"):
-        return Outcome(only_left)
+        return Effect(only_left)
     if ask.name in ("&", "intersection"):
-        return Outcome(left - only_left)
-    return Outcome(
+        return Effect(left - only_left)
+    return Effect(
         (left if ask.name in ("|", "union") else only_left)
         | {item for item in right if not ask("binary", "in", item, left)}
     )
 
 
-def _zip(ask: Asker, *wholes: Any) -> Outcome | None:
+def _zip(ask: Asker, *wholes: Any) -> Effect | None:
     ordered = all(isinstance(whole, str | list | tuple | range) for whole in wholes)
     if not ordered or not any(map(is_long, wholes)):
         return None
     shortest = min(map(len, wholes))
     rows = zip(*(cut(whole[: shortest + 1]) for whole in wholes), strict=False)
-    return Outcome([pair for row in rows for pair in ask.again(*row).value])
+    return Effect([pair for row in rows for pair in ask.again(*row).value])
 
 
-def _enumerate(ask: Asker, whole: Any, start: Any = 0) -> Outcome | None:
+def _enumerate(ask: Asker, whole: Any, start: Any = 0) -> Effect | None:
     if not is_long(whole):
         return None
     pairs = []
     for piece in cut(whole):
         pairs += ask.again(piece, start).value
         start = ask("binary", "+", start, PIECE)
-    return Outcome(pairs)
+    return Effect(pairs)
 
 
 def _as_list(ask: Asker, whole: Any) -> list[Any]:
@@ -238,15 +238,15 @@ def _as_list(ask: Asker, whole: Any) -> list[Any]:
     return sorted(whole, key=repr) if isinstance(whole, set | frozenset) else list(whole)
 
 
-def _sum(ask: Asker, whole: Any, total: Any = 0) -> Outcome | None:
+def _sum(ask: Asker, whole: Any, total: Any = 0) -> Effect | None:
     if not isinstance(whole, list | tuple | set | range) or len(whole) < 2 or ask.keywords:
         return None
     for number in _as_list(ask, whole):
         total = ask("binary", "+", total, number)
-    return Outcome(total)
+    return Effect(total)
 
 
-def _fold(ask: Asker, *operands: Any) -> Outcome | None:
+def _fold(ask: Asker, *operands: Any) -> Effect | None:
     """For `min`, `max`, `any` and `all`, whose answers can be asked about again."""
     whole = operands[0] if len(operands) == 1 else operands
     if not is_long(whole, (*_SIZED, range)):
@@ -254,14 +254,14 @@ def _fold(ask: Asker, *operands: Any) -> Outcome | None:
     return ask.again([ask.again(piece).value for piece in cut(_as_list(ask, whole), 4)])
 
 
-def _extreme(ask: Asker, *operands: Any) -> Outcome | None:
+def _extreme(ask: Asker, *operands: Any) -> Effect | None:
     whole = operands[0] if len(operands) == 1 else operands
     if not isinstance(whole, list | tuple) or not 1 < len(whole) <= PIECE:
         return _fold(ask, *operands)
     best = whole[0]
     for item in whole[1:]:
         best = item if ask("binary", "<" if ask.name == "min" else ">", item, best) else best
-    return Outcome(best)
+    return Effect(best)
 
 
 def _merge(ask: Asker, left: list[Any], right: list[Any]) -> list[Any]:
@@ -272,57 +272,57 @@ def _merge(ask: Asker, left: list[Any], right: list[Any]) -> list[Any]:
     return merged + left + right
 
 
-def _sorted(ask: Asker, whole: Any) -> Outcome | None:
+def _sorted(ask: Asker, whole: Any) -> Effect | None:
     if not isinstance(whole, _SIZED) or not 1 < len(whole) <= 200:
         return None
     runs = [[item] for item in _as_list(ask, whole)]
     while len(runs) > 1:
         runs = [_merge(ask, pair[0], pair[1]) if pair[1:] else pair[0] for pair in cut(runs, 2)]
-    return Outcome(None, runs[0]) if ask.name == "sort" else Outcome(runs[0])
+    return Effect(None, runs[0]) if ask.name == "sort" else Effect(runs[0])
 
 
-def _update(ask: Asker, whole: Any, more: Any) -> Outcome | None:
+def _update(ask: Asker, whole: Any, more: Any) -> Effect | None:
     if not isinstance(whole, dict) or not isinstance(more, dict) or max(len(whole), len(more)) < 2:
         return None
     changed = dict(whole)
     for key, value in more.items():
         near = {each: changed[each] for each in ([key] if key in changed else list(changed)[-1:])}
         changed |= ask.again(near, {key: value}).changed
-    return Outcome(None, changed)
+    return Effect(None, changed)
 
 
-def _plans(kind: str, names: str, plan: Plan) -> dict[tuple[str, str], Plan]:
-    return {(kind, name.replace("_", " ")): plan for name in names.split()}
+def _splits(kind: str, names: str, split: Split) -> dict[tuple[str, str], Split]:
+    return {(kind, name.replace("_", " ")): split for name in names.split()}
 
 
-PLANS: dict[tuple[str, str], Plan] = {
-    **_plans("call", "len", _length),
-    **_plans("call", "bool isinstance type", _first_piece),
-    **_plans("unary", "not", _first_piece),
-    **_plans("method", "clear", _first_piece),
-    **_plans("subscript", "get set del", _subscript),
-    **_plans("method", "get setdefault add discard", _by_key),
-    **_plans("method", "insert", _by_index),
-    **_plans("method", "pop", _pop),
-    **_plans("method", "append", _append),
-    **_plans("method", "extend", _extend),
-    **_plans("method", "update", _update),
-    **_plans("binary", "+", _concatenate),
-    **_plans("binary", "*", _repeat),
-    **_plans("binary", "== != < <= > >=", _compare),
-    **_plans("binary", "in not_in", _membership),
-    **_plans("method", "count", _count),
-    **_plans("method", "index remove", _first_occurrence),
-    **_plans("call", "list tuple dict reversed", _piecewise),
-    **_plans("call", "set", _collect),
-    **_plans("binary", "| & - ^", _combine_sets),
-    **_plans("method", "union intersection difference", _combine_sets),
-    **_plans("method", "copy reverse keys values items", _piecewise),
-    **_plans("call", "zip", _zip),
-    **_plans("call", "enumerate", _enumerate),
-    **_plans("call", "sum", _sum),
-    **_plans("call", "any all", _fold),
-    **_plans("call", "min max", _extreme),
-    **_plans("call", "sorted", _sorted),
-    **_plans("method", "sort", _sorted),
+SPLITS: dict[tuple[str, str], Split] = {
+    **_splits("call", "len", _length),
+    **_splits("call", "bool isinstance type", _first_piece),
+    **_splits("unary", "not", _first_piece),
+    **_splits("method", "clear", _first_piece),
+    **_splits("subscript", "get set del", _subscript),
+    **_splits("method", "get setdefault add discard", _by_key),
+    **_splits("method", "insert", _by_index),
+    **_splits("method", "pop", _pop),
+    **_splits("method", "append", _append),
+    **_splits("method", "extend", _extend),
+    **_splits("method", "update", _update),
+    **_splits("binary", "+", _concatenate),
+    **_splits("binary", "*", _repeat),
+    **_splits("binary", "== != < <= > >=", _compare),
+    **_splits("binary", "in not_in", _membership),
+    **_splits("method", "count", _count),
+    **_splits("method", "index remove", _first_occurrence),
+    **_splits("call", "list tuple dict reversed", _piecewise),
+    **_splits("call", "set", _collect),
+    **_splits("binary", "| & - ^", _combine_sets),
+    **_splits("method", "union intersection difference", _combine_sets),
+    **_splits("method", "copy reverse keys values items", _piecewise),
+    **_splits("call", "zip", _zip),
+    **_splits("call", "enumerate", _enumerate),
+    **_splits("call", "sum", _sum),
+    **_splits("call", "any all", _fold),
+    **_splits("call", "min max", _extreme),
+    **_splits("call", "sorted", _sorted),
+    **_splits("method", "sort", _sorted),
 }

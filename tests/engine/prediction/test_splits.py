@@ -1,4 +1,4 @@
-"""Law: with a model that is right about short operands, every plan gives what Python gives."""
+"""Law: with a model that is right about short operands, every split gives what Python gives."""
 
 import copy
 import itertools
@@ -7,12 +7,12 @@ import random
 import pytest
 
 from scrubjay.prediction.abstention import Abstention
-from scrubjay.prediction.asking import container_plans, number_plans, text_plans
+from scrubjay.prediction.asking import container_splits, number_splits, text_splits
 from scrubjay.prediction.asking.calculator import Calculator, OperationFailed, RememberingModel
 from scrubjay.prediction.operations import Answer, Operation
 from tests.helpers.oracle_model import Oracle
 
-PLANNED = sorted({*container_plans.PLANS, *text_plans.PLANS, *number_plans.PLANS})
+PLANNED = sorted({*container_splits.SPLITS, *text_splits.SPLITS, *number_splits.SPLITS})
 SET_OPERATIONS = ("|", "&", "-", "^", "union", "intersection", "difference")
 
 
@@ -79,7 +79,7 @@ def operands_for(chance, name):
     return (first, *rest)
 
 
-def outcome(calculator, operation):
+def effect(calculator, operation):
     operands = copy.deepcopy(operation.operands)
     try:
         value = calculator.compute(operation.kind, operation.name, operands, {})
@@ -100,10 +100,10 @@ def test_pieces_agree_with_the_whole(kind, name):
             continue
         in_pieces = Calculator(RememberingModel(Unsure(operation)))
         try:
-            expected = outcome(Calculator(RememberingModel(Oracle()), crops=False), operation)
+            expected = effect(Calculator(RememberingModel(Oracle()), crops=False), operation)
         except Abstention:
             continue
-        assert outcome(in_pieces, operation) == expected, operation
+        assert effect(in_pieces, operation) == expected, operation
         split += any(working.cropped for working in in_pieces.workings.values())
         if split == 12:
             break
@@ -119,7 +119,7 @@ def test_arithmetic_on_paper(symbol):
         ]
         operation = Operation("binary", symbol, tuple(pair))
         in_pieces = Calculator(RememberingModel(Unsure(operation)))
-        assert outcome(in_pieces, operation)[0] == Oracle().answer_one(operation).value, operation
+        assert effect(in_pieces, operation)[0] == Oracle().answer_one(operation).value, operation
 
 
 ROWS = [(), (1,), (1, "a"), (1, "b"), (-2, "b"), (1, "a", 0.5)]
@@ -137,7 +137,7 @@ def test_short_operands_are_taken_apart_too(symbol, lefts, rights):
     for pair in itertools.product(lefts, rights):
         operation = Operation("binary", symbol, pair)
         in_pieces = Calculator(RememberingModel(Unsure(operation)))
-        assert outcome(in_pieces, operation)[0] == Oracle().answer_one(operation).value, pair
+        assert effect(in_pieces, operation)[0] == Oracle().answer_one(operation).value, pair
         assert all(working.cropped for working in in_pieces.workings.values())
 
 

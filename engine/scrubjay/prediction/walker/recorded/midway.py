@@ -16,7 +16,7 @@ from scrubjay.prediction.walker.frames import Frame, Thrown, Walk
 from scrubjay.prediction.walker.language import statements
 from scrubjay.prediction.walker.language.expressions import evaluate
 from scrubjay.prediction.walker.language.statements import reporting, run_block
-from scrubjay.prediction.walker.objects import Thing
+from scrubjay.prediction.walker.objects import Object
 from scrubjay.prediction.walker.recorded.past import Past
 from scrubjay.prediction.walker.recorded.replay import Replay, lost, recorded_exception
 from scrubjay.prediction.walker.syntax.units import (
@@ -31,7 +31,7 @@ from scrubjay.prediction.walker.values.iteration import Cursor
 from scrubjay.recording.steps import Step
 
 
-class Entry:
+class Midway:
     """For a frame whose latest own step is `latest`."""
 
     def __init__(self, frame: Frame, past: Past, latest: Step) -> None:
@@ -48,11 +48,11 @@ class Entry:
         inner = (block_span(block) for block in blocks(self._path[-1]))
         self._again = before is not None and past.line(before) in next(inner, ())
 
-    def walk(self) -> Walk[Thing]:
+    def walk(self) -> Walk[Object]:
         """Runs on from the start of the statement."""
         return statements.returning(self._frame, self._block(self._body, self._path))
 
-    def walk_raising(self, exception: Thing) -> Walk[Thing]:
+    def walk_raising(self, exception: Object) -> Walk[Object]:
         """Runs on from an exception in the statement."""
         self._thrown = Thrown(exception, reported=True)
         return self.walk()
@@ -132,14 +132,14 @@ class Entry:
             raise lost()
         return int(steps[0])
 
-    def _caught(self, handler: ast.ExceptHandler) -> Callable[[], Thing]:
-        def exception() -> Thing:
+    def _caught(self, handler: ast.ExceptHandler) -> Callable[[], Object]:
+        def exception() -> Object:
             start = self._arrival(span(handler), self.first)
             return recorded_exception(self._frame.world, self._past, self._number, start)
 
         return cache(exception)
 
-    def _again_from(self, first: int, last: int, walk: Callable[[Frame], Walk[Thing]]) -> Thing:
+    def _again_from(self, first: int, last: int, walk: Callable[[Frame], Walk[Object]]) -> Object:
         """The value of a part of a statement that has already run."""
         twin = replace(self._frame, announced=None)
         return Replay(twin, self._past, self._number, first, last).to_its_end(walk(twin))
@@ -191,7 +191,7 @@ class Entry:
         return steps
 
     def _within(self, node: ast.With, body: Walk[None]) -> Walk[None]:
-        def manager(number: int) -> Thing:
+        def manager(number: int) -> Object:
             _, start, body_start = self._head(node)
             calls = self._past.calls_between(self._past.step(start), body_start)
             entered = [s for s in calls if s.event == "call" and s.function == "__enter__"]
@@ -227,7 +227,7 @@ class Entry:
                 break
         return None
 
-    def _returned(self, node: ast.Return, step: Step, last: int) -> Thing:
+    def _returned(self, node: ast.Return, step: Step, last: int) -> Object:
         if (value := node.value) is None:
             return None
         first, _ = self._start_of(node, step)
