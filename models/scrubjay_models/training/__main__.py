@@ -117,7 +117,7 @@ def _train(arguments: argparse.Namespace) -> int:
 def _score(weights: Weights, harvested: list[Operation], arguments: argparse.Namespace) -> None:
     model = BundledModel(weights)
     print(f"{model.identity}, trained on {weights.trained_positions:,} positions")
-    held_out = [(each.name, each) for each in harvested if is_held_out(each)]
+    held_out = [(corpus.topic_of(each), each) for each in harvested if is_held_out(each)]
     for title, questions in (
         ("Generated operations", evaluation.generated(arguments.questions)),
         ("Held-out operations of real code", held_out[: arguments.questions]),

@@ -18,6 +18,7 @@ from scrubjay.prediction.operations import Operation
 from scrubjay_models.bundled import vocabulary
 from scrubjay_models.bundled.prompt import Indescribable, Prompt
 from scrubjay_models.training.execution import OPERATORS
+from scrubjay_models.training.exercises import EXERCISES
 from scrubjay_models.training.families import Kind
 
 DOCTESTED = (
@@ -42,6 +43,12 @@ _SYMBOLS: dict[type, str] = {
     ast.Div: "/",
     ast.FloorDiv: "//",
     ast.Mod: "%",
+    ast.Pow: "**",
+    ast.BitAnd: "&",
+    ast.BitOr: "|",
+    ast.BitXor: "^",
+    ast.LShift: "<<",
+    ast.RShift: ">>",
     ast.Eq: "==",
     ast.NotEq: "!=",
     ast.Lt: "<",
@@ -58,7 +65,7 @@ class _Enough(BaseException):
 
 
 def harvest(modules: Iterable[str], programs: Iterable[Path] = ()) -> list[Operation]:
-    """Distinct operations from these modules' doctests, and from running these scripts."""
+    """Distinct operations from these modules' doctests and exercises, and from these scripts."""
     found: dict[str, Operation] = {}
     with contextlib.redirect_stdout(io.StringIO()):
         for name in modules:
@@ -85,6 +92,7 @@ def _from_doctests(name: str) -> dict[str, Operation]:
         with contextlib.suppress(ValueError, SyntaxError):
             for example in doctest.DocTestParser().get_examples(text):
                 watcher.run(ast.parse(example.source), namespace)
+    watcher.run(ast.parse(EXERCISES.get(name, "")), namespace)
     return watcher.operations
 
 
@@ -177,7 +185,7 @@ def _is_plain(value: Any, depth: int) -> bool:
         return small and all(_is_plain(each, depth - 1) for each in value)
     if type(value) is type:
         return value in vocabulary.TYPES
-    return value is None or type(value) in (bool, int, float, str, range, slice)
+    return value is None or type(value) in (bool, int, float, str, bytes, range, slice)
 
 
 class _Rewriter(ast.NodeTransformer):
@@ -190,6 +198,13 @@ class _Rewriter(ast.NodeTransformer):
         if len(node.ops) > 1:
             return node
         return _binary(node.left, node.ops[0], node.comparators[0]) or node
+
+    def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.AST:
+        self.generic_visit(node)
+        if node.format_spec is None or node.conversion >= 0:
+            return node
+        watched = ast.Call(ast.Name("_watched_", ast.Load()), [ast.Name("format", ast.Load())], [])
+        return ast.FormattedValue(ast.Call(watched, [node.value, node.format_spec], []), -1, None)
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         self.generic_visit(node)

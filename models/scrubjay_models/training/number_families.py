@@ -63,7 +63,7 @@ def _infinity(r: Values, name: str) -> list[Any]:
     return [r.one_of(math.inf, -math.inf), *[""] * (name == "format")]
 
 
-@family(FAMILIES, "binary", {"+": 4, "-": 2, "*": 2.5, "/": 1.5, "//": 0.6, "%": 0.6})
+@family(FAMILIES, "binary", {"+": 8, "-": 5, "*": 6, "/": 3, "//": 0.6, "%": 0.6})
 def _floats(r: Values, name: str) -> list[Any]:
     other = r.one_of(r.decimal(), r.small(), r.one_of(1, 2, 2, 10, 100, 0.5, 0, 2.0))
     return [r.decimal(), other] if r.chance(0.7) else [other, r.decimal()]
@@ -82,13 +82,15 @@ def _power(r: Values, name: str) -> list[Any]:
     return [base, exponent]
 
 
-@family(FAMILIES, "binary", each(1, "& | ^ << >>"))
+@family(FAMILIES, "binary", each(4, "& | ^") | each(2.5, "<< >>"))
 def _bits(r: Values, name: str) -> list[Any]:
     if name in ("<<", ">>"):
         return [abs(r.small()), r.one_of(1, 1, r.between(0, 5))]
     if r.chance(0.1):
         return [r.chance(0.5), r.chance(0.5)]
-    return [abs(r.small()), r.one_of(1, r.between(0, 15), abs(r.small()))]
+    if r.chance(0.4):
+        return [r.between(0, 15), r.between(0, 15)]
+    return [abs(r.small()), r.one_of(1, 2 ** r.between(0, 6), r.between(0, 15), abs(r.small()))]
 
 
 def _near(r: Values, value: Any) -> Any:
@@ -213,6 +215,8 @@ def _total(r: Values, name: str) -> list[Any]:
     digit, flag = (lambda: r.between(0, 9)), (lambda: r.chance(0.5))
     maker = r.one_of(*[r.small] * 4, digit, digit, digit, flag, lambda: 1, r.number)
     numbers = r.items(3, r.scalar if r.chance(0.02) else maker)[:16]
+    if name == "sum" and r.chance(0.05):
+        return [[r.items(2, r.small)[:3] for _ in range(r.between(0, 3))], []]
     if r.chance(0.04):
         return [numbers, r.one_of(r.small(), Keywords(start=r.small()))]
     return [tuple(numbers) if r.chance(0.08) else numbers]
@@ -231,5 +235,7 @@ def _instance(r: Values, name: str) -> list[Any]:
     value = r.number() if r.chance(0.2) else r.anything()
     if r.chance(0.15):
         return [value, r.one_of((int, float), (float, int), (list, tuple), (int, float, str))]
+    if r.chance(0.15):
+        return [r.one_of(value, r.word().encode(), r.counting()), tuple(r.sample(TYPES, 3))]
     kind = type(value) if r.chance(0.4) else r.choice(TYPES[:8])
     return [value, tuple(r.sample([kind, r.choice(TYPES[:8])], 2)) if r.chance(0.2) else kind]

@@ -56,7 +56,9 @@ def train(schedule: Schedule, families: Sequence[Family], say: Callable[[str], N
     schedule.folder.mkdir(parents=True, exist_ok=True)
     with _workers() as device, _interruptions() as interrupted:
         trainer = _resume(schedule, families, device)
-        say(f"Training on {device} from position {trainer.positions:,}; saving in {schedule.folder}")
+        say(
+            f"Training on {device} from position {trainer.positions:,}; saving in {schedule.folder}"
+        )
         finished = stopping = False
         while not (finished or stopping):
             began, first = time.monotonic(), trainer.positions

@@ -140,7 +140,7 @@ def _specification(r: Values, value: object) -> str:
     return r.choice((aligned, width, width + "d", "02d", "0" + width, places, *_WHOLE_FORMATS))
 
 
-@family(FAMILIES, "call", {"format": 20})
+@family(FAMILIES, "call", {"format": 32})
 def _format_value(r: Values, name: str) -> list[Any]:
     if r.chance(0.35):
         return [r.one_of(r.scalar, r.scalar, r.anything, r.text)(), *[""] * r.chance(0.8)]
@@ -163,13 +163,13 @@ def _format_fields(r: Values, name: str) -> list[Any]:
     return [r.text() if r.chance(0.08) else _template(r, fields), *values]
 
 
-@family(FAMILIES, "binary", {"%": 3})
+@family(FAMILIES, "binary", {"%": 7})
 def _percent(r: Values, name: str) -> list[Any]:
     values = [r.scalar() for _ in range(r.one_of(1, 1, 2))]
     codes: dict[type, tuple[str, ...]] = {
-        int: ("%d", "%d", "%d", "%s", "%02d", "%3d", "%5d"),
+        int: ("%d", "%d", "%d", "%s", "%r", "%02d", "%3d", "%5d"),
         float: ("%.2f", "%.1f", "%s", "%6.2f"),
-        str: ("%s", "%s", "%s", "%-8s", "%8s"),
+        str: ("%s", "%s", "%s", "%r", "%-8s", "%8s"),
     }
     fields = [r.choice(codes.get(type(each), ("%s",))) for each in values]
     return [_template(r, fields), values[0] if len(values) == 1 else tuple(values)]

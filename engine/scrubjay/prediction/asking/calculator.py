@@ -9,7 +9,7 @@ from typing import Any
 from scrubjay.errors import Cancelled
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking import container_splits, number_splits, text_splits
-from scrubjay.prediction.asking.pieces import Asker, OperationFailed, Effect
+from scrubjay.prediction.asking.pieces import Asker, Effect, OperationFailed
 from scrubjay.prediction.asking.spelling import brief, spell
 from scrubjay.prediction.asking.stand_ins import StandIns
 from scrubjay.prediction.operations import Answer, NoAnswer, Operation, OperationModel
@@ -153,9 +153,7 @@ class Calculator:
             effect, text = OperationFailed(answer.exception), f"raises {answer.exception}"
         else:
             try:
-                effect = Effect(
-                    stand_ins.restore(answer.value), stand_ins.restore(answer.changed)
-                )
+                effect = Effect(stand_ins.restore(answer.value), stand_ins.restore(answer.changed))
             except TypeError:
                 return _Attempt(Abstention(f"The model's answer to {question} is not a value."))
             text = _describe(effect)

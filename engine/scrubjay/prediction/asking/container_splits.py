@@ -6,8 +6,8 @@ from typing import Any
 from scrubjay.prediction.asking.pieces import (
     PIECE,
     Asker,
-    OperationFailed,
     Effect,
+    OperationFailed,
     Split,
     cut,
     glue,

@@ -8,8 +8,8 @@ from typing import Any
 from scrubjay.prediction.asking.pieces import (
     PIECE,
     Asker,
-    OperationFailed,
     Effect,
+    OperationFailed,
     Split,
     cut,
     glue,
@@ -64,9 +64,7 @@ def _one_case(ask: Asker, text: Any) -> Effect | None:
 def _membership(ask: Asker, sought: Any, text: Any) -> Effect | None:
     if not (pieces := _cut_clear_of(text, sought)):
         return None
-    return Effect(
-        any(ask("binary", "in", sought, piece) for piece in pieces) == (ask.name == "in")
-    )
+    return Effect(any(ask("binary", "in", sought, piece) for piece in pieces) == (ask.name == "in"))
 
 
 def _count(ask: Asker, text: Any, sought: Any) -> Effect | None:
@@ -157,9 +155,7 @@ def _join(ask: Asker, separator: Any, whole: Any) -> Effect | None:
         return None
     # An empty first item makes the model write the separator between one piece and the next.
     first, rest = list(whole[:3]), cut(list(whole[3:]), 2)
-    return Effect(
-        glue([ask.again(separator, p).value for p in (first, *(["", *r] for r in rest))])
-    )
+    return Effect(glue([ask.again(separator, p).value for p in (first, *(["", *r] for r in rest))]))
 
 
 def _make_table(ask: Asker, *operands: Any) -> Effect | None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking.calculator import OperationFailed
 from scrubjay.prediction.predictions import Working
-from scrubjay.prediction.walker.objects import MISSING, Function, Instance, Library, Scope, Object
+from scrubjay.prediction.walker.objects import MISSING, Function, Instance, Library, Object, Scope
 from scrubjay.prediction.walker.syntax.routines import Routine
 from scrubjay.recording.steps import Step
 

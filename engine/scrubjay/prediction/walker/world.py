@@ -10,7 +10,7 @@ from scrubjay.prediction.predictions import Snapshot
 from scrubjay.prediction.snapshots import digest, write_down
 from scrubjay.prediction.walker.frames import Frame, error
 from scrubjay.prediction.walker.machine import Event
-from scrubjay.prediction.walker.objects import MISSING, Unknown, Instance, Library, Object
+from scrubjay.prediction.walker.objects import MISSING, Instance, Library, Object, Unknown
 from scrubjay.prediction.walker.recorded.freezing import Freezer
 from scrubjay.prediction.walker.recorded.heap import Heap
 from scrubjay.prediction.walker.recorded.past import Past

@@ -4,7 +4,7 @@ import ast
 
 from scrubjay.prediction.walker.frames import Enter, Frame, Thrown, Walk, Yielded
 from scrubjay.prediction.walker.language import assignment, expressions
-from scrubjay.prediction.walker.objects import MISSING, Scope, Object
+from scrubjay.prediction.walker.objects import MISSING, Object, Scope
 from scrubjay.prediction.walker.syntax.routines import Comprehension
 from scrubjay.prediction.walker.values.iteration import END, Cursor, Generator, iterate
 

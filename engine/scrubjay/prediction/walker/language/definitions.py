@@ -8,7 +8,7 @@ import sys
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.walker.frames import Enter, Frame, Walk
 from scrubjay.prediction.walker.language.expressions import evaluate_all, make_function
-from scrubjay.prediction.walker.objects import MISSING, Class, Library, Scope, Object
+from scrubjay.prediction.walker.objects import MISSING, Class, Library, Object, Scope
 from scrubjay.prediction.walker.values.attributes import library_member
 from scrubjay.prediction.walker.values.calls import call
 from scrubjay.prediction.walker.values.members import class_member

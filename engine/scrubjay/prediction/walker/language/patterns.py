@@ -74,7 +74,9 @@ def _mapping(
     return (yield from _each(frame, pattern.patterns, values, found))
 
 
-def _instance(frame: Frame, pattern: ast.MatchClass, subject: Object, found: Bindings) -> Walk[bool]:
+def _instance(
+    frame: Frame, pattern: ast.MatchClass, subject: Object, found: Bindings
+) -> Walk[bool]:
     cls = yield from evaluate(frame, pattern.cls)
     if not (yield from truth(frame, is_instance(frame, subject, cls))):
         return False

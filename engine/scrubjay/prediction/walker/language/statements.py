@@ -13,10 +13,10 @@ from scrubjay.prediction.walker.language.expressions import decide, discard, eva
 from scrubjay.prediction.walker.language.patterns import Bindings, matches
 from scrubjay.prediction.walker.objects import (
     Class,
-    Unknown,
     Instance,
     Library,
     Object,
+    Unknown,
     is_a,
     lineage,
 )

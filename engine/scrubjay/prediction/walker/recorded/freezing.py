@@ -11,15 +11,15 @@ from scrubjay.prediction.walker.objects import (
     Class,
     Deque,
     Descriptor,
-    Unknown,
     Function,
     Instance,
     Library,
     Method,
     Module,
     NamedTuple,
-    Table,
     Object,
+    Table,
+    Unknown,
     View,
     is_a,
 )
@@ -95,9 +95,7 @@ class Freezer:
         if isinstance(obj, Descriptor) and obj.kind != "factory":
             pair = {"fget": obj.function, "fset": obj.setter}
             fields = pair if obj.kind == "property" else {"__func__": obj.function}
-            return replace(
-                blank, kind="instance", type_name=obj.kind, fields=self._fields(fields)
-            )
+            return replace(blank, kind="instance", type_name=obj.kind, fields=self._fields(fields))
         return replace(blank, label=_label(obj))
 
     def _fields(self, fields: dict[str, Object]) -> dict[str, Value]:

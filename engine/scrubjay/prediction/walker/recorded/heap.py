@@ -15,8 +15,8 @@ from scrubjay.prediction.walker.objects import (
     Function,
     Instance,
     Module,
-    Scope,
     Object,
+    Scope,
 )
 from scrubjay.prediction.walker.recorded import loading
 from scrubjay.prediction.walker.syntax.program import Program

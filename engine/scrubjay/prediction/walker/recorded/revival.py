@@ -5,7 +5,7 @@ from itertools import islice
 
 from scrubjay.prediction.walker.frames import Finished
 from scrubjay.prediction.walker.language.expressions import evaluate
-from scrubjay.prediction.walker.objects import Unknown, Object
+from scrubjay.prediction.walker.objects import Object, Unknown
 from scrubjay.prediction.walker.recorded.past import Past
 from scrubjay.prediction.walker.recorded.replay import Replay
 from scrubjay.prediction.walker.syntax.units import path_to

@@ -10,16 +10,16 @@ from scrubjay.prediction.walker.objects import (
     Class,
     Deque,
     Descriptor,
-    Unknown,
     Function,
     Instance,
     Library,
     Method,
     Module,
     NamedTuple,
+    Object,
     Super,
     Table,
-    Object,
+    Unknown,
     is_a,
 )
 from scrubjay.prediction.walker.values.iteration import Generator

@@ -7,12 +7,12 @@ from scrubjay.prediction.walker.objects import (
     MISSING,
     Class,
     Descriptor,
-    Unknown,
     Function,
     Instance,
     Library,
     Method,
     Object,
+    Unknown,
     is_a,
     is_exception_class,
 )

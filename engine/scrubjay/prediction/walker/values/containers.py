@@ -2,7 +2,7 @@
 
 from scrubjay.prediction.asking.stand_ins import is_data, is_plain
 from scrubjay.prediction.walker.frames import Frame, Walk
-from scrubjay.prediction.walker.objects import Deque, Instance, Library, Table, Object, View
+from scrubjay.prediction.walker.objects import Deque, Instance, Library, Object, Table, View
 from scrubjay.prediction.walker.values import calls, ordering
 from scrubjay.prediction.walker.values.formatting import to_text
 from scrubjay.prediction.walker.values.iteration import END, Generator, drain, gather, is_lazy

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking.stand_ins import is_plain
 from scrubjay.prediction.walker.frames import Frame, Walk
-from scrubjay.prediction.walker.objects import Class, Unknown, Instance, Object, is_a
+from scrubjay.prediction.walker.objects import Class, Instance, Object, Unknown, is_a
 from scrubjay.prediction.walker.values.members import run, special, unknowable
 
 

@@ -7,9 +7,9 @@ from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.walker.frames import Enter, Finished, Frame, Thrown, Walk, error
 from scrubjay.prediction.walker.objects import (
     MISSING,
-    Unknown,
     Library,
     Object,
+    Unknown,
     View,
     is_a,
 )

@@ -15,8 +15,8 @@ from scrubjay.prediction.walker.objects import (
     Library,
     Method,
     NamedTuple,
-    Super,
     Object,
+    Super,
     View,
     declare_dataclass,
     is_a,
@@ -47,7 +47,9 @@ _COLLECTIONS = {f"collections.{n}" for n in ("deque", "defaultdict", "Counter", 
 _PLAIN_TYPES = {"str", "bytes", "list", "tuple", "dict", "set", "int", "float"}
 
 
-def call(frame: Frame, callee: Library, args: list[Object], kwargs: dict[str, Object]) -> Walk[Object]:
+def call(
+    frame: Frame, callee: Library, args: list[Object], kwargs: dict[str, Object]
+) -> Walk[Object]:
     name = callee.name
     for family in (_iterators, _texts, _objects, _declarations, _reductions):
         if (result := (yield from family(frame, name, args, kwargs))) is not MISSING:
@@ -64,7 +66,9 @@ def call(frame: Frame, callee: Library, args: list[Object], kwargs: dict[str, Ob
     raise unknowable(callee)
 
 
-def _compute(frame: Frame, name: str, args: list[Object], kwargs: dict[str, Object]) -> Walk[Object]:
+def _compute(
+    frame: Frame, name: str, args: list[Object], kwargs: dict[str, Object]
+) -> Walk[Object]:
     if args and (method := special(frame, args[0], f"__{name}__")):
         return (yield from run(frame, method, *args))
     if name == "len" and args and isinstance(args[0], View):
@@ -80,7 +84,9 @@ def _compute(frame: Frame, name: str, args: list[Object], kwargs: dict[str, Obje
     return frame.ask("call", name, *operands, **kwargs)
 
 
-def _iterators(frame: Frame, name: str, args: list[Object], kwargs: dict[str, Object]) -> Walk[Object]:
+def _iterators(
+    frame: Frame, name: str, args: list[Object], kwargs: dict[str, Object]
+) -> Walk[Object]:
     match name, [*args, *kwargs.values()]:
         case "iter", [iterable]:
             cursor = yield from iterate(frame, iterable)
@@ -172,7 +178,9 @@ def _reductions(
     return MISSING
 
 
-def _objects(frame: Frame, name: str, args: list[Object], kwargs: dict[str, Object]) -> Walk[Object]:
+def _objects(
+    frame: Frame, name: str, args: list[Object], kwargs: dict[str, Object]
+) -> Walk[Object]:
     match name, args:
         case "type", [Instance() as instance]:
             return instance.cls

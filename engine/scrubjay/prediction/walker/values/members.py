@@ -8,12 +8,12 @@ from scrubjay.prediction.walker.frames import Enter, Frame, Walk, error
 from scrubjay.prediction.walker.objects import (
     MISSING,
     Class,
-    Unknown,
     Function,
     Instance,
     Library,
-    Scope,
     Object,
+    Scope,
+    Unknown,
     lineage,
 )
 from scrubjay.prediction.walker.syntax.routines import Definition

@@ -6,11 +6,11 @@ from scrubjay.prediction.walker.frames import Frame, Walk, error
 from scrubjay.prediction.walker.objects import (
     MISSING,
     Class,
-    Unknown,
     Instance,
     Library,
-    Table,
     Object,
+    Table,
+    Unknown,
     View,
 )
 from scrubjay.prediction.walker.values.iteration import END, Cursor, gather, iterate
