@@ -60,7 +60,7 @@ def the_tutorial(camera):
     bench.panes.show("assistant")
     camera.take("origin")
     bench.panes.hide("origins")
-    bench.confirm_run = lambda what: True
+    bench.runs.confirm = lambda what: True
     bench.actions["fix"].trigger()
     camera.take("fix")
 

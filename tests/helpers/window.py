@@ -92,7 +92,7 @@ def open_source(bench, record_source, qtbot):
         recording.close()
         bench.files.open(recording.path, step)
         bench.runs.choose(bench.runs.settings)
-        qtbot.waitUntil(lambda: not any(j.key.startswith("read") for j in bench.jobs.running))
+        qtbot.waitUntil(lambda: not any(j.essential for j in bench.jobs.running))
         return bench.playhead.recording
 
     return show

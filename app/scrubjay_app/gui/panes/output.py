@@ -6,11 +6,11 @@ from bisect import bisect_left
 import numpy as np
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
-from scrubjay_app.gui.shell.contributions import Choice
+from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.moving.marks import NO_STEPS
 from scrubjay_app.gui.shell.moving.printed import Printed, Transcript
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import FollowingPane, button, column, row
+from scrubjay_app.gui.widgets.basic import Choice, button, column, row
 from scrubjay_app.gui.widgets.row_list import RowList
 from scrubjay_app.gui.widgets.rows import Row, Span, note_row
 
@@ -20,7 +20,7 @@ _MOST_LIVE_LINES = 2000
 
 
 class OutputPane(FollowingPane):
-    follows_a_rush = True
+    follows_fast_scrubbing = True
 
     def __init__(self, bench: Workbench, printed: Printed) -> None:
         super().__init__(bench)

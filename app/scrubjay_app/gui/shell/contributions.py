@@ -1,7 +1,7 @@
 """What a pane or a feature can add to the window, as data."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Literal, Protocol
 
@@ -23,6 +23,7 @@ class Action:
     text: str
     run: Callable[..., object]
     """Called with no argument, or with the new state if `checked` is not None."""
+    _: KW_ONLY
     menu: str = ""
     """File, Edit, View, Run, Go, Predict, Assistant, Lesson or Help. A submenu: File/Export."""
     keys: tuple[str, ...] = ()
@@ -44,6 +45,7 @@ class Pane:
     id: str
     title: str
     widget: QWidget
+    _: KW_ONLY
     place: Literal["upper-left", "left", "right", "lower-right", "bottom"]
     shown: bool = False
     """Whether it is in the default layout. Others wait in the View menu until wanted."""
@@ -54,14 +56,6 @@ class Pane:
     """Whether a pane outside the default layout is still open at the next start."""
     survives_reset: bool = False
     """Whether it stays open when the layout is reset, as what the user is working on must."""
-
-
-@dataclass(frozen=True)
-class Choice:
-    """A button on a notice, or an item of a context menu."""
-
-    text: str
-    run: Callable[[], object]
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,6 @@ from scrubjay.navigation.scanning import Monitor
 from scrubjay_app.bug_log import log_bug
 
 T = TypeVar("T")
-READING = "read"
-"""How the key begins of a job without which the window is not fully drawn."""
 _PROGRESS_INTERVAL = 0.05
 _GIVE_WAY_SECONDS = 0.06
 _LONGEST_WAIT_SECONDS = 5.0
@@ -29,10 +27,18 @@ class Job:
     """The handle that both the work and its starter hold. Any thread may use it."""
 
     def __init__(
-        self, jobs: "Jobs", title: str, key: str, partial: Callable[[Any], object] | None
+        self,
+        jobs: "Jobs",
+        *,
+        title: str,
+        key: str,
+        essential: bool,
+        partial: Callable[[Any], object] | None,
     ) -> None:
         self.title = title
         self.key = key
+        self.essential = essential
+        """The window is not fully drawn without it."""
         self.fraction: float | None = None
         self.detail = ""
         self.started = time.monotonic()
@@ -88,7 +94,7 @@ class Jobs(QObject):
         super().__init__(parent)
         self._threads: dict[Job, threading.Thread] = {}
         self.may_begin = threading.Event()
-        """Cleared until the window is fully drawn. Only jobs that are `READING` do not wait."""
+        """Cleared until the window is fully drawn. Only essential jobs do not wait."""
         self.may_begin.set()
         self._busy_until = 0.0
         self._closed = False
@@ -105,6 +111,7 @@ class Jobs(QObject):
         *,
         title: str = "",
         key: str = "",
+        essential: bool = False,
         partial: Callable[[Any], object] | None = None,
         failed: Callable[[str], object] | None = None,
         finished: Callable[[], object] | None = None,
@@ -115,7 +122,7 @@ class Jobs(QObject):
         A job cancels the earlier one with the same `key`. `finished` comes last, however it ended.
         """
         self.cancel(key)
-        job = Job(self, title, key, partial)
+        job = Job(self, title=title, key=key, essential=essential, partial=partial)
 
         def conclude(report: Callable[[], object]) -> None:
             del self._threads[job]
@@ -129,7 +136,7 @@ class Jobs(QObject):
 
         def run() -> None:
             try:
-                if not key.startswith(READING):
+                if not essential:
                     self.may_begin.wait()
                 result = work(job)
             except Cancelled:
@@ -154,6 +161,7 @@ class Jobs(QObject):
         key: str,
         title: str = "",
         failed: Callable[[str], object] | None = None,
+        essential: bool = False,
         try_first: bool = True,
     ) -> None:
         """Answer at once if that takes only a moment, or else begin again as a job.
@@ -167,7 +175,14 @@ class Jobs(QObject):
                 raise Cancelled
             result = work(Monitor(cancelled=lambda: time.monotonic() > deadline))
         except Cancelled:
-            self.start(lambda job: work(job.monitor()), done, key=key, title=title, failed=failed)
+            self.start(
+                lambda job: work(job.monitor()),
+                done,
+                key=key,
+                title=title,
+                essential=essential,
+                failed=failed,
+            )
         except ScrubjayError as error:
             (failed or self.failed.emit)(str(error))
         else:

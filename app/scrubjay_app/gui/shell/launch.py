@@ -15,7 +15,6 @@ from PySide6.QtWidgets import QApplication
 from scrubjay.errors import ScrubjayError
 from scrubjay_app.bug_log import log_bug
 from scrubjay_app.gui.features import install_features
-from scrubjay_app.gui.shell.jobs import READING
 from scrubjay_app.gui.shell.main_window import MainWindow
 from scrubjay_app.gui.shell.preferences import Preferences
 from scrubjay_app.gui.shell.workbench import Workbench
@@ -80,7 +79,7 @@ def open_window(request: Request) -> MainWindow:
 
 def _release_jobs_once_drawn(bench: Workbench) -> None:
     def check() -> None:
-        if not any(job.key.startswith(READING) for job in bench.jobs.running):
+        if not any(job.essential for job in bench.jobs.running):
             bench.jobs.may_begin.set()
             timer.stop()
 
@@ -115,7 +114,7 @@ def settle(bench: Workbench, patience: float = _SCREENSHOT_PATIENCE) -> None:
         if run := bench.runs.run:
             run.close_input()
             deadline = time.monotonic() + patience
-        is_busy = any(job.title or job.key.startswith(READING) for job in bench.jobs.running)
+        is_busy = any(job.title or job.essential for job in bench.jobs.running)
         is_ready = not run and not is_busy and all(check() for check in bench.ready_checks)
         calm = calm + 1 if is_ready else 0
 

@@ -56,7 +56,9 @@ class MainWindow(QMainWindow):
         Endings(bench, self.inquiry)
         Watcher(bench)
         bench.actions.add(
-            Action("pane.source", "Source", self.source.setFocus, "View/Panes", ("Ctrl+1",))
+            Action(
+                "pane.source", "Source", self.source.setFocus, menu="View/Panes", keys=("Ctrl+1",)
+            )
         )
         self.toolbar = Toolbar(bench, self.source, self.inquiry)
         self.status = StatusBar(bench)

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAccessible, QAccessibleEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from scrubjay_app.gui.shell.contributions import Choice, Tone
-from scrubjay_app.gui.widgets.basic import button, column, icon_button, label, row, tip
+from scrubjay_app.gui.shell.contributions import Tone
+from scrubjay_app.gui.widgets.basic import Choice, button, column, icon_button, label, row, tip
 
 _MOST_SHOWN = 3
 _LONGEST = 400

@@ -51,8 +51,8 @@ class Toolbar(QToolBar):
                 "search",
                 "Search",
                 self._begin_search,
-                "Edit",
-                ("Ctrl+F",),
+                menu="Edit",
+                keys=("Ctrl+F",),
                 group="search",
                 enabled=self.search.isEnabled,
             )

@@ -33,41 +33,50 @@ class ViewCommands(QObject):
                 "enlarge",
                 "Enlarge the Pane, or Put It Back",
                 bench.panes.enlarge_focused,
-                "View",
-                ("F4",),
+                menu="View",
+                keys=("F4",),
                 group="panes",
             ),
             Action(
                 "close-pane",
                 "Close the Pane",
                 bench.panes.hide_focused,
-                "View",
-                ("Shift+Esc",),
+                menu="View",
+                keys=("Shift+Esc",),
                 group="panes",
             ),
-            Action("reset-layout", "Reset the Layout", bench.panes.reset, "View", group="panes"),
+            Action(
+                "reset-layout", "Reset the Layout", bench.panes.reset, menu="View", group="panes"
+            ),
             Action(
                 "zoom-in",
                 "Zoom In",
                 partial(self.zoom_by, 1),
-                "View",
-                ("Ctrl++", "Ctrl+="),
+                menu="View",
+                keys=("Ctrl++", "Ctrl+="),
                 group="zoom",
             ),
             Action(
-                "zoom-out", "Zoom Out", partial(self.zoom_by, -1), "View", ("Ctrl+-",), group="zoom"
+                "zoom-out",
+                "Zoom Out",
+                partial(self.zoom_by, -1),
+                menu="View",
+                keys=("Ctrl+-",),
+                group="zoom",
             ),
             Action(
                 "zoom-reset",
                 "Actual Size",
                 partial(self._zoom_to, 1.0),
-                "View",
-                ("Ctrl+0",),
+                menu="View",
+                keys=("Ctrl+0",),
                 group="zoom",
             ),
-            Action("full-screen", "Full Screen", self._toggle_full_screen, "View", group="last"),
-            Action("keys", "Keys", lambda: KeysDialog(bench).open(), "Help", ("F1",)),
-            Action("about", "About Scrubjay", self._about, "Help", group="last"),
+            Action(
+                "full-screen", "Full Screen", self._toggle_full_screen, menu="View", group="last"
+            ),
+            Action("keys", "Keys", lambda: KeysDialog(bench).open(), menu="Help", keys=("F1",)),
+            Action("about", "About Scrubjay", self._about, menu="Help", group="last"),
         ):
             bench.actions.add(action)
         bench.actions.menu("View/Panes", "panes")
@@ -76,7 +85,7 @@ class ViewCommands(QObject):
         for name, title in _SCHEMES.items():
             choose = partial(self._choose_scheme, name)
             action = Action(
-                f"theme-{name}", title, choose, "View/Theme", checked=theme().scheme == name
+                f"theme-{name}", title, choose, menu="View/Theme", checked=theme().scheme == name
             )
             schemes.addAction(bench.actions.add(action))
 

@@ -7,10 +7,8 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QMainWindow
 
-from scrubjay.errors import ScrubjayError
 from scrubjay_app.gui.shell.actions import Actions
 from scrubjay_app.gui.shell.contributions import (
-    Choice,
     FileType,
     Lane,
     LineMark,
@@ -28,7 +26,7 @@ from scrubjay_app.gui.shell.moving.playhead import Playhead
 from scrubjay_app.gui.shell.notices import Notices
 from scrubjay_app.gui.shell.preferences import Preferences
 from scrubjay_app.gui.shell.running.runs import Runs
-from scrubjay_app.gui.widgets.basic import ask
+from scrubjay_app.gui.widgets.basic import Choice
 
 T = TypeVar("T")
 
@@ -56,8 +54,20 @@ class Workbench(QObject):
         self.actions = Actions(window)
         self.panes = Panes(self.actions, preferences, self)
         self.documents = Documents(window, self.notices)
-        self.runs = Runs(self)
-        self.files = Files(self)
+        self.runs = Runs(
+            window,
+            playhead=self.playhead,
+            jobs=self.jobs,
+            documents=self.documents,
+            notices=self.notices,
+        )
+        self.files = Files(
+            preferences,
+            playhead=self.playhead,
+            runs=self.runs,
+            documents=self.documents,
+            notices=self.notices,
+        )
 
         self.variable_columns: list[VariableColumn] = []
         self.lanes: list[Lane] = []
@@ -70,13 +80,13 @@ class Workbench(QObject):
         self.close_checks: list[Callable[[], bool]] = []
         """Asked before the window closes. False keeps it open."""
         self._services: list[object] = []
-        self._agreed: set[str] = set()
         self._redraw = QTimer(self, singleShot=True, interval=60)
 
         self._redraw.timeout.connect(self._redraw_at_rest)
         self.jobs.failed.connect(lambda message: self.notify(message, "bad"))
         self.playhead.moved.connect(self.jobs.give_way)
         self.playhead.moved.connect(self._refresh_actions)
+        self.files.script_opened.connect(self.edit)
         self.runs.changed.connect(self.actions.refresh)
         self.documents.changed.connect(self.actions.refresh)
 
@@ -119,12 +129,7 @@ class Workbench(QObject):
         self.line_wanted.emit(file, line, True)
 
     def open(self, path: Path, step: int | None = None) -> bool:
-        try:
-            self.files.open(path, step)
-        except ScrubjayError as error:
-            self.notify(str(error), "bad")
-            return False
-        return True
+        return self.files.open_or_say_why(path, step)
 
     def notify(
         self, text: str, tone: Tone = "accent", choices: Sequence[Choice] = (), key: str = ""
@@ -137,24 +142,12 @@ class Workbench(QObject):
     def say(self, text: str) -> None:
         self.window.statusBar().showMessage(text, 5000)
 
-    def confirm_run(self, what: str) -> bool:
-        """Ask for the user's agreement to run their code. `what` says what will be run."""
-        settings = self.runs.settings
-        program = str(settings and (settings.script or settings.module, settings.python))
-        if program in self._agreed and self.runs.trusted:
-            return True
-        detail = f"{what}\n\nThe code runs with your permissions, so it can change your files."
-        answer = ask(self.window, "Run this code?", detail, "Run", "Run, and Stop Asking")
-        if answer not in ("Run", None):
-            self._agreed.add(program)
-        return answer is not None
-
     def _refresh_actions(self) -> None:
-        if not self.playhead.rushing:
+        if not self.playhead.scrubbing_fast:
             self.actions.refresh()
 
     def _redraw_at_rest(self) -> None:
-        if self.playhead.rushing:
+        if self.playhead.scrubbing_fast:
             self._redraw.start()
         else:
             self.redrawn.emit()

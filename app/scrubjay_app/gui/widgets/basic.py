@@ -2,10 +2,10 @@
 
 import html
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, QPoint, QSize, Qt, QTimer
-from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -21,36 +21,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from scrubjay_app.gui.shell.contributions import Choice
 from scrubjay_app.gui.widgets.theme import theme
 
-if TYPE_CHECKING:
-    from scrubjay_app.gui.shell.workbench import Workbench
 
+@dataclass(frozen=True)
+class Choice:
+    """A button on a notice, or an item of a context menu."""
 
-class FollowingPane(QWidget):
-    """A widget whose `refresh` is called when there is something new to show, if it is in view."""
-
-    follows_a_rush = False
-    """Whether it is quick and needed enough to keep up with `Playhead.rushing`."""
-
-    def __init__(self, bench: "Workbench") -> None:
-        super().__init__()
-        self.bench = bench
-        self.playhead = bench.playhead
-        bench.playhead.moved.connect(self.refresh_if_seen)
-        theme().changed.connect(self.refresh_if_seen)
-
-    def refresh(self) -> None:
-        raise NotImplementedError
-
-    def refresh_if_seen(self) -> None:
-        if (self.follows_a_rush or not self.playhead.rushing) and self.isVisible():
-            self.refresh()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        super().showEvent(event)
-        self.refresh()
+    text: str
+    run: Callable[[], object]
 
 
 class ElidedLabel(QLabel):

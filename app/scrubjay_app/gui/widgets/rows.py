@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter
 
-from scrubjay_app.gui.shell.contributions import Choice
+from scrubjay_app.gui.widgets.basic import Choice
 from scrubjay_app.gui.widgets.theme import theme
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

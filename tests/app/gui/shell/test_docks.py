@@ -14,7 +14,7 @@ def dock(bench, id):
 
 
 def add_wide_pane(bench):
-    bench.panes.add(Pane("wide", "Wide", QLabel(), "left", width=350, survives_reset=True))
+    bench.panes.add(Pane("wide", "Wide", QLabel(), place="left", width=350, survives_reset=True))
 
 
 def test_a_floating_pane_has_an_edge_and_passes_on_the_arrow_keys(bench, open_source, qtbot):

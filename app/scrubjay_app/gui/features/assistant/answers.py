@@ -11,9 +11,9 @@ from scrubjay.assistant.explaining.account import MARK, Account, Fact
 from scrubjay_app.gui.features.assistant import markup
 from scrubjay_app.gui.features.assistant.pane import AssistantPane, Page
 from scrubjay_app.gui.features.assistant.policy import AssistantPolicy
-from scrubjay_app.gui.shell.contributions import Choice
 from scrubjay_app.gui.shell.jobs import Job
 from scrubjay_app.gui.shell.workbench import Workbench
+from scrubjay_app.gui.widgets.basic import Choice
 from scrubjay_app.model_choice import Models
 
 if TYPE_CHECKING:  # Loaded at first use, so that the window opens sooner.
@@ -163,7 +163,7 @@ class Answers(QObject):
                 self.answer = None
                 self._pane.show_page(Page(str))
         wanted = self._pane.isVisible() and not self._pane.page.title
-        if wanted and not self._bench.playhead.rushing:
+        if wanted and not self._bench.playhead.scrubbing_fast:
             self._settle.start()
 
     def _glance(self) -> None:

@@ -15,8 +15,9 @@ from scrubjay.navigation.scanning import latest
 from scrubjay_app.gui.features.assistant.answers import Answers
 from scrubjay_app.gui.features.assistant.pane import AssistantPane, Page
 from scrubjay_app.gui.features.assistant.policy import AssistantPolicy
-from scrubjay_app.gui.shell.contributions import Action, Choice, LineTarget, Pane, ValueTarget
+from scrubjay_app.gui.shell.contributions import Action, LineTarget, Pane, ValueTarget
 from scrubjay_app.gui.shell.workbench import Workbench
+from scrubjay_app.gui.widgets.basic import Choice
 from scrubjay_app.model_choice import Models
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ class AssistantFeature(QObject):
         self.pane = pane = AssistantPane()
         self.answers = Answers(bench, pane, self.policy)
         bench.provide(self.policy)
-        bench.panes.add(Pane("assistant", "Assistant", pane, "lower-right", shown=True))
+        bench.panes.add(Pane("assistant", "Assistant", pane, place="lower-right", shown=True))
         bench.value_menus.append(self._value_choices)
         bench.line_menus.append(self._line_choices)
         self._add_actions()

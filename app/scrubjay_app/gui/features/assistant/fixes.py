@@ -12,13 +12,14 @@ from scrubjay.assistant.fixing.goals.launch import launch_for
 from scrubjay.assistant.fixing.report import Looking, News, Ranking, Report, Status, Turn
 from scrubjay.errors import ScrubjayError
 from scrubjay.recording.recording import Recording
+from scrubjay.session.first_look import first_look
 from scrubjay_app.gui.features.assistant import markup
 from scrubjay_app.gui.features.assistant.pane import AssistantPane, Page
 from scrubjay_app.gui.features.assistant.policy import AssistantPolicy
-from scrubjay_app.gui.shell.contributions import Choice, LineMark
+from scrubjay_app.gui.shell.contributions import LineMark
 from scrubjay_app.gui.shell.jobs import Job
-from scrubjay_app.gui.shell.moving.first_look import first_look
 from scrubjay_app.gui.shell.workbench import Workbench
+from scrubjay_app.gui.widgets.basic import Choice
 from scrubjay_app.model_choice import Models
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ class Fixes(QObject):
         python = f"\nInterpreter: {goal.python}" if goal.python else ""
         what = "To find a fix, Scrubjay runs this command many times, on changed copies of"
         what += f" the folder “{goal.root.name}”:\n{label}{python}"
-        if not bench.confirm_run(what) or not bench.documents.save_all():
+        if not bench.runs.confirm(what) or not bench.documents.save_all():
             return
         models, folder = bench.find(Models), bench.runs.new_path().with_suffix("")
 

@@ -8,8 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QTextBrowser, QWidget
 
 from scrubjay_app.gui.features.assistant import markup
-from scrubjay_app.gui.shell.contributions import Choice
-from scrubjay_app.gui.widgets.basic import ElidedLabel, button, column, icon_button, row
+from scrubjay_app.gui.widgets.basic import Choice, ElidedLabel, button, column, icon_button, row
 from scrubjay_app.gui.widgets.theme import theme
 
 

@@ -5,8 +5,8 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QPen, QP
 
 from scrubjay.lessons.drawing import Drawing, Shape, drawing_of
 from scrubjay.recording.recording import Recording
+from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import FollowingPane
 from scrubjay_app.gui.widgets.theme import theme
 
 _LARGEST_SCALE = 2.0

@@ -37,9 +37,11 @@ class LessonsFeature(QObject):
         self.student: Student | None = None
         self.author: Author | None = None
         self.dialog: ClassDialog | ExportDialog | None = None
-        bench.panes.add(Pane("lesson", "Lesson", self.pane, "left", width=350, survives_reset=True))
         bench.panes.add(
-            Pane("drawing", "Drawing", self.drawing, "lower-right", survives_reset=True)
+            Pane("lesson", "Lesson", self.pane, place="left", width=350, survives_reset=True)
+        )
+        bench.panes.add(
+            Pane("drawing", "Drawing", self.drawing, place="lower-right", survives_reset=True)
         )
         bench.add_file_type(FileType("Lessons", (SUFFIX,), self.open_lesson))
         bench.add_file_type(
@@ -143,26 +145,26 @@ class LessonsFeature(QObject):
             self._bench.add_welcome_entry(
                 WelcomeEntry("Lessons", title, lesson.summary, start, "book")
             )
-            actions.append(Action(f"lesson.{number}", title, start, "Lesson/Start a Lesson"))
+            actions.append(Action(f"lesson.{number}", title, start, menu="Lesson/Start a Lesson"))
         return actions
 
     def _actions(self) -> list[Action]:
         usable = self._can_use_run
         return [
-            Action("lesson.open", "Open a Lesson…", self._pick(self.open_lesson), "Lesson"),
+            Action("lesson.open", "Open a Lesson…", self._pick(self.open_lesson), menu="Lesson"),
             Action(
                 "quiz",
                 "Quiz Me on This Run",
                 self.quiz,
-                "Lesson",
-                ("Ctrl+Shift+Q",),
+                menu="Lesson",
+                keys=("Ctrl+Shift+Q",),
                 enabled=usable,
             ),
             Action(
                 "lesson.write",
                 "Write a Lesson on This Run",
                 self._safely(self.write_lesson),
-                "Lesson",
+                menu="Lesson",
                 group="teach",
                 enabled=usable,
             ),
@@ -170,23 +172,23 @@ class LessonsFeature(QObject):
                 "lesson.edit",
                 "Edit a Lesson…",
                 self._pick(self.write_lesson),
-                "Lesson",
+                menu="Lesson",
                 group="teach",
             ),
             Action(
                 "lesson.class",
                 "Class Results…",
                 self._safely(self._pick_class),
-                "Lesson",
+                menu="Lesson",
                 group="teach",
             ),
             Action(
                 "export",
                 "Export…",
                 self.export,
-                "File",
-                ("Ctrl+Shift+X",),
-                "export",
+                menu="File",
+                keys=("Ctrl+Shift+X",),
+                icon="export",
                 group="export",
                 enabled=usable,
             ),

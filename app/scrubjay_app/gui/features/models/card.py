@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QWidget
 
-from scrubjay_app.gui.shell.contributions import Choice
 from scrubjay_app.gui.widgets.basic import (
+    Choice,
     ElidedLabel,
     button,
     column,

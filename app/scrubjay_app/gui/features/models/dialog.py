@@ -12,9 +12,8 @@ from scrubjay.errors import ModelError
 from scrubjay_app.gui.features.models.card import ModelCard
 from scrubjay_app.gui.features.models.events import ModelEvents
 from scrubjay_app.gui.features.models.tasks import Tasks
-from scrubjay_app.gui.shell.contributions import Choice
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import ask, button, column, label, pop_up, row
+from scrubjay_app.gui.widgets.basic import Choice, ask, button, column, label, pop_up, row
 from scrubjay_app.gui.widgets.theme import theme
 from scrubjay_app.model_choice import Models
 from scrubjay_models import installing

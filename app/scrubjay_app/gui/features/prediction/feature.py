@@ -12,8 +12,9 @@ from scrubjay_app.gui.features.prediction.column import PredictedColumn
 from scrubjay_app.gui.features.prediction.lane import PredictionLane
 from scrubjay_app.gui.features.prediction.pane import PredictionPane
 from scrubjay_app.gui.features.prediction.predictions import Predictions
-from scrubjay_app.gui.shell.contributions import Action, Choice, LineTarget, Pane, ValueTarget
+from scrubjay_app.gui.shell.contributions import Action, LineTarget, Pane, ValueTarget
 from scrubjay_app.gui.shell.workbench import Workbench
+from scrubjay_app.gui.widgets.basic import Choice
 
 if TYPE_CHECKING:
     from scrubjay_app.gui.features.prediction.what_if_pane import WhatIfPane
@@ -31,7 +32,9 @@ class PredictionFeature(QObject):
         self.dialog: QDialog | None = None
         self._what_if: WhatIfPane | None = None
         bench.provide(predictions)
-        bench.panes.add(Pane("prediction", "Prediction", self.pane, "lower-right", shown=True))
+        bench.panes.add(
+            Pane("prediction", "Prediction", self.pane, place="lower-right", shown=True)
+        )
         bench.add_variable_column(PredictedColumn(bench, predictions))
         bench.add_lane(PredictionLane(bench, predictions))
         bench.value_menus.append(self._value_choices)
@@ -119,7 +122,7 @@ class PredictionFeature(QObject):
             from scrubjay_app.gui.features.prediction.what_if_pane import ID, WhatIfPane
 
             self._what_if = WhatIfPane(self._bench, self.predictions)
-            self._bench.panes.add(Pane(ID, "What If", self._what_if, "right"))
+            self._bench.panes.add(Pane(ID, "What If", self._what_if, place="right"))
         return self._what_if
 
     def ask_what_if(self, name: str = "") -> None:

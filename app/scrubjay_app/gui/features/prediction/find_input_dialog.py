@@ -76,7 +76,7 @@ class FindInputDialog(QDialog):
         except ScrubjayError as error:
             return self.status.setText(str(error))
         what = f"{self._script.name} is imported, and {goal.function} is called many times."
-        if not self._bench.confirm_run(what):
+        if not self._bench.runs.confirm(what):
             return None
         make_model, seconds = self._predictions.walker_model_maker(), self.budget.value()
         self._show(None)

@@ -6,9 +6,10 @@ from PySide6.QtWidgets import QComboBox
 
 from scrubjay.prediction.predictions import ACTIONS, Action
 from scrubjay_app.gui.features.prediction.predictions import Predictions
+from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.jobs import Job
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import ElidedLabel, FollowingPane, column, label, row
+from scrubjay_app.gui.widgets.basic import ElidedLabel, column, label, row
 from scrubjay_app.gui.widgets.row_list import RowList
 from scrubjay_app.gui.widgets.rows import Column
 

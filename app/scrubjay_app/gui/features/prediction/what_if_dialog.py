@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QLineEdit, Q
 from scrubjay.errors import ScrubjayError
 from scrubjay.prediction.what_if import Change
 from scrubjay.recording.state import State
+from scrubjay.session.parts import is_definition
 from scrubjay_app.gui.panes.source.editor import Editor
-from scrubjay_app.gui.panes.source.line_values import is_definition
 from scrubjay_app.gui.shell.files.documents import SourceText
 from scrubjay_app.gui.widgets.basic import column, label, row
 from scrubjay_app.gui.widgets.theme import theme

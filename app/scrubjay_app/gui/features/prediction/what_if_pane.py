@@ -17,12 +17,13 @@ from scrubjay.prediction.what_if import Change, Imagined, imagine
 from scrubjay.prediction.wording import percent, place_text
 from scrubjay.recording.recording import Recording
 from scrubjay_app.gui.features.prediction.predictions import Predictions
-from scrubjay_app.gui.shell.contributions import Choice, LineMark
+from scrubjay_app.gui.shell.contributions import LineMark
+from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.jobs import Job
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import (
+    Choice,
     ElidedLabel,
-    FollowingPane,
     ask,
     button,
     column,

@@ -7,8 +7,7 @@ from scrubjay.navigation.changes import same_value
 from scrubjay.navigation.places import Part, Place
 from scrubjay.recording.state import Frame, State
 from scrubjay.recording.values import Ref, Value
-from scrubjay_app.gui.panes.source.line_values import is_definition
-from scrubjay_app.gui.panes.state.parts import part_count, parts
+from scrubjay.session.parts import is_definition, part_count, parts
 from scrubjay_app.gui.panes.timeline.flames import code_name
 
 MOST_OBJECTS = 60

@@ -12,17 +12,10 @@ from scrubjay_app.gui.panes.diagram.boxes import MOST_OBJECTS, Box, Boxes, Key
 from scrubjay_app.gui.panes.diagram.drawing import Drawing
 from scrubjay_app.gui.panes.diagram.placement import Placed, Placement
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry
+from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.moving.overview import Overview
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import (
-    ElidedLabel,
-    FollowingPane,
-    button,
-    column,
-    pop_up,
-    row,
-    tip,
-)
+from scrubjay_app.gui.widgets.basic import ElidedLabel, button, column, pop_up, row, tip
 from scrubjay_app.gui.widgets.theme import theme
 
 _LOOK_AHEAD = 30

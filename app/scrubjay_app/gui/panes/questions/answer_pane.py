@@ -3,9 +3,10 @@
 from PySide6.QtGui import QHideEvent, QShowEvent
 
 from scrubjay.navigation.scanning import Steps
+from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.moving.marks import NO_STEPS, Marks
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import ElidedLabel, FollowingPane, column, row
+from scrubjay_app.gui.widgets.basic import ElidedLabel, column, row
 from scrubjay_app.gui.widgets.row_list import RowList
 
 

@@ -13,10 +13,11 @@ from scrubjay.navigation.breakpoints import (
     LineBreakpoint,
 )
 from scrubjay.navigation.expressions import Expression
-from scrubjay_app.gui.shell.contributions import Action, Choice
+from scrubjay_app.gui.shell.contributions import Action
+from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import FollowingPane, button, column, row, tip
+from scrubjay_app.gui.widgets.basic import Choice, button, column, row, tip
 from scrubjay_app.gui.widgets.row_list import RowList
 from scrubjay_app.gui.widgets.rows import Column, Row, Span
 
@@ -55,8 +56,8 @@ class BreakpointsPane(FollowingPane):
                     id,
                     text,
                     run,
-                    "Run",
-                    keys,
+                    menu="Run",
+                    keys=keys,
                     group="marks",
                     enabled=lambda: self.playhead.state is not None,
                 )

@@ -5,10 +5,10 @@ from functools import partial
 
 from scrubjay.navigation.calls import VALUE_LIMIT, Call, CallTree
 from scrubjay_app.gui.panes.timeline.flames import code_name
-from scrubjay_app.gui.shell.contributions import Choice
+from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.moving.overview import Overview, Shape
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import FollowingPane, column
+from scrubjay_app.gui.widgets.basic import Choice, column
 from scrubjay_app.gui.widgets.row_list import RowList
 from scrubjay_app.gui.widgets.rows import Row, Span, note_row
 

@@ -20,7 +20,7 @@ _SECONDS_A_BATCH = 0.25
 
 
 class HistoryPane(AnswerPane):
-    follows_a_rush = True
+    follows_fast_scrubbing = True
 
     def __init__(self, bench: Workbench, marks: Marks, inquiry: Inquiry) -> None:
         hint = "Click a value in Variables to see every change of it."

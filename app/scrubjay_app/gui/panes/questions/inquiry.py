@@ -5,9 +5,10 @@ from PySide6.QtWidgets import QApplication
 
 from scrubjay.navigation.breakpoints import ValueBreakpoint
 from scrubjay.navigation.places import Place
-from scrubjay_app.gui.shell.contributions import Choice, ValueTarget
+from scrubjay_app.gui.shell.contributions import ValueTarget
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.workbench import Workbench
+from scrubjay_app.gui.widgets.basic import Choice
 
 
 class Inquiry(QObject):

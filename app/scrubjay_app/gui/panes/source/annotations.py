@@ -45,7 +45,9 @@ class Annotations(QObject):
             if saw_all and self._playhead.horizon is None:
                 overlay.dimmed = self._dimmed(recording, file)
             if frame.code.file == file:
-                first = frame.step if self._playhead.rushing else self._playhead.visible.start
+                first = (
+                    frame.step if self._playhead.scrubbing_fast else self._playhead.visible.start
+                )
                 found = remarks(recording, state, frame, first)
                 notes = {line: [remark] for line, remark in found.items() if remark.text}
                 overlay.current = max(1, frame.line)
@@ -89,6 +91,7 @@ class Annotations(QObject):
                 lambda job: never_ran(recording, file, monitor=job.monitor()),
                 keep,
                 key=f"read lines of {file}",
+                essential=True,
             )
         return self._never_ran[file]
 
@@ -113,7 +116,7 @@ class Annotations(QObject):
 
     def _find_loops(self) -> None:
         recording, frame = self._playhead.recording, self._playhead.frame
-        if recording is None or frame is None or self._playhead.rushing:
+        if recording is None or frame is None or self._playhead.scrubbing_fast:
             return
         around = _loops_around(outline(recording, frame.code.file), frame.line)
 
@@ -127,6 +130,7 @@ class Annotations(QObject):
             ],
             keep,
             key="read loops",
+            essential=True,
         )
 
     def _forget(self) -> None:

@@ -10,10 +10,10 @@ from scrubjay.navigation.scanning import BACKWARD, FORWARD, Direction
 from scrubjay_app.gui.panes.questions.breakpoints import ask_for_condition
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry
 from scrubjay_app.gui.panes.source.pane import SourcePane
-from scrubjay_app.gui.shell.contributions import Action, Choice, LineTarget
+from scrubjay_app.gui.shell.contributions import Action, LineTarget
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.moving.transport import Transport
-from scrubjay_app.gui.widgets.basic import pop_up, tip
+from scrubjay_app.gui.widgets.basic import Choice, pop_up, tip
 
 
 class LineCommands(QObject):
@@ -107,18 +107,30 @@ class LineCommands(QObject):
 
         return [
             Action(
-                "edit", "Edit the Source", pane.toggle_editing, "Edit", ("F2",), enabled=has_file
+                "edit",
+                "Edit the Source",
+                pane.toggle_editing,
+                menu="Edit",
+                keys=("F2",),
+                enabled=has_file,
             ),
-            Action("undo", "Undo\tCtrl+Z", pane.view.undo, "Edit", group="undo", enabled=has_file),
             Action(
-                "redo", "Redo\tCtrl+Shift+Z", pane.view.redo, "Edit", group="undo", enabled=has_file
+                "undo", "Undo\tCtrl+Z", pane.view.undo, menu="Edit", group="undo", enabled=has_file
+            ),
+            Action(
+                "redo",
+                "Redo\tCtrl+Shift+Z",
+                pane.view.redo,
+                menu="Edit",
+                group="undo",
+                enabled=has_file,
             ),
             Action(
                 "line-above",
                 "Choose the Line Above",
                 lambda: pane.choose_line(pane.line - 1, click=False),
-                "Edit",
-                ("Shift+Up",),
+                menu="Edit",
+                keys=("Shift+Up",),
                 group="line",
                 enabled=has_steps,
             ),
@@ -126,8 +138,8 @@ class LineCommands(QObject):
                 "line-below",
                 "Choose the Line Below",
                 lambda: pane.choose_line(pane.line + 1, click=False),
-                "Edit",
-                ("Shift+Down",),
+                menu="Edit",
+                keys=("Shift+Down",),
                 group="line",
                 enabled=has_steps,
             ),
@@ -135,8 +147,8 @@ class LineCommands(QObject):
                 "line-runs",
                 "Every Time This Line Ran",
                 lambda: pane.choose_line(pane.line),
-                "Edit",
-                ("Ctrl+L",),
+                menu="Edit",
+                keys=("Ctrl+L",),
                 group="line",
                 enabled=has_steps,
             ),
@@ -144,8 +156,8 @@ class LineCommands(QObject):
                 "line-inputs",
                 "Where This Line's Values Came From",
                 self._inquiry.inputs_asked.emit,
-                "Edit",
-                ("Ctrl+D",),
+                menu="Edit",
+                keys=("Ctrl+D",),
                 group="line",
                 enabled=has_steps,
             ),
@@ -153,8 +165,8 @@ class LineCommands(QObject):
                 "breakpoint",
                 "Set or Remove Breakpoint",
                 lambda: pane.toggle_breakpoint(pane.line),
-                "Run",
-                ("F9",),
+                menu="Run",
+                keys=("F9",),
                 group="marks",
                 enabled=has_file,
             ),
@@ -162,8 +174,8 @@ class LineCommands(QObject):
                 "line-condition",
                 "Stop at This Line Only When…",
                 lambda: self._set_condition(pane.line),
-                "Run",
-                ("Shift+F9",),
+                menu="Run",
+                keys=("Shift+F9",),
                 group="marks",
                 enabled=has_file,
             ),

@@ -9,7 +9,8 @@ from scrubjay.navigation.lines import latest_runs
 from scrubjay.navigation.source import outline
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame, State
-from scrubjay.recording.values import Opaque, Ref, Value
+from scrubjay.recording.values import Ref
+from scrubjay.session.parts import is_definition
 
 _VALUE_LIMIT = 48
 _MOST_ON_A_LINE = 4
@@ -67,13 +68,6 @@ def line_summary(recording: Recording, step: int, last: int) -> str:
     if not before or after in before.split("   "):
         return before or after
     return f"{before}  →  {after}" if after else before
-
-
-def is_definition(state: State, value: Value) -> bool:
-    """A function, a class or a module: code rather than data."""
-    if isinstance(value, Ref):
-        return state.object(value).kind in ("function", "class", "module")
-    return isinstance(value, Opaque) and bool(value.name)
 
 
 def _outcome(state: State) -> Remark | None:

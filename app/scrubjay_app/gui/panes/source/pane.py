@@ -14,22 +14,15 @@ from scrubjay_app.gui.panes.source.code_view import CodeView
 from scrubjay_app.gui.shell.contributions import LineTarget
 from scrubjay_app.gui.shell.files.documents import Document, SourceText
 from scrubjay_app.gui.shell.files.text_file import is_local_file
+from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import (
-    ElidedLabel,
-    FollowingPane,
-    button,
-    column,
-    literal,
-    row,
-    tip,
-)
+from scrubjay_app.gui.widgets.basic import ElidedLabel, button, column, literal, row, tip
 from scrubjay_app.gui.widgets.theme import theme
 
 
 class SourcePane(FollowingPane):
-    follows_a_rush = True
+    follows_fast_scrubbing = True
 
     mode_changed = Signal()
 

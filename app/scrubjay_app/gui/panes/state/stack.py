@@ -5,14 +5,15 @@ from functools import partial
 from PySide6.QtCore import QSize
 
 from scrubjay_app.gui.panes.timeline.flames import code_name
+from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import FollowingPane, column
+from scrubjay_app.gui.widgets.basic import column
 from scrubjay_app.gui.widgets.row_list import RowList
 from scrubjay_app.gui.widgets.rows import Row, Span, note_row
 
 
 class StackPane(FollowingPane):
-    follows_a_rush = True
+    follows_fast_scrubbing = True
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)

@@ -6,11 +6,12 @@ import numpy as np
 
 from scrubjay.navigation.scanning import Steps, site_tables
 from scrubjay.recording.state import Frame
-from scrubjay_app.gui.panes.source.line_values import is_definition
+from scrubjay.session.parts import is_definition
+from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.moving.marks import NO_STEPS
 from scrubjay_app.gui.shell.moving.overview import Overview, Shape
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import FollowingPane, column
+from scrubjay_app.gui.widgets.basic import column
 from scrubjay_app.gui.widgets.row_list import RowList
 from scrubjay_app.gui.widgets.rows import Column, Row, Span
 from scrubjay_app.gui.widgets.theme import theme

@@ -9,13 +9,20 @@ from scrubjay.navigation.places import Place, variable_place
 from scrubjay.navigation.scanning import BACKWARD, FORWARD
 from scrubjay.recording.state import Frame, State
 from scrubjay.recording.values import Ref, Value
+from scrubjay.session.parts import (
+    TEXT_LIMIT,
+    data_and_definitions,
+    differs,
+    part_count,
+    parts,
+    type_text,
+)
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry
-from scrubjay_app.gui.panes.source.line_values import is_definition
-from scrubjay_app.gui.panes.state.parts import TEXT_LIMIT, differs, part_count, parts, type_text
 from scrubjay_app.gui.shell.contributions import LINE_ROW, Cell, VariableColumn
+from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.moving.overview import Overview
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import FollowingPane, column
+from scrubjay_app.gui.widgets.basic import column
 from scrubjay_app.gui.widgets.row_list import RowList
 from scrubjay_app.gui.widgets.rows import Column, Row, Span, note_row
 from scrubjay_app.gui.widgets.theme import theme
@@ -38,7 +45,7 @@ class _Moment:
 
 
 class VariablesPane(FollowingPane):
-    follows_a_rush = True
+    follows_fast_scrubbing = True
 
     def __init__(self, bench: Workbench, overview: Overview, inquiry: Inquiry) -> None:
         super().__init__(bench)
@@ -74,7 +81,7 @@ class VariablesPane(FollowingPane):
                 *(Column(each.title, 1.35, tone="predicted") for each in extra),
             ]
         )
-        in_detail = frame.number == state.frame.number and not self.playhead.rushing
+        in_detail = frame.number == state.frame.number and not self.playhead.scrubbing_fast
         before = self._neighbour(frame, BACKWARD) if in_detail else None
         after = self._neighbour(frame, FORWARD) if in_detail else None
         makers = list(self._rows(_Moment(state, frame, before, after, extra if in_detail else [])))
@@ -91,10 +98,10 @@ class VariablesPane(FollowingPane):
         state, frame = now.state, now.frame
         yield partial(self._line_row, now)
         is_module = frame.code.kind == "module"
-        data, definitions = _split(state, frame.variables)
+        data, definitions = data_and_definitions(state, frame.variables)
         for name, value in (data if is_module else data | definitions).items():
             yield from self._tree(now, name, variable_place(frame, name), value, 0)
-        coming = _split(now.after, now.after.frame.variables)[0] if now.after else {}
+        coming = data_and_definitions(now.after, now.after.frame.variables)[0] if now.after else {}
         for name in coming:
             if name not in frame.variables:
                 yield partial(self._unbound_row, now, name)
@@ -103,7 +110,7 @@ class VariablesPane(FollowingPane):
         if is_module:
             yield from self._group(now, _DEFINITIONS, definitions, frame.scope)
         else:
-            shared = _split(state, frame.globals)[0]
+            shared = data_and_definitions(state, frame.globals)[0]
             yield from self._group(now, _GLOBALS, shared, frame.globals_scope)
 
     def _line_row(self, now: _Moment) -> Row:
@@ -216,18 +223,6 @@ class VariablesPane(FollowingPane):
     def _unfold(self, key: str, limit: int) -> None:
         self._unfolded[key] = limit
         self.refresh()
-
-
-def _split(
-    state: State, variables: Mapping[str, Value]
-) -> tuple[dict[str, Value], dict[str, Value]]:
-    """Data, and definitions. A comprehension's hidden `.0` is neither."""
-    data: dict[str, Value] = {}
-    definitions: dict[str, Value] = {}
-    for name, value in variables.items():
-        if name.isidentifier():
-            (definitions if is_definition(state, value) else data)[name] = value
-    return data, definitions
 
 
 def _changes(place: Place, state: State, value: Value, text: str, other: State) -> bool:

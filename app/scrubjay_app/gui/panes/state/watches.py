@@ -8,16 +8,16 @@ from scrubjay.errors import ScrubjayError
 from scrubjay.navigation.breakpoints import ConditionBreakpoint
 from scrubjay.navigation.expressions import Expression
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry
-from scrubjay_app.gui.shell.contributions import Choice
+from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import FollowingPane, column, label
+from scrubjay_app.gui.widgets.basic import Choice, column, label
 from scrubjay_app.gui.widgets.row_list import RowList
 from scrubjay_app.gui.widgets.rows import Column, Row, Span
 
 
 class WatchesPane(FollowingPane):
-    follows_a_rush = True
+    follows_fast_scrubbing = True
 
     def __init__(self, bench: Workbench, marks: Marks, inquiry: Inquiry) -> None:
         super().__init__(bench)

@@ -17,16 +17,17 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from scrubjay_app.gui.panes.timeline.picture import LANE, RULER, Band, Picture
 from scrubjay_app.gui.panes.timeline.scale import Scale, fitted, zoomed
 from scrubjay_app.gui.shell.contributions import Action
+from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.moving.overview import Overview
 from scrubjay_app.gui.shell.moving.printed import Printed
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import FollowingPane, column, icon_button, row, tip
+from scrubjay_app.gui.widgets.basic import column, icon_button, row, tip
 from scrubjay_app.gui.widgets.theme import theme
 
 
 class Timeline(FollowingPane):
-    follows_a_rush = True
+    follows_fast_scrubbing = True
 
     height_wanted = Signal()
 
@@ -271,8 +272,8 @@ class Timeline(FollowingPane):
                     f"timeline-{icon}",
                     text,
                     run,
-                    "View",
-                    (keys,),
+                    menu="View",
+                    keys=(keys,),
                     group="timeline",
                     enabled=lambda: bool(self.steps),
                 )

@@ -12,10 +12,9 @@ from PySide6.QtGui import QTextCursor, QTextDocument
 from PySide6.QtWidgets import QPlainTextDocumentLayout, QWidget
 
 from scrubjay.errors import ScrubjayError
-from scrubjay_app.gui.shell.contributions import Choice
 from scrubjay_app.gui.shell.files.text_file import TextFile
 from scrubjay_app.gui.shell.notices import Notices
-from scrubjay_app.gui.widgets.basic import ask
+from scrubjay_app.gui.widgets.basic import Choice, ask
 
 _DRAFT_FORMAT = 1
 # Qt would take these characters as breaks, so private-use ones stand in for them.

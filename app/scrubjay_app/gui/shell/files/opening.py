@@ -4,7 +4,6 @@ import itertools
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import platformdirs
 from PySide6.QtCore import QObject, Signal
@@ -12,14 +11,16 @@ from PySide6.QtCore import QObject, Signal
 from scrubjay.errors import RecordingError, ScrubjayError
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import RunSettings
+from scrubjay.session.first_look import first_look
 from scrubjay_app.gui.shell.contributions import FileType
-from scrubjay_app.gui.shell.moving.first_look import first_look
+from scrubjay_app.gui.shell.files.documents import Documents
+from scrubjay_app.gui.shell.moving.playhead import Playhead
+from scrubjay_app.gui.shell.notices import Notices
+from scrubjay_app.gui.shell.preferences import Preferences
 from scrubjay_app.gui.shell.running.interpreters import project_python
+from scrubjay_app.gui.shell.running.runs import Runs
 from scrubjay_app.gui.shell.running.stored_settings import stored_settings
 from scrubjay_app.gui.widgets.theme import RESOURCES
-
-if TYPE_CHECKING:
-    from scrubjay_app.gui.shell.workbench import Workbench
 
 _RECENT_KEPT = 10
 _SCRIPT_SUFFIXES = (".py", ".pyw")
@@ -27,10 +28,23 @@ _SCRIPT_SUFFIXES = (".py", ".pyw")
 
 class Files(QObject):
     opened = Signal()
+    script_opened = Signal(str)
 
-    def __init__(self, bench: "Workbench") -> None:
-        super().__init__(bench)
-        self._bench = bench
+    def __init__(
+        self,
+        preferences: Preferences,
+        *,
+        playhead: Playhead,
+        runs: Runs,
+        documents: Documents,
+        notices: Notices,
+    ) -> None:
+        super().__init__(runs.parent())
+        self._preferences = preferences
+        self._playhead = playhead
+        self._runs = runs
+        self._documents = documents
+        self._notices = notices
         self.types = [
             FileType("Python scripts", _SCRIPT_SUFFIXES, self._open_script),
             FileType("Recordings", (".jay",), self._open_recording),
@@ -38,7 +52,7 @@ class Files(QObject):
 
     @property
     def recent(self) -> list[Path]:
-        names: list[object] = self._bench.preferences.get("recent", [])
+        names: list[object] = self._preferences.get("recent", [])
         return [Path(name) for name in names if isinstance(name, str) and os.path.exists(name)]
 
     def open(self, path: Path, step: int | None = None) -> None:
@@ -49,20 +63,28 @@ class Files(QObject):
         known = next((kind for kind in self.types if path.suffix.lower() in kind.suffixes), None)
         if known is None and not path.is_file():
             raise ScrubjayError(f"{path} is a folder or a device. Open a .py or .jay file.")
-        documents = self._bench.documents
+        documents = self._documents
         if set(documents.unsaved()) - {path.resolve()} and not documents.may_close():
             return
-        self._bench.dismiss("")
+        self._notices.dismiss("")
         (known.open if known else self._open_unknown)(path)
         if step is not None:
             self._go_to(path, step)
         self.remember(path)
         self.opened.emit()
 
+    def open_or_say_why(self, path: Path, step: int | None = None) -> bool:
+        try:
+            self.open(path, step)
+        except ScrubjayError as error:
+            self._notices.show_notice(str(error), "bad")
+            return False
+        return True
+
     def remember(self, path: Path) -> None:
         if _examples_folder() not in path.parents:
             recent = [path, *(other for other in self.recent if other != path)]
-            self._bench.preferences.set("recent", [str(each) for each in recent[:_RECENT_KEPT]])
+            self._preferences.set("recent", [str(each) for each in recent[:_RECENT_KEPT]])
 
     def open_example(self, name: str) -> None:
         """Open the user's own copy. One that they have changed is left alone, beside a new one."""
@@ -75,18 +97,18 @@ class Files(QObject):
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(original)
         except OSError:
-            copy = self._bench.runs.new_path().with_name(name)
+            copy = self._runs.new_path().with_name(name)
             copy.write_bytes(original)
-        self._bench.open(copy)
+        self.open_or_say_why(copy)
 
     def close(self) -> None:
         self._switch(None, None)
 
     def _go_to(self, path: Path, step: int) -> None:
-        recording = self._bench.playhead.recording
+        recording = self._playhead.recording
         if recording is None:
             raise ScrubjayError(f"{path.name} has no steps until it is recorded. Add --record.")
-        self._bench.playhead.seek(recording.step(step).index)
+        self._playhead.seek(recording.step(step).index)
 
     def _open_unknown(self, path: Path) -> None:
         try:
@@ -95,11 +117,11 @@ class Files(QObject):
             self._open_script(path)
 
     def _open_script(self, path: Path) -> None:
-        path = self._bench.documents.open(path).file.path
-        self._bench.documents.reload(path)
+        path = self._documents.open(path).file.path
+        self._documents.reload(path)
         default = RunSettings(script=path, directory=path.parent, python=project_python(path))
-        self._switch(stored_settings(self._bench.preferences, default), None)
-        self._bench.edit(str(path))
+        self._switch(stored_settings(self._preferences, default), None)
+        self.script_opened.emit(str(path))
 
     def _open_recording(self, path: Path) -> None:
         recording = Recording.open(path)
@@ -109,10 +131,10 @@ class Files(QObject):
         self._switch(afresh, recording)
 
     def _switch(self, settings: RunSettings | None, recording: Recording | None) -> None:
-        self._bench.runs.abandon()
-        self._bench.dismiss("run")
-        self._bench.runs.choose(settings, trusted=recording is None)
-        self._bench.playhead.load(recording, first_look(recording) if recording else 0)
+        self._runs.abandon()
+        self._notices.dismiss("run")
+        self._runs.choose(settings, trusted=recording is None)
+        self._playhead.load(recording, first_look(recording) if recording else 0)
 
 
 def _examples_folder() -> Path:

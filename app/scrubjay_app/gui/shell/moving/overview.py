@@ -118,7 +118,10 @@ class Overview(QObject):
         self._bench.jobs.cancel("read overview")
         if recording := self._bench.playhead.recording:
             self._bench.jobs.soon(
-                lambda monitor: Shape(recording, monitor), self._keep, key="read overview"
+                lambda monitor: Shape(recording, monitor),
+                self._keep,
+                key="read overview",
+                essential=True,
             )
 
     def _keep(self, shape: Shape) -> None:

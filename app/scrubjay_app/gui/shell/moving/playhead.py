@@ -30,7 +30,7 @@ class Playhead(QObject):
         self.horizon: int | None = None
         self.visible = range(0)
         """The steps that may be shown. Nothing on screen may give away a step outside it."""
-        self.rushing = False
+        self.scrubbing_fast = False
         """A drag is leaping through a long run. `moved` comes again as soon as it rests."""
         self._rest = QTimer(self, singleShot=True, interval=90)
         self._rest.timeout.connect(self.rest)
@@ -64,13 +64,13 @@ class Playhead(QObject):
             self.seek(step)
             return
         self._place(step)
-        self.rushing = True
+        self.scrubbing_fast = True
         self.moved.emit()
         self._rest.start()
 
     def rest(self) -> None:
-        if self.rushing:
-            self.rushing = False
+        if self.scrubbing_fast:
+            self.scrubbing_fast = False
             self.moved.emit()
 
     def jump(self, step: int) -> None:
@@ -130,4 +130,4 @@ class Playhead(QObject):
         step = self._clamp(step)
         self.state = self.recording.state(step) if self.recording and self.visible else None
         self.frame = self.state.frame if self.state else None
-        self.step, self.rushing = step, False
+        self.step, self.scrubbing_fast = step, False

@@ -74,6 +74,7 @@ class Printed(QObject):
                 lambda monitor: _transcribe(recording, monitor),
                 self._keep,
                 key="read output",
+                essential=True,
                 try_first=is_short(recording),
             )
 

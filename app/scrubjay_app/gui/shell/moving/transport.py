@@ -184,7 +184,18 @@ class Transport(QObject):
             text = f"Step {'' if direction == FORWARD else 'Back '}{name.title()}"
             run, enabled = partial(self.step, move, direction), partial(self._can_go, direction)
             actions.append(
-                Action(id, text, run, "Go", keys, id, tip, str(direction), None, enabled)
+                Action(
+                    id,
+                    text,
+                    run,
+                    menu="Go",
+                    keys=keys,
+                    icon=id,
+                    tip=tip,
+                    group=str(direction),
+                    checked=None,
+                    enabled=enabled,
+                )
             )
         return actions
 
@@ -201,7 +212,18 @@ class Transport(QObject):
             icon: str = "",
             tip: str = "",
         ) -> Action:
-            return Action(id, text, run, "Go", tuple(keys.split()), icon, tip, group, None, enabled)
+            return Action(
+                id,
+                text,
+                run,
+                menu="Go",
+                keys=tuple(keys.split()),
+                icon=icon,
+                tip=tip,
+                group=group,
+                checked=None,
+                enabled=enabled,
+            )
 
         def can_continue() -> bool:
             unrecorded = playhead.recording is None and self._bench.runs.settings is not None

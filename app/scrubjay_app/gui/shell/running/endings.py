@@ -7,8 +7,9 @@ from PySide6.QtCore import QObject
 from scrubjay.recording.ending import Ending
 from scrubjay.recording.recording import Recording
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry
-from scrubjay_app.gui.shell.contributions import Choice, LineMark
+from scrubjay_app.gui.shell.contributions import LineMark
 from scrubjay_app.gui.shell.workbench import Workbench
+from scrubjay_app.gui.widgets.basic import Choice
 
 _KEY = "ending"
 

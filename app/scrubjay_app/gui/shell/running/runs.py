@@ -10,16 +10,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QMainWindow
 
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import RunSettings
-from scrubjay_app.gui.shell.contributions import Choice
-from scrubjay_app.gui.shell.jobs import Job
-from scrubjay_app.gui.shell.moving.first_look import first_look
+from scrubjay.session.first_look import first_look
+from scrubjay_app.gui.shell.files.documents import Documents
+from scrubjay_app.gui.shell.jobs import Job, Jobs
+from scrubjay_app.gui.shell.moving.playhead import Playhead
+from scrubjay_app.gui.shell.notices import Notices
+from scrubjay_app.gui.widgets.basic import Choice, ask
 
 if TYPE_CHECKING:
     from scrubjay.recording.capture.run import Run
-    from scrubjay_app.gui.shell.workbench import Workbench
 
 _LIVE_PIECES_KEPT = 200
 _RECORDINGS_KEPT = 8
@@ -34,15 +37,28 @@ class Runs(QObject):
     recorded = Signal(object)
     """The new `Recording`, once it is on screen."""
 
-    def __init__(self, bench: "Workbench") -> None:
-        super().__init__(bench)
+    def __init__(
+        self,
+        window: QMainWindow,
+        *,
+        playhead: Playhead,
+        jobs: Jobs,
+        documents: Documents,
+        notices: Notices,
+    ) -> None:
+        super().__init__(window)
         self.settings: RunSettings | None = None
         self.trusted = True
         """False while the settings are those of a recording file, which anyone may have made."""
         self.offered_by_pane = False
         """A pane has its own button to start the program, so Record is not the one to press."""
         self.run: Run | None = None
-        self._bench = bench
+        self._window = window
+        self._playhead = playhead
+        self._jobs = jobs
+        self._documents = documents
+        self._notices = notices
+        self._agreed_to: set[str] = set()
         self._folder = tempfile.TemporaryDirectory(prefix="scrubjay-", ignore_cleanup_errors=True)
         self._numbers = itertools.count(1)
         self._live: deque[tuple[str, str]] = deque(maxlen=_LIVE_PIECES_KEPT)
@@ -51,7 +67,7 @@ class Runs(QObject):
         self._shown: deque[Path] = deque()
         self._last_real_run: tuple[Recording, int] | None = None
         """With the user's place in it. A syntax error in between does not lose either."""
-        bench.playhead.moved.connect(self._note_place)
+        playhead.moved.connect(self._note_place)
         self._poll = QTimer(self, interval=60)
         self._poll.timeout.connect(self._report)
 
@@ -94,13 +110,13 @@ class Runs(QObject):
                 settings, keep_place=keep_place, compare=compare, done=done, show=show
             )
             return
-        if settings is None and self._bench.playhead.horizon is not None:
-            self._bench.say("Answer the question first.")
+        if settings is None and self._playhead.horizon is not None:
+            self._window.statusBar().showMessage("Answer the question first.", 5000)
             return
         wanted = settings or self.settings
         if wanted is None or not (settings or self._agreed()):
             return
-        if not self._bench.documents.save_all():
+        if not self._documents.save_all():
             return
         old = self._last_real_run if keep_place else None
         if old is not None and settings is None:
@@ -111,6 +127,18 @@ class Runs(QObject):
         if self.settings is None:
             self.settings = wanted
         self._start(wanted, old, compare, done, show)
+
+    def confirm(self, what: str) -> bool:
+        """Ask for the user's agreement to run their code. `what` says what will be run."""
+        settings = self.settings
+        program = str(settings and (settings.script or settings.module, settings.python))
+        if program in self._agreed_to and self.trusted:
+            return True
+        detail = f"{what}\n\nThe code runs with your permissions, so it can change your files."
+        answer = ask(self._window, "Run this code?", detail, "Run", "Run, and Stop Asking")
+        if answer not in ("Run", None):
+            self._agreed_to.add(program)
+        return answer is not None
 
     def stop(self) -> None:
         """End the run, and show its steps so far."""
@@ -125,7 +153,7 @@ class Runs(QObject):
         self._folder.cleanup()
 
     def _note_place(self) -> None:
-        playhead = self._bench.playhead
+        playhead = self._playhead
         recording = playhead.recording
         if recording is not None and len(recording):
             self._last_real_run = (recording, playhead.step)
@@ -137,7 +165,7 @@ class Runs(QObject):
             words = [self.settings.python or "python", str(self.settings.script or "-m")]
             words += [self.settings.module or "", *self.settings.arguments]
             command = " ".join(filter(None, words))
-            self.trusted = self._bench.confirm_run(f"This recording was made with:\n{command}")
+            self.trusted = self.confirm(f"This recording was made with:\n{command}")
         return self.trusted
 
     def _start(
@@ -174,13 +202,13 @@ class Runs(QObject):
 
         def fail(message: str) -> None:
             self._end()
-            self._bench.notify(message, "bad", key="run")
+            self._notices.show_notice(message, "bad", key="run")
             self._start_waiting()
 
         self.run, self._abandoned = run, False
         self._live.clear()
-        self._bench.dismiss("run")
-        self._bench.jobs.start(work, arrive, failed=fail)
+        self._notices.dismiss("run")
+        self._jobs.start(work, arrive, failed=fail)
         self._poll.start()
         self.changed.emit()
 
@@ -201,7 +229,7 @@ class Runs(QObject):
             waiting()
 
     def _show(self, new: Recording, step: int, old: Recording | None) -> None:
-        self._bench.playhead.load(new, step)
+        self._playhead.load(new, step)
         # Recording on every save would otherwise fill the disk.
         self._shown.append(new.path)
         if len(self._shown) > _RECORDINGS_KEPT:
@@ -215,18 +243,20 @@ class Runs(QObject):
         from scrubjay.navigation.differences import Difference, first_difference
 
         def tell(difference: Difference | None) -> None:
-            playhead = self._bench.playhead
+            playhead = self._playhead
             if playhead.recording is not new or playhead.horizon is not None:
                 return
             if difference is None:
-                self._bench.notify("Recorded again. The run is the same as before.", key="run")
+                self._notices.show_notice(
+                    "Recorded again. The run is the same as before.", key="run"
+                )
                 return
             step = difference.new_step
             choices = [] if step is None else [Choice("Go There", lambda: playhead.jump(step))]
             text = f"First difference from the last run: {difference.text}"
-            self._bench.notify(text, choices=choices, key="run")
+            self._notices.show_notice(text, choices=choices, key="run")
 
-        self._bench.jobs.start(
+        self._jobs.start(
             lambda job: first_difference(old, new, monitor=job.monitor()),
             tell,
             title="Comparing the runs",

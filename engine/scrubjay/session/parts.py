@@ -1,6 +1,6 @@
 """The parts of a recorded object, in the order that they are shown."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from scrubjay.navigation.changes import same_value
 from scrubjay.navigation.places import Field, Item, Part
@@ -44,6 +44,25 @@ def type_text(state: State, value: Value) -> str:
         item = state.object(value)
         return f"{item.type_name} of {item.length:,}" if item.length else item.type_name
     return value.type_name if isinstance(value, Cut | Opaque) else type(value).__name__
+
+
+def is_definition(state: State, value: Value) -> bool:
+    """A function, a class or a module: code rather than data."""
+    if isinstance(value, Ref):
+        return state.object(value).kind in ("function", "class", "module")
+    return isinstance(value, Opaque) and bool(value.name)
+
+
+def data_and_definitions(
+    state: State, variables: Mapping[str, Value]
+) -> tuple[dict[str, Value], dict[str, Value]]:
+    """Data, and definitions. A comprehension's hidden `.0` is neither."""
+    data: dict[str, Value] = {}
+    definitions: dict[str, Value] = {}
+    for name, value in variables.items():
+        if name.isidentifier():
+            (definitions if is_definition(state, value) else data)[name] = value
+    return data, definitions
 
 
 def _first_parts(item: HeapObject) -> object:

@@ -1,0 +1,1 @@
+"""Looking at a recording, with no Qt: the window, the library and the servers all use this."""
