@@ -26,6 +26,12 @@ _ENTRIES = (
         file="qwen2.5-coder-1.5b-instruct-q4_k_m.gguf",
     ),
     CatalogEntry(
+        "smollm3-3b",
+        "A general model.",
+        "HuggingFaceTB/SmolLM3-3B",
+        6_170_000_000,
+    ),
+    CatalogEntry(
         "smollm2-1.7b",
         "A general model, weaker at code.",
         "HuggingFaceTB/SmolLM2-1.7B-Instruct",

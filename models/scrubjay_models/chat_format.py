@@ -6,6 +6,7 @@ can become a control token.
 """
 
 import re
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +19,8 @@ from scrubjay.errors import ModelError
 from scrubjay.language_model import Message
 
 _MARKER = re.compile("\ue000([0-9]+)\ue001")
+# Transformers' own tag, which only marks the replies for training.
+_GENERATION_TAG = re.compile(r"(\{%-?\s*(?:end)?)generation(?=\s*-?%\})")
 _WITHOUT_TEMPLATE = (
     "{% for m in messages %}{{ m.role | capitalize }}: {{ m.content }}\n\n{% endfor %}Assistant:"
 )
@@ -67,6 +70,7 @@ class ChatFormat:
                 bos_token=self.bos,
                 eos_token=self.eos,
                 raise_exception=_refuse,
+                strftime_now=time.strftime,
             )
         except Exception as error:  # The template is the file's, and may fail in any way.
             raise ModelError(
@@ -78,7 +82,8 @@ class ChatFormat:
         environment = ImmutableSandboxedEnvironment(
             trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
         )
-        return environment.from_string(self.template or _WITHOUT_TEMPLATE)
+        template = _GENERATION_TAG.sub(r"\1with", self.template or _WITHOUT_TEMPLATE)
+        return environment.from_string(template)
 
     @cached_property
     def _control_pattern(self) -> re.Pattern[str]:

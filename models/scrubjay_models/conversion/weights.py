@@ -1,4 +1,4 @@
-"""Writing a Llama or Qwen2 checkpoint as a GGUF file, one tensor in memory at a time."""
+"""Writing a Hugging Face checkpoint as a GGUF file, one tensor in memory at a time."""
 
 import math
 from pathlib import Path
@@ -14,7 +14,11 @@ from scrubjay_models.conversion.vocabulary import OTHER_MODELS, write_vocabulary
 from scrubjay_models.header import PURPOSE_KEY
 from scrubjay_models.progress import SILENT, Progress
 
-_ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "qwen2": gguf.MODEL_ARCH.QWEN2}
+_ARCHITECTURES = {
+    "llama": gguf.MODEL_ARCH.LLAMA,
+    "qwen2": gguf.MODEL_ARCH.QWEN2,
+    "smollm3": gguf.MODEL_ARCH.SMOLLM3,
+}
 
 
 def read_config(folder: Path) -> dict[str, Any]:
@@ -22,7 +26,9 @@ def read_config(folder: Path) -> dict[str, Any]:
     config = read_json(folder / "config.json")
     kind = config.get("model_type")
     if kind not in _ARCHITECTURES:
-        raise ModelError(f"Scrubjay converts Llama and Qwen2 models, not {kind}. {OTHER_MODELS}")
+        raise ModelError(
+            f"Scrubjay converts Llama, Qwen2 and SmolLM3 models, not {kind}. {OTHER_MODELS}"
+        )
     rope = config.get("rope_scaling") or config.get("rope_parameters") or {}
     if rope.get("rope_type", rope.get("type", "default")) != "default":
         raise ModelError(f"Scrubjay cannot convert a model with scaled RoPE. {OTHER_MODELS}")
@@ -100,7 +106,7 @@ def _values(tensor: Tensor, config: dict[str, Any]) -> NDArray[Any]:
     values: NDArray[Any] = tensor.floats() if len(tensor.shape) == 1 else tensor.stored()
     if tensor.kind == "F32" and values.ndim > 1:
         values = values.astype(np.float16)
-    if config["model_type"] == "llama":
+    if config["model_type"] in ("llama", "smollm3"):
         heads = config["num_attention_heads"]
         if ".q_proj." in tensor.name:
             return _interleave(values, heads)
