@@ -42,3 +42,8 @@ def test_the_first_token_is_there_exactly_once():
 def test_a_template_that_is_broken_or_reaches_into_python_is_refused(template):
     with pytest.raises(ModelError, match="chat template"):
         chat_format(template).prompt([Message("user", "x")])
+
+
+def test_a_template_may_mark_replies_and_ask_for_the_date():
+    template = "{% generation %}{{ strftime_now('%%') }}{%- endgeneration -%}" + TEMPLATE
+    assert spelled(chat_format(template).prompt([Message("user", "hi")])).startswith("%[user")

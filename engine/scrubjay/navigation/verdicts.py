@@ -9,10 +9,13 @@ from scrubjay.recording.recording import Note, Recording
 class Verdict:
     name: str
     outcome: str
+    """`passed`, `failed`, `error`, `skipped`, or for an expected failure `xfailed` or `xpassed`."""
     steps: range
     step: int
     """Where it failed, or else where it began."""
     problem: str
+    library: str | None = None
+    """As `Failure.library`."""
 
     @property
     def failed(self) -> bool:
@@ -45,4 +48,5 @@ def _verdict(note: Note) -> Verdict:
         steps,
         step if isinstance(step, int) else min(steps.start, note.step),
         ": ".join(str(each).partition("\n")[0] for each in words if each),
+        str(failure["library"]) if failure.get("library") else None,
     )

@@ -1,5 +1,6 @@
 """How a run ended."""
 
+import re
 import signal
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -23,6 +24,8 @@ class Failure:
     """The `exception` step in the innermost recorded frame. None if no recorded frame saw it."""
     file: str | None = None
     line: int | None = None
+    library: str | None = None
+    """Where it was really raised, if that code was not recorded: `json.decoder:raw_decode`."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,7 @@ def natural_ending(facts: Mapping[str, Any], exit_code: int) -> Ending:
     """How a run that we did not end turned out, from what the recorder reported."""
     failure = Failure(**facts["failure"]) if "failure" in facts else None
     if failure is not None:
+        failure = _with_suggestion(failure, facts.get("stderr", ""))
         message = failure.message.partition("\n")[0][:200]
         what = f"{failure.type_name}: {message}" if message else failure.type_name
         where = f" at line {failure.line} of {Path(failure.file).name}" if failure.file else ""
@@ -79,6 +83,13 @@ def natural_ending(facts: Mapping[str, Any], exit_code: int) -> Ending:
     return replace(ending, outcome="tracing-lost", reason=reason)
 
 
+def _with_suggestion(failure: Failure, stderr: str) -> Failure:
+    """Python works out its "Did you mean" only as it prints the traceback."""
+    said = re.escape(f"{failure.type_name}: {failure.message}")
+    found = re.findall(rf"^{said}(\.? Did you [^\r\n]*)", stderr, re.MULTILINE)
+    return replace(failure, message=failure.message + found[-1]) if found else failure
+
+
 def ending_from_json(stored: Mapping[str, Any] | None, steps: int) -> Ending:
     if stored is None:
         reason = "The recording has no proper end: it was cut off, or is damaged from here on."
@@ -87,10 +98,16 @@ def ending_from_json(stored: Mapping[str, Any] | None, steps: int) -> Ending:
         raise ValueError("no such outcome")
     failure = None
     if stored["failure"] is not None:
-        type_name, message, step, file, line = map(stored["failure"].get, Failure.__annotations__)
+        fields = map(stored["failure"].get, Failure.__annotations__)
+        type_name, message, step, file, line, library = fields
         step = int(step) if step in range(steps) else None
         failure = Failure(
-            str(type_name), str(message), step, file and str(file), line and int(line)
+            str(type_name),
+            str(message),
+            step,
+            file and str(file),
+            line and int(line),
+            library and str(library),
         )
     exit_code, limit = int(stored["exit_code"]), stored["limit"] and str(stored["limit"])
     seconds = float(stored["seconds"])

@@ -41,6 +41,7 @@ class Libraries:
             "threading": self._on_threading,
             "tkinter": self._on_tkinter,
             "turtle": self._on_turtle,
+            "_pytest.main": tests.on_pytest_session,
             "_pytest.runner": tests.on_pytest_runner,
             "_pytest.reports": tests.on_pytest_reports,
             "unittest.result": tests.on_unittest,

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 _TRACEBACK: Any = vars(BaseException)["__traceback__"]
 _ARGUMENTS: Any = vars(BaseException)["args"]
+_BRACKETS = {id(list): "[]", id(tuple): "()", id(set): "{}", id(dict): "{}"}
+_ITEMS_SHOWN = 30
 
 
 def entries(error: BaseException) -> Iterator[TracebackType]:
@@ -75,9 +77,10 @@ def was_uncaught(error: Any) -> bool:
 
 def describe(error: Any) -> dict[str, object]:
     """The fields of the recording's `Failure`."""
-    step = file = line = None
+    step = file = line = library = None
     for entry in entries(error):
         followed = follower(entry.tb_frame)
+        library = _library_function(entry.tb_frame) if followed is None else None
         if followed is not None and followed.raised and id(error) in followed.raised:
             step = followed.raised[id(error)]
             file, line = abspath(entry.tb_frame.f_code.co_filename), entry.tb_lineno
@@ -87,7 +90,17 @@ def describe(error: Any) -> dict[str, object]:
         message = str(error.msg)
         if step is None and type(error.filename) is str and type(error.lineno) is int:
             file, line = abspath(error.filename), error.lineno
-    return {"type_name": name_of(cls), "message": message, "step": step, "file": file, "line": line}
+    place = {"step": step, "file": file, "line": line, "library": library}
+    return {"type_name": name_of(cls), "message": message, **place}
+
+
+def _library_function(frame: FrameType) -> str | None:
+    """None for the frames that a traceback would hide: imports, and test runners' own checks."""
+    module, code = module_name(frame), frame.f_code
+    hidden = dict.get(frame.f_globals, "__unittest") or "__tracebackhide__" in code.co_varnames
+    if hidden or code.co_filename.startswith("<") or is_ours(frame):
+        return None
+    return f"{module}:{code.co_name}" if module else None
 
 
 def _message(error: BaseException) -> str:
@@ -96,5 +109,22 @@ def _message(error: BaseException) -> str:
     built_in = next(base for base in mro_of(type(error)) if not is_written_in_python(base))
     if all(is_basic(part) and short_text(part) != "…" for part in arguments):
         return str(find_member(built_in, "__str__")(error))[:LONGEST_TEXT]
-    texts = (part[:LONGEST_TEXT] if type(part) is str else short_text(part) for part in arguments)
-    return ", ".join(texts)
+    texts = (part[:LONGEST_TEXT] if type(part) is str else safe_repr(part) for part in arguments)
+    return ", ".join(texts)[:LONGEST_TEXT]
+
+
+def safe_repr(value: Any, depth: int = 3) -> str:
+    """The start of a `repr`, as far as it needs none of the program's code."""
+    cls = type(value)
+    brackets = _BRACKETS.get(id(cls))
+    if brackets is None or not depth:
+        return short_text(value)
+    if not value:
+        return repr(value)
+    if cls is dict:
+        pairs = list(value.items())[:_ITEMS_SHOWN]
+        parts = [f"{safe_repr(key, 1)}: {safe_repr(item, depth - 1)}" for key, item in pairs]
+    else:
+        parts = [safe_repr(item, depth - 1) for item in list(value)[:_ITEMS_SHOWN]]
+    end = ", …" if len(value) > _ITEMS_SHOWN else "," * (cls is tuple and len(value) == 1)
+    return brackets[0] + ", ".join(parts) + end + brackets[1]

@@ -21,6 +21,7 @@ from scrubjay.recording.format.cells import COPY, ENDED, SAME_CELLS, Cells, Chan
 _COST_OF_A_PART = 1000
 _COST_OF_A_CHANGE = 8
 _MOST_BYTES_FOR_A_PART = 4 << 20
+_STDERR_KEPT = 2000
 
 
 class _Live:
@@ -135,6 +136,9 @@ class Writer:
                 self._events.append((protocol.INPUT, data.decode("latin-1")))
             case (protocol.FACT, name, value):
                 self.facts[name] = value
+            case (protocol.OUTPUT, _, _, "stderr", text):
+                self.facts["stderr"] = (self.facts.get("stderr", "") + text)[-_STDERR_KEPT:]
+                self._events.append(message)
             case _:
                 self._events.append(message)
 

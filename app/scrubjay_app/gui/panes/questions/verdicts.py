@@ -9,7 +9,12 @@ from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.rows import Column, Row, Span
 
-_LOOKS = {"passed": ("✓", "good"), "skipped": ("–", "muted")}
+_LOOKS = {
+    "passed": ("✓", "good"),
+    "xpassed": ("✓", "muted"),
+    "skipped": ("–", "muted"),
+    "xfailed": ("–", "muted"),
+}
 
 
 class VerdictsPane(AnswerPane):
