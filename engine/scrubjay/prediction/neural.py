@@ -1,8 +1,10 @@
 """The bundled predictor: the walker does the bookkeeping, and a small model computes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from scrubjay.prediction.abstention import DEAD_ENDS, reason_for
+from scrubjay.prediction.asking.batches import side_by_side
 from scrubjay.prediction.asking.calculator import Calculator, RememberingModel
 from scrubjay.prediction.inverse.pasts import offer_pasts
 from scrubjay.prediction.operations import OperationModel
@@ -18,7 +20,7 @@ from scrubjay.prediction.walker.world import World
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.steps import Step
 
-WALKER_VERSION = 1
+WALKER_VERSION = 2
 """Part of the identity. Raise it when the walker's answers change, to drop kept ones."""
 
 
@@ -42,9 +44,32 @@ class NeuralPredictor:
         line: int | None = None,
         cancelled: Callable[[], bool] | None = None,
     ) -> Prediction:
+        return self._predict(recording, step, action, line, cancelled, self._model)
+
+    def predict_each(
+        self,
+        recording: Recording,
+        steps: Iterable[int],
+        action: Action = "step-over",
+        line: int | None = None,
+        cancelled: Callable[[], bool] | None = None,
+    ) -> list[Prediction]:
+        """As `predict` for each step, but sooner: the model gets their questions in batches."""
+        jobs = (partial(self._predict, recording, step, action, line, cancelled) for step in steps)
+        return side_by_side(self._model, jobs)
+
+    def _predict(
+        self,
+        recording: Recording,
+        step: int,
+        action: Action,
+        line: int | None,
+        cancelled: Callable[[], bool] | None,
+        model: RememberingModel,
+    ) -> Prediction:
         if self._index is None or self._index.recording is not recording:
             self._index = FrameIndex(recording, Program(recording.sources))
-        calculator = Calculator(self._model, self._crops, cancelled)
+        calculator = Calculator(model, self._crops, cancelled)
         past = Past(self._index, step)
         world = World.at(past, calculator)
         try:

@@ -1,7 +1,7 @@
 """The walker's only source of computed values, and the account of what it was asked."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -9,10 +9,11 @@ from typing import Any
 from scrubjay.errors import Cancelled
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking import container_splits, number_splits, text_splits
+from scrubjay.prediction.asking.memory import RememberingModel
 from scrubjay.prediction.asking.pieces import Asker, Effect, OperationFailed
 from scrubjay.prediction.asking.spelling import brief, spell
 from scrubjay.prediction.asking.stand_ins import StandIns
-from scrubjay.prediction.operations import Answer, NoAnswer, Operation, OperationModel
+from scrubjay.prediction.operations import NoAnswer, Operation
 from scrubjay.prediction.predictions import Working
 
 __all__ = ["Calculator", "OperationFailed", "RememberingModel"]
@@ -21,24 +22,8 @@ SURE = 0.98
 """An answer less sure than this is also sought in pieces, and the surer of the two is taken."""
 LONGEST_OPERAND = 64
 MOST_QUESTIONS = 5_000
-_MOST_REMEMBERED = 200_000
+_UNCHANGING = frozenset({type(None), bool, int, float, str, bytes, range})
 _SPLITS = (container_splits.SPLITS, text_splits.SPLITS, number_splits.SPLITS)
-
-
-class RememberingModel:
-    """A model that is never asked the same thing twice."""
-
-    def __init__(self, model: OperationModel) -> None:
-        self.identity = model.identity
-        self._model = model
-        self._answers: dict[str, Answer | NoAnswer] = {}
-
-    def answer(self, operation: Operation, key: str) -> Answer | NoAnswer:
-        if key not in self._answers:
-            if len(self._answers) > _MOST_REMEMBERED:
-                self._answers.clear()
-            self._answers[key] = self._model.answer([operation])[0]
-        return self._answers[key]
 
 
 @dataclass
@@ -55,7 +40,7 @@ class _Attempt:
     def result(self, workings: dict[str, Working]) -> Effect:
         workings.update(self.workings)
         if isinstance(self.effect, Exception):
-            raise self.effect
+            raise self.effect.with_traceback(None)
         return self.effect
 
 
@@ -108,6 +93,17 @@ class Calculator:
         return effect.value
 
     def _best(self, operation: Operation, cropped: bool) -> _Attempt:
+        if operation.keywords or not all(map(_is_small_scalar, operation.operands)):
+            return self._compare_ways(operation, cropped)
+        key = (operation.kind, operation.name, repr(operation.operands), cropped, self._crops)
+        best: _Attempt | None = self._model.settled.get(key)
+        if best is None:
+            best = self._compare_ways(operation, cropped)
+            if isinstance(best.effect, Effect) and type(best.effect.value) in _UNCHANGING:
+                self._model.settled[key] = best
+        return best
+
+    def _compare_ways(self, operation: Operation, cropped: bool) -> _Attempt:
         best = self._whole(operation, cropped)
         for splits in _SPLITS if self._crops and best.confidence < SURE else ():
             if split := splits.get((operation.kind, operation.name)):
@@ -118,7 +114,7 @@ class Calculator:
 
     def _in_pieces(self, operation: Operation, split: Callable[..., Any]) -> _Attempt | None:
         workings: dict[str, Working] = {}
-        ask = Asker(operation, partial(self._piece, workings))
+        ask = Asker(operation, partial(self._piece, workings), self._expect)
         try:
             effect = split(ask, *operation.operands)
         except OperationFailed as failure:
@@ -131,6 +127,10 @@ class Calculator:
 
     def _piece(self, workings: dict[str, Working], operation: Operation) -> Effect:
         return self._best(operation, True).result(workings)
+
+    def _expect(self, operations: Sequence[Operation]) -> None:
+        shown = [StandIns(each).operation for each in operations if not _is_too_long(each)]
+        self._model.expect({repr(each): each for each in shown[:MOST_QUESTIONS]})
 
     def _whole(self, operation: Operation, cropped: bool) -> _Attempt:
         self.check_cancelled()
@@ -145,7 +145,9 @@ class Calculator:
             return _Attempt(Abstention(f"It would take more than {MOST_QUESTIONS:,} operations."))
         self._asked.add(key)
         answer = self._model.answer(stand_ins.operation, key)
-        question = spell(operation)
+        # Spelling is the slow part of a repeated question. With stand-ins, it depends on more.
+        said = None if stand_ins.are_used else self._model.settled.get((key, cropped))
+        question = said.question if said else spell(operation)
         if isinstance(answer, NoAnswer):
             return _Attempt(Abstention(f"No answer to {question}: {answer.reason}."))
         effect: Effect | OperationFailed
@@ -156,8 +158,16 @@ class Calculator:
                 effect = Effect(stand_ins.restore(answer.value), stand_ins.restore(answer.changed))
             except TypeError:
                 return _Attempt(Abstention(f"The model's answer to {question} is not a value."))
-            text = _describe(effect)
-        return _Attempt(effect, {key: Working(question, text, answer.confidence, cropped)})
+            text = said.answer if said else _describe(effect)
+        working = said or Working(question, text, answer.confidence, cropped)
+        if not stand_ins.are_used:
+            self._model.settled[key, cropped] = working
+        return _Attempt(effect, {key: working})
+
+
+def _is_small_scalar(value: Any) -> bool:
+    kind = type(value)
+    return value.bit_length() < 1_000 if kind is int else kind in _UNCHANGING
 
 
 def _guess(about: str, confidence: float) -> Working:

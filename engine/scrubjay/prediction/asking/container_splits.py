@@ -162,7 +162,7 @@ def _membership(ask: Asker, item: Any, whole: Any) -> Effect | None:
 def _count(ask: Asker, whole: Any, item: Any) -> Effect | None:
     if not is_long(whole, (list, tuple)):
         return None
-    return Effect(ask.total([ask.again(piece, item).value for piece in cut(whole)]))
+    return Effect(ask.total(ask.each(cut(whole), item)))
 
 
 def _first_occurrence(ask: Asker, whole: Any, item: Any) -> Effect | None:
@@ -251,7 +251,7 @@ def _fold(ask: Asker, *operands: Any) -> Effect | None:
     whole = operands[0] if len(operands) == 1 else operands
     if not is_long(whole, (*_SIZED, range)):
         return None
-    return ask.again([ask.again(piece).value for piece in cut(_as_list(ask, whole), 4)])
+    return ask.again(ask.each(cut(_as_list(ask, whole), 4)))
 
 
 def _extreme(ask: Asker, *operands: Any) -> Effect | None:

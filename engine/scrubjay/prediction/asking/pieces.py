@@ -5,7 +5,7 @@ found or converted is still the model's work. A split returns None if it does no
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from scrubjay.prediction.operations import Operation
@@ -31,7 +31,13 @@ class OperationFailed(Exception):
 class Asker:
     """Asks the smaller questions. Each may be broken up in its turn."""
 
-    def __init__(self, whole: Operation, answer: Callable[[Operation], Effect]) -> None:
+    def __init__(
+        self,
+        whole: Operation,
+        answer: Callable[[Operation], Effect],
+        expect: Callable[[Sequence[Operation]], None],
+    ) -> None:
+        self._expect = expect
         self.assumptions: dict[str, float] = {}
         """What else could make the split's result wrong, and the chance that it does not."""
         self.kind = whole.kind
@@ -47,6 +53,11 @@ class Asker:
         """The same operation on other operands."""
         whole = self._whole
         return self._answer(Operation(whole.kind, whole.name, operands, whole.keywords))
+
+    def each(self, pieces: Sequence[Any], *rest: Any) -> list[Any]:
+        """The same operation on each piece. None depends on another, so they go in one batch."""
+        self._expect([replace(self._whole, operands=(piece, *rest)) for piece in pieces])
+        return [self.again(piece, *rest).value for piece in pieces]
 
     def total(self, numbers: Sequence[Any]) -> Any:
         """Added in pairs, so that equal counts make the same few questions."""

@@ -80,6 +80,10 @@ class StandIns:
         keywords = [(name, self._copy(each, 0)) for name, each in real.keywords]
         self.operation = Operation(real.kind, real.name, tuple(operands), tuple(keywords))
 
+    @property
+    def are_used(self) -> bool:
+        return bool(self._originals)
+
     def restore(self, value: Any, depth: int = 0) -> Any:
         """A fresh copy of part of an answer, with the real objects in it."""
         if isinstance(value, str):

@@ -38,7 +38,7 @@ def _cut_clear_of(text: Any, sought: Any) -> list[str] | None:
 
 def _by_character(ask: Asker, text: Any) -> Effect | None:
     pieces = _cut_after(text, str.isspace if ask.name == "title" else bool)
-    return Effect(glue([ask.again(piece).value for piece in pieces])) if pieces else None
+    return Effect(glue(ask.each(pieces))) if pieces else None
 
 
 def _capitalize(ask: Asker, text: Any) -> Effect | None:
@@ -69,12 +69,12 @@ def _membership(ask: Asker, sought: Any, text: Any) -> Effect | None:
 
 def _count(ask: Asker, text: Any, sought: Any) -> Effect | None:
     pieces = _cut_clear_of(text, sought)
-    return Effect(ask.total([ask.again(p, sought).value for p in pieces])) if pieces else None
+    return Effect(ask.total(ask.each(pieces, sought))) if pieces else None
 
 
 def _replace(ask: Asker, text: Any, old: Any, new: Any) -> Effect | None:
     pieces = _cut_clear_of(text, old)
-    return Effect(glue([ask.again(p, old, new).value for p in pieces])) if pieces else None
+    return Effect(glue(ask.each(pieces, old, new))) if pieces else None
 
 
 def _locate(ask: Asker, pieces: list[str], sought: str) -> tuple[str, str, str] | None:
@@ -111,12 +111,11 @@ def _split_text(ask: Asker, text: Any, separator: Any = None, most: Any = -1) ->
         return None if ask.keywords else _split_some(ask, text, separator, most)
     if separator is None:
         pieces = _cut_after(text, "\n".__eq__ if ask.name == "splitlines" else str.isspace)
-        return Effect(glue([ask.again(piece).value for piece in pieces])) if pieces else None
+        return Effect(glue(ask.each(pieces))) if pieces else None
     if not (pieces := _cut_clear_of(text, separator)):
         return None
     words = [""]
-    for piece in pieces:
-        first, *others = ask.again(piece, separator).value
+    for first, *others in ask.each(pieces, separator):
         words[-1:] = [words[-1] + first, *others]
     return Effect(words)
 

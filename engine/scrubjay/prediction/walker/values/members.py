@@ -18,7 +18,7 @@ from scrubjay.prediction.walker.objects import (
 )
 from scrubjay.prediction.walker.syntax.routines import Definition
 
-_INERT_BASES = {"abc.ABC", "typing.Generic", "typing.Protocol"}
+_INERT_BASES = {"abc.ABC", "typing.Generic", "typing.Protocol", "unittest.case.TestCase"}
 
 
 def new_frame(
