@@ -10,7 +10,6 @@ from typing import Self
 from scrubjay.errors import RunError, ScrubjayError
 from scrubjay.navigation.expressions import Expression
 from scrubjay.navigation.history import history
-from scrubjay.navigation.moves import step_into, step_out, step_over
 from scrubjay.navigation.naming import named_place
 from scrubjay.navigation.origins import line_inputs
 from scrubjay.navigation.scanning import BACKWARD, FORWARD
@@ -23,6 +22,7 @@ from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import Limits, RunSettings
 from scrubjay.recording.state import State
 from scrubjay.recording.steps import Event
+from scrubjay.session.session import Session
 
 __all__ = ["Change", "Guess", "Predictor", "Run", "Step", "open", "record"]
 
@@ -171,13 +171,13 @@ class Step:
         return [Change(each.step, each.line, each.label, each.text) for each in origins]
 
     def into(self, *, back: bool = False) -> "Step | None":
-        return self._at(step_into(self._state.recording, self.index, BACKWARD if back else FORWARD))
+        return self._at(self._session.destination("into", BACKWARD if back else FORWARD))
 
     def over(self, *, back: bool = False) -> "Step | None":
-        return self._at(step_over(self._state.recording, self.index, BACKWARD if back else FORWARD))
+        return self._at(self._session.destination("over", BACKWARD if back else FORWARD))
 
     def out(self, *, back: bool = False) -> "Step | None":
-        return self._at(step_out(self._state.recording, self.index, BACKWARD if back else FORWARD))
+        return self._at(self._session.destination("out", BACKWARD if back else FORWARD))
 
     def predict(
         self, predictor: Predictor, action: Action = "step-over", line: int | None = None
@@ -198,6 +198,10 @@ class Step:
             reason=prediction.reason,
             actual=self._at(comparison.target),
         )
+
+    @cached_property
+    def _session(self) -> Session:
+        return Session(self._state.recording, self.index)
 
     def _at(self, index: int | None) -> "Step | None":
         return None if index is None else Step(self._state.recording.state(index))

@@ -69,7 +69,7 @@ def add_standard_panes(
         Pane(
             "watches",
             "Watches",
-            WatchesPane(bench, marks, inquiry),
+            WatchesPane(bench, inquiry),
             place="right",
             shown=True,
             keys=("Ctrl+7",),

@@ -54,7 +54,7 @@ def test_a_save_elsewhere_records_again_only_once_that_is_turned_on(bench, scrip
 
     bench.playhead.seek(step_at(first, 5, visit=2))
     seed = bench.playhead.state.locals()["seed"]
-    bench.window.marks.toggle_line(str(script), 5)
+    bench.window.marks.findings.toggle_line(str(script), 5)
     bench.actions["record-on-save"].trigger()
     with qtbot.waitSignal(bench.runs.recorded, timeout=60_000):
         (draft := script.with_suffix(".new")).write_text(
@@ -65,7 +65,7 @@ def test_a_save_elsewhere_records_again_only_once_that_is_turned_on(bench, scrip
     second = bench.playhead.recording
     assert bench.playhead.step == step_at(second, 6, visit=2)
     assert bench.playhead.state.locals()["seed"] == seed
-    assert list(bench.window.marks.on_lines(str(script))) == [6]
+    assert list(bench.window.marks.findings.on_lines(str(script))) == [6]
     assert "rate" in bench.notices.texts[-1] and "5" in bench.notices.texts[-1]
 
 

@@ -85,9 +85,9 @@ def test_conditional_exception_and_value_breakpoints(bench, open_source, qtbot):
     recording = open_source(PROGRAM)
     marks = bench.window.marks
     twice = find_place(recording.state(step_at(recording, 3, 1)), "twice")
-    marks.add(ValueBreakpoint(twice))
-    marks.add(LineBreakpoint(recording.main_file, 7, "total > 2"))
-    marks.add(ExceptionBreakpoint("LookupError"))
+    marks.findings.add(ValueBreakpoint(twice))
+    marks.findings.add(LineBreakpoint(recording.main_file, 7, "total > 2"))
+    marks.findings.add(ExceptionBreakpoint("LookupError"))
     expected = [
         step_at(recording, 3, 1),
         step_at(recording, 7, 3),
@@ -104,7 +104,7 @@ def test_conditional_exception_and_value_breakpoints(bench, open_source, qtbot):
 
 def test_playing_runs_to_a_breakpoint_and_pauses(bench, open_source, qtbot):
     recording = open_source(PROGRAM)
-    bench.window.marks.toggle_line(recording.main_file, 8)
+    bench.window.marks.findings.toggle_line(recording.main_file, 8)
     idle(qtbot, bench)
     for _ in range(4):
         bench.actions["faster"].trigger()

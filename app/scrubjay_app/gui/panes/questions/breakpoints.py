@@ -41,13 +41,13 @@ class BreakpointsPane(FollowingPane):
             (
                 "clear-breakpoints",
                 "Remove All Breakpoints",
-                lambda: marks.remove(marks.breakpoints),
+                lambda: marks.findings.remove(marks.findings.breakpoints),
                 ("Ctrl+Shift+F9",),
             ),
             (
                 "bookmark",
                 "Bookmark This Step",
-                lambda: marks.toggle_bookmark(self.playhead.step),
+                lambda: marks.findings.toggle_bookmark(self.playhead.step),
                 ("Ctrl+B",),
             ),
         ):
@@ -64,17 +64,19 @@ class BreakpointsPane(FollowingPane):
             )
 
     def refresh(self) -> None:
-        rows = [self._row(breakpoint, on) for breakpoint, on in self._marks.breakpoints.items()]
+        rows = [
+            self._row(breakpoint, on) for breakpoint, on in self._marks.findings.breakpoints.items()
+        ]
         rows += [
             self._bookmark(step)
-            for step in sorted(self._marks.bookmarks)
+            for step in sorted(self._marks.findings.bookmarks)
             if step in self.playhead.visible
         ]
         self.rows.show_rows(rows, "Click beside a line's number to stop there, going either way.")
 
     def _row(self, breakpoint: Breakpoint, on: bool) -> Row:
-        switch = partial(self._marks.add, breakpoint, not on)
-        remove = partial(self._marks.remove, [breakpoint])
+        switch = partial(self._marks.findings.add, breakpoint, not on)
+        remove = partial(self._marks.findings.remove, [breakpoint])
         return Row(
             [
                 [Span("●" if on else "○", "bad" if on else "muted", code=False)],
@@ -93,7 +95,7 @@ class BreakpointsPane(FollowingPane):
         )
 
     def _bookmark(self, step: int) -> Row:
-        remove = partial(self._marks.toggle_bookmark, step)
+        remove = partial(self._marks.findings.toggle_bookmark, step)
         return Row(
             [[Span("★", "warning", code=False)], [Span(f"Bookmark at step {step:,}", code=False)]],
             run=partial(self.playhead.jump, step),
@@ -113,7 +115,7 @@ class BreakpointsPane(FollowingPane):
             self._add(ExceptionBreakpoint(name.strip()))
 
     def _add(self, breakpoint: Breakpoint) -> None:
-        self._marks.add(breakpoint)
+        self._marks.findings.add(breakpoint)
         self.bench.panes.show("breakpoints")
 
 

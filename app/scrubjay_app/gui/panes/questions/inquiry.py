@@ -47,5 +47,5 @@ class Inquiry(QObject):
         ]
 
     def _stop_on(self, place: Place) -> None:
-        self._marks.add(ValueBreakpoint(place))
+        self._marks.findings.add(ValueBreakpoint(place))
         self._bench.panes.show("breakpoints")

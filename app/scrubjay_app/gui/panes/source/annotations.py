@@ -72,11 +72,11 @@ class Annotations(QObject):
     def _breakpoints(self, file: str) -> dict[int, str]:
         return {
             line: "off"
-            if not self._marks.breakpoints[b]
+            if not self._marks.findings.breakpoints[b]
             else "conditional"
             if b.condition
             else "on"
-            for line, b in self._marks.on_lines(file).items()
+            for line, b in self._marks.findings.on_lines(file).items()
         }
 
     def _dimmed(self, recording: Recording, file: str) -> set[int]:

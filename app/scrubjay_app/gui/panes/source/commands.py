@@ -42,11 +42,11 @@ class LineCommands(QObject):
         self._transport.run_to([LineBreakpoint(self._pane.file, line)], direction, or_end=False)
 
     def _set_condition(self, line: int) -> None:
-        old = self._marks.on_lines(self._pane.file).get(line)
+        old = self._marks.findings.on_lines(self._pane.file).get(line)
         question = f"Stop at line {line} only when"
         condition = ask_for_condition(self._pane, question, old.condition if old else "")
         if condition is not None:
-            self._marks.add(LineBreakpoint(self._pane.file, line, condition))
+            self._marks.findings.add(LineBreakpoint(self._pane.file, line, condition))
 
     def _place(self, name: str) -> Place | None:
         state, frame = self._bench.playhead.state, self._bench.playhead.frame
@@ -81,7 +81,7 @@ class LineCommands(QObject):
                 ),
                 Choice(f"Every Change of {place}", lambda: self._inquiry.history_asked.emit(place)),
             ]
-        has_breakpoint = line in self._marks.on_lines(pane.file)
+        has_breakpoint = line in self._marks.findings.on_lines(pane.file)
         choices += [
             Choice("Every Time This Line Ran", lambda: self._inquiry.runs_asked.emit(target)),
             Choice("Run Forward to Here", lambda: self._run_to(line, FORWARD)),

@@ -93,7 +93,7 @@ class SourcePane(FollowingPane):
 
     def toggle_breakpoint(self, line: int) -> None:
         if self._is_as_it_ran() or self.playhead.state is None:
-            self._marks.toggle_line(self.file, line)
+            self._marks.findings.toggle_line(self.file, line)
         else:
             self.bench.say("The text has changed since this run. Record it to set a breakpoint.")
 

@@ -6,10 +6,8 @@ from PySide6.QtWidgets import QLineEdit
 
 from scrubjay.errors import ScrubjayError
 from scrubjay.navigation.breakpoints import ConditionBreakpoint
-from scrubjay.navigation.expressions import Expression
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry
 from scrubjay_app.gui.shell.following_pane import FollowingPane
-from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import Choice, column, label
 from scrubjay_app.gui.widgets.row_list import RowList
@@ -19,50 +17,44 @@ from scrubjay_app.gui.widgets.rows import Column, Row, Span
 class WatchesPane(FollowingPane):
     follows_fast_scrubbing = True
 
-    def __init__(self, bench: Workbench, marks: Marks, inquiry: Inquiry) -> None:
+    def __init__(self, bench: Workbench, inquiry: Inquiry) -> None:
         super().__init__(bench)
         self.rows = RowList("Watches")
         self.rows.set_columns([Column(share=1), Column(share=1.3)])
         self.entry = QLineEdit(placeholderText="Add a watch, such as len(marks)")
         self.entry.setAccessibleName("New watch")
-        self._marks = marks
-        self._watches: dict[str, Expression] = {}
         self._problem = label(role="problem", wrap=True)
         self._problem.hide()
         top = column(self.entry, self._problem, margins=(8, 4, 8, 4), spacing=4)
         self.setLayout(column(top, self.rows))
         self.entry.returnPressed.connect(lambda: self.add(self.entry.text()))
         self.entry.textEdited.connect(self._problem.hide)
+        self.playhead.findings_changed.connect(self.refresh_if_seen)
         inquiry.watch_asked.connect(self.add)
 
     def add(self, text: str) -> None:
         try:
-            self._watches[text.strip()] = Expression(text.strip())
+            self.playhead.findings.watch(text)
         except ScrubjayError as error:
             self._problem.setText(str(error))
             self._problem.show()
         else:
             self.entry.clear()
         self.bench.panes.show("watches")
-        self.refresh()
 
     def refresh(self) -> None:
-        texts = list(self._watches)
+        texts = list(self.playhead.findings.watches)
         hint = "A watch reads recorded values. It never runs the program's code."
         self.rows.set_rows(len(texts), lambda number: self._row(texts[number]), hint)
 
     def _row(self, text: str) -> Row:
         value = Span("")
-        if state := self.playhead.state:
+        if self.playhead.state:
             try:
-                value = Span(self._watches[text].text_at(state, self.playhead.frame))
+                value = Span(self.playhead.evaluate(text))
             except ScrubjayError as error:
                 value = Span(str(error), "muted", code=False)
-        remove = partial(self._remove, text)
-        stop = partial(self._marks.add, ConditionBreakpoint(text))
+        remove = partial(self.playhead.findings.unwatch, text)
+        stop = partial(self.playhead.findings.add, ConditionBreakpoint(text))
         choices = [Choice("Stop Where This Turns True", stop), Choice("Remove", remove)]
         return Row([[Span(text)], [value]], menu=lambda: choices, remove=remove)
-
-    def _remove(self, text: str) -> None:
-        del self._watches[text]
-        self.refresh()

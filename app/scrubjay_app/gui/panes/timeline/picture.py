@@ -177,7 +177,9 @@ class Picture:
         return [
             _MarkKind("Output", printing, "good", ((0, -3.5), (4, 3.5), (-4, 3.5))),
             _MarkKind("Breakpoint", marks.hits, "bad"),
-            _MarkKind("Bookmark", np.array(sorted(marks.bookmarks), np.int64), "warning", ribbon),
+            _MarkKind(
+                "Bookmark", np.array(sorted(marks.findings.bookmarks), np.int64), "warning", ribbon
+            ),
             _MarkKind(
                 "Exception",
                 shape.exceptions if shape else marks.hits[:0],

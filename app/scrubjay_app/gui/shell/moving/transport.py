@@ -11,19 +11,17 @@ from scrubjay.navigation.breakpoints import (
     Breakpoint,
     ExceptionBreakpoint,
     LineBreakpoint,
-    next_hit,
 )
 from scrubjay.navigation.loops import loop_at, same_line_in
-from scrubjay.navigation.moves import step_into, step_out, step_over
 from scrubjay.navigation.scanning import BACKWARD, FORWARD, Direction, Monitor, following, latest
-from scrubjay.recording.recording import Recording
+from scrubjay.session.session import Move, Session
 from scrubjay_app.gui.shell.contributions import Action
 from scrubjay_app.gui.shell.jobs import is_short
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.theme import theme
 
-_Find = Callable[[Recording, int, Monitor], int | None]
+_Find = Callable[[Session, Monitor], int | None]
 _SPEEDS = (1, 2, 4, 8, 30, 120, 1000, 10_000, 100_000)
 
 
@@ -43,24 +41,23 @@ class Transport(QObject):
         for action in (*self._steps(), *self._jumps()):
             bench.actions.add(action)
 
-    def step(self, move: Callable[..., int | None], direction: Direction) -> None:
-        self._go(lambda rec, at, monitor: move(rec, at, direction, monitor=monitor), jump=False)
+    def step(self, move: Move, direction: Direction) -> None:
+        self._go(lambda start, monitor: start.destination(move, direction, monitor), jump=False)
 
     def run_to(self, breakpoints: list[Breakpoint], direction: Direction, or_end: bool) -> None:
         visible = self._playhead.visible
         end = (visible[-1] if direction == FORWARD else visible[0]) if or_end and visible else None
 
-        def find(recording: Recording, step: int, monitor: Monitor) -> int | None:
-            hit = None
-            if breakpoints:
-                hit = next_hit(recording, breakpoints, step, direction, monitor=monitor)
+        def find(start: Session, monitor: Monitor) -> int | None:
+            hit = start.next_stop(direction, breakpoints, monitor)
             return hit if hit is not None and hit in visible else end
 
         by_place = all(isinstance(b, LineBreakpoint | ExceptionBreakpoint) for b in breakpoints)
         self._go(find, jump=True, is_quick=by_place)
 
     def page_loop(self, direction: Direction, line: int | None = None) -> None:
-        def find(recording: Recording, step: int, monitor: Monitor) -> int | None:
+        def find(start: Session, monitor: Monitor) -> int | None:
+            recording, step = start.here()[0].recording, start.step
             loop = loop_at(recording, step, line, monitor=monitor)
             if loop is None or not 0 <= loop.iteration(step) + direction < len(loop.starts):
                 return None
@@ -73,7 +70,6 @@ class Transport(QObject):
         if recording is None or frame is None:
             return
         self._pause()
-        origin = self._playhead.step
 
         def arrive(step: int | None) -> None:
             if step is None:
@@ -84,7 +80,7 @@ class Transport(QObject):
                 self._playhead.seek(step)
 
         self._bench.jobs.soon(
-            partial(find, recording, origin),
+            partial(find, self._playhead.snapshot()),
             arrive,
             key="move",
             title="Moving",
@@ -95,10 +91,10 @@ class Transport(QObject):
         if self._playhead.recording is None:
             self._bench.runs.record()
         else:
-            self.run_to(self._marks.active, direction, or_end=True)
+            self.run_to(self._marks.findings.active, direction, or_end=True)
 
     def _to_bookmark(self, direction: Direction) -> None:
-        steps, at = sorted(self._marks.bookmarks), self._playhead.step
+        steps, at = sorted(self._marks.findings.bookmarks), self._playhead.step
         found = following(steps, at) if direction == FORWARD else latest(steps, at - 1)
         if found is None or found < 0:
             found = steps[0 if direction == FORWARD else -1]
@@ -164,154 +160,111 @@ class Transport(QObject):
         return self._playhead.step + direction in self._playhead.visible
 
     def _steps(self) -> list[Action]:
-        moves = [
-            ("over", step_over, FORWARD, ("F10", "Down"), "To the next line, over any calls."),
-            ("into", step_into, FORWARD, ("F11", "Right"), "To the very next step."),
-            ("out", step_out, FORWARD, ("Shift+F11",), "To where this call returns."),
-            (
-                "over",
-                step_over,
-                BACKWARD,
-                ("Ctrl+F10", "Up"),
-                "To the line before, over any calls.",
-            ),
-            ("into", step_into, BACKWARD, ("Ctrl+F11", "Left"), "To the step just before."),
-            ("out", step_out, BACKWARD, ("Ctrl+Shift+F11",), "To the line that made this call."),
+        moves: list[tuple[Move, Direction, tuple[str, ...], str]] = [
+            ("over", FORWARD, ("F10", "Down"), "To the next line, over any calls."),
+            ("into", FORWARD, ("F11", "Right"), "To the very next step."),
+            ("out", FORWARD, ("Shift+F11",), "To where this call returns."),
+            ("over", BACKWARD, ("Ctrl+F10", "Up"), "To the line before, over any calls."),
+            ("into", BACKWARD, ("Ctrl+F11", "Left"), "To the step just before."),
+            ("out", BACKWARD, ("Ctrl+Shift+F11",), "To the line that made this call."),
         ]
         actions = []
-        for name, move, direction, keys, tip in moves:
-            id = f"step-{name}" if direction == FORWARD else f"step-{name}-back"
-            text = f"Step {'' if direction == FORWARD else 'Back '}{name.title()}"
-            run, enabled = partial(self.step, move, direction), partial(self._can_go, direction)
+        for move, direction, keys, tip in moves:
+            id = f"step-{move}" if direction == FORWARD else f"step-{move}-back"
+            text = f"Step {'' if direction == FORWARD else 'Back '}{move.title()}"
             actions.append(
                 Action(
                     id,
                     text,
-                    run,
+                    partial(self.step, move, direction),
                     menu="Go",
                     keys=keys,
                     icon=id,
                     tip=tip,
                     group=str(direction),
-                    checked=None,
-                    enabled=enabled,
+                    enabled=partial(self._can_go, direction),
                 )
             )
         return actions
 
     def _jumps(self) -> list[Action]:
-        playhead, marks = self._playhead, self._marks
-
-        def go(
-            id: str,
-            text: str,
-            run: Callable[[], object],
-            keys: str,
-            group: str,
-            enabled: Callable[[], bool] = self._has_steps,
-            icon: str = "",
-            tip: str = "",
-        ) -> Action:
-            return Action(
-                id,
-                text,
-                run,
-                menu="Go",
-                keys=tuple(keys.split()),
-                icon=icon,
-                tip=tip,
-                group=group,
-                checked=None,
-                enabled=enabled,
-            )
+        playhead = self._playhead
+        go = partial(Action, menu="Go", enabled=self._has_steps)
+        play, jump, place = (partial(go, group=group) for group in ("play", "jump", "places"))
+        bookmark = partial(jump, enabled=lambda: bool(playhead.findings.bookmarks))
+        to_exception = partial(self.run_to, [ExceptionBreakpoint()], or_end=False)
 
         def can_continue() -> bool:
             unrecorded = playhead.recording is None and self._bench.runs.settings is not None
             return self._can_go(FORWARD) or (unrecorded and not self._bench.runs.running)
 
-        def to_exception(direction: Direction) -> Callable[[], None]:
-            return lambda: self.run_to([ExceptionBreakpoint()], direction, or_end=False)
-
-        can_go_back = partial(self._can_go, BACKWARD)
         return [
             go(
                 "continue",
                 "Continue",
-                lambda: self._continue(FORWARD),
-                "F5",
-                "1",
-                can_continue,
-                "continue",
-                "To the next breakpoint, or the end.",
+                partial(self._continue, FORWARD),
+                keys=("F5",),
+                group=str(FORWARD),
+                enabled=can_continue,
+                icon="continue",
+                tip="To the next breakpoint, or the end.",
             ),
             go(
                 "continue-back",
                 "Continue Back",
-                lambda: self._continue(BACKWARD),
-                "Ctrl+F5",
-                "-1",
-                can_go_back,
-                "continue-back",
-                "To the previous breakpoint, or the start.",
+                partial(self._continue, BACKWARD),
+                keys=("Ctrl+F5",),
+                group=str(BACKWARD),
+                enabled=partial(self._can_go, BACKWARD),
+                icon="continue-back",
+                tip="To the previous breakpoint, or the start.",
             ),
-            go("play", "Play", self._play_or_pause, "Space", "play", icon="play"),
-            go("faster", "Play Faster", lambda: self._change_speed(1), "Ctrl+.", "play"),
-            go("slower", "Play Slower", lambda: self._change_speed(-1), "Ctrl+,", "play"),
-            go(
+            play("play", "Play", self._play_or_pause, keys=("Space",), icon="play"),
+            play("faster", "Play Faster", lambda: self._change_speed(1), keys=("Ctrl+.",)),
+            play("slower", "Play Slower", lambda: self._change_speed(-1), keys=("Ctrl+,",)),
+            jump(
                 "next-iteration",
                 "Next Iteration",
                 lambda: self.page_loop(FORWARD),
-                "Shift+Right",
-                "jump",
+                keys=("Shift+Right",),
             ),
-            go(
+            jump(
                 "previous-iteration",
                 "Previous Iteration",
                 lambda: self.page_loop(BACKWARD),
-                "Shift+Left",
-                "jump",
+                keys=("Shift+Left",),
             ),
-            go("next-exception", "Next Exception", to_exception(FORWARD), "F8", "jump"),
-            go(
+            jump("next-exception", "Next Exception", lambda: to_exception(FORWARD), keys=("F8",)),
+            jump(
                 "previous-exception",
                 "Previous Exception",
-                to_exception(BACKWARD),
-                "Ctrl+F8",
-                "jump",
+                lambda: to_exception(BACKWARD),
+                keys=("Ctrl+F8",),
             ),
-            go(
-                "next-bookmark",
-                "Next Bookmark",
-                lambda: self._to_bookmark(FORWARD),
-                "F7",
-                "jump",
-                lambda: bool(marks.bookmarks),
+            bookmark(
+                "next-bookmark", "Next Bookmark", lambda: self._to_bookmark(FORWARD), keys=("F7",)
             ),
-            go(
+            bookmark(
                 "previous-bookmark",
                 "Previous Bookmark",
                 lambda: self._to_bookmark(BACKWARD),
-                "Ctrl+F7",
-                "jump",
-                lambda: bool(marks.bookmarks),
+                keys=("Ctrl+F7",),
             ),
-            go("start", "Start", lambda: playhead.jump(0), "Home", "places"),
-            go("end", "End", lambda: playhead.jump(playhead.last), "End", "places"),
-            go("go-to-step", "Step Number…", self._ask_for_step, "Ctrl+G", "places"),
-            go(
+            place("start", "Start", lambda: playhead.jump(0), keys=("Home",)),
+            place("end", "End", lambda: playhead.jump(playhead.last), keys=("End",)),
+            place("go-to-step", "Step Number…", self._ask_for_step, keys=("Ctrl+G",)),
+            place(
                 "back",
                 "Back to the Last Place",
                 playhead.go_back,
-                "Alt+Left",
-                "places",
-                lambda: playhead.can_go_back,
+                keys=("Alt+Left",),
+                enabled=lambda: playhead.can_go_back,
             ),
-            go(
+            place(
                 "forward",
                 "Forward to the Next Place",
                 playhead.go_forward,
-                "Alt+Right",
-                "places",
-                lambda: playhead.can_go_forward,
+                keys=("Alt+Right",),
+                enabled=lambda: playhead.can_go_forward,
             ),
         ]

@@ -7,40 +7,32 @@ from collections.abc import Callable
 from scrubjay.assistant.fixing.diagnosis.evidence import Evidence
 from scrubjay.errors import ScrubjayError
 from scrubjay.navigation import moves
-from scrubjay.navigation.breakpoints import LineBreakpoint, next_hit
-from scrubjay.navigation.expressions import Expression
+from scrubjay.navigation.breakpoints import LineBreakpoint
 from scrubjay.navigation.origins import origin, trail
-from scrubjay.navigation.places import find_place
 from scrubjay.navigation.scanning import BACKWARD, FORWARD
 from scrubjay.navigation.source import outline
 from scrubjay.prediction.operations import OperationModel
 from scrubjay.recording.state import Frame
+from scrubjay.session.locations import find_file
+from scrubjay.session.session import Session
 
 _IMAGINED_STEPS = 200
 
 
 class Debugger:
     def __init__(self, evidence: Evidence, predictor: OperationModel | None = None) -> None:
-        self.step = evidence.step
         self._evidence = evidence
-        self.recording = recording = evidence.recording
+        self.recording = evidence.recording
+        self._session = session = Session(evidence.recording, evidence.step)
         self._predictor = predictor
-        self._levels_up = 0
-        self._breakpoints: list[LineBreakpoint] = []
-
-        def to_breakpoint(forward: bool) -> int | None:
-            return next_hit(
-                recording, self._breakpoints, self.step, FORWARD if forward else BACKWARD
-            )
-
         self.commands: dict[str, Callable[[str], str]] = {
             "view": self._view,
             "break": self._break,
-            "continue": lambda _: self._go(to_breakpoint(True)),
-            "reverse": lambda _: self._go(to_breakpoint(False)),
-            "step": lambda _: self._go(moves.step_into(recording, self.step, FORWARD)),
-            "next": lambda _: self._go(moves.step_over(recording, self.step, FORWARD)),
-            "back": lambda _: self._go(moves.step_into(recording, self.step, BACKWARD)),
+            "continue": lambda _: self._go(session.next_stop(FORWARD)),
+            "reverse": lambda _: self._go(session.next_stop(BACKWARD)),
+            "step": lambda _: self._go(session.destination("into", FORWARD)),
+            "next": lambda _: self._go(session.destination("over", FORWARD)),
+            "back": lambda _: self._go(session.destination("into", BACKWARD)),
             "up": lambda _: self._climb(1),
             "down": lambda _: self._climb(-1),
             "print": self._print,
@@ -56,18 +48,18 @@ class Debugger:
 
     @property
     def frame(self) -> Frame:
-        return self.recording.state(self.step).stack[-1 - self._levels_up]
+        return self._session.here()[1]
 
     @property
     def place(self) -> tuple[str, int]:
         return self._evidence.name_of(self.frame.code.file), self.frame.line
 
     def where(self) -> str:
-        state, frame = self.recording.state(self.step), self.frame
+        state, frame = self._session.here()
         source = outline(self.recording, frame.code.file).text(frame.line)
         shown = frame.code.variables[:6]
         values = [f"{n} = {state.text(v, 40)}" for n, v in frame.variables.items() if n in shown]
-        if not self._levels_up and state.step.event in ("return", "exception"):
+        if frame.number == state.frame.number and state.step.event in ("return", "exception"):
             verb = "returning" if state.step.event == "return" else "raising"
             values.append(f"{verb} {state.text(state.value, 60)}")
         return f"At {frame.code.name}, line {frame.line}: {source}\n{', '.join(values)}".strip()
@@ -75,22 +67,23 @@ class Debugger:
     def _go(self, step: int | None) -> str:
         if step is None:
             return "There is nowhere to stop in that direction."
-        self.step, self._levels_up = step, 0
+        self._session.seek(step)
         return self.where()
 
     def _climb(self, levels: int) -> str:
-        if not 0 <= self._levels_up + levels < len(self.recording.state(self.step).stack):
+        state, frame = self._session.here()
+        numbers = [each.number for each in state.stack]
+        if not 0 <= (position := numbers.index(frame.number) - levels) < len(numbers):
             return "There is no frame there."
-        self._levels_up += levels
+        self._session.choose_frame(numbers[position])
         return self.where()
 
     def _located(self, argument: str) -> tuple[str, int]:
         match = re.match(r"(?:(\S+\.py):? ?)?(?:line )?(\d{1,7})?", argument)
         name, line = match.groups() if match else (None, None)
-        files = [f for f in self.recording.sources if name and f.replace("\\", "/").endswith(name)]
-        if name and not files:
-            raise ScrubjayError(f"No file called {name} ran.")
-        return (files or [self.frame.code.file])[0], int(line or (1 if name else self.frame.line))
+        if name:
+            return find_file(self.recording, name), int(line or 1)
+        return self.frame.code.file, int(line or self.frame.line)
 
     def _view(self, argument: str) -> str:
         file, line = self._located(argument)
@@ -100,19 +93,17 @@ class Debugger:
 
     def _break(self, argument: str) -> str:
         file, line = self._located(argument)
-        self._breakpoints.append(LineBreakpoint(file, line))
+        self._session.findings.add(LineBreakpoint(file, line))
         return f"Breakpoint at line {line}."
 
     def _print(self, argument: str) -> str:
-        text = Expression(argument).text_at(self.recording.state(self.step), self.frame)
-        return f"{argument} = {text}"
+        return f"{argument} = {self._session.evaluate(argument)}"
 
     def _origin(self, argument: str) -> str:
-        place = find_place(self.recording.state(self.step), argument, self.frame)
-        found = origin(self.recording, place, self.step)
+        found = origin(self.recording, self._session.place(argument), self._session.step)
         if found is None:
             return f"{argument} has no value here."
-        self.step, self._levels_up = found.step, 0
+        self._session.seek(found.step)
         made = (item for _, item in trail([found], 3))
         return "\n".join(f"{o.label} = {o.text[:40]}, from line {o.line}: {o.source}" for o in made)
 
