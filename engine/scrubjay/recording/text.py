@@ -23,7 +23,7 @@ _BRACKETS = {
 def text_of(value: Value, lookup: Callable[[Ref], HeapObject], limit: int = DEFAULT_LIMIT) -> str:
     """At most `limit` characters, and then the marks for cut and for stale."""
     if not isinstance(value, Ref):
-        text = _scalar_text(value)
+        text = scalar_text(value)
         return text if len(text) <= limit else text[:limit] + CUT
     writer = _Writer(lookup, limit)
     try:
@@ -34,7 +34,7 @@ def text_of(value: Value, lookup: Callable[[Ref], HeapObject], limit: int = DEFA
     return text + STALE * writer.stale
 
 
-def _scalar_text(value: Value) -> str:
+def scalar_text(value: Value) -> str:
     if isinstance(value, Opaque):
         return value.text
     if isinstance(value, Cut):
@@ -62,7 +62,7 @@ class _Writer:
 
     def value(self, value: Value) -> None:
         if not isinstance(value, Ref):
-            self.add(_scalar_text(value))
+            self.add(scalar_text(value))
             return
         thing = self._lookup(value)
         if thing.kind in ("function", "class", "module", "method"):

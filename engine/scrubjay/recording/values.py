@@ -6,7 +6,10 @@ identity is a `Ref` into the heap, so two names for one object hold equal `Ref`s
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+if TYPE_CHECKING:
+    from scrubjay.recording.grids import Grid
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,12 +32,37 @@ class Cut:
 
 @dataclass(frozen=True, slots=True)
 class Opaque:
-    """A value known by its text alone: a library's function or module, a date, a path."""
+    """A value known by its text alone: a library's function, class or module, a pattern."""
 
     type_name: str
     text: str
     name: str = ""
     """The dotted name of a module, function or class: `math`, `math.sqrt`, `builtins.int`."""
+
+
+@dataclass(frozen=True, slots=True)
+class LibraryValue(Opaque):
+    """A decimal, fraction, date, time, path, UUID, match, NumPy scalar or member of an enum.
+
+    Code that only shows values can treat it as any other `Opaque`.
+    """
+
+    python: Any = field(default=None, compare=False)
+    """The real thing. A path is a pure one, and `stand_ins` has those that cannot be rebuilt."""
+    unshown: str = ""
+    """What tells it from another value with the same text."""
+
+
+@dataclass(frozen=True, slots=True)
+class Traits:
+    """What the recorder noted about an object's class. All are empty in format 1."""
+
+    ancestry: tuple[str, ...] = ()
+    """Dotted names, from the class itself to `builtins.object`."""
+    members: tuple[str, ...] = ()
+    """What it defines or inherits, other than from the built-in type that it extends."""
+    shown: tuple[str, ...] = ()
+    """The names that its `__repr__` reads."""
 
 
 Scalar: TypeAlias = bool | int | float | complex | str | bytes | range | None
@@ -65,13 +93,13 @@ class HeapObject:
     |---|---|
     | list, tuple, set, frozenset, deque | `items`; a named tuple also has them as `fields` |
     | dict (and `defaultdict`, `Counter`, `OrderedDict`) | `entries` |
-    | instance, module | `fields` |
+    | instance, module | `fields`; for a subclass of a scalar, `items` holds its plain value |
     | exception | `items` are its arguments; `fields` |
     | function | `label` is its qualified name; `entries` are its closure; `fields` holds |
     | | `__file__`, `__line__`, `__defaults__`, `__kwdefaults__` and its own attributes |
     | method | `label`; `fields` holds `__self__`, and `__func__` unless it is built in |
     | class | `label`; `items` are its bases; `fields` |
-    | other (an iterator, a file, an array, an enum's member) | `label` is its whole text |
+    | other (an iterator, a file, an array) | `label` is its whole text; perhaps `grid` |
 
     Functions, classes and modules are on the heap only if they are the program's own.
     """
@@ -91,6 +119,9 @@ class HeapObject:
     """Its class, if that is the program's own."""
     stale: bool = False
     """Unrecorded code may have changed it since the recorder last looked."""
+    traits: Traits = Traits()
+    grid: "Grid | None" = field(default=None, compare=False)
+    """The contents of an array, a buffer, a DataFrame or a Series."""
 
     @property
     def cut(self) -> bool:

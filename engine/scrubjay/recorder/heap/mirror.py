@@ -17,6 +17,7 @@ from ..transport.journal import OFFSET_MASK
 from .classes import MISSING, UNREADABLE, find_member, inherits, module_of, name_of
 from .scalars import INT_BOUND, LONGEST_TEXT, NEGATIVE_BOUND, encode
 from .shapes import Shape, make_shape
+from .traits import traits_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ class Record:
         "loose",
         "marks",
         "most",
+        "note",
         "number",
         "positions",
         "ref",
@@ -71,6 +73,7 @@ class Record:
         self.length = -1
         """-1 until it is first read."""
         self.most = 0
+        self.note = ""
         self.marks: object = None
         self.holders: list[Record] | None = None
         self.positions: dict[Any, int] | None = None
@@ -201,7 +204,8 @@ class Heap:
 
     def refresh(self, record: Record, value: Any) -> None:
         shape, record.marks = record.shape, None
-        if shape.cls is not type(value) or not record.most:
+        has_new_class = shape.cls is not type(value)
+        if has_new_class or not record.most or (shape.note and shape.note(value) != record.note):
             record.shape = self.shape_of(type(value))
             self._first_look(record, value, True)
             return
@@ -214,6 +218,9 @@ class Heap:
         if record.loose:
             cells = list(map(self.see, cells))
         old = record.cells
+        if shape.layout == "grid":
+            self.credit -= length >> 2
+            cells[: len(old)] = [was if was == now else now for was, now in zip(old, cells)]
         if len(old) != len(cells) or record.length != length or not all(map(is_, old, cells)):
             record.positions = None
             if shape.base is set and length > ORDERED_SET:
@@ -339,7 +346,7 @@ class Heap:
         record.cells = list(map(self.see, cells)) if record.loose else cells
         record.positions, record.stale = None, False
         written = self._cells(record.cells, record)
-        self.emit(record.number, self._type(shape, value), written, record.length)
+        self.emit(record.number, self._type(record, value), written, record.length)
         if record.most:
             self._note_fresh(record, value)
         else:
@@ -352,13 +359,14 @@ class Heap:
             for name in value.__code__.co_freevars:
                 self.closures.setdefault(name, set()).add(record)
 
-    def _type(self, shape: Shape, value: Any) -> int:
-        note = "" if shape.note is None else shape.note(value)
+    def _type(self, record: Record, value: Any) -> int:
+        shape = record.shape
+        note = record.note = "" if shape.note is None else shape.note(value)
         index = shape.types.get(note)
         if index is None:
             cls = shape.cls
             row = (shape.kind, shape.layout, name_of(cls), module_of(cls), note, shape.names)
-            index = shape.types[note] = self.journal.define("types", row)
+            index = shape.types[note] = self.journal.define("types", (*row, traits_of(cls)))
         return index
 
     def _cells(self, values: list[Any], holder: Record) -> list[object]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from _weakref import ref
 from types import BuiltinFunctionType, FunctionType, ModuleType
 
 from .classes import (
@@ -11,42 +12,59 @@ from .classes import (
     dotted_name,
     find_member,
     inherits,
+    members_of,
     module_of,
     mro_of,
     name_of,
 )
+from .library_values import INT_BOUND as INT_BOUND
+from .library_values import LONGEST_TEXT as LONGEST_TEXT
+from .library_values import encoder_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
-LONGEST_TEXT = 2000
-INT_BOUND = 1 << 4000
+    from .library_values import Encoder
+
 NEGATIVE_BOUND = -INT_BOUND
 
-_BASIC = {id(cls) for cls in (type(None), bool, int, float, complex, str, bytes)}
-_BUILT_IN = _BASIC | {id(cls) for cls in (range, type(...), type(NotImplemented), Absent)}
 
-# Their own `repr` reaches no other object. Only these exact classes count, never a subclass.
+class Encoded:
+    """A scalar whose cell is made already: the built-in part of an instance of a subclass."""
+
+    __slots__ = ("cell",)
+
+    def __init__(self, cell: object) -> None:
+        self.cell = cell
+
+
+_BASIC = {id(cls) for cls in (type(None), bool, int, float, complex, str, bytes)}
+_BUILT_IN = _BASIC | {id(cls) for cls in (range, type(...), type(NotImplemented), Absent, Encoded)}
+
+# Known by their text alone. Their own `repr` reaches no other object. Only these exact classes
+# count, never a subclass.
 _TRUSTED = frozenset(
     {
         "builtins.method_descriptor",
         "builtins.wrapper_descriptor",
-        "datetime.date",
-        "datetime.datetime",
-        "datetime.time",
-        "datetime.timedelta",
-        "datetime.timezone",
-        "decimal.Decimal",
-        "fractions.Fraction",
-        "ipaddress.IPv4Address",
         "ipaddress.IPv6Address",
-        "re.Match",
         "re.Pattern",
-        "uuid.UUID",
         "zoneinfo.ZoneInfo",
     }
 )
+_PANDAS_SCALARS = ("NAType", "NaTType", "Timedelta")
+_BASIC_PARTS: tuple[tuple[type, Callable[[Any], object]], ...] = (
+    (int, int.__int__),
+    (float, float.__float__),
+    (str, str.__str__),
+    (bytes, lambda value: bytes.__getitem__(value, slice(None))),
+    (complex, lambda value: complex(*complex.__getnewargs__(value))),
+)
+
+_encoders: dict[int, tuple[Callable[[], type | None], Encoder]] = {}
+"""By the address of a class. It is held weakly, as the program's classes must be free to die."""
 
 
 def is_basic(value: object) -> bool:
@@ -71,14 +89,35 @@ def _is_plain_part(part: Any) -> bool:
 
 
 def is_scalar_class(cls: type) -> bool:
-    if id(cls) in _BUILT_IN or dotted_name(cls) in _TRUSTED:
+    if id(cls) in _BUILT_IN or dotted_name(cls) in _TRUSTED or _is_enum(cls):
         return True
-    if module_of(cls).partition(".")[0] == "pathlib" and name_of(cls).endswith("Path"):
+    if module_of(cls).partition(".")[0] == "pandas" and name_of(cls) in _PANDAS_SCALARS:
         return True
-    bases = {dotted_name(base) for base in mro_of(cls)}
-    if module_of(cls) == "numpy":
-        return not bases.isdisjoint(("numpy.number", "numpy.bool", "numpy.bool_", "numpy.str_"))
-    return "enum.Enum" in bases
+    return _library_encoder(cls) is not None
+
+
+def scalar_part(cls: type) -> Callable[[Any], object] | None:
+    """For a subclass of a scalar class, how to get an instance's value as that class sees it."""
+    for base in mro_of(cls):
+        encoder = _library_encoder(base)
+        if encoder is not None:
+            return _wrapped(encoder)
+    return next((get for base, get in _BASIC_PARTS if inherits(cls, base)), None)
+
+
+def _wrapped(encoder: Encoder) -> Callable[[Any], Encoded]:
+    return lambda value: Encoded(_attempt(encoder, value))
+
+
+def _library_encoder(cls: type) -> Encoder | None:
+    try:
+        return encoder_for(cls)
+    except UNREADABLE:  # It only has the name of a library's class.
+        return None
+
+
+def _is_enum(cls: type) -> bool:
+    return any(dotted_name(base) == "enum.Enum" for base in mro_of(cls))
 
 
 def encode(value: Any) -> object:
@@ -104,11 +143,26 @@ def encode(value: Any) -> object:
         return ("complex", value.real, value.imag)
     if cls is range and max(map(abs, (value.start, value.stop, value.step))) < INT_BOUND:
         return ("range", value.start, value.stop, value.step)
+    if cls is Encoded:
+        return value.cell
+    known = _encoders.get(id(cls))
+    if known is None or known[0]() is not cls:
+        encoder = _enum_encoder(cls) if _is_enum(cls) else _library_encoder(cls)
+        known = _encoders[id(cls)] = (ref(cls), encoder or _opaque)
+    return _attempt(known[1], value)
+
+
+def _attempt(encoder: Encoder, value: object) -> object:
     try:
-        text, name = _describe(value)
+        return encoder(value)
     except UNREADABLE:
-        text, name = f"<{name_of(cls)} object>", ""
-    return ("opaque", name_of(cls), text[:LONGEST_TEXT], name)
+        name = name_of(type(value))
+        return ("opaque", name, f"<{name} object>", "")
+
+
+def _opaque(value: object) -> tuple[object, ...]:
+    text, name = _describe(value)
+    return ("opaque", name_of(type(value)), text[:LONGEST_TEXT], name)
 
 
 def short_text(value: object) -> str:
@@ -134,19 +188,33 @@ def _describe(value: Any) -> tuple[str, str]:
     if cls is BuiltinFunctionType:
         module = _text(value.__module__)
         return f"<built-in function {value.__name__}>", f"{module}.{value.__name__}"
-    if any(dotted_name(base) == "enum.Enum" for base in mro_of(cls)):
-        return _enum_text(value), ""
-    if name_of(cls) in ("datetime", "time") and not is_scalar_class(type(value.tzinfo)):
-        return f"{value.replace(tzinfo=None)!r} in a {name_of(type(value.tzinfo))}", ""
     return repr(value), ""
 
 
-def _enum_text(member: object) -> str:
-    getter = dictionary_getter(type(member))
-    fields = getter(member) if getter else {}
-    name = fields.get("_name_")
-    dotted = f".{name}" if type(name) is str else ""
-    return f"<{name_of(type(member))}{dotted}: {short_text(fields['_value_'])}>"
+def _enum_encoder(cls: type) -> Encoder:
+    class_name = name_of(cls)
+    families = " ".join(
+        name_of(base) for base in mro_of(cls)[1:-1] if module_of(base) in ("enum", "builtins")
+    )
+    # The enum module copies its own special methods into each class, and those override nothing.
+    overrides = " ".join(
+        name
+        for base in mro_of(cls)
+        for name, member in members_of(base).items()
+        if module_of(base) not in ("enum", "builtins") and type(name) is str
+        if name in ("name", "value") or name[:2] == "__"
+        if type(member) is not FunctionType or _text(member.__module__) != "enum"
+        if type(member) is FunctionType or name[0] != "_"
+    )
+
+    def encode_member(member: object) -> tuple[object, ...]:
+        getter = dictionary_getter(type(member))
+        fields = getter(member) if getter else {}
+        name, value = fields.get("_name_"), fields["_value_"]
+        cell = encode(value) if is_basic(value) else ("opaque", "object", short_text(value), "")
+        return ("enum", class_name, name if type(name) is str else None, cell, families, overrides)
+
+    return encode_member
 
 
 def _text(value: object) -> str:

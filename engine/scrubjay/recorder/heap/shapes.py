@@ -6,6 +6,7 @@
 | fields | name and value in turn |
 | mixed | how many cells the fields take, the fields, then the items |
 | label | one text |
+| grid | the pieces of one JSON text, compared by equality (see `arrays`) |
 """
 
 from __future__ import annotations
@@ -25,9 +26,11 @@ from types import (
 
 from ..interpreter import ORDERED_DICT_PRINTS_PAIRS
 from . import classes
+from .arrays import array_reader
 from .classes import MISSING, UNREADABLE, dotted_name, find_member, inherits, members_of, mro_of
-from .labels import changing_label, fixed_label
-from .scalars import encode, is_plain_key, is_scalar_class
+from .data_frames import frame_reader
+from .labels import fixed_label
+from .scalars import encode, is_plain_key, is_scalar_class, scalar_part
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,11 +44,6 @@ if TYPE_CHECKING:
 
 _flatten = chain.from_iterable
 _CONTAINERS: tuple[Any, ...] = (list, tuple, dict, set, frozenset, deque)
-_SCALAR_BASES: tuple[tuple[type, Callable[[Any], object]], ...] = (
-    (int, int.__int__),
-    (float, float.__float__),
-    (str, str.__str__),
-)
 _VIEWS = ("dict_keys", "dict_values", "dict_items", "mappingproxy")
 _OPEN_LIBRARY_CLASSES = frozenset(
     {
@@ -124,6 +122,10 @@ def make_shape(cls: type, selection: Selection) -> Shape:
     special = _code_shape(shape, selection)
     if special is not None:
         return special
+    grid = array_reader(cls) or frame_reader(cls)
+    if grid is not None:
+        shape.cost = 300
+        return shape.like("other", "grid", grid, "while harmless" if cls is bytearray else "weakly")
     own = any(map(selection.owns_class, mro_of(cls)))
     base = next((base for base in _CONTAINERS if inherits(cls, base)), None)
     if base is not None:
@@ -131,7 +133,7 @@ def make_shape(cls: type, selection: Selection) -> Shape:
     elif inherits(cls, BaseException):
         # Its traceback holds frames, and they hold anything at all.
         return shape.like("exception", "mixed", _exception_reader(shape, own), "weakly")
-    elif own or dotted_name(cls) in _OPEN_LIBRARY_CLASSES or _is_dataclass(cls):
+    elif own or dotted_name(cls) in _OPEN_LIBRARY_CLASSES or _is_dataclass(cls) or scalar_part(cls):
         _instance_shape(shape, own)
     else:
         return _label_shape(shape)
@@ -172,7 +174,7 @@ def _fields_reader(shape: Shape, own: bool) -> Callable[[Any], list[Any]]:
 
 def _instance_shape(shape: Shape, own: bool) -> None:
     fields = _fields_reader(shape, own)
-    plain = next((get for base, get in _SCALAR_BASES if inherits(shape.cls, base)), None)
+    plain = scalar_part(shape.cls)
     if plain is None:
         shape.like("instance", "fields", lambda value, most: (fields(value), 0))
     else:
@@ -257,21 +259,15 @@ def _label_shape(shape: Shape) -> Shape:
     if dotted_name(cls) == "builtins.frozendict":
         shape.changes = False
         return shape.like("dict", "items", _read_frozen_dict)
-    changing = changing_label(cls)
-    label: Callable[[Any], str] = fixed_label
-    if changing is None:
-        shape.changes = False
-    else:
-        label, shape.cost = changing
+    shape.changes = False
 
     def read(value: Any, most: int) -> tuple[list[Any], int]:
         try:
-            return [label(value)], 0
+            return [fixed_label(value)], 0
         except UNREADABLE:
             return [f"<{classes.name_of(cls)} object>"], 0
 
-    holds_nothing = cls is object or cls is bytearray
-    return shape.like("other", "label", read, "while harmless" if holds_nothing else "weakly")
+    return shape.like("other", "label", read, "while harmless" if cls is object else "weakly")
 
 
 def _read_frozen_dict(value: Any, most: int) -> tuple[list[Any], int]:

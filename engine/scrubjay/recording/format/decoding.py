@@ -1,12 +1,15 @@
-"""From stored cells to values and heap objects."""
+"""From an object's stored cells to a `HeapObject`."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar, get_args, overload
 
 from scrubjay.recording.format.cells import Cells
+from scrubjay.recording.format.grid_cells import decode_grid
 from scrubjay.recording.format.parts import checked
-from scrubjay.recording.values import Cut, HeapObject, Kind, Opaque, Ref, Value
+from scrubjay.recording.format.value_cells import decode as decode
+from scrubjay.recording.grid_text import grid_text
+from scrubjay.recording.values import HeapObject, Kind, Ref, Traits, Value
 
 _T = TypeVar("_T")
 
@@ -23,28 +26,7 @@ class ObjectType:
     module: str
     note: str
     field_names: tuple[str, ...]
-
-
-def decode(cell: Any) -> Value:
-    if type(cell) is not list:
-        if type(cell) is dict:
-            raise ValueError("not a cell")
-        value: Value = cell
-        return value
-    if len(cell) == 1:
-        return Ref(cell[0] + 0)
-    match cell:
-        case ["opaque", str(type_name), str(text), str(name)]:
-            return Opaque(type_name, text, name)
-        case ["bytes", str(text)]:
-            return text.encode("latin-1")
-        case ["range", start, stop, step]:
-            return range(start, stop, step)
-        case ["complex", real, imaginary]:
-            return complex(real, imaginary)
-        case ["cut", str(type_name), str(start), int(length)]:
-            return Cut(type_name, start, length)
-    raise ValueError("not a cell")
+    traits: Traits
 
 
 def decode_pairs(cells: Sequence[Any]) -> dict[str, Value]:
@@ -83,6 +65,8 @@ def _sequence(length: int, item: Callable[[int], _T]) -> Sequence[_T]:
 
 def heap_object(number: int, stored: Cells, of: ObjectType) -> HeapObject:
     cells, fields, label = stored.cells, {}, of.note
+    if of.layout == "grid":
+        return _grid_object(number, stored, of)
     if of.layout == "label":
         cells, label = [], str(cells[0])
     elif of.layout in ("fields", "namespace"):
@@ -116,4 +100,21 @@ def heap_object(number: int, stored: Cells, of: ObjectType) -> HeapObject:
         label,
         cls if isinstance(cls, Ref) else None,
         stored.stale,
+        of.traits,
+    )
+
+
+def _grid_object(number: int, stored: Cells, of: ObjectType) -> HeapObject:
+    """It has no cells if it could not be read."""
+    grid = decode_grid("".join(stored.cells), of.traits.ancestry) if stored.cells else None
+    label = grid_text(grid, of.name) if grid else f"<{of.name} object>"
+    return HeapObject(
+        number,
+        "other",
+        of.name,
+        of.module,
+        label=label,
+        stale=stored.stale,
+        traits=of.traits,
+        grid=grid,
     )

@@ -22,7 +22,7 @@ from scrubjay.recording.format.decoding import (
 from scrubjay.recording.format.parts import Parts, checked
 from scrubjay.recording.format.replay import Replay
 from scrubjay.recording.steps import Code, Detail, Event, Site, Step
-from scrubjay.recording.values import HeapObject, Value
+from scrubjay.recording.values import HeapObject, Traits, Value
 
 _CODE_KINDS = ("module", "class", "function", "generator", "coroutine")
 
@@ -124,7 +124,8 @@ class Store:
             self._define_code(*row)
         elif table == "types":
             kind, layout, name, module, note = map(str, row[:5])
-            self._types.append(ObjectType(kind, layout, name, module, note, _names(row[5])))
+            traits = Traits(*map(_names, row[6])) if row[6:] else Traits()
+            self._types.append(ObjectType(kind, layout, name, module, note, _names(row[5]), traits))
         elif table == "files":
             name, text = map(str, row)
             self._files.append(name)

@@ -1,0 +1,141 @@
+"""From one stored cell to a value. A cell that makes no sense raises a built-in error."""
+
+import re
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from decimal import Decimal
+from fractions import Fraction
+from ipaddress import IPv4Address
+from pathlib import PurePosixPath, PureWindowsPath
+from typing import Any
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from scrubjay.recording.stand_ins import Match, Member, UnknownZone
+from scrubjay.recording.values import Cut, LibraryValue, Opaque, Ref, Value
+
+_NUMBER_TYPE = re.compile(r"[<>|=]([biufc]\d{1,2}|[mM]8(\[\d{0,9}[a-zA-Z]{1,2}\])?)")
+
+
+def decode(cell: Any) -> Value:
+    if type(cell) is not list:
+        if type(cell) is dict:
+            raise ValueError("not a cell")
+        value: Value = cell
+        return value
+    if len(cell) == 1:
+        return Ref(cell[0] + 0)
+    match cell:
+        case ["opaque", str(type_name), str(text), str(name)]:
+            return Opaque(type_name, text, name)
+        case ["bytes", str(text)]:
+            return text.encode("latin-1")
+        case ["range", start, stop, step]:
+            return range(start, stop, step)
+        case ["complex", real, imaginary]:
+            return complex(real, imaginary)
+        case ["cut", str(type_name), str(start), int(length)]:
+            return Cut(type_name, start, length)
+        case ["enum", str(cls), str() | None as name, inner, str(families), str(overrides)]:
+            return _member(cls, name, decode(inner), families, overrides)
+        case ["path", str(type_name), *segments]:
+            path = (PureWindowsPath if "Windows" in type_name else PurePosixPath)(*segments)
+            return LibraryValue(type_name, f"{type_name}({path.as_posix()!r})", python=path)
+        case ["match", bool(is_bytes), list(spans), list(texts), list(names), last]:
+            return _match(is_bytes, spans, texts, names, last)
+        case ["timestamp", *parts, int(nanosecond)]:
+            return _timestamp(_python(["datetime", *parts]), nanosecond)
+    return library_value(_python(cell))
+
+
+def library_value(python: object) -> LibraryValue:
+    return LibraryValue(type(python).__name__, repr(python), python=python)
+
+
+def number_type(code: str) -> np.dtype[Any]:
+    """NumPy would also accept codes for pointers to objects, which no file may supply."""
+    if not _NUMBER_TYPE.fullmatch(code):
+        raise ValueError("not a type of number")
+    return np.dtype(code)
+
+
+def decode_zone(cell: Any) -> tzinfo | None:
+    match cell:
+        case None:
+            return None
+        case ["timezone", int(days), int(seconds), int(microseconds), *name]:
+            return timezone(timedelta(days, seconds, microseconds), *name)
+        case ["zoneinfo", str(key)]:
+            try:
+                return ZoneInfo(key)
+            except (KeyError, OSError, ValueError):  # This machine's database lacks it.
+                return UnknownZone(f"zoneinfo.ZoneInfo(key={key!r})")
+        case ["tzinfo", str(type_name)]:
+            return UnknownZone(f"<{type_name} object>")
+    raise ValueError("not a time zone")
+
+
+def _python(cell: list[Any]) -> Any:
+    match cell:
+        case ["decimal", str(text)]:
+            return Decimal(text)
+        case ["fraction", int(numerator), int(denominator)]:
+            return Fraction(numerator, denominator)
+        case ["date", year, month, day]:
+            return date(year, month, day)
+        case ["datetime", zone, year, month, day, hour, minute, second, micro, fold]:
+            clock = (hour, minute, second, micro)
+            return datetime(year, month, day, *clock, decode_zone(zone), fold=fold)
+        case ["time", zone, hour, minute, second, micro, fold]:
+            return time(hour, minute, second, micro, decode_zone(zone), fold=fold)
+        case ["timedelta", int(days), int(seconds), int(microseconds)]:
+            return timedelta(days, seconds, microseconds)
+        case ["timezone", *_]:
+            return decode_zone(cell)
+        case ["uuid", int(number)]:
+            return UUID(int=number)
+        case ["ipv4", int(number)]:
+            return IPv4Address(number)
+        case ["numpy", "U", str(text)]:
+            return np.str_(text)
+        case ["numpy", "S", str(text)]:
+            return np.bytes_(text.encode("latin-1"))
+        case ["numpy", str(code), str(digits)]:
+            (number,) = np.frombuffer(bytes.fromhex(digits), number_type(code))
+            return number
+    raise ValueError("not a cell")
+
+
+def _member(cls: str, name: str | None, value: Value, families: str, overrides: str) -> Value:
+    text = (
+        value.text if isinstance(value, Opaque) else "…" if isinstance(value, Cut) else repr(value)
+    )
+    member = Member(cls, name, value, tuple(families.split()), tuple(overrides.split()))
+    return LibraryValue(cls, f"<{cls}{f'.{name}' if name else ''}: {text}>", python=member)
+
+
+def _match(
+    is_bytes: bool, spans: list[Any], texts: list[Any], names: list[Any], last: Any
+) -> Value:
+    regs = tuple((int(start), int(end)) for (start, end), _ in zip(spans, texts, strict=True))
+    groups = tuple(text.encode("latin-1") if is_bytes else text + "" for text in texts)
+    numbers = {str(name): range(len(regs))[number] for name, number in names}
+    match = Match(regs, groups, numbers, last and int(last))
+    return LibraryValue("Match", repr(match), python=match, unshown=repr((regs, groups)))
+
+
+def _timestamp(moment: datetime, nanosecond: int) -> Value:
+    """Where pandas's `Timestamp` has no nanoseconds, it behaves as the datetime that it extends."""
+    if isinstance(moment.tzinfo, UnknownZone):
+        text = f"Timestamp('{moment.replace(tzinfo=None)}', tz={moment.tzinfo})"
+    else:
+        digits = f".{moment:%f}{nanosecond:03}" if nanosecond else f".{moment:%f}"
+        clock = (
+            f"{moment.date()} {moment:%H:%M:%S}{digits * bool(nanosecond or moment.microsecond)}"
+        )
+        zone = f"{moment:%z}', tz='{moment.tzinfo}" if moment.tzinfo else ""
+        text = f"Timestamp('{clock}{zone}')"
+    return (
+        Opaque("Timestamp", text) if nanosecond else LibraryValue("Timestamp", text, python=moment)
+    )
