@@ -4,7 +4,7 @@ import os
 import time
 import traceback
 
-import platformdirs
+from scrubjay import paths
 
 
 def log_bug(error: BaseException) -> str:
@@ -12,7 +12,7 @@ def log_bug(error: BaseException) -> str:
     if os.environ.get("SCRUBJAY_DEBUG"):
         traceback.print_exception(error)
     summary = f"Scrubjay hit a bug of its own ({type(error).__name__}: {error})."
-    log = platformdirs.user_log_path("scrubjay", appauthor=False) / "scrubjay.log"
+    log = paths.log_folder() / "scrubjay.log"
     try:
         log.parent.mkdir(parents=True, exist_ok=True)
         with log.open("a", encoding="utf-8", errors="backslashreplace") as file:

@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-import platformdirs
-
+from scrubjay import paths
 from scrubjay.errors import ScrubjayError
 from scrubjay.interpreters import default_python, find_pythons
 from scrubjay.prediction.operations import Operation
@@ -116,10 +115,10 @@ def _models() -> Iterator[Finding]:
 
 def _folders() -> Iterator[Finding]:
     folders = {
-        "Settings": platformdirs.user_config_path("scrubjay", appauthor=False),
+        "Settings": paths.config_folder(),
         "Models": Models().store.folder,
-        "Caches": platformdirs.user_cache_path("scrubjay", appauthor=False),
-        "Logs": platformdirs.user_log_path("scrubjay", appauthor=False),
+        "Caches": paths.cache_folder(),
+        "Logs": paths.log_folder(),
     }
     for name, folder in folders.items():
         existing = next(path for path in (folder, *folder.parents) if os.path.exists(path))

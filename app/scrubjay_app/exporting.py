@@ -9,7 +9,7 @@ from scrubjay.export.spreadsheet import csv_bytes
 from scrubjay.export.trace_table import trace_table
 from scrubjay.export.web_page import web_page
 from scrubjay.files import write_whole
-from scrubjay.navigation.scanning import UNWATCHED, Monitor
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.recording.recording import Recording
 
 FORMATS = {

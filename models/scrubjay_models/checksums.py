@@ -4,7 +4,7 @@ import hashlib
 import re
 from pathlib import Path
 
-from scrubjay_models.progress import SILENT, Progress
+from scrubjay.monitor import UNWATCHED, Monitor
 
 
 def checksum_file(model: Path) -> Path:
@@ -12,14 +12,14 @@ def checksum_file(model: Path) -> Path:
 
 
 def compute_checksum(
-    path: Path, progress: Progress = SILENT, algorithm: str = "sha256", prefix: bytes = b""
+    path: Path, monitor: Monitor = UNWATCHED, algorithm: str = "sha256", prefix: bytes = b""
 ) -> str:
     digest = hashlib.new(algorithm, prefix)
     size = path.stat().st_size
     with path.open("rb") as file:
         while block := file.read(1 << 22):
             digest.update(block)
-            progress.tell("Checking", file.tell(), size)
+            monitor.report(file.tell(), size, "Checking")
     return digest.hexdigest()
 
 

@@ -12,8 +12,9 @@ from huggingface_hub import get_hf_file_metadata, get_session, hf_hub_url
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from scrubjay.errors import ModelError
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay_models.checksums import compute_checksum
-from scrubjay_models.progress import SILENT, Progress, size_text
+from scrubjay_models.progress import size_text
 
 _TIMEOUT_SECONDS = 60
 _OFFLINE_REMEDY = "Without a network, copy a GGUF file here and use `scrubjay models add`."
@@ -35,12 +36,12 @@ class _HubFile:
     checksum: str
 
 
-def download(repository: str, filename: str, folder: Path, progress: Progress = SILENT) -> Path:
+def download(repository: str, filename: str, folder: Path, monitor: Monitor = UNWATCHED) -> Path:
     """Fetch one file into `folder`. What an earlier attempt left there is not fetched again."""
     remote = _look_up(repository, filename)
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / Path(filename).name
-    if path.exists() and _matches(path, remote, progress):
+    if path.exists() and _matches(path, remote, monitor):
         return path
     # With the checksum in its name, a part of one version is never continued with another.
     part = folder / f"{path.name}.{remote.checksum[:16]}.part"
@@ -48,11 +49,11 @@ def download(repository: str, filename: str, folder: Path, progress: Progress = 
     check_room(folder, remote.size - part.stat().st_size)
     while (before := part.stat().st_size) < remote.size:
         try:
-            _append(remote, part, progress)
+            _append(remote, part, monitor)
         except _BrokenOff:
             if part.stat().st_size <= before:
                 raise
-    if not _matches(part, remote, progress):
+    if not _matches(part, remote, monitor):
         part.unlink()
         raise ModelError(f"{remote.label} arrived damaged: its checksum is wrong. Try again.")
     return part.replace(path)
@@ -96,12 +97,12 @@ def _refusal(label: str, error: Exception) -> ModelError:
     return ModelError(f"{label} cannot be downloaded ({reason}). {_OFFLINE_REMEDY}")
 
 
-def _append(remote: _HubFile, part: Path, progress: Progress) -> None:
+def _append(remote: _HubFile, part: Path, monitor: Monitor) -> None:
     with part.open("r+b") as file, closing(_blocks(remote, part.stat().st_size)) as blocks:
         for position, block in blocks:
             file.seek(position)
             file.write(block)
-            progress.tell("Downloading", file.tell(), remote.size)
+            monitor.report(file.tell(), remote.size, "Downloading")
     if part.stat().st_size < remote.size:
         raise _broken_off(remote, "the server stopped early")
 
@@ -131,10 +132,10 @@ def _broken_off(remote: _HubFile, reason: str) -> _BrokenOff:
     )
 
 
-def _matches(path: Path, remote: _HubFile, progress: Progress) -> bool:
+def _matches(path: Path, remote: _HubFile, monitor: Monitor) -> bool:
     if path.stat().st_size != remote.size:
         return False
     if len(remote.checksum) == 64:
-        return compute_checksum(path, progress) == remote.checksum
+        return compute_checksum(path, monitor) == remote.checksum
     # Small files are kept in git itself, and known by git's name for them.
-    return compute_checksum(path, progress, "sha1", b"blob %d\0" % remote.size) == remote.checksum
+    return compute_checksum(path, monitor, "sha1", b"blob %d\0" % remote.size) == remote.checksum

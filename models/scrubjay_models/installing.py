@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from scrubjay.errors import ModelError
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay_models.catalog import CATALOG
 from scrubjay_models.conversion.checkpoint import read_tensors, shard_names
 from scrubjay_models.conversion.weights import convert, read_config
@@ -15,7 +16,6 @@ from scrubjay_models.download import NotOnHub, check_room, download
 from scrubjay_models.finetuning.examples import read_conversations
 from scrubjay_models.finetuning.plan import Outcome, Plan
 from scrubjay_models.header import read_header
-from scrubjay_models.progress import SILENT, Progress
 from scrubjay_models.runtime.process import ModelProcess
 from scrubjay_models.runtime.support import QUANTIZATIONS, UNQUANTIZED, require_llama
 from scrubjay_models.store import ModelStore, StoredModel, name_from
@@ -28,7 +28,7 @@ def download_model(
     source: str,
     name: str | None = None,
     quantization: str | None = None,
-    progress: Progress = SILENT,
+    monitor: Monitor = UNWATCHED,
 ) -> StoredModel:
     """`source` is a catalog name, OWNER/REPOSITORY, or OWNER/REPOSITORY/FILE.gguf."""
     entry = CATALOG.get(source.lower())
@@ -46,9 +46,9 @@ def download_model(
         _check_quantization(quantization)
     with _workshop(store, name, resumable=True) as workshop:
         if file:
-            return store.adopt(download(repository, file, workshop, progress), name, progress)
-        folder = download_checkpoint(repository, workshop / "checkpoint", progress)
-        return store.adopt(_build(folder, workshop, name, quantization, progress), name, progress)
+            return store.adopt(download(repository, file, workshop, monitor), name, monitor)
+        folder = download_checkpoint(repository, workshop / "checkpoint", monitor)
+        return store.adopt(_build(folder, workshop, name, quantization, monitor), name, monitor)
 
 
 def name_for_download(source: str) -> str:
@@ -56,10 +56,10 @@ def name_for_download(source: str) -> str:
     return name_from(address.rpartition("/")[2])
 
 
-def download_checkpoint(repository: str, folder: Path, progress: Progress = SILENT) -> Path:
+def download_checkpoint(repository: str, folder: Path, monitor: Monitor = UNWATCHED) -> Path:
     """Fetch what conversion and fine-tuning need, and nothing that could run."""
     try:
-        download(repository, "config.json", folder, progress)
+        download(repository, "config.json", folder, monitor)
     except NotOnHub:
         raise ModelError(
             f"{repository} has no config.json on Hugging Face. Check the name; if it holds GGUF "
@@ -67,20 +67,20 @@ def download_checkpoint(repository: str, folder: Path, progress: Progress = SILE
         ) from None
     read_config(folder)  # Refuse a model that cannot be converted before fetching gigabytes.
     for file in ("tokenizer.json", "tokenizer_config.json"):
-        download(repository, file, folder, progress)
+        download(repository, file, folder, monitor)
     if b'"chat_template"' not in (folder / "tokenizer_config.json").read_bytes():
         with suppress(NotOnHub):
-            download(repository, "chat_template.jinja", folder, progress)
+            download(repository, "chat_template.jinja", folder, monitor)
     try:
-        download(repository, "model.safetensors", folder, progress)
+        download(repository, "model.safetensors", folder, monitor)
     except NotOnHub:
         for shard in shard_names(download(repository, "model.safetensors.index.json", folder)):
-            download(repository, shard, folder, progress)
+            download(repository, shard, folder, monitor)
     return folder
 
 
 def add_model(
-    store: ModelStore, file: Path, name: str | None = None, progress: Progress = SILENT
+    store: ModelStore, file: Path, name: str | None = None, monitor: Monitor = UNWATCHED
 ) -> StoredModel:
     """Copy a GGUF file in, so that removing the model never deletes the user's original."""
     size = read_header(file).size
@@ -90,8 +90,8 @@ def add_model(
         with file.open("rb") as original, (workshop / "copy.gguf").open("wb") as copy:
             while block := original.read(1 << 22):
                 copy.write(block)
-                progress.tell("Copying", copy.tell(), size)
-        return store.adopt(workshop / "copy.gguf", name, progress)
+                monitor.report(copy.tell(), size, "Copying")
+        return store.adopt(workshop / "copy.gguf", name, monitor)
 
 
 def convert_model(
@@ -99,14 +99,14 @@ def convert_model(
     folder: Path,
     name: str | None = None,
     quantization: str = "Q4_K_M",
-    progress: Progress = SILENT,
+    monitor: Monitor = UNWATCHED,
 ) -> StoredModel:
     folder = folder.parent if folder.is_file() else folder
     read_config(folder)
     _check_quantization(quantization)
     name = name or name_from(folder.resolve().name)
     with _workshop(store, name) as workshop:
-        return store.adopt(_build(folder, workshop, name, quantization, progress), name, progress)
+        return store.adopt(_build(folder, workshop, name, quantization, monitor), name, monitor)
 
 
 def quantize_model(
@@ -114,7 +114,7 @@ def quantize_model(
     choice: str,
     name: str | None = None,
     quantization: str = "Q4_K_M",
-    progress: Progress = SILENT,
+    monitor: Monitor = UNWATCHED,
 ) -> StoredModel:
     """Make a smaller copy of an installed model or a GGUF file."""
     source = store.locate(choice)
@@ -129,7 +129,7 @@ def quantize_model(
     _check_quantization(quantization)
     name = name or name_from(f"{source.stem}-{quantization}")
     with _workshop(store, name) as workshop:
-        return store.adopt(_quantize(source, workshop, quantization, progress), name, progress)
+        return store.adopt(_quantize(source, workshop, quantization, monitor), name, monitor)
 
 
 def fine_tune_model(
@@ -139,7 +139,7 @@ def fine_tune_model(
     name: str,
     plan: Plan,
     quantization: str = "Q8_0",
-    progress: Progress = SILENT,
+    monitor: Monitor = UNWATCHED,
 ) -> tuple[StoredModel, Outcome]:
     """`base` is a folder of safetensors, a catalog name or OWNER/REPOSITORY."""
     conversations = read_conversations(trajectories)
@@ -154,13 +154,13 @@ def fine_tune_model(
     with _workshop(store, name, resumable=True) as workshop:
         folder = Path(base).expanduser()
         if not folder.is_dir():
-            folder = download_checkpoint(_checkpoint_source(base), workshop / "base", progress)
+            folder = download_checkpoint(_checkpoint_source(base), workshop / "base", monitor)
         # Whatever would stop the conversion should do so before hours of training.
         read_config(folder)
-        convert(folder, workshop / "converted.tmp", name, progress)
-        outcome = fine_tune(folder, conversations, workshop / "tuned", plan, progress)
-        built = _build(workshop / "tuned", workshop, name, quantization, progress)
-        return store.adopt(built, name, progress), outcome
+        convert(folder, workshop / "converted.tmp", name, monitor)
+        outcome = fine_tune(folder, conversations, workshop / "tuned", plan, monitor)
+        built = _build(workshop / "tuned", workshop, name, quantization, monitor)
+        return store.adopt(built, name, monitor), outcome
 
 
 def _checkpoint_source(base: str) -> str:
@@ -213,22 +213,22 @@ def _workshop(store: ModelStore, name: str, resumable: bool = False) -> Iterator
         raise store.unwritable(error) from None
 
 
-def _build(folder: Path, workshop: Path, name: str, quantization: str, progress: Progress) -> Path:
+def _build(folder: Path, workshop: Path, name: str, quantization: str, monitor: Monitor) -> Path:
     files = {tensor.file for tensor in read_tensors(folder)}
     check_room(workshop, sum(file.stat().st_size for file in files) * 3 // 2)
     converted = workshop / "converted.tmp"
-    convert(folder, converted, name, progress)
+    convert(folder, converted, name, monitor)
     if quantization == UNQUANTIZED:
         return converted
-    return _quantize(converted, workshop, quantization, progress)
+    return _quantize(converted, workshop, quantization, monitor)
 
 
-def _quantize(source: Path, workshop: Path, quantization: str, progress: Progress) -> Path:
+def _quantize(source: Path, workshop: Path, quantization: str, monitor: Monitor) -> Path:
     quantized = workshop / "quantized.tmp"
     request = {"do": "quantize", "destination": str(quantized), "quantization": quantization}
-    progress.tell("Quantizing", 0, 1)
+    monitor.report(0, 1, "Quantizing")
     with ModelProcess(source) as process:
-        for done, total in process.stream(request, progress.cancelled):
-            progress.tell("Quantizing", done, total)
-    progress.tell("Quantizing", 1, 1)
+        for done, total in process.stream(request, monitor.cancelled):
+            monitor.report(done, total, "Quantizing")
+    monitor.report(1, 1, "Quantizing")
     return quantized

@@ -1,25 +1,4 @@
-"""How long work on a model reports its progress and learns that it should stop."""
-
-from collections.abc import Callable
-from dataclasses import dataclass
-
-from scrubjay.errors import Cancelled
-
-
-@dataclass(frozen=True)
-class Progress:
-    report: Callable[[str, int, int], None] = lambda stage, done, total: None
-    """Called with what is being done, how much of it is done, and how much there is."""
-    cancelled: Callable[[], bool] = lambda: False
-
-    def tell(self, stage: str, done: int, total: int) -> None:
-        """Report, or raise `Cancelled`."""
-        if self.cancelled():
-            raise Cancelled
-        self.report(stage, done, total)
-
-
-SILENT = Progress()
+"""Sizes and progress in words."""
 
 
 def size_text(size: int) -> str:

@@ -11,13 +11,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
+from scrubjay import paths
 from scrubjay.errors import ModelError
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay_models.catalog import CATALOG
 from scrubjay_models.checksums import checksum_file, compute_checksum, note_checksum, noted_checksum
 from scrubjay_models.header import Header, damaged, read_header
-from scrubjay_models.progress import SILENT, Progress
 
 BUNDLED = "bundled"
 NO_MODEL = "none"
@@ -37,7 +36,7 @@ class StoredModel:
 def own_folder() -> Path:
     if chosen := os.environ.get("SCRUBJAY_MODELS"):
         return Path(chosen).expanduser().absolute()
-    return platformdirs.user_data_path("scrubjay", appauthor=False) / "models"
+    return paths.data_folder() / "models"
 
 
 def shared_folders() -> list[Path]:
@@ -45,7 +44,7 @@ def shared_folders() -> list[Path]:
     folders = [Path(folder).expanduser().absolute() for folder in listed if folder]
     if getattr(sys, "frozen", False):
         folders.append(Path(sys.executable).parent / "models")
-    return [*folders, platformdirs.site_data_path("scrubjay", appauthor=False) / "models"]
+    return [*folders, paths.site_data_folder() / "models"]
 
 
 def name_from(text: str) -> str:
@@ -184,10 +183,10 @@ class ModelStore:
                 f"A model called {name} is already installed. Remove it first, or use another name."
             )
 
-    def adopt(self, file: Path, name: str, progress: Progress = SILENT) -> StoredModel:
+    def adopt(self, file: Path, name: str, monitor: Monitor = UNWATCHED) -> StoredModel:
         """Move a finished file out of the workshop. It appears whole or not at all."""
         read_header(file)
-        checksum = compute_checksum(file, progress)
+        checksum = compute_checksum(file, monitor)
         path = file.replace(self.folder / f"{name}.gguf")
         note_checksum(path, checksum)
         return self.inspect(name, path)
@@ -212,12 +211,12 @@ class ModelStore:
         if self.chosen() == model.name:
             self.choose(None)
 
-    def verify(self, choice: str, progress: Progress = SILENT) -> bool:
+    def verify(self, choice: str, monitor: Monitor = UNWATCHED) -> bool:
         """Raise if the model is damaged. False if there was no checksum to hold it to."""
         path = self.locate(choice)
         read_header(path)
         noted = noted_checksum(path)
-        if noted and compute_checksum(path, progress) != noted:
+        if noted and compute_checksum(path, monitor) != noted:
             raise damaged(path, "its contents have changed since it was installed")
         return noted is not None
 

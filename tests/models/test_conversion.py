@@ -3,8 +3,8 @@ import json
 import pytest
 
 from scrubjay.errors import ModelError
+from scrubjay.monitor import Monitor
 from scrubjay_models.installing import convert_model, quantize_model
-from scrubjay_models.progress import Progress
 from scrubjay_models.store import ModelStore
 from tests.helpers.real_models import require
 from tests.helpers.tiny_models import write_checkpoint
@@ -19,7 +19,7 @@ def test_quantizing_reports_progress_and_shrinks_the_file(store, tmp_path):
     require("llama_cpp")
     wide = convert_model(store, write_checkpoint(tmp_path / "Tiny"), quantization="16-bit")
     seen = []
-    small = quantize_model(store, "tiny", None, "Q4_0", Progress(lambda *r: seen.append(r)))
+    small = quantize_model(store, "tiny", None, "Q4_0", Monitor(stages=lambda *r: seen.append(r)))
     assert (small.name, small.header.quantization) == ("tiny-q4_0", "Q4_0")
     assert small.header.size < wide.header.size / 2
     assert ("Quantizing", 10, 21) in seen

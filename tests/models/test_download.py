@@ -4,11 +4,11 @@ import threading
 import pytest
 
 from scrubjay.errors import Cancelled, ModelError
+from scrubjay.monitor import Monitor
 from scrubjay_models.catalog import RECOMMENDED
 from scrubjay_models.download import download
 from scrubjay_models.installing import download_model
 from scrubjay_models.listing import list_models
-from scrubjay_models.progress import Progress
 from scrubjay_models.store import ModelStore
 from tests.helpers.tiny_models import hub, write_checkpoint, write_gguf  # noqa: F401
 
@@ -30,7 +30,7 @@ def stop_half_way(server, folder):
         raise Cancelled
 
     with pytest.raises(Cancelled):
-        download("a/b", "m.gguf", folder, Progress(report))
+        download("a/b", "m.gguf", folder, Monitor(stages=report))
     server.pause.set()
     assert 0 < seen[0] < len(DATA)
     return seen[0]
@@ -38,7 +38,7 @@ def stop_half_way(server, folder):
 
 def test_progress_runs_to_the_whole_size(served, tmp_path):
     seen = []
-    path = download("a/b", "m.gguf", tmp_path, Progress(lambda *report: seen.append(report)))
+    path = download("a/b", "m.gguf", tmp_path, Monitor(stages=lambda *report: seen.append(report)))
     assert path.read_bytes() == DATA
     assert ("Downloading", len(DATA), len(DATA)) in seen
 

@@ -2,8 +2,8 @@ import pytest
 from filelock import FileLock
 
 from scrubjay.errors import Cancelled, ModelError
+from scrubjay.monitor import Monitor
 from scrubjay_models.installing import add_model
-from scrubjay_models.progress import Progress
 from scrubjay_models.store import ModelStore
 from tests.helpers.tiny_models import write_gguf
 
@@ -41,7 +41,7 @@ def test_names_that_would_not_work_are_refused(store, tmp_path, name):
 
 def test_a_cancelled_copy_leaves_nothing(store, tmp_path):
     with pytest.raises(Cancelled):
-        add_model(store, write_gguf(tmp_path / "a.gguf"), None, Progress(cancelled=lambda: True))
+        add_model(store, write_gguf(tmp_path / "a.gguf"), None, Monitor(cancelled=lambda: True))
     assert store.models() == []
     assert not store.workshop("a").exists()
 

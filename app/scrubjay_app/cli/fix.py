@@ -1,7 +1,6 @@
 """`scrubjay fix`: find a fix, and confirm it by running it in a copy of the project."""
 
 import argparse
-import codecs
 import hashlib
 import math
 import os
@@ -11,8 +10,7 @@ import sys
 from dataclasses import asdict, replace
 from pathlib import Path
 
-import platformdirs
-
+from scrubjay import paths
 from scrubjay.assistant.fixing.fixer import STRATEGIES, Plan, find_fix
 from scrubjay.assistant.fixing.goals.goal import FixError, Goal
 from scrubjay.assistant.fixing.goals.pointing import goal_of, wanted_value
@@ -20,6 +18,7 @@ from scrubjay.assistant.fixing.report import News, Report, Status, Turn
 from scrubjay.assistant.fixing.strategies.agent import MODES
 from scrubjay.assistant.fixing.strategies.self_debugging import FEEDBACK
 from scrubjay.assistant.fixing.workspace.patch import Patch
+from scrubjay.files import decode_text
 from scrubjay.recording.recording import Recording
 from scrubjay_app.cli.printing import add_json_flag, print_json, print_text
 from scrubjay_app.model_choice import Models, add_model_option
@@ -159,12 +158,7 @@ def _read(path: Path) -> str:
         data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
     except OSError as error:
         raise FixError(f"Cannot read {path}: {error.strerror}.") from error
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeError:
-        text = data.decode("cp1252", "replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return decode_text(data)
 
 
 def _made(folder: Path | None) -> Path | None:
@@ -190,7 +184,7 @@ def _printable(text: str) -> str:
 
 def _undo_note(goal: Goal) -> Path:
     key = hashlib.sha256(bytes(goal.script)).hexdigest()[:24]
-    return platformdirs.user_state_path("scrubjay", appauthor=False) / "fixes" / f"{key}.json"
+    return paths.state_folder() / "fixes" / f"{key}.json"
 
 
 def _keep_for_undo(goal: Goal, patch: Patch) -> None:

@@ -43,9 +43,9 @@ def export(_: ModelStore, arguments: argparse.Namespace) -> None:
     if arguments.output.suffix == ".jay":
         raise ScrubjayError(f"{arguments.output} is a recording's name. Give -o a .jsonl file.")
     lines = []
-    with progress_line() as progress:
+    with progress_line() as monitor:
         for number, path in enumerate(arguments.recordings):
-            progress.tell("Sampling", number, len(arguments.recordings))
+            monitor.report(number, len(arguments.recordings), "Sampling")
             with Recording.open(path) as recording:
                 sampled = sample_trajectories(recording, arguments.count, arguments.seed + number)
                 lines += [json.dumps(trajectory) + "\n" for trajectory in sampled]
@@ -77,7 +77,7 @@ def configure_tune(parser: argparse.ArgumentParser) -> None:
 
 def tune(store: ModelStore, arguments: argparse.Namespace) -> None:
     plan = Plan(**{field: getattr(arguments, field) for field in asdict(Plan())})
-    with progress_line() as progress:
+    with progress_line() as monitor:
         model, outcome = fine_tune_model(
             store,
             arguments.base,
@@ -85,7 +85,7 @@ def tune(store: ModelStore, arguments: argparse.Namespace) -> None:
             arguments.name,
             plan,
             arguments.quantization,
-            progress,
+            monitor,
         )
     if arguments.json:
         print_json({"name": model.name, "path": str(model.path), **asdict(outcome)})

@@ -132,31 +132,31 @@ def _report_installed(store: ModelStore, arguments: argparse.Namespace, name: st
 
 
 def _download(store: ModelStore, arguments: argparse.Namespace) -> None:
-    with progress_line() as progress:
+    with progress_line() as monitor:
         model = installing.download_model(
-            store, arguments.source, arguments.name, arguments.quantization, progress
+            store, arguments.source, arguments.name, arguments.quantization, monitor
         )
     _report_installed(store, arguments, model.name)
 
 
 def _add(store: ModelStore, arguments: argparse.Namespace) -> None:
-    with progress_line() as progress:
-        model = installing.add_model(store, arguments.file, arguments.name, progress)
+    with progress_line() as monitor:
+        model = installing.add_model(store, arguments.file, arguments.name, monitor)
     _report_installed(store, arguments, model.name)
 
 
 def _convert(store: ModelStore, arguments: argparse.Namespace) -> None:
-    with progress_line() as progress:
+    with progress_line() as monitor:
         model = installing.convert_model(
-            store, arguments.folder, arguments.name, arguments.quantization, progress
+            store, arguments.folder, arguments.name, arguments.quantization, monitor
         )
     _report_installed(store, arguments, model.name)
 
 
 def _quantize(store: ModelStore, arguments: argparse.Namespace) -> None:
-    with progress_line() as progress:
+    with progress_line() as monitor:
         model = installing.quantize_model(
-            store, arguments.model, arguments.name, arguments.quantization, progress
+            store, arguments.model, arguments.name, arguments.quantization, monitor
         )
     _report_installed(store, arguments, model.name)
 
@@ -180,8 +180,8 @@ def _verify(store: ModelStore, arguments: argparse.Namespace) -> None:
     problems = []
     for name in names:
         try:
-            with progress_line() as progress:
-                compared = store.verify(name, progress)
+            with progress_line() as monitor:
+                compared = store.verify(name, monitor)
         except ModelError as error:
             problems.append(str(error))
             continue

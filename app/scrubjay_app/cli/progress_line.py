@@ -5,11 +5,12 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from scrubjay_models.progress import Progress, describe
+from scrubjay.monitor import Monitor
+from scrubjay_models.progress import describe
 
 
 @contextmanager
-def progress_line() -> Iterator[Progress]:
+def progress_line() -> Iterator[Monitor]:
     live = sys.stderr.isatty()
     last_stage, last_time = "", 0.0
 
@@ -22,7 +23,7 @@ def progress_line() -> Iterator[Progress]:
         print(f"\r{text:<60}" if live else f"{text}\n", end="", file=sys.stderr, flush=True)
 
     try:
-        yield Progress(report)
+        yield Monitor(stages=report)
     finally:
         if live and last_stage:
             print(f"\r{'':<60}\r", end="", file=sys.stderr, flush=True)

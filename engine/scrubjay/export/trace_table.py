@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from scrubjay.export.extract import Blanker, ExportError, Extract, TooLong, require_known
-from scrubjay.navigation.scanning import UNWATCHED, Monitor, each_match, site_tables
-from scrubjay.navigation.source import outline
+from scrubjay.monitor import UNWATCHED, Monitor
+from scrubjay.navigation.scanning import each_match, site_tables
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.steps import Step
+from scrubjay.source.outline import outline
 
 SPREADSHEET_ROWS = 100_000
 

@@ -15,7 +15,7 @@ from pygments.token import Token, is_token_subtype
 
 from scrubjay.export.extract import Blanker, Extract, TooLong
 from scrubjay.lessons.drawing import drawing_of
-from scrubjay.navigation.scanning import UNWATCHED, Monitor
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame, State
 

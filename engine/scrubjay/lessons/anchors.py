@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from scrubjay.lessons.lesson import END, START, Anchor, Lesson, Part, ProgramFile
 from scrubjay.lessons.typed_text import straighten
-from scrubjay.navigation.source import line_map
+from scrubjay.source.line_map import line_map
 
 _STRING_OR_COMMENT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|#.*""")
 

@@ -3,7 +3,7 @@
 import ast
 from dataclasses import dataclass
 
-from scrubjay.navigation.source import parse_quietly
+from scrubjay.source.parsing import parse_quietly
 
 _LONGEST = 5_000
 _WORDS = {"true": True, "false": False, "none": None}

@@ -11,11 +11,13 @@ from scrubjay.lessons.anchors import Loose
 from scrubjay.lessons.lesson import Anchor, LessonError, Part
 from scrubjay.lessons.literals import NotALiteral, read_literal
 from scrubjay.lessons.tasks import Task, line_end, next_line_step, printed, set_task
-from scrubjay.navigation.reads import called_names
-from scrubjay.navigation.scanning import UNWATCHED, Monitor, site_tables
-from scrubjay.navigation.source import head_lines, head_nodes, outline
+from scrubjay.monitor import UNWATCHED, Monitor
+from scrubjay.navigation.scanning import site_tables
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.values import Opaque
+from scrubjay.source.names import called_names
+from scrubjay.source.outline import outline
+from scrubjay.source.statements import head_lines, head_nodes
 
 # Questions come from a stretch that a person could follow, and from a few runs of each line.
 STRETCH = 20_000

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from scrubjay.assistant.permission import HELP_LEVELS, HelpLevel
+from scrubjay.files import decode_text
 from scrubjay.lessons.lesson import (
     DEFAULT_STEPS,
     END,
@@ -25,7 +26,7 @@ from scrubjay.lessons.lesson import (
     ProgramFile,
 )
 from scrubjay.lessons.sections import Entry, Section, split_sections
-from scrubjay.lessons.typed_text import decode, straighten
+from scrubjay.lessons.typed_text import straighten
 from scrubjay.navigation.expressions import Expression, ExpressionError
 
 LARGEST_FILE = 2_000_000
@@ -73,7 +74,7 @@ def read_text(path: Path) -> str:
         raise LessonError(f"Cannot read {path}: {error.strerror}.") from None
     if len(data) > LARGEST_FILE:
         raise LessonError(f"{path.name} is too large: the limit is {LARGEST_FILE // 10**6} MB.")
-    text = decode(data)
+    text = decode_text(data)
     if "\0" in text or text.startswith("{\\rtf"):
         raise LessonError(f"{path.name} is not plain text. Save it as text, in UTF-8.")
     return text

@@ -1,6 +1,5 @@
 """Finds the mistakes in a lesson before a class does."""
 
-import ast
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from scrubjay.lessons.checks import run_checks, solved, split_check
 from scrubjay.lessons.lesson import END, START, Lesson, Part, Problem, ProgramFile
 from scrubjay.lessons.running import trial_run, unpack
 from scrubjay.lessons.tasks import Task, set_lesson
+from scrubjay.source.parsing import PARSE_ERRORS, parse_expression, parse_module
 
 
 def review_text(lesson: Lesson) -> list[Problem]:
@@ -55,8 +55,8 @@ def review(lesson: Lesson, cancelled: Callable[[], bool] | None = None) -> list[
 def _syntax(file: ProgramFile) -> list[Problem]:
     try:
         if file.name.endswith(".py"):
-            ast.parse(file.text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            parse_module(file.text)
+    except PARSE_ERRORS as error:
         line = getattr(error, "lineno", None) or 1
         message = f"{file.name}, line {line}: {getattr(error, 'msg', error)}."
         return [Problem(file.line and file.line + line, message)]
@@ -67,8 +67,8 @@ def check_syntax(part: Part) -> list[Problem]:
     problems = []
     for position, check in enumerate(part.checks):
         try:
-            ast.parse(split_check(check)[0], mode="eval")
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            parse_expression(split_check(check)[0])
+        except PARSE_ERRORS:
             message = f"“{check}” is not a Python expression, such as average([2, 4]) == 3."
             problems.append(Problem(part.line_of(f"check {position}"), message))
     return problems

@@ -1,8 +1,6 @@
 """Puts a lesson's program on disk, and says how to run it the same way everywhere."""
 
-import io
 import tempfile
-import tokenize
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +9,7 @@ from scrubjay.lessons.lesson import Lesson, LessonError
 from scrubjay.recording.capture.run import record
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import Limits, RunSettings
+from scrubjay.source.source_file import declared_encoding
 
 SECONDS = 30.0
 
@@ -22,7 +21,7 @@ def unpack(lesson: Lesson, folder: Path, keep_edits: bool = False) -> RunSetting
             path = folder / file.name
             if not (keep_edits and path.exists()):
                 path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(_encoded(file.text))
+                path.write_bytes(file.text.encode(declared_encoding(file.text), "backslashreplace"))
     except OSError as error:
         raise LessonError(
             f"Cannot put the lesson's program in {folder}: {error.strerror}."
@@ -36,15 +35,6 @@ def unpack(lesson: Lesson, folder: Path, keep_edits: bool = False) -> RunSetting
         random_seed=lesson.seed,
         limits=Limits(steps=lesson.steps, seconds=SECONDS),
     )
-
-
-def _encoded(text: str) -> bytes:
-    """As its coding line says, if it has one."""
-    try:
-        lines = io.BytesIO(text.encode("ascii", "replace"))
-        return text.encode(tokenize.detect_encoding(lines.readline)[0], "backslashreplace")
-    except (SyntaxError, LookupError):
-        return text.encode("utf-8", "backslashreplace")
 
 
 @contextmanager

@@ -5,10 +5,11 @@ from pathlib import PurePath
 
 import numpy as np
 
-from scrubjay.navigation.scanning import FORWARD, UNWATCHED, Monitor, Steps, blocks
-from scrubjay.navigation.source import line_map
+from scrubjay.monitor import UNWATCHED, Monitor
+from scrubjay.navigation.scanning import FORWARD, Steps, blocks
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.steps import Site
+from scrubjay.source.line_map import line_map
 
 UNMATCHED = -1
 """The key of a line that only one of the two programs has."""

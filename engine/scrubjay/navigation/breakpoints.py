@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.conditions import ConditionScan
 from scrubjay.navigation.expressions import Expression
 from scrubjay.navigation.history import history, last_change
@@ -16,9 +17,7 @@ from scrubjay.navigation.places import Place
 from scrubjay.navigation.recorded_data import RecordedData
 from scrubjay.navigation.scanning import (
     FORWARD,
-    UNWATCHED,
     Direction,
-    Monitor,
     Steps,
     beyond,
     blocks,

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.scanning import (
     BACKWARD,
     FORWARD,
-    UNWATCHED,
     Mask,
-    Monitor,
     each_match,
     nearest,
     site_tables,

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import TypeAlias
 
+from scrubjay.monitor import Monitor
 from scrubjay.navigation.scanning import (
     BACKWARD,
     FORWARD,
     LARGEST_BLOCK,
     Direction,
-    Monitor,
     blocks,
     following,
     latest,

@@ -5,10 +5,10 @@ from collections import deque
 from collections.abc import Iterator
 
 from scrubjay.navigation.changes import parts_of, same_value
-from scrubjay.navigation.source import outline
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame, State
 from scrubjay.recording.values import HeapObject, Ref
+from scrubjay.source.outline import outline
 
 _OBJECTS_SEARCHED = 2_000
 

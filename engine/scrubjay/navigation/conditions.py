@@ -5,24 +5,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.changes import Subject, first_candidate
 from scrubjay.navigation.expressions import Expression
 from scrubjay.navigation.places import variable_place
 from scrubjay.navigation.scanning import (
     BACKWARD,
     FORWARD,
-    UNWATCHED,
     Mask,
-    Monitor,
     Steps,
     blocks,
     nearest,
     site_tables,
     sites_where,
 )
-from scrubjay.navigation.source import outline
 from scrubjay.recording.recording import Columns, Recording
 from scrubjay.recording.steps import Code
+from scrubjay.source.outline import outline
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from typing import TypeVar
 
 from scrubjay.navigation.bounds import FUNCTIONS, ExpressionError
 from scrubjay.navigation.evaluation import HANDLERS, Evaluation
-from scrubjay.navigation.source import parse_quietly
 from scrubjay.recording.state import Frame, State
 from scrubjay.recording.values import Cut, Opaque, Ref
+from scrubjay.source.parsing import parse_quietly
 
 __all__ = ["Expression", "ExpressionError", "attempt"]
 

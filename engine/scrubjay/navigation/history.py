@@ -5,6 +5,7 @@ import math
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.changes import (
     Contents,
     Subject,
@@ -14,7 +15,6 @@ from scrubjay.navigation.changes import (
 )
 from scrubjay.navigation.moves import cause_of
 from scrubjay.navigation.places import Field, Place
-from scrubjay.navigation.scanning import UNWATCHED, Monitor
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State
 from scrubjay.recording.values import Ref, Value

@@ -5,11 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.scanning import (
     FORWARD,
-    UNWATCHED,
     Mask,
-    Monitor,
     Steps,
     all_matches,
     blocks,
@@ -17,8 +16,9 @@ from scrubjay.navigation.scanning import (
     site_tables,
     sites_where,
 )
-from scrubjay.navigation.source import head_lines, outline
 from scrubjay.recording.recording import Columns, Recording
+from scrubjay.source.outline import outline
+from scrubjay.source.statements import head_lines, lines_of
 
 # `latest_runs` is asked at every redraw, so it looks no further back than this.
 LOOK_BACK = 20_000
@@ -83,8 +83,8 @@ def never_ran(recording: Recording, file: str, *, monitor: Monitor = UNWATCHED) 
             missed.add(node.lineno)
         elif isinstance(node, ast.stmt) and not _leaves_no_step(node):
             # Some versions of Python have no step for `try:` or `while True:` themselves.
-            whole = range(node.lineno, (node.end_lineno or node.lineno) + 1)
-            if not any(line in ran for line in whole):
+            began = any(line in ran for line in lines_of(node))
+            if not began:
                 missed.update(head_lines(node))
     return missed
 

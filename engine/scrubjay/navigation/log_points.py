@@ -5,12 +5,15 @@ import heapq
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.breakpoints import LineBreakpoint
 from scrubjay.navigation.expressions import Expression, ExpressionError
-from scrubjay.navigation.scanning import BACKWARD, UNWATCHED, Monitor, nearest
-from scrubjay.navigation.source import head_lines, outline, parse_quietly
+from scrubjay.navigation.scanning import BACKWARD, nearest
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State
+from scrubjay.source.outline import outline
+from scrubjay.source.parsing import parse_quietly
+from scrubjay.source.statements import head_lines
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.scanning import (
     BACKWARD,
     FORWARD,
-    UNWATCHED,
     Mask,
-    Monitor,
     Steps,
     blocks,
     each_match,
@@ -19,9 +18,9 @@ from scrubjay.navigation.scanning import (
     per_recording,
     site_tables,
 )
-from scrubjay.navigation.source import outline
 from scrubjay.recording.recording import Columns, Recording
 from scrubjay.recording.steps import Step
+from scrubjay.source.outline import outline
 
 
 @dataclass(frozen=True, eq=False)

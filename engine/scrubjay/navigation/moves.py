@@ -1,14 +1,7 @@
 """Step into, over and out, in both directions. A move stays on its thread."""
 
-from scrubjay.navigation.scanning import (
-    BACKWARD,
-    FORWARD,
-    UNWATCHED,
-    Direction,
-    Monitor,
-    nearest,
-    site_tables,
-)
+from scrubjay.monitor import UNWATCHED, Monitor
+from scrubjay.navigation.scanning import BACKWARD, FORWARD, Direction, nearest, site_tables
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.steps import Step
 

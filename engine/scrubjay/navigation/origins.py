@@ -6,30 +6,18 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.expressions import ExpressionError
 from scrubjay.navigation.history import Change, last_change
 from scrubjay.navigation.moves import caller_step, running_line
 from scrubjay.navigation.places import Place, place_of
-from scrubjay.navigation.reads import (
-    argument_for,
-    called_names,
-    is_place,
-    places_read,
-    sources_of,
-)
-from scrubjay.navigation.scanning import (
-    BACKWARD,
-    FORWARD,
-    UNWATCHED,
-    Monitor,
-    each_match,
-    nearest,
-    site_tables,
-)
-from scrubjay.navigation.source import head_lines, outline
+from scrubjay.navigation.scanning import BACKWARD, FORWARD, each_match, nearest, site_tables
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State
 from scrubjay.recording.values import Opaque, Ref
+from scrubjay.source.names import argument_for, called_names, is_place, places_read, sources_of
+from scrubjay.source.outline import outline
+from scrubjay.source.statements import head_lines
 
 Kind: TypeAlias = Literal["assigned", "changed", "argument", "returned", "initial"]
 
@@ -151,7 +139,8 @@ class _Tracer:
     def _of_argument(self, place: Place, called: State) -> list[Origin]:
         calling = running_line(self._recording, caller_step(self._recording, called.step.index))
         statements = self._statements(calling)
-        argument = argument_for(statements, called.frame.code, place.name)
+        code = called.frame.code
+        argument = argument_for(statements, code.qualified_name, code.parameters, place.name)
         if argument is None:
             nodes = [node for s in statements for node in sources_of(s)]
             return self._of_nodes(nodes, calling, called.step.index)

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from scrubjay.errors import Cancelled
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.recording.recording import Columns, Recording
 from scrubjay.recording.steps import Site
 
@@ -26,31 +26,6 @@ FIRST_BLOCK = 128
 LARGEST_BLOCK = 65_536
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Monitor:
-    """How long work reports to its caller, and how the caller stops it."""
-
-    progress: Callable[[float], None] | None = None
-    """Called with the share done, from 0 to 1."""
-    cancelled: Callable[[], bool] | None = None
-
-    def check(self) -> None:
-        if self.cancelled and self.cancelled():
-            raise Cancelled
-
-    def report(self, done: int, total: int) -> None:
-        self.check()
-        if self.progress:
-            self.progress(min(1.0, done / max(total, 1)))
-
-    def silent(self) -> "Monitor":
-        """For a part of the work, whose own progress would mislead."""
-        return Monitor(cancelled=self.cancelled)
-
-
-UNWATCHED = Monitor()
 
 
 def per_recording(compute: Callable[[Recording], T]) -> Callable[[Recording], T]:

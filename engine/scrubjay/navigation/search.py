@@ -9,27 +9,19 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.calls import call_text
 from scrubjay.navigation.changes import same_value
 from scrubjay.navigation.conditions import ConditionScan
 from scrubjay.navigation.expressions import Expression, ExpressionError
 from scrubjay.navigation.history import history
 from scrubjay.navigation.places import variable_place
-from scrubjay.navigation.scanning import (
-    FORWARD,
-    UNWATCHED,
-    Direction,
-    Monitor,
-    beyond,
-    blocks,
-    each_match,
-    sites_where,
-)
-from scrubjay.navigation.source import outline
+from scrubjay.navigation.scanning import FORWARD, Direction, beyond, blocks, each_match, sites_where
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State
 from scrubjay.recording.steps import Site
 from scrubjay.recording.values import Ref, Value
+from scrubjay.source.outline import outline
 
 _TEXT_LIMIT = 120
 

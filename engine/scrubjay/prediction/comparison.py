@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
+from scrubjay.monitor import Monitor
 from scrubjay.navigation.moves import step_into, step_out, step_over
-from scrubjay.navigation.scanning import BACKWARD, FORWARD, Monitor, nearest, sites_where
+from scrubjay.navigation.scanning import BACKWARD, FORWARD, nearest, sites_where
 from scrubjay.prediction.parts import Part, parts_of
 from scrubjay.prediction.predictions import (
     CONFIDENT,

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scrubjay.errors import RunError
+from scrubjay.monitor import Monitor
 from scrubjay.navigation.differences import first_difference, matching_step
 from scrubjay.navigation.moves import step_into
-from scrubjay.navigation.scanning import FORWARD, Monitor
+from scrubjay.navigation.scanning import FORWARD
 from scrubjay.prediction.comparison import actual_at, judge
 from scrubjay.prediction.what_if import Change, Imagined
 from scrubjay.prediction.wording import summary

@@ -1,11 +1,12 @@
 """Reading the values and the source that people type, without running any of it."""
 
 import ast
-import tokenize
 import warnings
 from pathlib import Path
 
 from scrubjay.errors import ScrubjayError
+from scrubjay.source.parsing import PARSE_ERRORS, parse_module
+from scrubjay.source.source_file import SourceFile
 
 
 def read_literal(text: str) -> object:
@@ -22,13 +23,9 @@ def read_literal(text: str) -> object:
 
 def read_script(path: Path) -> str:
     """Its text, decoded as Python would. It is known to parse."""
+    text = SourceFile.read(path).text
     try:
-        with tokenize.open(path) as file:
-            text = file.read()
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(text, path.name)
-    except OSError as error:
-        raise ScrubjayError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    except (SyntaxError, ValueError, RecursionError) as error:
+        parse_module(text, path.name)
+    except PARSE_ERRORS as error:
         raise ScrubjayError(f"{path} is not valid Python: {error}. Mend that first.") from None
     return text

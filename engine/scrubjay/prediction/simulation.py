@@ -14,9 +14,10 @@ from scrubjay.prediction.walker.language.expressions import evaluate
 from scrubjay.prediction.walker.language.statements import Endless, run_block
 from scrubjay.prediction.walker.machine import finish
 from scrubjay.prediction.walker.objects import Scope, Unknown
-from scrubjay.prediction.walker.syntax.routines import Outline, names_bound_by
+from scrubjay.prediction.walker.syntax.routines import Outline
 from scrubjay.prediction.walker.world import World
 from scrubjay.recording.values import Opaque
+from scrubjay.source.names import names_bound_by
 
 
 @dataclass(frozen=True)

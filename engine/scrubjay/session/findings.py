@@ -7,8 +7,8 @@ from typing import TypeVar
 from scrubjay.navigation.breakpoints import Breakpoint, LineBreakpoint, ValueBreakpoint
 from scrubjay.navigation.expressions import Expression
 from scrubjay.navigation.log_points import LogPoint, Message
-from scrubjay.navigation.source import line_map
 from scrubjay.recording.recording import Recording
+from scrubjay.source.line_map import line_map
 
 _OnALine = TypeVar("_OnALine", LineBreakpoint, LogPoint)
 

@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import Literal, TypeAlias
 
 from scrubjay.errors import RecordingError
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.breakpoints import Breakpoint, next_hit
 from scrubjay.navigation.expressions import Expression
 from scrubjay.navigation.moves import step_into, step_out, step_over
 from scrubjay.navigation.places import Place, find_place
-from scrubjay.navigation.scanning import UNWATCHED, Direction, Monitor
+from scrubjay.navigation.scanning import Direction
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame, State
 from scrubjay.session.findings import Findings

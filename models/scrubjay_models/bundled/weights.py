@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrubjay.errors import ModelError
+from scrubjay.files import replacing
 from scrubjay_models.bundled import vocabulary
 from scrubjay_models.bundled.backend import MAX_POSITIONS, Floats, Ids
 
@@ -126,18 +127,17 @@ class Weights:
 
     def write(self, path: Path) -> None:
         """Saves as Q8_0, replacing the file in one move so that readers never see half of it."""
-        partial = path.with_name(path.name + ".partial")
-        writer = gguf.GGUFWriter(partial, "llama")
-        self._describe(writer)
-        stored = {name: _stored(name, tensor) for name, tensor in self.tensors.items()}
-        writer.add_string(_CHECKSUM_KEY, _digest(stored))
-        for name, data in stored.items():
-            writer.add_tensor(name, data, raw_dtype=_Q8 if data.dtype == np.uint8 else None)
-        writer.write_header_to_file()
-        writer.write_kv_data_to_file()
-        writer.write_tensors_to_file()
-        writer.close()
-        partial.replace(path)
+        with replacing(path) as draft:
+            writer = gguf.GGUFWriter(draft, "llama")
+            self._describe(writer)
+            stored = {name: _stored(name, tensor) for name, tensor in self.tensors.items()}
+            writer.add_string(_CHECKSUM_KEY, _digest(stored))
+            for name, data in stored.items():
+                writer.add_tensor(name, data, raw_dtype=_Q8 if data.dtype == np.uint8 else None)
+            writer.write_header_to_file()
+            writer.write_kv_data_to_file()
+            writer.write_tensors_to_file()
+            writer.close()
 
     def _describe(self, writer: gguf.GGUFWriter) -> None:
         writer.add_name("Scrubjay operations")

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrubjay.errors import ModelError
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay_models.conversion.checkpoint import Tensor, read_json, read_tensors
 from scrubjay_models.conversion.vocabulary import OTHER_MODELS, write_vocabulary
 from scrubjay_models.header import PURPOSE_KEY
-from scrubjay_models.progress import SILENT, Progress
 
 _ARCHITECTURES = {
     "llama": gguf.MODEL_ARCH.LLAMA,
@@ -35,7 +35,7 @@ def read_config(folder: Path) -> dict[str, Any]:
     return {"rope_theta": 10000.0, **config, **rope}
 
 
-def convert(folder: Path, destination: Path, name: str, progress: Progress = SILENT) -> None:
+def convert(folder: Path, destination: Path, name: str, monitor: Monitor = UNWATCHED) -> None:
     """Write 16-bit weights. Bfloat16 stays as it is, so nothing is rounded twice."""
     config = read_config(folder)
     writer = gguf.GGUFWriter(destination, config["model_type"])
@@ -43,7 +43,7 @@ def convert(folder: Path, destination: Path, name: str, progress: Progress = SIL
         writer.add_name(name)
         _write_shape(writer, config)
         write_vocabulary(writer, folder, config["vocab_size"])
-        _write_tensors(writer, config, read_tensors(folder), progress)
+        _write_tensors(writer, config, read_tensors(folder), monitor)
     except (LookupError, ValueError, TypeError) as error:
         raise ModelError(
             f"The files in {folder} are incomplete or do not belong together ({error!r}). "
@@ -73,7 +73,7 @@ def _write_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
 
 
 def _write_tensors(
-    writer: gguf.GGUFWriter, config: dict[str, Any], tensors: list[Tensor], progress: Progress
+    writer: gguf.GGUFWriter, config: dict[str, Any], tensors: list[Tensor], monitor: Monitor
 ) -> None:
     names = gguf.get_tensor_name_map(
         _ARCHITECTURES[config["model_type"]], config["num_hidden_layers"]
@@ -92,7 +92,7 @@ def _write_tensors(
     writer.write_kv_data_to_file()
     writer.write_ti_data_to_file()
     for number, tensor in enumerate(tensors):
-        progress.tell("Converting", number, len(tensors))
+        monitor.report(number, len(tensors), "Converting")
         writer.write_tensor_data(_values(tensor, config))
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from scrubjay.errors import ModelError
+from scrubjay.files import decode_text
 from scrubjay.language_model import Message
 from scrubjay_models.chat_format import ChatFormat
 
@@ -21,14 +22,11 @@ class Example:
 
 def read_conversations(path: Path) -> list[list[Message]]:
     try:
-        data = path.read_bytes()
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        text = decode_text(path.read_bytes())
     except OSError as error:
         raise ModelError(f"{path} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise ModelError(f"{path} is not text. Make it with `scrubjay models export`.") from None
     # Not splitlines: JSON strings may hold the other characters that it splits at.
-    lines = enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1)
+    lines = enumerate(text.split("\n"), 1)
     conversations = [_conversation(line, f"{path}, line {n},") for n, line in lines if line.strip()]
     if not conversations:
         raise ModelError(f"{path} holds no trajectories. Make some with `scrubjay models export`.")

@@ -13,11 +13,11 @@ import transformers
 
 from scrubjay.errors import ModelError
 from scrubjay.language_model import Message
+from scrubjay.monitor import Monitor
 from scrubjay_models.chat_format import ChatFormat
 from scrubjay_models.conversion.checkpoint import read_json
 from scrubjay_models.finetuning.examples import Example, examples_of
 from scrubjay_models.finetuning.plan import Outcome, Plan
-from scrubjay_models.progress import Progress
 from scrubjay_models.runtime.support import gpu_allowed, thread_count
 from scrubjay_models.training.precision import product_type
 
@@ -34,7 +34,7 @@ def fine_tune(
     conversations: Sequence[Sequence[Message]],
     destination: Path,
     plan: Plan,
-    progress: Progress,
+    monitor: Monitor,
 ) -> Outcome:
     """Write the tuned model to `destination`, as a Hugging Face folder."""
     _hf.logging.set_verbosity_error()
@@ -46,7 +46,7 @@ def fine_tune(
     try:
         learner = _Learner(base)
         before = learner.loss_on(held_out)
-        steps, tokens, seconds = _train(learner, examples[len(held_out) :], plan, progress)
+        steps, tokens, seconds = _train(learner, examples[len(held_out) :], plan, monitor)
         after = learner.loss_on(held_out)
     except torch.OutOfMemoryError:
         raise ModelError(
@@ -135,7 +135,7 @@ def _batches(examples: list[Example], plan: Plan) -> Iterator[list[Example]]:
 
 
 def _train(
-    learner: _Learner, examples: list[Example], plan: Plan, progress: Progress
+    learner: _Learner, examples: list[Example], plan: Plan, monitor: Monitor
 ) -> tuple[int, int, float]:
     optimizer = torch.optim.AdamW(learner.weights, betas=(0.9, 0.95), weight_decay=0, fused=True)
     all_tokens = plan.epochs * sum(len(example.tokens) for example in examples)
@@ -145,7 +145,7 @@ def _train(
         share = max(tokens / all_tokens, (time.monotonic() - started) / 60 / plan.minutes)
         if share >= 1 and steps:
             break
-        progress.tell("Training", int(share * 1000), 1000)
+        monitor.report(int(share * 1000), 1000, "Training")
         rise = min(1.0, 0.1 + share / _WARM_UP)
         optimizer.param_groups[0]["lr"] = plan.learning_rate * rise * max(1 - share, 0.0)
         _step(learner, optimizer, batch)

@@ -7,8 +7,7 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import platformdirs
-
+from scrubjay import paths
 from scrubjay.errors import ModelError, ScrubjayError
 from scrubjay.prediction.operations import Operation
 from scrubjay_models.bundled.model import BundledModel
@@ -38,7 +37,7 @@ def _parser() -> argparse.ArgumentParser:
         description=f"{__doc__} Ctrl+C saves; the same command carries on.",
     )
     add, whole, real = parser.add_argument, _positive(int), _positive(float)
-    cache = platformdirs.user_cache_path("scrubjay") / "training"
+    cache = paths.cache_folder() / "training"
     add("--folder", type=Path, default=cache, help="for the checkpoint and the GGUF (%(default)s)")
     add("--millions", type=real, default=40.5, help="positions to have read in all (%(default)s)")
     add("--batch", type=whole, default=2500, help="positions a step, per worker (%(default)s)")

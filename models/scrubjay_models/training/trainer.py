@@ -10,6 +10,7 @@ import torch
 from torch import distributed
 from torch.nn import functional
 
+from scrubjay.files import replacing
 from scrubjay_models.bundled.weights import Shape, Weights
 from scrubjay_models.training.families import Family
 from scrubjay_models.training.mixture import Groups, Mixture, lay_out
@@ -120,9 +121,8 @@ class Trainer:
             "progress": (self.positions, self.steps, self.loss),
             "errors": self.mixture.errors,
         }
-        partial = path.with_suffix(".partial")
-        torch.save(state, partial)
-        partial.replace(path)
+        with replacing(path) as draft, draft.open("wb") as file:
+            torch.save(state, file)
 
     @staticmethod
     def load(path: Path, families: Sequence[Family], device: torch.device) -> "Trainer":

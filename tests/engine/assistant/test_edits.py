@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from scrubjay.assistant.edits.catalog import small_edits
-from scrubjay.assistant.edits.parsed import parse
 from scrubjay.assistant.fixing.judging.further_inputs import further_inputs
 from scrubjay.assistant.fixing.strategies.rewriting import Focus
+from scrubjay.source.parsing import parse_quietly
 
 BUGS = tomllib.loads((Path(__file__).parents[2] / "benchmarks" / "bugs.toml").read_text())
 
@@ -107,7 +107,7 @@ def test_a_mutable_default_is_made_afresh():
 @pytest.mark.parametrize("name", ["binary_search", "subsets", "tree_height"])
 def test_nearly_every_edit_is_valid_python(name):
     sample = random.Random(0).sample(sorted(versions(BUGS[name]["code"])), 200)
-    assert sum(parse(text) is not None for text in sample) >= 195
+    assert sum(parse_quietly(text) is not None for text in sample) >= 195
 
 
 def test_a_rewrite_keeps_the_comments_quotes_and_indentation_that_it_dropped():

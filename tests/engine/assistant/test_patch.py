@@ -3,7 +3,7 @@ import pytest
 from scrubjay.assistant.fixing.goals.goal import FixError
 from scrubjay.assistant.fixing.workspace.patch import Patch
 from scrubjay.assistant.fixing.workspace.project import Project, ProjectCopy
-from scrubjay.assistant.fixing.workspace.source_file import SourceFile
+from scrubjay.source.source_file import SourceFile
 
 
 def patch_of(path, data):

@@ -1,7 +1,7 @@
 import pytest
 
 from scrubjay.navigation.differences import first_difference, matching_step
-from scrubjay.navigation.source import line_map
+from scrubjay.source.line_map import line_map
 from tests.helpers.navigation_samples import step_on
 
 PROGRAM = """\

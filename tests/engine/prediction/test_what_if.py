@@ -1,7 +1,7 @@
 import pytest
 
 from scrubjay.errors import ScrubjayError
-from scrubjay.navigation.scanning import UNWATCHED
+from scrubjay.monitor import UNWATCHED
 from scrubjay.prediction.for_real import settings_for, where_they_part
 from scrubjay.prediction.operations import Answer
 from scrubjay.prediction.what_if import Change, imagine

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from scrubjay.errors import Cancelled, ScrubjayError
-from scrubjay.navigation.scanning import Monitor
+from scrubjay.monitor import Monitor
 from scrubjay_app.bug_log import log_bug
 
 T = TypeVar("T")

@@ -2,10 +2,10 @@
 
 import contextlib
 import json
-import os
 from typing import Any, TypeVar
 
-import platformdirs
+from scrubjay import paths
+from scrubjay.files import replacing
 
 T = TypeVar("T")
 _FORMAT = 1
@@ -15,7 +15,7 @@ class Preferences:
     """A damaged file, or a folder that cannot be written, only means that nothing is remembered."""
 
     def __init__(self, *, saved: bool = True) -> None:
-        self._path = platformdirs.user_config_path("scrubjay", appauthor=False) / "window.json"
+        self._path = paths.config_folder() / "window.json"
         self._saved = saved
         self._values = self._read()
 
@@ -30,11 +30,10 @@ class Preferences:
             return
         # Read again, so that two open windows do not undo each other's changes.
         stored = {**self._read(), key: value, "format": _FORMAT}
-        draft = self._path.with_suffix(f".{os.getpid()}.tmp")
         with contextlib.suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_text(json.dumps(stored, indent=1), encoding="utf-8")
-            draft.replace(self._path)
+            with replacing(self._path) as draft:
+                draft.write_text(json.dumps(stored, indent=1), encoding="utf-8")
 
     def _read(self) -> dict[str, Any]:
         try:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.operands import is_value
-from scrubjay.assistant.edits.parsed import Parsed, is_docstring, lines_of
+from scrubjay.assistant.edits.parsed import Parsed, is_docstring
 from scrubjay.assistant.edits.scope import Function, Scope, names_in, parameters
+from scrubjay.source.statements import lines_of
 
 
 def class_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:

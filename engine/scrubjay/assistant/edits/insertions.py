@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from scrubjay.assistant.edits.bookkeeping import Update, bookkeeping
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.operators import simple_tests
-from scrubjay.assistant.edits.parsed import blocks_of, is_docstring, lines_of
+from scrubjay.assistant.edits.parsed import blocks_of, is_docstring
 from scrubjay.assistant.edits.scope import (
     COLLECTIONS,
     DICT,
@@ -21,6 +21,7 @@ from scrubjay.assistant.edits.scope import (
     names_in,
     parameters,
 )
+from scrubjay.source.statements import lines_of
 
 _JUMPS = ast.Return | ast.Raise | ast.Break | ast.Continue
 _MISSING = "a statement was missing"

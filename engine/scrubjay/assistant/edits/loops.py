@@ -5,8 +5,9 @@ import itertools
 from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
-from scrubjay.assistant.edits.parsed import SUM, Parsed, lines_of
+from scrubjay.assistant.edits.parsed import SUM, Parsed
 from scrubjay.assistant.edits.scope import Scope, called_name, names_in
+from scrubjay.source.statements import lines_of
 
 _DEEPEST_NEST = 3
 _LEAVING = ast.Return | ast.Break | ast.Continue | ast.For | ast.While

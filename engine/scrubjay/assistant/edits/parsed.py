@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
-from scrubjay.source.parsing import parse_module
+from scrubjay.source.parsing import parse_quietly
+from scrubjay.source.statements import lines_of
 
 TUPLE, CHOICE, OR, AND, NOT, COMPARISON = range(6)
 SUM, PRODUCT, SIGN, POWER, ATOM = range(10, 15)
@@ -33,21 +34,12 @@ _OPERATOR = re.compile(r"(?:[\s)\\]|#.*)*(not\s+in\b|is\s+not\b|[a-z]+|[-+*/%<>=
 Located = ast.expr | ast.stmt | ast.keyword | ast.arg
 
 
-def parse(text: str) -> ast.Module | None:
-    try:
-        return parse_module(text)
-    except (SyntaxError, ValueError, RecursionError):
-        return None
+parse = parse_quietly
 
 
 def binding(node: ast.AST) -> int:
     """How tightly an expression holds together."""
     return _BINDING.get(type(getattr(node, "op", node)), ATOM)
-
-
-def lines_of(node: Located) -> range:
-    first = min([node.lineno, *(d.lineno for d in getattr(node, "decorator_list", ()))])
-    return range(first, (node.end_lineno or node.lineno) + 1)
 
 
 def blocks_of(node: ast.AST) -> Iterator[list[ast.stmt]]:

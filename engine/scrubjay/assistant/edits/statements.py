@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
-from scrubjay.assistant.edits.parsed import Parsed, blocks_of, is_docstring, lines_of
+from scrubjay.assistant.edits.parsed import Parsed, blocks_of, is_docstring
 from scrubjay.assistant.edits.scope import Function, Scope, called_name, names_in, parameters
+from scrubjay.source.statements import lines_of
 
 _LOOPS = ast.For | ast.While
 _KEPT = ast.Raise | ast.Assert | ast.Import | ast.ImportFrom | Function | ast.ClassDef

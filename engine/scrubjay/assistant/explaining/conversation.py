@@ -8,8 +8,8 @@ from scrubjay.assistant.explaining.quotations import Quotations
 from scrubjay.assistant.permission import EVERYTHING, Permission
 from scrubjay.assistant.prompting import capped, fitted
 from scrubjay.language_model import LanguageModel, Message, Sampling
-from scrubjay.navigation.source import outline
 from scrubjay.recording.recording import Recording
+from scrubjay.source.outline import outline
 
 REPLY_TOKENS = 160
 _EXCHANGES_KEPT = 3

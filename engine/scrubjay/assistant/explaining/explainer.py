@@ -14,10 +14,10 @@ from scrubjay.assistant.explaining.values import value_account
 from scrubjay.assistant.permission import EVERYTHING, NotAllowed, Permission
 from scrubjay.assistant.prompting import capped
 from scrubjay.errors import Cancelled, RecordingError
+from scrubjay.monitor import Monitor
 from scrubjay.navigation.loops import loop_at
 from scrubjay.navigation.origins import Origin, origin
 from scrubjay.navigation.places import Place
-from scrubjay.navigation.scanning import Monitor
 from scrubjay.navigation.verdicts import Verdict, failing_step, verdicts
 from scrubjay.recording.recording import Recording
 

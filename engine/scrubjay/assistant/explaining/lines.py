@@ -10,10 +10,10 @@ from scrubjay.assistant.explaining.moment import BRIEF, MOST_CALLS, Moment, is_d
 from scrubjay.assistant.prompting import capped
 from scrubjay.navigation.calls import call_text
 from scrubjay.navigation.changes import same_value
-from scrubjay.navigation.reads import is_place
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State
 from scrubjay.recording.values import Ref
+from scrubjay.source.names import is_place
 
 _SHOWN = 4
 _VERBS: dict[type[ast.AST], str] = {

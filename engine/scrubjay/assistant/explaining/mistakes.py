@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from scrubjay.assistant.explaining.moment import Moment
 from scrubjay.assistant.explaining.signs import SIGNS
 from scrubjay.assistant.explaining.signs.mistake import Mistake
+from scrubjay.monitor import Monitor
 from scrubjay.navigation.origins import Origin, line_inputs, trail
-from scrubjay.navigation.scanning import Monitor
 from scrubjay.recording.recording import Recording
 
 _ORIGINS_FOLLOWED = 25

@@ -10,22 +10,17 @@ from typing import TypeGuard
 
 from scrubjay.assistant.edits.scope import called_name
 from scrubjay.assistant.prompting import capped
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.expressions import Expression, ExpressionError
 from scrubjay.navigation.moves import running_line
 from scrubjay.navigation.places import place_of
-from scrubjay.navigation.reads import is_place, places_read, sources_of
-from scrubjay.navigation.scanning import (
-    FORWARD,
-    UNWATCHED,
-    Mask,
-    Monitor,
-    each_match,
-    site_tables,
-)
-from scrubjay.navigation.source import head_lines, head_nodes, outline
+from scrubjay.navigation.scanning import FORWARD, Mask, each_match, site_tables
 from scrubjay.recording.recording import Columns, Recording
 from scrubjay.recording.state import State
 from scrubjay.recording.values import HeapObject, Opaque, Ref, Value
+from scrubjay.source.names import is_place, places_read, sources_of
+from scrubjay.source.outline import outline
+from scrubjay.source.statements import head_lines, head_nodes
 
 BRIEF = 60
 MOST_CALLS = 50

@@ -18,9 +18,9 @@ from scrubjay.navigation.lines import line_runs
 from scrubjay.navigation.places import Place, find_place
 from scrubjay.navigation.scanning import BACKWARD, all_matches, each_match, latest, sites_where
 from scrubjay.navigation.search import search
-from scrubjay.navigation.source import outline
 from scrubjay.navigation.verdicts import failing_step, verdicts
 from scrubjay.recording.steps import Site
+from scrubjay.source.outline import outline
 
 _FAILING = (
     r"\b(crash|error|exception|fail|raise|traceback|wrong|bug|fix|broke|hang|forever|stuck)|Error"

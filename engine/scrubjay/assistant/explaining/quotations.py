@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 
 from scrubjay.assistant.explaining.account import MARK
 from scrubjay.errors import Cancelled, ScrubjayError
+from scrubjay.monitor import Monitor
 from scrubjay.navigation.history import history
 from scrubjay.navigation.places import variable_place
-from scrubjay.navigation.scanning import Monitor
 from scrubjay.navigation.search import search
-from scrubjay.navigation.source import parse_quietly
 from scrubjay.recording.recording import Recording
+from scrubjay.source.parsing import parse_quietly
 
 _SECONDS_A_VALUE = 0.2
 _NUMBER = r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?(?![\w]|\.\d)"

@@ -3,9 +3,9 @@
 from scrubjay.assistant.explaining.moment import is_data
 from scrubjay.navigation.calls import call_text
 from scrubjay.navigation.scanning import BACKWARD, each_match, sites_where
-from scrubjay.navigation.source import outline
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State
+from scrubjay.source.outline import outline
 
 _FIRST_LINES = 8
 _LAST_LINES = 4

@@ -16,8 +16,8 @@ from scrubjay.prediction.walker.frames import Frame
 from scrubjay.prediction.walker.language.statements import run_routine
 from scrubjay.prediction.walker.machine import Event, Machine, finish, limited
 from scrubjay.prediction.walker.objects import Instance
-from scrubjay.prediction.walker.syntax.routines import names_bound_by
 from scrubjay.prediction.walker.world import World
+from scrubjay.source.names import names_bound_by
 
 
 def possible_calls(world: World) -> list[Offer]:

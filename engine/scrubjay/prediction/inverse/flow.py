@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from scrubjay.prediction.walker.syntax.units import Unit, blocks
+from scrubjay.source.statements import Unit, blocks
 
 _LOOPS = (ast.For, ast.While)
 

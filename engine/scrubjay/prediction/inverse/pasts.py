@@ -19,11 +19,12 @@ from scrubjay.prediction.walker.language.expressions import decide
 from scrubjay.prediction.walker.language.statements import Jump, Return, reporting, run_statement
 from scrubjay.prediction.walker.machine import Event, Machine, finish, limited
 from scrubjay.prediction.walker.objects import Object
-from scrubjay.prediction.walker.syntax.routines import Comprehension, names_bound_by
-from scrubjay.prediction.walker.syntax.units import Unit, path_to, span
+from scrubjay.prediction.walker.syntax.routines import Comprehension
 from scrubjay.prediction.walker.values.iteration import drain
 from scrubjay.prediction.walker.world import World
 from scrubjay.recording.steps import Code
+from scrubjay.source.names import names_bound_by
+from scrubjay.source.statements import Unit, lines_of, path_to
 
 OFFERS = 3
 
@@ -212,7 +213,9 @@ def _has_inner_steps(unit: Unit) -> bool:
     head = unit.test if isinstance(unit, ast.If | ast.While) else unit
     if isinstance(head, ast.FunctionDef | ast.ClassDef):
         return bool(head.decorator_list)
-    return len(span(head)) > 1 or any(isinstance(each, Comprehension) for each in ast.walk(head))
+    return len(lines_of(head)) > 1 or any(
+        isinstance(each, Comprehension) for each in ast.walk(head)
+    )
 
 
 def _names(target: ast.expr) -> set[str]:

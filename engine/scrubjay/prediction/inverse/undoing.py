@@ -15,8 +15,9 @@ from scrubjay.prediction.walker.language.assignment import assign, delete
 from scrubjay.prediction.walker.language.expressions import SYMBOLS, evaluate
 from scrubjay.prediction.walker.machine import finish
 from scrubjay.prediction.walker.objects import MISSING, Object
-from scrubjay.prediction.walker.syntax.routines import Comprehension, names_bound_by
-from scrubjay.prediction.walker.syntax.units import Unit
+from scrubjay.prediction.walker.syntax.routines import Comprehension
+from scrubjay.source.names import names_bound_by
+from scrubjay.source.statements import Unit
 
 _OPPOSITE = {"+": "-", "-": "+", "*": "//", "//": "*", "/": "*", "^": "^", ">>": "<<", "<<": ">>"}
 _CHANGE_IN_PLACE = {

@@ -2,8 +2,8 @@ import random
 
 from PySide6.QtCore import QPoint, Qt
 
+from scrubjay.monitor import UNWATCHED
 from scrubjay.navigation.calls import CallTree
-from scrubjay.navigation.scanning import UNWATCHED
 from scrubjay_app.gui.panes.state.variables import VariablesPane
 from scrubjay_app.gui.panes.timeline.scale import Scale, zoomed
 from scrubjay_app.gui.shell.moving.overview import Shape

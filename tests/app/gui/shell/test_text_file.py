@@ -6,8 +6,8 @@ import random
 import pytest
 
 from scrubjay.errors import ScrubjayError
+from scrubjay.source.source_file import SourceFile
 from scrubjay_app.gui.shell.files.documents import SourceText
-from scrubjay_app.gui.shell.files.text_file import TextFile
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ from scrubjay_app.gui.shell.files.text_file import TextFile
 def test_an_edit_keeps_the_encoding_and_the_line_ends(qapp, tmp_path, data):
     path = tmp_path / "script.py"
     path.write_bytes(data)
-    file = TextFile.read(path)
+    file = SourceFile.read(path)
     document = SourceText(file.text, None)
     document.replace_text(document.text().replace("x = 1", "x = 100"))
     file.write(document.text())
@@ -48,9 +48,9 @@ def test_a_character_outside_the_encoding_is_refused_with_its_line(tmp_path):
     path = tmp_path / "script.py"
     path.write_bytes(b"# coding: latin-1\nx = 1\n")
     with pytest.raises(ScrubjayError, match="'→' on line 2"):
-        TextFile.read(path).write("# coding: latin-1\nx = '→'\n")
+        SourceFile.read(path).write("# coding: latin-1\nx = '→'\n")
     assert path.read_bytes() == b"# coding: latin-1\nx = 1\n"
-    TextFile.read(path).write("x = '→'\n")
+    SourceFile.read(path).write("x = '→'\n")
     assert path.read_text(encoding="utf-8") == "x = '→'\n"
 
 
@@ -59,6 +59,6 @@ def test_saving_keeps_a_link_and_the_mode(tmp_path):
     (real := tmp_path / "real.py").write_text("x = 1\n")
     real.chmod(0o751)
     (link := tmp_path / "link.py").symlink_to(real)
-    TextFile.read(link).write("x = 2\n")
+    SourceFile.read(link).write("x = 2\n")
     assert link.is_symlink()
     assert (real.read_text(), real.stat().st_mode & 0o777) == ("x = 2\n", 0o751)

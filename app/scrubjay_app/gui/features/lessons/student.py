@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import platformdirs
 from PySide6.QtCore import QObject, Signal
 
+from scrubjay import paths
 from scrubjay.assistant.permission import HelpLevel
 from scrubjay.interpreters import default_python
 from scrubjay.lessons.attempt import Attempt, saved_progress
@@ -32,7 +32,7 @@ _KEY = "lesson"
 
 def lesson_folder(lesson: Lesson) -> Path:
     """Where a student's progress and edited program are kept."""
-    return platformdirs.user_data_path("scrubjay", appauthor=False) / "lessons" / lesson.identity
+    return paths.data_folder() / "lessons" / lesson.identity
 
 
 class Student(QObject):

@@ -9,6 +9,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QScrollArea, QWidget
 
 from scrubjay.errors import ModelError
+from scrubjay.monitor import Monitor
 from scrubjay_app.gui.features.models.card import ModelCard
 from scrubjay_app.gui.features.models.events import ModelEvents
 from scrubjay_app.gui.features.models.tasks import Tasks
@@ -19,7 +20,7 @@ from scrubjay_app.model_choice import Models
 from scrubjay_models import installing
 from scrubjay_models.catalog import CATALOG, RECOMMENDED
 from scrubjay_models.listing import Listed, list_models
-from scrubjay_models.progress import Progress, size_text
+from scrubjay_models.progress import size_text
 from scrubjay_models.runtime.support import llama_installed
 from scrubjay_models.store import BUNDLED, NO_MODEL, StoredModel, name_from
 
@@ -208,14 +209,14 @@ class ModelsDialog(QDialog):
     def _install(self, name: str, work: Callable[..., StoredModel]) -> None:
         self.message.clear()
         self.tasks.start(
-            name, lambda progress: f"{work(name=name, progress=progress).name} is installed."
+            name, lambda monitor: f"{work(name=name, monitor=monitor).name} is installed."
         )
 
     # Keeping
 
     def _verify(self, name: str) -> None:
-        def work(progress: Progress) -> str:
-            compared = self._store.verify(name, progress)
+        def work(monitor: Monitor) -> str:
+            compared = self._store.verify(name, monitor)
             return f"{name} is intact." if compared else f"{name} is complete, but has no checksum."
 
         self.tasks.start(name, work)

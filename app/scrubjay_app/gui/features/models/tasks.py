@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
+from scrubjay.monitor import Monitor
 from scrubjay_app.gui.shell.jobs import Job, Jobs
-from scrubjay_models.progress import Progress, describe
+from scrubjay_models.progress import describe
 
 _REPORT_SECONDS = 0.1
 
@@ -35,7 +36,7 @@ class Tasks(QObject):
         self.problems: dict[str, str] = {}
         """Why the last task for a name failed."""
 
-    def start(self, name: str, work: Callable[[Progress], str]) -> None:
+    def start(self, name: str, work: Callable[[Monitor], str]) -> None:
         if name in self.running:
             return
         self.problems.pop(name, None)
@@ -74,7 +75,7 @@ class Tasks(QObject):
         self.changed.emit()
 
 
-def _progress_of(job: Job) -> Progress:
+def _progress_of(job: Job) -> Monitor:
     reported = 0.0
 
     def report(stage: str, done: int, total: int) -> None:
@@ -84,4 +85,4 @@ def _progress_of(job: Job) -> Progress:
             job.send((stage, done, total))
             job.progress(done / max(total, 1), describe(stage, done, total))
 
-    return Progress(report, job.cancelled)
+    return Monitor(cancelled=job.cancelled, stages=report)

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
-import platformdirs
 
+from scrubjay import paths
 from scrubjay.errors import Cancelled
-from scrubjay.navigation.scanning import Monitor
+from scrubjay.monitor import Monitor
 from scrubjay.prediction.comparison import Comparison, judge
 from scrubjay.prediction.predictions import Predictor
 from scrubjay.prediction.store import CONFIDENT_MISMATCH, PredictionStore, mark_of
@@ -48,7 +48,7 @@ class Filler:
 
     @cached_property
     def _store(self) -> PredictionStore:
-        folder = platformdirs.user_cache_path("scrubjay", appauthor=False) / "predictions"
+        folder = paths.cache_folder() / "predictions"
         store = PredictionStore(folder, self.recording.identity, self._predictor.identity)
         for step, mark in store.marks().items():
             if 0 <= step < len(self.marks):

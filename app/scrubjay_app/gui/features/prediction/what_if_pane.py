@@ -11,11 +11,11 @@ from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSlider
 
 from scrubjay.errors import ScrubjayError
-from scrubjay.navigation.source import line_map
 from scrubjay.prediction.for_real import Parting, settings_for, where_they_part
 from scrubjay.prediction.what_if import Change, Imagined, imagine
 from scrubjay.prediction.wording import percent, place_text
 from scrubjay.recording.recording import Recording
+from scrubjay.source.line_map import line_map
 from scrubjay_app.gui.features.prediction.predictions import Predictions
 from scrubjay_app.gui.shell.contributions import LineMark
 from scrubjay_app.gui.shell.following_pane import FollowingPane

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from scrubjay.monitor import Monitor
 from scrubjay.navigation.origins import Origin, line_inputs, origin
 from scrubjay.navigation.places import Place
-from scrubjay.navigation.scanning import Monitor
 from scrubjay_app.gui.panes.questions.answer_pane import AnswerPane
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry
 from scrubjay_app.gui.shell.moving.marks import Marks

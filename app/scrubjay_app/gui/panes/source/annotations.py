@@ -6,9 +6,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from scrubjay.navigation.lines import never_ran
 from scrubjay.navigation.loops import Loop, loop_at
-from scrubjay.navigation.source import Outline, outline
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame
+from scrubjay.source.outline import Outline, outline
 from scrubjay_app.gui.panes.source.code_view import Overlay
 from scrubjay_app.gui.panes.source.line_values import Remark, remarks
 from scrubjay_app.gui.shell.moving.marks import Marks

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from scrubjay.navigation.lines import latest_runs
-from scrubjay.navigation.source import outline
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame, State
 from scrubjay.recording.values import Ref
 from scrubjay.session.parts import is_definition
+from scrubjay.source.outline import outline
 
 _VALUE_LIMIT = 48
 _MOST_ON_A_LINE = 4
@@ -30,7 +30,7 @@ def remarks(recording: Recording, state: State, frame: Frame, first: int) -> dic
     The current line shows what it is about to read.
     """
     tree = outline(recording, frame.code.file).tree
-    written, read = _names_by_line(tree)
+    written, read = outline(recording, frame.code.file).names
     parameters = frame.code.parameters if first <= frame.call_step else ()
     setters = dict.fromkeys(parameters, _header_line(tree, frame.code.first_line))
     runs = latest_runs(recording, frame.step) if first < frame.step else {}
@@ -52,7 +52,7 @@ def remarks(recording: Recording, state: State, frame: Frame, first: int) -> dic
 def line_summary(recording: Recording, step: int, last: int) -> str:
     """What a line read, and what it left if that is known by the step `last`."""
     state = recording.state(step)
-    written, read = _names_by_line(outline(recording, state.step.file).tree)
+    written, read = outline(recording, state.step.file).names
     before = _values(state, state.frame, read.get(state.step.line, ()))
     near = (
         recording.columns(step + 1, min(step + _LOOK_AHEAD, last) + 1).frame if step < last else ()
@@ -110,30 +110,3 @@ def _header_line(tree: ast.Module, first_line: int) -> int:
 def _decorated(tree: ast.Module) -> dict[int, int]:
     functions = (n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef))
     return {node.decorator_list[0].lineno: node.lineno for node in functions if node.decorator_list}
-
-
-@lru_cache(maxsize=16)
-def _names_by_line(tree: ast.Module) -> tuple[dict[int, list[str]], dict[int, list[str]]]:
-    """What each line binds or may change in place, and what it reads."""
-    written: dict[int, list[str]] = {}
-    read: dict[int, list[str]] = {}
-    for node in sorted(ast.walk(tree), key=lambda node: getattr(node, "col_offset", 0)):
-        if isinstance(node, ast.Name):
-            (read if isinstance(node.ctx, ast.Load) else written).setdefault(
-                node.lineno, []
-            ).append(node.id)
-        elif isinstance(node, ast.AugAssign):
-            read.setdefault(node.lineno, []).extend(_root(node.target))
-        elif isinstance(node, ast.ExceptHandler) and node.name:
-            written.setdefault(node.lineno, []).append(node.name)
-        elif isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
-            written.setdefault(node.lineno, []).extend(_root(node))
-        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-            written.setdefault(node.lineno, []).extend(_root(node.value.func))
-    return written, read
-
-
-def _root(node: ast.expr) -> list[str]:
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
-    return [node.id] if isinstance(node, ast.Name) else []

@@ -9,11 +9,11 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from scrubjay.errors import ScrubjayError
+from scrubjay.files import is_local_file
 from scrubjay_app.gui.panes.source.annotations import Annotations
 from scrubjay_app.gui.panes.source.code_view import CodeView
 from scrubjay_app.gui.shell.contributions import LineTarget
 from scrubjay_app.gui.shell.files.documents import Document, SourceText
-from scrubjay_app.gui.shell.files.text_file import is_local_file
 from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.workbench import Workbench

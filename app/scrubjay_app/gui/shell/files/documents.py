@@ -4,15 +4,16 @@ import contextlib
 import hashlib
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
-import platformdirs
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QTextCursor, QTextDocument
 from PySide6.QtWidgets import QPlainTextDocumentLayout, QWidget
 
+from scrubjay import paths
 from scrubjay.errors import ScrubjayError
-from scrubjay_app.gui.shell.files.text_file import TextFile
+from scrubjay.source.source_file import SourceFile
 from scrubjay_app.gui.shell.notices import Notices
 from scrubjay_app.gui.widgets.basic import Choice, ask
 
@@ -60,7 +61,7 @@ def qt_length(text: str) -> int:
 
 
 class Document(SourceText):
-    def __init__(self, file: TextFile, parent: QObject) -> None:
+    def __init__(self, file: SourceFile, parent: QObject) -> None:
         super().__init__(file.text, parent)
         self.file = file
 
@@ -76,7 +77,7 @@ class Documents(QObject):
         self._window = window
         self._notices = notices
         self._open: dict[Path, Document] = {}
-        self._drafts = platformdirs.user_state_path("scrubjay", appauthor=False) / "drafts"
+        self._drafts = paths.state_folder() / "drafts"
         self._draft_timer = QTimer(self, singleShot=True, interval=1000)
         self._draft_timer.timeout.connect(self.write_drafts)
 
@@ -87,7 +88,7 @@ class Documents(QObject):
     def open(self, path: Path) -> Document:
         path = Path(path).resolve()
         if path not in self._open:
-            document = self._open[path] = Document(TextFile.read(path), self)
+            document = self._open[path] = Document(SourceFile.read(path), self)
             self._recover_draft(document)
             document.modificationChanged.connect(self.changed)
             document.contentsChanged.connect(self._draft_timer.start)
@@ -96,7 +97,7 @@ class Documents(QObject):
 
     def text(self, path: Path) -> str:
         document = self._open.get(Path(path).resolve())
-        return document.text() if document else TextFile.read(Path(path)).text
+        return document.text() if document else SourceFile.read(Path(path)).text
 
     def unsaved(self) -> list[Path]:
         return [path for path, document in self._open.items() if document.isModified()]
@@ -127,7 +128,7 @@ class Documents(QObject):
         """The edits move to the copy, and the original goes back to what is on disk."""
         document = self.open(path)
         old = document.file
-        TextFile(destination, old.data, old.encoding, old.text).write(document.text())
+        replace(old, path=destination).write(document.text())
         self._adopt(document, _read_if_there(old.path) or old)
         self.reload(destination)
 
@@ -160,7 +161,7 @@ class Documents(QObject):
                 self._adopt(self._open[path], _read_if_there(path) or self._open[path].file)
         return answer == "Discard" or (answer == "Save" and self.save_all())
 
-    def _adopt(self, document: Document, file: TextFile) -> None:
+    def _adopt(self, document: Document, file: SourceFile) -> None:
         document.file = file
         document.replace_text(file.text)
         self._settle(document)
@@ -200,8 +201,8 @@ class Documents(QObject):
             )
 
 
-def _read_if_there(path: Path) -> TextFile | None:
+def _read_if_there(path: Path) -> SourceFile | None:
     try:
-        return TextFile.read(path)
+        return SourceFile.read(path)
     except ScrubjayError:
         return None

@@ -5,9 +5,9 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-import platformdirs
 from PySide6.QtCore import QObject, Signal
 
+from scrubjay import paths
 from scrubjay.errors import RecordingError, ScrubjayError
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import RunSettings
@@ -138,4 +138,4 @@ class Files(QObject):
 
 
 def _examples_folder() -> Path:
-    return platformdirs.user_data_path("scrubjay", appauthor=False) / "examples"
+    return paths.data_folder() / "examples"

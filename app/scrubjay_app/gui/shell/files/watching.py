@@ -10,8 +10,9 @@ from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
 from scrubjay.errors import ScrubjayError
+from scrubjay.files import is_local_file
+from scrubjay.source.source_file import SourceFile
 from scrubjay_app.gui.shell.contributions import Action
-from scrubjay_app.gui.shell.files.text_file import TextFile, is_local_file
 from scrubjay_app.gui.shell.workbench import Workbench
 
 _MOST_FOLDERS = 40
@@ -127,6 +128,6 @@ class Watcher(QObject):
 
 def _text_of(path: Path) -> str:
     try:
-        return TextFile.read(path).text
+        return SourceFile.read(path).text
     except ScrubjayError:
         return ""

@@ -3,8 +3,9 @@
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from scrubjay.monitor import Monitor
 from scrubjay.navigation.calls import Call
-from scrubjay.navigation.scanning import FORWARD, Monitor, Steps, blocks, site_tables, sites_where
+from scrubjay.navigation.scanning import FORWARD, Steps, blocks, site_tables, sites_where
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame
 from scrubjay_app.gui.shell.workbench import Workbench

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from scrubjay.navigation.scanning import Monitor, Steps
+from scrubjay.monitor import Monitor
+from scrubjay.navigation.scanning import Steps
 from scrubjay.recording.recording import Recording
 from scrubjay_app.gui.shell.jobs import is_short
 from scrubjay_app.gui.shell.moving.marks import NO_STEPS

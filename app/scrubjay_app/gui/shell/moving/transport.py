@@ -7,13 +7,14 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QInputDialog
 
+from scrubjay.monitor import Monitor
 from scrubjay.navigation.breakpoints import (
     Breakpoint,
     ExceptionBreakpoint,
     LineBreakpoint,
 )
 from scrubjay.navigation.loops import loop_at, same_line_in
-from scrubjay.navigation.scanning import BACKWARD, FORWARD, Direction, Monitor, following, latest
+from scrubjay.navigation.scanning import BACKWARD, FORWARD, Direction, following, latest
 from scrubjay.session.session import Move, Session
 from scrubjay_app.gui.shell.contributions import Action
 from scrubjay_app.gui.shell.jobs import is_short

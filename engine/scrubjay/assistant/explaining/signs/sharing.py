@@ -12,8 +12,8 @@ from scrubjay.assistant.explaining.signs.mistake import (
     binding_of,
     blame,
 )
-from scrubjay.navigation.reads import is_place
 from scrubjay.recording.values import HeapObject, Ref
+from scrubjay.source.names import is_place
 
 
 def _changed(moment: Moment) -> Iterator[tuple[ast.expr, HeapObject]]:

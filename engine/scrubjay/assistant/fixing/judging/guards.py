@@ -5,11 +5,14 @@ import difflib
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from scrubjay.assistant.edits.parsed import Parsed, is_docstring, lines_of, parse
+from scrubjay.assistant.edits.parsed import Parsed, is_docstring
 from scrubjay.assistant.edits.scope import Function, called_name, names_in, parameters
 from scrubjay.assistant.fixing.case import Candidate, Case
 from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, Fault, Outcome
-from scrubjay.navigation.source import line_map, outline_of
+from scrubjay.source.line_map import line_map
+from scrubjay.source.outline import outline_of
+from scrubjay.source.parsing import parse_quietly
+from scrubjay.source.statements import lines_of
 
 _EXITS = {"exit", "quit", "_exit", "abort", "kill", "skip", "xfail", "skipTest"}
 _MEDDLING = {
@@ -23,7 +26,7 @@ def objection_to_text(case: Case, candidate: Candidate) -> str | None:
     """Why this is no fix, judging by what it says. None if nothing is wrong with it."""
     for name, text in candidate.texts.items():
         old_text = case.project.sources[name].text
-        old, new = parse(old_text), parse(text)
+        old, new = parse_quietly(old_text), parse_quietly(text)
         if new is None:
             return "it is not valid Python"
         if _edits_tests(case, name, old_text, text, old is not None):
@@ -109,14 +112,14 @@ def _tested_values(case: Case) -> tuple[set[str], set[str]]:
     """The arguments that the tests pass, and every value that they mention."""
     arguments: set[str] = set()
     for calls in case.before.calls.values():
-        for call in filter(None, map(parse, calls)):
+        for call in filter(None, map(parse_quietly, calls)):
             items = getattr(getattr(call.body[0], "value", None), "elts", ())
             arguments |= {value for item in items for value in list(_literals(item))[:1]}
             arguments |= {str(len(item.elts)) for item in items if isinstance(item, ast.List)}
     mentioned = set(arguments)
     for name in set(case.loaded or case.protections) & case.project.sources.keys():
         protected = case.protection(name).lines
-        for node in ast.walk(parse(case.project.sources[name].text) or ast.Pass()):
+        for node in ast.walk(parse_quietly(case.project.sources[name].text) or ast.Pass()):
             if isinstance(node, ast.stmt) and protected.issuperset(lines_of(node)):
                 mentioned.update(_literals(node))
                 if is_docstring(node):
@@ -171,7 +174,7 @@ def _prints(node: ast.AST) -> bool:
 def inputs_and_alarms(text: str) -> list[tuple[int, int]]:
     """Spans that may not change when a crash is all there is to go by: the data that the program
     is run on, and the conditions under which it raises errors of its own."""
-    tree = parse(text)
+    tree = parse_quietly(text)
     if tree is None:
         return []
     parsed = Parsed(text, tree)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scrubjay.assistant.edits.parsed import Parsed, lines_of, parse
+from scrubjay.assistant.edits.parsed import Parsed
 from scrubjay.assistant.edits.scope import Function, names_in, scopes
 from scrubjay.assistant.fixing.case import Candidate, Case
 from scrubjay.assistant.fixing.judging.checker import Checker, Probe
@@ -15,6 +15,8 @@ from scrubjay.assistant.fixing.judging.further_inputs import further_inputs
 from scrubjay.assistant.fixing.judging.guards import lost_lines
 from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, Outcome
 from scrubjay.assistant.prompting import capped
+from scrubjay.source.parsing import parse_quietly
+from scrubjay.source.statements import lines_of
 
 FURTHER_INPUTS = 60
 _RIVALS_SHOWN = 3
@@ -95,7 +97,7 @@ def _probe_for(case: Case, passing: Sequence[tuple[Candidate, Outcome]]) -> Prob
     for key, calls in watched.calls.items():
         name, _, function = key.rpartition(":")
         tree = (
-            parse(case.project.text(name, candidate.texts))
+            parse_quietly(case.project.text(name, candidate.texts))
             if name in case.project.sources
             else None
         )
@@ -131,7 +133,7 @@ def _breakdowns(results: Sequence[str]) -> float:
 
 def _smells(text: str) -> int:
     """Variables that are never read, and expressions that cancel themselves."""
-    tree = parse(text)
+    tree = parse_quietly(text)
     if tree is None:
         return 0
     functions = (s for s in scopes(Parsed(text, tree), {}) if isinstance(s.owner, Function))

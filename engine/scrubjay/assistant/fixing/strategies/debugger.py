@@ -10,11 +10,11 @@ from scrubjay.navigation import moves
 from scrubjay.navigation.breakpoints import LineBreakpoint
 from scrubjay.navigation.origins import origin, trail
 from scrubjay.navigation.scanning import BACKWARD, FORWARD
-from scrubjay.navigation.source import outline
 from scrubjay.prediction.operations import OperationModel
 from scrubjay.recording.state import Frame
 from scrubjay.session.locations import find_file
 from scrubjay.session.session import Session
+from scrubjay.source.outline import outline
 
 _IMAGINED_STEPS = 200
 

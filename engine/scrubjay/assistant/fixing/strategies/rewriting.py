@@ -10,10 +10,11 @@ import tokenize
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from scrubjay.assistant.edits.parsed import lines_of, parse
 from scrubjay.assistant.edits.scope import Function
 from scrubjay.assistant.fixing.case import Case
 from scrubjay.assistant.fixing.diagnosis.suspects import Suspect
+from scrubjay.source.parsing import parse_quietly
+from scrubjay.source.statements import lines_of
 
 MOST_LINES = 60
 _LAYOUT = (tokenize.NL, tokenize.COMMENT, tokenize.INDENT, tokenize.DEDENT, tokenize.ENDMARKER)
@@ -83,7 +84,7 @@ class Focus:
     def _own_part(self, rewrite: str) -> str | None:
         """Models add calls and tests of their own after a function."""
         code = textwrap.dedent(rewrite).strip("\n")
-        tree = parse(code)
+        tree = parse_quietly(code)
         if tree is None or not tree.body:
             return None
         if not self.name:
@@ -146,7 +147,7 @@ def foci(case: Case, suspects: Sequence[Suspect]) -> list[Focus]:
 
 def focus_at(case: Case, name: str, line: int) -> Focus:
     text = case.project.sources[name].text
-    tree = parse(text) or ast.Module([], [])
+    tree = parse_quietly(text) or ast.Module([], [])
     around = [n for n in ast.walk(tree) if isinstance(n, Function) and line in lines_of(n)]
     short = [node for node in around if len(lines_of(node)) <= MOST_LINES] or around[-1:]
     if short:

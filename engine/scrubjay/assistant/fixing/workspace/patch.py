@@ -4,14 +4,13 @@ import base64
 import difflib
 import json
 import os
-import shutil
-import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from scrubjay.assistant.fixing.goals.goal import FixError
-from scrubjay.assistant.fixing.workspace.source_file import SourceFile, split_lines
+from scrubjay.files import replacing
+from scrubjay.source.source_file import SourceFile, split_lines
 
 FORMAT = 1
 
@@ -32,7 +31,8 @@ class Patch:
     def between(cls, files: Mapping[str, SourceFile], texts: Mapping[str, str]) -> "Patch":
         names = sorted(name for name in texts if texts[name] != files[name].text)
         changes = (
-            FileChange(files[n].path, files[n].data, files[n].encode(texts[n])) for n in names
+            FileChange(files[n].path, files[n].data, files[n].encode(texts[n], "backslashreplace"))
+            for n in names
         )
         return cls(tuple(changes), "".join(_diff(n, files[n], texts[n]) for n in names))
 
@@ -97,14 +97,8 @@ def _replace_all(changes: Iterable[FileChange], advice: str) -> None:
 
 def _write(path: Path, data: bytes) -> None:
     path = path.resolve()
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
-        shutil.copymode(path, name)
-        os.replace(name, path)
-    finally:
-        Path(name).unlink(missing_ok=True)
+    with replacing(path) as draft:
+        draft.write_bytes(data)
     # Python would trust a cached copy from the same second, if the size has not changed either.
     for cached in (path.parent / "__pycache__").glob("*.pyc"):
         if cached.name.startswith(f"{path.stem}."):

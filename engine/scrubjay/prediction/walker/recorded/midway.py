@@ -19,16 +19,9 @@ from scrubjay.prediction.walker.language.statements import reporting, run_block
 from scrubjay.prediction.walker.objects import Object
 from scrubjay.prediction.walker.recorded.past import Past
 from scrubjay.prediction.walker.recorded.replay import Replay, lost, recorded_exception
-from scrubjay.prediction.walker.syntax.units import (
-    Unit,
-    block_span,
-    blocks,
-    is_own_line,
-    path_to,
-    span,
-)
 from scrubjay.prediction.walker.values.iteration import Cursor
 from scrubjay.recording.steps import Step
+from scrubjay.source.statements import Unit, block_lines, blocks, is_own_line, lines_of, path_to
 
 
 class Midway:
@@ -45,7 +38,7 @@ class Midway:
         self._thrown: Thrown | None = None
         self.first, before = self._start_of(self._path[-1], latest)
         """The step at which the statement began."""
-        inner = (block_span(block) for block in blocks(self._path[-1]))
+        inner = (block_lines(block) for block in blocks(self._path[-1]))
         self._again = before is not None and past.line(before) in next(inner, ())
 
     def walk(self) -> Walk[Object]:
@@ -109,7 +102,7 @@ class Midway:
         frame, (child, *inner) = self._frame, path
         if child in node.finalbody:
             yield from self._block(node.finalbody, path)
-            start = self._arrival(block_span(node.finalbody), self.first)
+            start = self._arrival(block_lines(node.finalbody), self.first)
             return (yield from raising(partial(self._way_out, node, start - 1)))
         if not isinstance(child, ast.ExceptHandler):
             in_body = child in node.body
@@ -134,7 +127,7 @@ class Midway:
 
     def _caught(self, handler: ast.ExceptHandler) -> Callable[[], Object]:
         def exception() -> Object:
-            start = self._arrival(span(handler), self.first)
+            start = self._arrival(lines_of(handler), self.first)
             return recorded_exception(self._frame.world, self._past, self._number, start)
 
         return cache(exception)
@@ -146,7 +139,7 @@ class Midway:
 
     def _head(self, node: ast.For | ast.With) -> tuple[range, int, int]:
         """The lines of a block with its head, the step that entered it, and its body's first."""
-        lines = range(node.lineno, span(node.body[-1]).stop)
+        lines = range(node.lineno, lines_of(node.body[-1]).stop)
         steps, visited = self._past.visit(self._number, self.first, lines.start, lines.stop - 1)
         if not len(steps):
             raise lost()

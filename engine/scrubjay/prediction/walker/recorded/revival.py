@@ -8,11 +8,11 @@ from scrubjay.prediction.walker.language.expressions import evaluate
 from scrubjay.prediction.walker.objects import Object, Unknown
 from scrubjay.prediction.walker.recorded.past import Past
 from scrubjay.prediction.walker.recorded.replay import Replay
-from scrubjay.prediction.walker.syntax.units import path_to
 from scrubjay.prediction.walker.values.iteration import Generator
 from scrubjay.prediction.walker.world import World
 from scrubjay.recording.steps import Step
 from scrubjay.recording.values import Ref
+from scrubjay.source.statements import path_to
 
 
 class Reviver:

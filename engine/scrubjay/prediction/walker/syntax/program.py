@@ -1,10 +1,10 @@
 """The source that the walker follows: as it was recorded, or with one file edited."""
 
-import difflib
 from collections.abc import Iterator, Mapping
 
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.walker.syntax.routines import Definition, Outline, Routine
+from scrubjay.source.line_map import nearest_lines
 
 
 class Program:
@@ -12,7 +12,7 @@ class Program:
         self._sources = {**sources, **(edits or {})}
         self._outlines: dict[str, Outline] = {}
         self._moves = {
-            file: _moved_lines(sources.get(file, ""), text) for file, text in (edits or {}).items()
+            file: nearest_lines(sources.get(file, ""), text) for file, text in (edits or {}).items()
         }
 
     def outline(self, file: str) -> Outline:
@@ -46,19 +46,3 @@ class Program:
             if f"class {name}" in text:
                 routines = self.outline(file).routines.values()
                 yield from (each for each in routines if each.qualified_name == qualified_name)
-
-
-def _moved_lines(old: str, new: str) -> dict[int, int]:
-    """A changed line goes to its likeliest new form, and a deleted one to the line after it."""
-    before, after = ([line.strip() for line in text.split("\n")] for text in (old, new))
-    moves = {}
-    for tag, start, stop, new_start, new_stop in difflib.SequenceMatcher(
-        None, before, after, autojunk=False
-    ).get_opcodes():
-        for index in range(start, stop):
-            moved = min(new_start + index - start, max(new_stop - 1, new_start))
-            if tag == "replace" and stop - start != new_stop - new_start:
-                alike = difflib.get_close_matches(before[index], after[new_start:new_stop], 1)
-                moved = after.index(alike[0], new_start) if alike else moved
-            moves[index + 1] = moved + 1
-    return moves

@@ -1,10 +1,12 @@
 """The functions, classes and comprehensions of a source file, and the names that each one binds."""
 
 import ast
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias
+
+from scrubjay.source.names import names_bound_by
+from scrubjay.source.parsing import parse_module
 
 Comprehension: TypeAlias = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 Definition: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -70,8 +72,7 @@ class Outline:
 
     def __init__(self, file: str, source: str) -> None:
         self.file = file
-        with warnings.catch_warnings(action="ignore"):
-            self.tree = ast.parse(source, file)
+        self.tree = parse_module(source, file)
         self.routines: dict[ast.AST, Routine] = {}
         self._used: dict[Routine, set[str]] = {}
         self.module = self._survey(self.tree, None)
@@ -139,21 +140,6 @@ def _capture(user: Routine, name: str) -> None:
             return
         between.append(owner)
         owner = owner.parent
-
-
-def names_bound_by(node: ast.AST) -> list[str]:
-    match node:
-        case ast.Name(id=name, ctx=ast.Store() | ast.Del()):
-            return [name]
-        case ast.alias():
-            return [node.asname or node.name.partition(".")[0]]
-        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-            return [node.name]
-        case ast.ExceptHandler(name=str(name)) | ast.MatchMapping(rest=str(name)):
-            return [name]
-        case ast.MatchAs(name=str(name)) | ast.MatchStar(name=str(name)):
-            return [name]
-    return []
 
 
 def _inside(node: ast.AST) -> Iterator[ast.AST]:

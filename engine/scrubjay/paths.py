@@ -1,0 +1,36 @@
+"""The folders in which Scrubjay keeps things. None is made until something is written there."""
+
+from pathlib import Path
+
+from platformdirs import PlatformDirs
+
+_FOLDERS = PlatformDirs("scrubjay", appauthor=False)
+
+
+def config_folder() -> Path:
+    """Settings."""
+    return _FOLDERS.user_config_path
+
+
+def data_folder() -> Path:
+    """What the user would miss: models, work on lessons, edited examples."""
+    return _FOLDERS.user_data_path
+
+
+def site_data_folder() -> Path:
+    """What an administrator installed for every user."""
+    return _FOLDERS.site_data_path
+
+
+def state_folder() -> Path:
+    """What outlives a start but is no document: unsaved drafts, notes for undoing fixes."""
+    return _FOLDERS.user_state_path
+
+
+def cache_folder() -> Path:
+    """What can be worked out again."""
+    return _FOLDERS.user_cache_path
+
+
+def log_folder() -> Path:
+    return _FOLDERS.user_log_path
