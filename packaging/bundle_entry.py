@@ -3,6 +3,7 @@
 import os
 import sys
 
+from scrubjay.processes import cleanup, guardian
 from scrubjay_models.runtime.process import FROZEN_FLAG
 
 
@@ -23,6 +24,9 @@ def restore_environment() -> None:
 
 def main() -> int:
     restore_environment()
+    if sys.argv[1:] == [guardian.FROZEN_FLAG]:
+        cleanup.main()
+        return 0
     if sys.argv[1:] == [FROZEN_FLAG]:
         from scrubjay_models.runtime import worker
 

@@ -1,69 +1,19 @@
 """Runs a student's fix against a lesson's checks, in a limited child process."""
 
-import json
 import re
 import shutil
-import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from scrubjay.lessons.anchors import Loose, essence
+from scrubjay.lessons.check_job import NEVER_FINISHED, Reply, Request, Setup
 from scrubjay.lessons.lesson import Lesson, Part
-from scrubjay.processes.command import run_command
+from scrubjay.processes.guardian import scratch_folder
+from scrubjay.processes.trials import TrialServer
 
 SECONDS = 5.0
 RUNS_TO_ITS_END = "The program runs to its end"
-
-# It runs in the child. Each verdict is written as it is reached, so a hang loses only the rest.
-_DRIVER = """
-import ast, builtins, json, random, sys, types
-report = open(sys.argv[1], "a", encoding="utf-8")
-script, arguments, seed, checks = json.loads(sys.argv[2])
-encode, parse, Expression, Compare = json.dumps, ast.parse, ast.Expression, ast.Compare
-main = sys.modules["__main__"] = types.ModuleType("__main__")
-main.__file__, sys.argv = script, [script, *arguments]
-random.seed(seed)
-sys.path.insert(0, "")
-
-def echoing(*prompt, ask=input):
-    # As a terminal does, so that what is printed next starts on a line of its own.
-    line = ask(*prompt)
-    print(line)
-    return line
-
-builtins.input = echoing
-
-def value(node):
-    return eval(compile(Expression(node), "<check>", "eval"), vars(main))
-
-def run():
-    with open(script, "rb") as file:
-        code = compile(file.read(), script, "exec")
-    try:
-        exec(code, vars(main))
-    except SystemExit as leaving:
-        if leaving.code:
-            raise
-
-def check(text, raises):
-    node = parse(text, mode="eval").body
-    if raises:
-        return "It gave %r, and raised nothing." % (value(node),)
-    if isinstance(node, Compare) and isinstance(node.ops[0], ast.Eq) and len(node.ops) == 1:
-        left = value(node.left)
-        return None if left == value(node.comparators[0]) else "It gave %r." % (left,)
-    return None if value(node) else "It is false."
-
-for text, raises in [(None, ""), *checks]:
-    try:
-        fault = run() if text is None else check(text, raises)
-    except BaseException as error:
-        names = [kind.__name__ for kind in type(error).__mro__]
-        fault = None if raises in names else "It raised %s: %s" % (names[0], error)
-    sys.stdout.flush()
-    print(encode(fault and fault[:300]), file=report, flush=True)
-"""
 
 
 @dataclass(frozen=True)
@@ -91,28 +41,34 @@ def run_checks(
     cancelled: Callable[[], bool] | None = None,
 ) -> list[Verdict]:
     """On a copy of the program in `folder`. One verdict for each of `check_titles`."""
-    checks = [split_check(check) for check in part.checks]
-    request = json.dumps([lesson.files[0].name, lesson.arguments, lesson.seed, checks])
-    with tempfile.TemporaryDirectory(prefix="scrubjay-", ignore_cleanup_errors=True) as scratch:
-        copy, report = Path(scratch, "program"), Path(scratch, "report")
+    setup = Setup(
+        script=lesson.files[0].name,
+        arguments=lesson.arguments,
+        seed=lesson.seed,
+        input="".join(f"{line}\n" for line in lesson.input),
+        seconds=SECONDS,
+    )
+    checks = [(None, ""), *map(split_check, part.checks)]
+    faults: list[str | None] = []
+    output = ""
+    with scratch_folder() as scratch:
+        copy = scratch / "program"
         shutil.copytree(folder, copy, ignore=shutil.ignore_patterns("__pycache__"))
-        report.touch()
-        # Started outside the copy, so that a student's json.py cannot stand in for Python's.
-        driver = Path(scratch, "driver.py")
-        driver.write_text(_DRIVER, encoding="utf-8")
-        completed = run_command(
-            [python, "-B", str(driver), str(report), request],
-            copy,
-            seconds=SECONDS,
-            input="".join(f"{line}\n" for line in lesson.input),
-            environment={"PYTHONHASHSEED": str(lesson.seed), "PYTHONUTF8": "1"},
-            cancelled=cancelled,
-        )
-        faults = [json.loads(line) for line in report.read_text("utf-8").splitlines()]
-    if len(faults) <= len(checks):
-        faults.append("It never finished." if completed.overrun else "It ended Python itself.")
-        faults += ["Not reached."] * (len(checks) + 1 - len(faults))
-    lines = [line.strip() for line in completed.stdout.splitlines()]
+        environment = {"PYTHONHASHSEED": str(lesson.seed), "PYTHONUTF8": "1"}
+        with TrialServer[Request, Reply](
+            "lessons.check_job", copy, setup=setup, python=python, environment=environment
+        ) as server:
+            for expression, raises in checks:
+                request = Request(expression=expression, raises=raises)
+                trial = server.run(request, SECONDS + 1, cancelled, reuse=True)
+                lost = NEVER_FINISHED if trial.overrun else "It ended Python itself."
+                reply = trial.reply or Reply(fault=lost, output="")
+                faults.append(reply["fault"])
+                output += reply["output"]
+                if reply["fault"] in (lost, NEVER_FINISHED):
+                    break
+    faults += ["Not reached."] * (len(checks) - len(faults))
+    lines = [line.strip() for line in output.splitlines()]
     faults += [None if line in lines else "That line was not printed." for line in part.prints]
     return [
         Verdict(title, fault is None, fault or "")

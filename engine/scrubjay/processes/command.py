@@ -1,7 +1,6 @@
 """One run of a command, under limits."""
 
 import os
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -10,10 +9,15 @@ from pathlib import Path
 from typing import IO
 
 from scrubjay.errors import Cancelled
-from scrubjay.processes import process
-from scrubjay.processes.process import MEMORY_BYTES, POLL_SECONDS, Overrun
+from scrubjay.processes.supervisor import (
+    MEMORY_BYTES,
+    OUTPUT_BYTES,
+    POLL_SECONDS,
+    Overrun,
+    Supervisor,
+    child_environment,
+)
 
-OUTPUT_BYTES = 20_000_000
 KEPT_BYTES = 1_000_000
 
 
@@ -47,31 +51,20 @@ def run_command(
         stdin.write(input.encode("utf-8", "replace"))
         stdin.seek(0)
         started = time.monotonic()
-        child = process.start(command, directory, environment, (stdin, stdout, stderr))
-        process.limit_processor_time(child, seconds)
+        variables = child_environment(environment)
+        child = Supervisor(command, directory, variables, stdin=stdin, stdout=stdout, stderr=stderr)
         overrun: Overrun | None = None
         try:
-            while overrun is None and not _ends_soon(child):
+            while overrun is None and not child.ends_within(POLL_SECONDS):
                 if cancelled and cancelled():
                     raise Cancelled
-                if time.monotonic() - started > seconds:
-                    overrun = "time"
-                elif process.memory_in_use(child) > memory_bytes:
-                    overrun = "memory"
-                elif _size(stdout) + _size(stderr) > OUTPUT_BYTES:
+                overrun = child.overrun(seconds=seconds, memory_bytes=memory_bytes)
+                if _size(stdout) + _size(stderr) > OUTPUT_BYTES:
                     overrun = "output"
+            elapsed = time.monotonic() - started
         finally:
-            process.end(child)
-        elapsed = time.monotonic() - started
-        return Completed(child.returncode, _tail(stdout), _tail(stderr), elapsed, overrun)
-
-
-def _ends_soon(child: "subprocess.Popen[bytes]") -> bool:
-    try:
-        child.wait(POLL_SECONDS)
-    except subprocess.TimeoutExpired:
-        return False
-    return True
+            child.end()
+        return Completed(child.popen.returncode, _tail(stdout), _tail(stderr), elapsed, overrun)
 
 
 def _size(file: IO[bytes]) -> int:

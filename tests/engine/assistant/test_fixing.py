@@ -223,6 +223,30 @@ def test_no_candidate_deletes_what_is_outside_the_copy(project, tmp_path_factory
     assert outcome.faults[0].kind == "PermissionError" and (outside / "kept.txt").exists()
 
 
+def test_nothing_of_ours_fails_a_project_whose_warnings_are_errors(project):
+    test = "import gc\nfrom program import add\ndef test_add():\n    gc.collect()\n"
+    others = {
+        "pytest.ini": "[pytest]\nfilterwarnings = error\n",
+        "test_it.py": test + "    assert (add(2, 3), add(7, 1)) == (5, 8)\n",
+    }
+    goal = project("def add(a, b):\n    return a - b\n", others, test="python -m pytest")
+    assert added(find_fix(goal)) == ["return a + b"]
+
+
+@pytest.mark.parametrize("runner", ["pytest", "unittest"])
+def test_without_fork_one_process_screens_candidate_after_candidate(project, runner):
+    test = "import os, unittest\nfrom program import f\nclass T(unittest.TestCase):\n"
+    test += "    def test_a(self): assert f() == 1, os.getpid()\n    def test_b(self): f()\n"
+    goal = project("def f(): return 0", {"test_it.py": test}, test=f"python -m {runner}")
+    bodies = ["return 2", "return 1", "while f: pass", "return 1", "return 3"]
+    with closing(Checker(open_case(goal, 60, lambda: False), fork=False)) as checker:
+        texts = [{"program.py": f"def f():\n    {body}"} for body in bodies]
+        outcomes = [checker.check(each, 0.5, most_failures=0) for each in texts]
+    assert [each.passed for each in outcomes] == [False, True, False, True, False]
+    assert outcomes[2].faults[0].places[-1] == ("program.py", 2) and outcomes[2].stalled
+    assert outcomes[0].faults[0].message == outcomes[4].faults[0].message
+
+
 def test_a_program_that_passes_is_left_alone(project):
     assert find_fix(project("print(1)")).verdict == "nothing wrong"
 

@@ -97,3 +97,24 @@ def test_the_pytest_cases_pass(tmp_path):
     assert (
         "2 passed" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
     )
+
+
+def test_made_up_arguments_delete_nothing(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data" / "marks.txt").touch()
+    script = tmp_path / "tidy.py"
+    script.write_text(
+        "import os, shutil\ndef tidy(name):\n"
+        "    shutil.rmtree(os.path.join(os.path.dirname(__file__), 'data', name))\n    return 1\n"
+    )
+    assert not InputFinder(Goal(script, "tidy", returns="1")).confirm(("",))
+    assert (tmp_path / "data" / "marks.txt").exists()
+
+
+def test_a_script_that_asks_for_input_for_ever_is_still_searched(tmp_path):
+    script = tmp_path / "grades.py"
+    script.write_text(
+        "def grade(mark):\n    return 'A' if mark > 90 else 'B'\n"
+        "while True:\n    try:\n        n = int(input())\n    except Exception:\n        print()\n"
+    )
+    assert InputFinder(Goal(script, "grade", returns="'A'")).confirm((95,))

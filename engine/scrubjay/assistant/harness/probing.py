@@ -5,21 +5,14 @@ from __future__ import annotations
 import itertools
 import sys
 import types
+from collections.abc import Sequence
 from typing import Any
 
-from .checks import on_timer, set_timer
+from ...processes.child.alarm import Alarm, Stalled
 from .watching import brief
 
 SECONDS_A_CALL = 0.05
 MOST_STALLS = 5
-
-
-class _Stalled(BaseException):
-    pass
-
-
-def _stall(*_: object) -> None:
-    raise _Stalled
 
 
 def _settled(value: Any) -> Any:
@@ -37,28 +30,26 @@ def _settled(value: Any) -> Any:
     return f"<{type(value).__name__}>" if " at 0x" in repr(value) else value
 
 
-def probe(file: str, name: str, inputs: list[str]) -> list[str]:
+def probe(file: str, name: str, inputs: Sequence[str], alarm: Alarm) -> list[str]:
     """For each list of arguments: the result's text, `raises X`, or `never ends`."""
     modules = [m for m in list(sys.modules.values()) if vars(m).get("__file__") == file]
     function = next((vars(m)[name] for m in modules if name in vars(m)), None)
     if function is None:
         return []
-    on_timer(_stall)
     results: list[str] = []
     for text in inputs:
         arguments = eval(text, {"inf": float("inf"), "nan": float("nan")})
         try:
             if results.count("never ends") >= MOST_STALLS:
                 break
-            set_timer(SECONDS_A_CALL)
-            value = function(*arguments)
-            changed = value is None and repr(arguments) != text
-            after = f", leaving {_settled(arguments)!r}" if changed else ""
-            results.append(brief(f"{_settled(value)!r}{after}", 400))
-        except _Stalled:
+            with alarm.limit(SECONDS_A_CALL):
+                value = function(*arguments)
+                changed = value is None and repr(arguments) != text
+                after = f", leaving {_settled(arguments)!r}" if changed else ""
+                result = brief(f"{_settled(value)!r}{after}", 400)
+            results.append(result)
+        except Stalled:
             results.append("never ends")
         except (Exception, SystemExit) as error:
             results.append(f"raises {type(error).__name__}")
-        finally:
-            set_timer(0)
     return results

@@ -5,8 +5,11 @@ from __future__ import annotations
 import os
 import sys
 import threading
+from collections.abc import Mapping, Sequence
 from types import CodeType, FrameType
 from typing import Any
+
+from .messages import WantedValue
 
 LINES_A_CHECK = 100_000
 _CO_GENERATOR = 0x20
@@ -36,11 +39,12 @@ def _text(value: object) -> str:
 
 
 class Watcher:
-    def __init__(self, root: str, tests: dict[str, list[int]], wanted: Any) -> None:
+    def __init__(
+        self, root: str, tests: Mapping[str, Sequence[int]], wanted: WantedValue | None
+    ) -> None:
         self.call = ""
         """The latest call from a test into the program, with its result."""
         self.seen: list[tuple[bool, str]] = []
-        """At each visit to the wanted value's place: whether it was right, and what it was."""
         self._root = root
         self._tests = {file: set(lines) for file, lines in tests.items()}
         self._wanted = wanted
@@ -51,8 +55,8 @@ class Watcher:
         self._counts: dict[tuple[str, int], list[int]] = {}
         self._budget = LINES_A_CHECK
         self._looks: dict[CodeType, int] = {}
-        self._types: dict[str, dict[str, list[str]]] = {}
-        self._calls: dict[str, list[str]] = {}
+        self.types: dict[str, dict[str, list[str]]] = {}
+        self.calls: dict[str, list[str]] = {}
 
     def start(self) -> None:
         threading.settrace(self._on_call)
@@ -67,12 +71,12 @@ class Watcher:
         self.call = ""
         self.start()
 
-    def report(self) -> dict[str, Any]:
+    def stop(self) -> list[tuple[str, int, int, int]]:
+        """Returns each line, with how many failing and how many passing checks ran it."""
         sys.settrace(None)
         for place in self._lines:
             self._counts.setdefault(place, [0, 0])
-        lines = [[self._name(file), line, *n] for (file, line), n in self._counts.items()]
-        return {"lines": lines, "types": self._types, "calls": self._calls}
+        return [(self._name(file), line, n[0], n[1]) for (file, line), n in self._counts.items()]
 
     def _name(self, file: str) -> str:
         return file[len(self._root) :].replace(os.sep, "/")
@@ -82,8 +86,9 @@ class Watcher:
         if not code.co_filename.startswith(self._root):
             return None
         file = self._name(code.co_filename)
-        if self._wanted and [file, code.co_name] == self._wanted["function"]:
-            if self._wanted_calls == self._wanted["call"]:
+        wanted = self._wanted
+        if wanted and (file, code.co_name) == (wanted["file"], wanted["function"]):
+            if self._wanted_calls == wanted["call"]:
                 self._wanted_frame = frame
             self._wanted_calls += 1
         is_function = code.co_flags & 1 and code.co_name.isidentifier()
@@ -96,7 +101,7 @@ class Watcher:
         code = frame.f_code
         if code.co_flags & _RESUMABLE and frame.f_lineno != code.co_firstlineno:
             return
-        calls = self._calls.setdefault(f"{file}:{code.co_name}", [])
+        calls = self.calls.setdefault(f"{file}:{code.co_name}", [])
         recursive = frame.f_back is not None and frame.f_back.f_code is code
         keep = len(calls) < CALLS_KEPT and not recursive and not code.co_flags & _HAS_STARS
         if self._outermost is not None and not keep:
@@ -132,7 +137,7 @@ class Watcher:
         if self._looks.get(code, 0) >= most_looks:
             return
         self._looks[code] = self._looks.get(code, 0) + 1
-        names = self._types.setdefault(self._name(code.co_filename), {})
+        names = self.types.setdefault(self._name(code.co_filename), {})
         for name, value in list(frame.f_locals.items()):
             fields = getattr(value, "__dict__", {}) if name == "self" else {}
             for key, item in [(name, value), *((f"self.{k}", v) for k, v in fields.items())]:
@@ -142,6 +147,7 @@ class Watcher:
 
     def _look_at_wanted(self, frame: FrameType, event: str, returned: object) -> None:
         wanted = self._wanted
+        assert wanted is not None
         if event != wanted["event"] or (event == "line" and frame.f_lineno != wanted["line"]):
             return
         try:

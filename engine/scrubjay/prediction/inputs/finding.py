@@ -2,7 +2,6 @@
 
 import ast
 import itertools
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,12 +11,14 @@ from typing import Any, Literal
 
 from scrubjay.errors import Cancelled, RunError, ScrubjayError
 from scrubjay.prediction.inputs.candidates import combinations, values_for
+from scrubjay.prediction.inputs.searcher import Reply, Request, Setup
 from scrubjay.prediction.literals import read_literal, read_script
 from scrubjay.prediction.operations import Operation, OperationModel
 from scrubjay.prediction.simulation import Simulator
-from scrubjay.processes.server import TrialServer
+from scrubjay.processes.guardian import scratch_folder
+from scrubjay.processes.trials import TrialServer
 
-_SEARCHER = Path(__file__).with_name("searcher.py")
+_Server = TrialServer[Request, Reply]
 _MODEL_SHARE = 0.2
 _WARM_UP = Operation("call", "bool", (0,))
 """Asked first, so that loading the model does not use up its share of the time."""
@@ -103,7 +104,7 @@ class InputFinder:
                 left = min(start + seconds - time.monotonic(), _ROUND_SECONDS)
                 if left <= 0 or (seed and not self._values):
                     break
-                request = {"seed": seed, "seconds": left * 0.9, "start": first}
+                request = Request(seed=seed, seconds=left * 0.9, start=first)
                 reply = self._ask(server, request, left + 0.3, cancelled)
                 calls += reply.get("calls", 0)
                 # Starting over now and then gets the search out of a dead end.
@@ -120,30 +121,33 @@ class InputFinder:
             return self._confirm(server, repr(arguments), None)
 
     @contextmanager
-    def _server(self) -> Iterator[TrialServer]:
-        setup = {
-            "script": str(self._goal.script.resolve()),
-            "function": self._goal.function,
-            "returns": (self._goal.returns or "").strip(),
-            "raises": self._raises or None,
-            "values": repr([[v for v in each if _is_writable(v)] for each in self._values]),
-        }
+    def _server(self) -> Iterator[_Server]:
+        setup = Setup(
+            script=str(self._goal.script.resolve()),
+            function=self._goal.function,
+            returns=(self._goal.returns or "").strip(),
+            raises=self._raises or None,
+            values=repr([[v for v in each if _is_writable(v)] for each in self._values]),
+        )
+        job = "prediction.inputs.searcher"
         with (
-            tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-            TrialServer(_SEARCHER, Path(folder), setup=setup, python=self._python) as server,
+            scratch_folder() as folder,
+            _Server(job, folder, setup=setup, python=self._python) as server,
         ):
             yield server
 
     def _ask(
         self,
-        server: TrialServer,
-        request: dict[str, object],
+        server: _Server,
+        request: Request,
         seconds: float,
         cancelled: Callable[[], bool] | None,
-    ) -> dict[str, Any]:
+    ) -> Reply:
         if cancelled and cancelled():
             raise Cancelled
-        reply = server.run(request, seconds, cancelled).reply or {}
+        # Without fork, a fresh process for each round would load the script again each time.
+        reuse = "confirm" not in request and not server.forks
+        reply = server.run(request, seconds, cancelled, reuse).reply or Reply()
         if "problem" in reply:
             goal = self._goal
             raise RunError(
@@ -151,11 +155,9 @@ class InputFinder:
             )
         return reply
 
-    def _confirm(
-        self, server: TrialServer, text: str, cancelled: Callable[[], bool] | None
-    ) -> bool:
+    def _confirm(self, server: _Server, text: str, cancelled: Callable[[], bool] | None) -> bool:
         return bool(
-            self._ask(server, {"confirm": text}, _CONFIRM_SECONDS, cancelled).get("confirmed")
+            self._ask(server, Request(confirm=text), _CONFIRM_SECONDS, cancelled).get("confirmed")
         )
 
 

@@ -1,10 +1,7 @@
 """Runs in a limited child process: really calls the function, and breeds arguments that come close.
 
-Started by path, so it uses only the standard library of Python 3.9. Arguments travel as the text
-of a tuple of literals.
+It is a job for `processes.trials`. Arguments travel as the text of a tuple of literals.
 """
-
-# ruff: noqa: B905  Python 3.9 has no strict `zip`.
 
 from __future__ import annotations
 
@@ -12,13 +9,14 @@ import ast
 import marshal
 import os
 import random
-import signal
 import sys
 import time
 import types
-from contextlib import suppress
 from difflib import SequenceMatcher
-from typing import Any
+from typing import Any, TypedDict
+
+from ...processes.child.alarm import Alarm
+from ...processes.child.runner import Runner
 
 MOST_LINES = 3_000
 """For one call while searching. A call that is being confirmed has only the limit on time."""
@@ -27,6 +25,33 @@ FAILED = 10.0
 _SEQUENCES = (str, bytes, list, tuple)
 _ECHOES = (str, str, str.swapcase, str.lower, lambda text: text[::-1])
 """How a text may show in a result."""
+
+
+class Setup(TypedDict):
+    script: str
+    function: str
+    returns: str
+    raises: str | None
+    values: str
+    """For each parameter, a list of likely values."""
+
+
+class Request(TypedDict, total=False):
+    """Either `confirm`, or the rest for a round of search."""
+
+    confirm: str
+    seed: int
+    seconds: float
+    start: list[str]
+
+
+class Reply(TypedDict, total=False):
+    problem: str
+    """Why the function cannot be called at all."""
+    confirmed: bool
+    found: str
+    best: list[str]
+    calls: int
 
 
 class TooLong(BaseException):
@@ -60,7 +85,7 @@ def distance(got: Any, wanted: Any) -> float:
 
 
 class Target:
-    def __init__(self, function: Any, setup: dict[str, Any]) -> None:
+    def __init__(self, function: Any, setup: Setup) -> None:
         self.function = function
         self.raises = setup["raises"]
         self.wanted = None if self.raises else ast.literal_eval(setup["returns"])
@@ -243,7 +268,7 @@ class Breeder:
         return self.chance.choice((*pairs, (key, self.piece([], others)[0])))
 
 
-def search(target: Target, breeder: Breeder, request: dict[str, Any]) -> dict[str, Any]:
+def search(target: Target, breeder: Breeder, request: Request) -> Reply:
     """Keeps the closest arguments for each path through the code, so that branches get explored."""
     deadline = time.monotonic() + request["seconds"]
     best: dict[Any, tuple[float, int, tuple[Any, ...], Any]] = {}
@@ -297,7 +322,7 @@ def shrink(target: Target, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
     return arguments
 
 
-def load(script: str) -> tuple[dict[str, Any], str]:
+def load(script: str, alarm: Alarm) -> tuple[dict[str, Any], str]:
     """Import the script a statement at a time, so that a crash at its end does not matter."""
     module = types.ModuleType(os.path.splitext(os.path.basename(script))[0])
     module.__file__ = script
@@ -310,35 +335,28 @@ def load(script: str) -> tuple[dict[str, Any], str]:
     problem = ""
     for statement in statements:
         try:
-            _alarm(5.0 if isinstance(statement, (ast.Import, ast.ImportFrom)) else 1.0)
             code = compile(ast.Module([*future, statement], []), script, "exec", dont_inherit=True)
-            exec(code, vars(module))
+            imports = isinstance(statement, (ast.Import, ast.ImportFrom))
+            with alarm.limit(5.0 if imports else 1.0, waiting=True):
+                exec(code, vars(module))
         except BaseException as error:
+            alarm.stop()
             problem = problem or f"line {statement.lineno} raised {type(error).__name__}"
-        finally:
-            _alarm(0)
     return vars(module), problem
 
 
-def _interrupt(*_: object) -> None:
-    raise TooLong
-
-
-def _alarm(seconds: float) -> None:
-    with suppress(AttributeError):  # Windows has no such timer, and the parent's limit applies.
-        signal.signal(signal.SIGALRM, _interrupt)
-        signal.setitimer(signal.ITIMER_REAL, seconds)
-
-
-def main(trials: Any) -> None:
-    setup = trials.setup
-    names, problem = load(setup["script"])
-    request = trials.next()
+def main(runner: Runner[Setup, Request, Reply]) -> None:
+    setup = runner.setup
+    runner.make_way_for(os.path.dirname(setup["script"]))
+    names, problem = load(setup["script"], runner.alarm)
+    request = runner.next_request()
     if not callable(names.get(setup["function"])):
-        trials.finish({"problem": problem or "it is not defined once the script is imported"})
+        runner.finish({"problem": problem or "it is not defined once the script is imported"})
     target = Target(names[setup["function"]], setup)
     if "confirm" in request:
         score, _ = target.attempt(ast.literal_eval(request["confirm"]), traced=False)
-        trials.finish({"confirmed": score == 0})
-    breeder = Breeder(ast.literal_eval(setup["values"]), target.wanted, request["seed"])
-    trials.finish(search(target, breeder, request))
+        runner.finish({"confirmed": score == 0})
+    values = ast.literal_eval(setup["values"])
+    while True:
+        breeder = Breeder(values, target.wanted, request["seed"])
+        request = runner.carry_on(search(target, breeder, request))

@@ -15,7 +15,7 @@ from scrubjay.assistant.fixing.goals.goal import FixError, Goal
 from scrubjay.assistant.fixing.judging.checker import Checker, run_for_real
 from scrubjay.assistant.fixing.judging.outcome import Outcome
 from scrubjay.assistant.fixing.workspace.project import Project
-from scrubjay.assistant.harness.checks import PYTEST_PLUGINS_OFF
+from scrubjay.assistant.harness.pytest_plugin import PLUGINS_OFF
 from scrubjay.processes.command import Completed
 
 LEAST_STALL_SECONDS = 0.012
@@ -94,7 +94,7 @@ def _learn_from(case: Case, watched: Outcome) -> bool:
     case.loaded = [name for name in dict.fromkeys(watched.loaded) if name in case.project.sources]
     unread = [name for name in case.loaded if name not in case.protections]
     more_checks = [name for name in unread if case.protection(name).checks]
-    off = [option for name, option in PYTEST_PLUGINS_OFF.items() if name in watched.libraries]
+    off = [option for name, option in PLUGINS_OFF.items() if name in watched.libraries]
     off = [o for o in off if case.launch.module == "pytest" and o not in case.launch.words]
     case.launch = replace(case.launch, words=(*case.launch.words, *off))
     originals = _paths_into_original(case, watched)
@@ -104,7 +104,7 @@ def _learn_from(case: Case, watched: Outcome) -> bool:
         environment["PYTHONPATH"] = os.pathsep.join(paths)
         case.launch = replace(case.launch, environment=environment)
         return True
-    case.libraries = [name for name in watched.libraries if name not in PYTEST_PLUGINS_OFF]
+    case.libraries = [name for name in watched.libraries if name not in PLUGINS_OFF]
     runners = case.launch.module is None and {"unittest", "doctest"} & set(case.libraries)
     return bool(more_checks or runners or off)
 

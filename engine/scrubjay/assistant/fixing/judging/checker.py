@@ -4,18 +4,15 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
-from scrubjay.assistant import harness
 from scrubjay.assistant.fixing.case import Case
 from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, Fault, Outcome, compare_output
 from scrubjay.assistant.fixing.workspace.project import ProjectCopy, Texts
+from scrubjay.assistant.harness.messages import Reply, Request, Setup, WantedValue
 from scrubjay.navigation.source import line_map
 from scrubjay.processes.command import Completed, run_command
-from scrubjay.processes.server import CAN_FORK, TrialServer
+from scrubjay.processes.trials import CAN_FORK, TrialServer
 
-_ENTRY = Path(harness.__file__).with_name("entry.py")
 _PLACE = re.compile(r'File "([^"]+)", line (\d+)|^([^\s:]+\.py):(\d+):', re.MULTILINE)
 _EXCEPTION = re.compile(r"^(?:E +)?(?:\w+\.)*(\w*(?:Error|Exception))\b:? ?(.*)", re.MULTILINE)
 _ANY_NUMBER = 10**9
@@ -56,7 +53,7 @@ def _run_plainly(
 
 
 def _read_fault(case: Case, text: str, status: int) -> Fault:
-    found = [(a or c, int(b or d)) for a, b, c, d in _PLACE.findall(text)]
+    found = [((a or c).replace(os.sep, "/"), int(b or d)) for a, b, c, d in _PLACE.findall(text)]
     places = [place for place in found if place[0] in case.project.sources]
     kind, message = (_EXCEPTION.findall(text) or [(f"exit status {status}", "")])[-1]
     return Fault(kind, message[:300], places[-20:])
@@ -77,27 +74,28 @@ class Checker:
         self._case = case
         self._copy = ProjectCopy(case.project)
         launch = case.launch.moved(case.project.root, self._copy.root)
-        self._server = None
+        self._server: TrialServer[Request, Reply] | None = None
         if not case.uses_harness:
             return
-        setup = {
-            "root": str(self._copy.root),
-            "module": launch.module,
-            "words": launch.words,
-            "add_directory": "-m" in launch.command,
-            "input": case.goal.input,
-            "seed": case.goal.random_seed or 0,
-            "focus": focus,
-            "preload": case.libraries,
-            "precompile": case.loaded,
-            "checks": {name: [*part.checks.values()] for name, part in case.protections.items()},
-            "tests": {name: part.functions for name, part in case.protections.items()},
-        }
+        setup = Setup(
+            root=str(self._copy.root),
+            module=launch.module,
+            words=launch.words,
+            add_directory="-m" in launch.command,
+            input=case.goal.input,
+            seed=case.goal.random_seed or 0,
+            focus=focus,
+            preload=case.libraries,
+            precompile=case.loaded,
+            checks={name: [*part.checks.values()] for name, part in case.protections.items()},
+            tests={name: part.functions for name, part in case.protections.items()},
+        )
         environment = {"PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "0")}
         self._server = TrialServer(
-            _ENTRY,
+            "assistant.harness.job",
             self._copy.root,
             setup=setup,
+            scratch=self._copy.root.parent,
             python=launch.python,
             environment={**environment, **launch.environment},
             fork=fork,
@@ -122,15 +120,15 @@ class Checker:
             seconds = min(case.run_seconds, 1 + 2 * stall_seconds)
             return _run_plainly(case, self._copy, seconds, case.cancelled)[0]
         reuse = most_failures != _ANY_NUMBER and case.goal.value is None
-        request = {
-            "reuse": reuse,
-            "stall_seconds": stall_seconds,
-            "most_failures": most_failures,
-            "watch": watch,
-            "wanted": self._wanted(texts),
-            "output": watch or case.goal.output is not None,
-            "probe": probe,
-        }
+        request = Request(
+            reuse=reuse,
+            stall_seconds=stall_seconds,
+            most_failures=most_failures,
+            watch=watch,
+            wanted=self._wanted(texts),
+            output=watch or case.goal.output is not None,
+            probe=probe,
+        )
         seconds = 2 * stall_seconds + 3 * case.cpu_seconds + (3 if probe else 0.1)
         trial = self._server.run(request, seconds, case.cancelled, reuse)
         if trial.reply is None:
@@ -149,48 +147,58 @@ class Checker:
                     return replace(fault, check=lines[0].strip())
         return fault
 
-    def _wanted(self, texts: Texts) -> dict[str, object] | None:
+    def _wanted(self, texts: Texts) -> WantedValue | None:
         value = self._case.goal.value
         if value is None:
             return None
         name, line = self._case.name_of(value.file), value.line
         if name in texts:
             line = line_map(self._case.project.sources[name].text, texts[name]).get(line, line)
-        place = {"function": [name, value.function], "call": value.call, "line": line}
-        return {
-            **place,
-            "event": value.event,
-            "expression": value.expression,
-            "literal": value.literal,
-        }
+        return WantedValue(
+            file=name,
+            function=value.function,
+            call=value.call,
+            line=line,
+            event=value.event,
+            expression=value.expression,
+            literal=value.literal,
+        )
 
-    def _with_value_checked(self, reply: dict[str, Any]) -> Outcome:
+    def _with_value_checked(self, reply: Reply) -> Outcome:
         checks = list(reply["passed"])
         faults = [
-            Fault(**{**fault, "places": [tuple(place) for place in fault["places"]]})
-            for fault in reply["failures"]
+            Fault(
+                f["kind"], f["message"], [(n, at) for n, at in f["places"]], f["check"], f["call"]
+            )
+            for f in reply["failures"]
         ]
-        if value := self._case.goal.value:
-            seen = reply["seen"][value.visit :] or [(False, "never reached")]
+        watched = reply["watched"]
+        if (value := self._case.goal.value) and watched:
+            seen = watched["seen"][value.visit :] or [(False, "never reached")]
             checks.insert(0, seen[0][0])
             if not seen[0][0]:
                 place = (self._case.name_of(value.file), value.line)
                 what = value.expression or f"the result of {value.function}()"
                 message = f"{what} is {seen[0][1]}, and should be {value.literal}"
                 faults.insert(0, Fault("wrong value", message, [place]))
-        return Outcome(
-            tuple(checks),
-            tuple(faults),
-            reply["ending"] in ("ended", "raised"),
-            reply.get("output", ""),
-            reply["longest_seconds"],
-            reply.get("results", ()),
-            {(name, line): (bad, good) for name, line, bad, good in reply.get("lines", ())},
-            reply.get("types", {}),
-            reply.get("calls", {}),
-            reply.get("tests", {}),
-            reply.get("loaded", ()),
-            reply.get("libraries", {}),
+        outcome = Outcome(
+            checks=tuple(checks),
+            faults=tuple(faults),
+            complete=reply["ending"] in ("ended", "raised"),
+            output=reply["output"],
+            longest_seconds=reply["longest_seconds"],
+            results=reply["results"],
+        )
+        if watched is None:
+            return outcome
+        return replace(
+            outcome,
+            lines={(name, line): (bad, good) for name, line, bad, good in watched["lines"]},
+            types=watched["types"],
+            calls=watched["calls"],
+            tests=watched["tests"],
+            loaded=watched["loaded"],
+            libraries=watched["libraries"],
         )
 
     def close(self) -> None:

@@ -3,13 +3,13 @@
 import contextlib
 import os
 import shutil
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Self, TypeAlias
 
 from scrubjay.assistant.fixing.goals.goal import FixError
 from scrubjay.assistant.fixing.workspace.source_file import SourceFile
+from scrubjay.processes.guardian import scratch_folder
 
 Texts: TypeAlias = Mapping[str, str]
 """New text for some files, by their names within the project."""
@@ -86,8 +86,9 @@ class ProjectCopy:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._folder = tempfile.TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True)
-        self.root = Path(self._folder.name).resolve() / (project.root.name or "project")
+        self._cleanup = contextlib.ExitStack()
+        scratch = self._cleanup.enter_context(scratch_folder(_PREFIX))
+        self.root = scratch / (project.root.name or "project")
         self._edited: set[str] = set()
         try:
             for folder in project.folders:
@@ -117,7 +118,7 @@ class ProjectCopy:
         self._edited = set(texts)
 
     def close(self) -> None:
-        self._folder.cleanup()
+        self._cleanup.close()
 
     def __enter__(self) -> Self:
         return self

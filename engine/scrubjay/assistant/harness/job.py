@@ -12,40 +12,44 @@ import os
 import random
 import runpy
 import sys
-import tempfile
 import threading
 import types
 from importlib.machinery import SourceFileLoader
 from importlib.util import decode_source
 from io import open_code
-from typing import Any, NoReturn
+from typing import NoReturn
 
+from ...processes.child.alarm import Stalled
+from ...processes.child.runner import Runner
 from . import checks, probing
-from .deletions import refuse_deletions_outside
+from .messages import Ending, Reply, Request, Setup, Watched
+from .pytest_plugin import PLUGINS_OFF, PytestPlugin
 from .watching import Watcher
 
-OUTPUT_KEPT = 200_000
 RUNS_A_PROCESS = 300
-_QUIET_PYTEST = ["-p", "no:cacheprovider", "--assert=plain", "--tb=no", "--capture=no", "-qq"]
 
 
 class _Finished(KeyboardInterrupt):
     """Unwinds the program. Test runners let only this kind of exception through."""
 
 
-class Runner:
-    def __init__(self, trials: Any) -> None:
-        self._trials = trials
-        self._setup = trials.setup
+def main(runner: Runner[Setup, Request, Reply]) -> None:
+    Harness(runner).run()
+
+
+class Harness:
+    def __init__(self, runner: Runner[Setup, Request, Reply]) -> None:
+        self._runner = runner
+        self._setup = runner.setup
         self._root = os.path.join(os.path.realpath(self._setup["root"]), "")
-        self._checks = checks.Checks(self._root, lambda: self._finish("gave up"))
-        self._request: Any = None
-        self._reply: dict[str, Any] | None = None
+        self._checks = checks.Checks(self._root, runner.alarm, self._on_stall, self._give_up)
+        self._pytest: PytestPlugin | None = None
+        self._request: Request | None = None
+        self._reply: Reply | None = None
         self._own_modules: list[str] = []
         self._compiled: dict[tuple[str, bytes], types.CodeType] = {}
         self._loaded: list[str] = []
         self._known_modules: set[str] = set()
-        self._streams = [tempfile.TemporaryFile() for _ in "io"]  # noqa: SIM115
 
     def run(self) -> None:
         self._prepare()
@@ -53,7 +57,7 @@ class Runner:
         for _ in range(RUNS_A_PROCESS):
             reply = self._run_once()
             spent = any(failure["kind"] == "MemoryError" for failure in reply["failures"])
-            if spent or not self._reusable or threading.active_count() > 1:
+            if spent or threading.active_count() > 1:
                 break
             os.chdir(folder)
             sys.path[:] = path
@@ -62,20 +66,15 @@ class Runner:
             for name in self._own_modules:
                 sys.modules.pop(name, None)
             self._own_modules, self._loaded, self._reply = [], [], None
-            self._start(self._trials.carry_on(reply))
+            self._start(self._runner.carry_on(reply))
         else:
             reply = self._run_once()
-        self._trials.finish(reply)
+        self._runner.finish(reply)
 
-    @property
-    def _reusable(self) -> bool:
-        """Running the next candidate in the same process is several times faster than a fork."""
-        return bool(self._request["reuse"]) and self._setup["module"] != "pytest"
-
-    def _run_once(self) -> dict[str, Any]:
+    def _run_once(self) -> Reply:
         try:
             try:
-                self._launch(self._setup["module"], self._setup["words"])
+                self._launch(self._setup["module"], list(self._setup["words"]))
                 self._exit(0)
             except SystemExit as error:
                 self._exit(error.code or 0)
@@ -87,7 +86,7 @@ class Runner:
                 self._checks.note(self._checks.describe(error))
                 self._finish("raised")
         except _Finished:
-            checks.set_timer(0)
+            self._runner.alarm.stop()
         assert self._reply is not None
         return self._reply
 
@@ -103,14 +102,10 @@ class Runner:
             self._checks.follow_doctest()
         if setup["module"] != "pytest" and "unittest" in (setup["module"], *setup["preload"]):
             self._checks.follow_unittest(setup["focus"])
-        self._streams[0].write(setup["input"].encode("utf-8", "replace"))
-        self._streams[0].flush()
+        self._runner.give_input(setup["input"])
         setattr(builtins, checks.NAME, self._checks)
         self._hook_loader()
-        refuse_deletions_outside(os.path.dirname(self._setup["root"]))
-        for entry in os.listdir(self._root):  # The project's own `token.py` is not ours to hide.
-            if entry.endswith(".py") and entry[:-3] not in ("os", "io", "abc", "site", "stat"):
-                sys.modules.pop(entry[:-3], None)
+        self._runner.make_way_for(self._root)
 
     def _hook_loader(self) -> None:
         original = SourceFileLoader.get_code
@@ -143,92 +138,111 @@ class Runner:
 
     def _launch(self, module: str | None, words: list[str]) -> None:
         if module is None:
-            path = os.path.realpath(words[0])
-            main = sys.modules["__main__"] = types.ModuleType("__main__")
-            main.__file__ = path
-            sys.argv = words
-            sys.path.insert(0, os.path.dirname(path))
-            exec(self._load(path), vars(main))
+            names = self._runner.new_main(words[0], words[1:])
+            exec(self._load(names["__file__"]), names)
             return
         sys.argv = [module, *words]
         if self._setup["add_directory"]:
             sys.path.insert(0, os.getcwd())
         if module == "pytest":
-            pytest = importlib.import_module("pytest")
-            words = [word for word in words if word not in ("-x", "--exitfirst")]
-            plugin = checks.PytestPlugin(self._checks, self._exit, self._setup["focus"])
-            sys.exit(int(pytest.main([*_QUIET_PYTEST, *words], [plugin])))
+            self._pytest = PytestPlugin(self._checks, self._note_exit, self._setup["focus"])
+            self._note_exit(self._pytest.run(words))
+            raise _Finished
         if module == "doctest":
             sys.exit(importlib.import_module("doctest")._test())
         runpy.run_module(module, run_name="__main__", alter_sys=True)
 
-    def _begin(self) -> None:
-        if self._request is not None:
-            return
-        self._known_modules = set(sys.modules)
-        self._start(self._trials.next())
+    def _begin(self) -> Request:
+        if self._request is None:
+            self._known_modules = set(sys.modules)
+            return self._start(self._runner.next_request())
+        return self._request
 
-    def _start(self, request: Any) -> None:
+    def _start(self, request: Request) -> Request:
         self._request = request
-        with contextlib.suppress(OSError, ValueError):
-            sys.stdout.flush()
-        if os.fstat(self._streams[1].fileno()).st_size:
-            self._streams[1].truncate(0)
-        for number, stream in enumerate(self._streams):
-            os.lseek(stream.fileno(), 0, os.SEEK_SET)
-            os.dup2(stream.fileno(), number)
-        if self._setup["input"]:
-            sys.stdin = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
         random.seed(self._setup["seed"])
-        checks.on_timer(self._on_stall)
         self._checks.begin(request["stall_seconds"], request["most_failures"])
         if request["watch"] or request["wanted"]:
             self._checks.watcher = Watcher(self._root, self._setup["tests"], request["wanted"])
             self._checks.watcher.start()
+        return request
 
-    def _on_stall(self, _: int, frame: types.FrameType | None) -> None:
+    def _on_stall(self, frame: types.FrameType | None) -> None:
+        self._runner.alarm.stop()
+        if self._reply is not None:  # It is stuck again, on its way out.
+            self._runner.finish(self._reply)
         places: list[tuple[str, int]] = []
         while frame is not None:
             places.insert(0, (frame.f_code.co_filename, frame.f_lineno))
             frame = frame.f_back
         self._checks.note(self._checks.failure("never ends", "", places))
-        self._finish("stalled")
+        if self._pytest is None:
+            self._finish("stalled")
+        self._conclude("stalled")
+        raise Stalled  # pytest takes it for the test's failure, and so tears down its fixtures.
+
+    def _give_up(self) -> None:
+        if self._pytest is None:
+            self._finish("gave up")
+        self._conclude("gave up")
 
     def _exit(self, status: object) -> NoReturn:
+        self._note_exit(status)
+        raise _Finished
+
+    def _note_exit(self, status: object) -> None:
         self._begin()
         self._checks.lap()
         if status != 0 and all(self._checks.passed):
             self._checks.note(self._checks.failure("SystemExit", str(status), []))
-        self._finish("ended")
+        self._conclude("ended")
 
-    def _finish(self, ending: str) -> NoReturn:
-        if self._reply is not None:  # The program caught `_Finished`.
-            self._trials.finish(self._reply)
-        checks.set_timer(0)
-        request, watcher = self._request, self._checks.watcher
-        reply: dict[str, Any] = {
-            "ending": ending,
-            "passed": self._checks.passed[:],
-            "failures": self._checks.failures[:],
-            "longest_seconds": self._checks.longest_seconds,
-        }
-        if watcher:
-            reply.update(watcher.report(), seen=watcher.seen, loaded=self._loaded)
-            reply.update(libraries=self._libraries(), tests=self._checks.tests)
-        if request["output"]:
-            with contextlib.suppress(Exception):
-                sys.stdout.flush()
-            os.lseek(self._streams[1].fileno(), 0, os.SEEK_SET)
-            output = os.read(self._streams[1].fileno(), OUTPUT_KEPT)
-            reply["output"] = output.decode("utf-8", "replace")
+    def _finish(self, ending: Ending) -> NoReturn:
+        self._conclude(ending)
+        raise _Finished
+
+    def _conclude(self, ending: Ending) -> None:
+        """Make the reply. It returns only if the process is to serve again, once it has unwound."""
+        runner, request = self._runner, self._begin()
+        if self._reply is not None:
+            if self._pytest is None:  # The program caught `_Finished`.
+                runner.finish(self._reply)
+            return
+        runner.alarm.stop()
+        reply = Reply(
+            ending=ending,
+            passed=self._checks.passed[:],
+            failures=self._checks.failures[:],
+            longest_seconds=self._checks.longest_seconds,
+            watched=self._watched(),
+            output=runner.output() if request["output"] else "",
+            results=[],
+        )
         if request["probe"]:
             file, name, inputs = request["probe"]
-            reply["results"] = probing.probe(os.path.normpath(self._root + file), name, inputs)
-        if not self._reusable:
-            self._trials.finish(reply)
+            path = os.path.normpath(self._root + file)
+            reply["results"] = probing.probe(path, name, inputs, runner.alarm)
+        # Running again in this process is quicker than a fork, unless pytest must start again.
+        if not request["reuse"] or (self._pytest and runner.forks):
+            runner.finish(reply)
         self._reply = reply
-        checks.set_timer(request["stall_seconds"])
-        raise _Finished
+        if self._pytest:
+            self._pytest.stop()
+        runner.alarm.start(1.0 if self._pytest else request["stall_seconds"], self._on_stall)
+
+    def _watched(self) -> Watched | None:
+        watcher, self._checks.watcher = self._checks.watcher, None
+        if watcher is None:
+            return None
+        return Watched(
+            lines=watcher.stop(),
+            types=watcher.types,
+            calls=watcher.calls,
+            seen=watcher.seen,
+            tests=self._checks.tests,
+            loaded=self._loaded,
+            libraries=self._libraries(),
+        )
 
     def _libraries(self) -> dict[str, str]:
         """The modules that the project imported from elsewhere, and their files."""
@@ -236,7 +250,7 @@ class Runner:
         return {
             name: file
             for name, file in files.items()
-            if (name not in self._known_modules or name in checks.PYTEST_PLUGINS_OFF)
+            if (name not in self._known_modules or name in PLUGINS_OFF)
             and isinstance(file, str)
             and not os.path.realpath(file).startswith(self._root)
         }

@@ -1,0 +1,70 @@
+"""Running pytest for the harness, with each test as a check."""
+
+from __future__ import annotations
+
+import importlib
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from .checks import Checks
+
+PLUGINS_OFF = {"pytest_cov": "--no-cov", "xdist": "-n0"}
+"""These take over tracing, or run the tests in other processes. Only confirming uses them."""
+_QUIET = ["-p", "no:cacheprovider", "--assert=plain", "--tb=no", "--capture=no", "-qq"]
+
+
+class PytestPlugin:
+    def __init__(self, checks: Checks, finish: Callable[[int], None], focus: Sequence[str]) -> None:
+        self._checks = checks
+        self._finish = finish
+        self._focus = focus
+        self._files = {os.path.basename(test.partition("::")[0]) for test in focus}
+        self._session: Any = None
+        self._stopped = False
+
+    def run(self, words: Sequence[str]) -> int:
+        pytest = importlib.import_module("pytest")
+        words = [word for word in words if word not in ("-x", "--exitfirst")]
+        return int(pytest.main([*_QUIET, *words], [self]))
+
+    def stop(self) -> None:
+        """Have pytest wind up by itself, so that it can be run again in this process."""
+        self._stopped = True
+        if self._session is not None:
+            self._session.shouldfail = "The outcome is known"
+
+    def pytest_sessionstart(self, session: Any) -> None:
+        self._session = session
+
+    def pytest_ignore_collect(self, collection_path: Any) -> bool | None:
+        name = collection_path.name
+        unwanted = name.endswith(".py") and name != "__init__.py" and name not in self._files
+        return True if self._focus and unwanted else None
+
+    def pytest_pycollect_makeitem(self, name: str) -> list[object] | None:
+        return [] if self._focus and not any(f"::{name}" in t for t in self._focus) else None
+
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        if self._focus:
+            wanted = (item for item in items if item.nodeid in self._focus)
+            items[:] = sorted(wanted, key=lambda item: self._focus.index(item.nodeid))
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self._checks.test = nodeid
+
+    def pytest_runtest_makereport(self, item: Any, call: Any) -> None:
+        # Describing a failure is most of pytest's time, and we have no use for its description.
+        item.repr_failure = lambda *_, **__: ""
+
+    def pytest_exception_interact(self, call: Any) -> None:
+        error = call.excinfo.value
+        if not self._stopped:
+            self._checks.add(self._checks.describe(error.__cause__ or error))
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        if report.when == "call" and report.passed and not self._stopped:
+            self._checks.add(None)
+
+    def pytest_sessionfinish(self, exitstatus: int) -> None:
+        self._finish(int(exitstatus))
