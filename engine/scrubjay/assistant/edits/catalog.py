@@ -9,8 +9,8 @@ from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.formatting import formatting_edits
 from scrubjay.assistant.edits.insertions import insertion_edits
 from scrubjay.assistant.edits.loops import loop_edits
-from scrubjay.assistant.edits.operands import operand_edits
-from scrubjay.assistant.edits.operators import operator_edits
+from scrubjay.assistant.edits.operands import WRONG_CONSTANT, operand_edits
+from scrubjay.assistant.edits.operators import WRONG_OPERATOR, operator_edits
 from scrubjay.assistant.edits.parsed import Parsed, parse
 from scrubjay.assistant.edits.scope import Scope, Types, scopes
 from scrubjay.assistant.edits.statements import statement_edits
@@ -42,6 +42,13 @@ def small_edits(text: str, lines: Container[int], types: Types) -> Iterator[Edit
                     for edit in kind(scope, node):
                         if edit.text != text[edit.start : edit.end]:
                             yield edit
+
+
+def only_hides(edit: Edit, failures: set[str]) -> bool:
+    """Multiplying never divides by zero, but that is no reason to multiply."""
+    arithmetic = not failures.isdisjoint(("ZeroDivisionError", "TypeError", "ValueError"))
+    guess = edit.why == WRONG_CONSTANT and "never ends" not in failures
+    return edit.removes or guess or (arithmetic and edit.why == WRONG_OPERATOR and not edit.cures)
 
 
 def _is_editable(scope: Scope, node: ast.AST) -> bool:

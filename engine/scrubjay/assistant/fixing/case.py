@@ -60,13 +60,17 @@ class Case:
         if name in self.protections and not (texts and name in texts):
             return self.protections[name]
         text = self.project.text(name, texts or {})
-        found = protection(text, self.is_test_file(name), self.project, self.exit_is_verdict)
+        found = protection(
+            text, self.is_test_file(name), self.project.sources, self.exit_is_verdict
+        )
         if not (texts and name in texts):
             self.protections[name] = found
         return found
 
     def is_test_file(self, name: str) -> bool:
-        return is_test_file(name, self.goal.name, self.goal.test or "", self.project)
+        sources = self.project.sources
+        text = sources[name].text if name in sources else ""
+        return is_test_file(name, text, self.goal.name, self.goal.test or "", sources)
 
     def name_of(self, path: Path) -> str:
         path = path.resolve()

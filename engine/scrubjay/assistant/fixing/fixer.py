@@ -12,8 +12,9 @@ from typing import Literal, TypeAlias
 
 from scrubjay.assistant.fixing.case import Candidate, Case
 from scrubjay.assistant.fixing.diagnosis.baseline import open_case
+from scrubjay.assistant.fixing.diagnosis.clues import Clues
 from scrubjay.assistant.fixing.diagnosis.evidence import Evidence, read_clues
-from scrubjay.assistant.fixing.diagnosis.suspects import Clues, Suspect, rank_suspects, with_trials
+from scrubjay.assistant.fixing.diagnosis.suspects import Suspect, rank_suspects, with_trials
 from scrubjay.assistant.fixing.goals.goal import FixError, Goal
 from scrubjay.assistant.fixing.judging.checker import Checker
 from scrubjay.assistant.fixing.judging.outcome import Outcome

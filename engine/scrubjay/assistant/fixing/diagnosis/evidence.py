@@ -3,16 +3,16 @@
 import itertools
 import re
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from threading import Event, Thread
 
-from scrubjay.assistant.explaining.mistakes import find_mistakes
 from scrubjay.assistant.fixing.case import Case
-from scrubjay.assistant.fixing.diagnosis.suspects import Clues
-from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, Fault, Line, compare_output
+from scrubjay.assistant.fixing.diagnosis.clues import Clues, clues_at
+from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, Fault, compare_output
 from scrubjay.assistant.fixing.workspace.project import ProjectCopy, Texts
 from scrubjay.errors import Cancelled, ScrubjayError
-from scrubjay.navigation.origins import Origin, line_inputs, origin, returned_origin, trail
+from scrubjay.navigation.origins import Origin, line_inputs, origin, returned_origin
 from scrubjay.navigation.places import find_place
 from scrubjay.navigation.scanning import Monitor
 from scrubjay.recording.capture.run import Run
@@ -20,7 +20,6 @@ from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import Limits, RunSettings
 
 MOST_STEPS = 100_000
-_TRAIL = 80
 _LEAST_SECONDS = 4.0
 """A slow recording may take this long, or an eighth of the budget. The search needs the rest."""
 
@@ -122,20 +121,14 @@ def _first_wrong_output(recording: Recording, wanted: str) -> int:
 
 
 def read_clues(case: Case, evidence: Evidence, monitor: Monitor) -> Clues:
-    distances: dict[Line, int] = {}
-    mistakes: dict[Line, str] = {}
     cut_short = evidence.recording.ending.outcome == "limit" and not case.before.stalled
     if cut_short and evidence.step == len(evidence.recording) - 1:
         return Clues()
-    try:
-        for mistake in find_mistakes(evidence.recording, evidence.step, monitor):
-            mistakes[evidence.name_of(mistake.file), mistake.line] = mistake.name
-        for distance, item in trail(_bad_origins(case, evidence, monitor), _TRAIL):
-            distances.setdefault((evidence.name_of(item.file), item.line), distance)
-    except Cancelled:
-        if case.cancelled():
-            raise
-    return Clues(distances, mistakes)
+    origins = partial(_bad_origins, case, evidence, monitor)
+    clues = clues_at(evidence.recording, evidence.step, origins, monitor, evidence.name_of)
+    if case.cancelled():
+        raise Cancelled
+    return clues
 
 
 def _bad_origins(case: Case, evidence: Evidence, monitor: Monitor) -> list[Origin]:

@@ -3,12 +3,13 @@
 import ast
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from scrubjay.assistant.edits.parsed import lines_of, parse
 from scrubjay.assistant.fixing.case import Case
+from scrubjay.assistant.fixing.diagnosis.clues import Clues
 from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, Line, Outcome
 from scrubjay.assistant.fixing.workspace.project import Texts
 
@@ -26,15 +27,6 @@ class Suspect:
     reasons: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Clues:
-    """What the recording of the failing run adds to which lines ran."""
-
-    distances: Mapping[Line, int] = field(default_factory=dict)
-    """Lines that the bad value was computed from, and how many moves back each is."""
-    mistakes: Mapping[Line, str] = field(default_factory=dict)
-
-
 def rank_suspects(
     case: Case, outcome: Outcome, clues: Clues, texts: Texts | None = None
 ) -> list[Suspect]:
@@ -46,13 +38,27 @@ def rank_suspects(
         others = [name for name in case.project.sources if name not in files]
         files += sorted(others, key=lambda name: name != case.goal.name)[:_MOST_UNWATCHED_FILES]
     script = [] if case.launch.module else [PurePath(word).name for word in case.launch.words[:1]]
+    sources = {name: case.project.text(name, texts) for name in files}
+    editable = {name: case.editable_lines(name, texts) for name in files}
+    return rank_lines(sources, editable, outcome, clues, script)
+
+
+def rank_lines(
+    texts: Mapping[str, str],
+    editable: Mapping[str, Iterable[int]],
+    outcome: Outcome,
+    clues: Clues,
+    script: Container[str],
+) -> list[Suspect]:
+    """`script` holds the name, without its folder, of the file that was run and not imported."""
+    watched = any(name in editable for name, _ in outcome.lines)
     suspects = []
-    for name in files:
-        text = case.project.text(name, texts)
+    for name, numbers in editable.items():
+        text = texts[name]
         lines = text.split("\n")
         shape = _Shape(text)
         is_imported = PurePath(name).name not in script
-        for line in case.editable_lines(name, texts):
+        for line in numbers:
             counts = [outcome.lines.get((name, n)) for n in shape.statement_lines(line)]
             ran_by = max((c for c in counts if c), default=None if watched else (0, 0))
             on_import = is_imported and line not in shape.in_functions

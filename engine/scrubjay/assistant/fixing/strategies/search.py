@@ -9,15 +9,14 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
-from scrubjay.assistant.edits.catalog import small_edits
+from scrubjay.assistant.edits.catalog import only_hides, small_edits
 from scrubjay.assistant.edits.edit import Edit
-from scrubjay.assistant.edits.operands import WRONG_CONSTANT
-from scrubjay.assistant.edits.operators import WRONG_OPERATOR
 from scrubjay.assistant.fixing.case import Candidate, Case
-from scrubjay.assistant.fixing.diagnosis.suspects import Clues, Suspect, rank_suspects
+from scrubjay.assistant.fixing.diagnosis.clues import Clues
+from scrubjay.assistant.fixing.diagnosis.suspects import Suspect, rank_suspects
 from scrubjay.assistant.fixing.judging.checker import Checker
 from scrubjay.assistant.fixing.judging.guards import inputs_and_alarms
-from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, Line, Outcome
+from scrubjay.assistant.fixing.judging.outcome import Line, Outcome
 from scrubjay.errors import Cancelled
 
 MOST_EDITS = 3
@@ -179,7 +178,7 @@ class Search:
                 cost = edit.cost / 2 if edit.cures in kinds else edit.cost
                 if not self._judged:
                     touches = any(a <= edit.start and edit.end <= b for a, b in fixed)
-                    if touches or cost > _UNJUDGED_CEILING or _only_hides(edit, kinds):
+                    if touches or cost > _UNJUDGED_CEILING or only_hides(edit, kinds):
                         continue
                     cost += 0 if edit.cures in kinds else 1.5
                 if edit.line not in protected:
@@ -254,13 +253,6 @@ class Search:
         alike = self._alike[effect] = self._alike.get(effect, 0) + 1
         priority += 0.7 * math.log(alike)
         self._push(priority + 1, _Start(candidate, outcome, priority))
-
-
-def _only_hides(edit: Edit, failures: set[str]) -> bool:
-    """Multiplying never divides by zero, but that is no reason to multiply."""
-    arithmetic = not failures.isdisjoint(("ZeroDivisionError", "TypeError", "ValueError"))
-    guess = edit.why == WRONG_CONSTANT and NEVER_ENDS not in failures
-    return edit.removes or guess or (arithmetic and edit.why == WRONG_OPERATOR and not edit.cures)
 
 
 def _moved_on(outcome: Outcome, parent: Outcome) -> bool:

@@ -3,12 +3,12 @@
 import ast
 import builtins
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from scrubjay.assistant.edits.parsed import Parsed, is_docstring, lines_of, parse
 from scrubjay.assistant.edits.scope import Function, called_name, names_in, own_nodes
-from scrubjay.assistant.fixing.workspace.project import Project
 
 _TEST_FILE = re.compile(r"(.*/)?(tests?/.*|(tests?|conftest|tests?_[^/]*|[^/]*_tests?)\.py)")
 _TEST_NAME = re.compile(r"_*(test(?:s?$|s?_|[A-Z\d])|self_?test)|.*_tests?$")
@@ -28,17 +28,20 @@ class Protection:
     """Whether anything here checks a result."""
 
 
-def is_test_file(name: str, script: str, command: str, project: Project) -> bool:
-    """A script that is called `test.py`, and stands alone, may be anyone's first program."""
+def is_test_file(name: str, text: str, script: str, command: str, project: Iterable[str]) -> bool:
+    """A script that is called `test.py`, and stands alone, may be anyone's first program.
+
+    `project` is the names of all the files.
+    """
     named = re.search(rf"(?<![\w.-]){re.escape(PurePosixPath(name).name)}\b", command)
     if name != script:
         return bool(_TEST_FILE.fullmatch(name) or named)
-    tree = parse(project.sources[name].text)
+    tree = parse(text)
     return bool(tree and _TEST_FILE.fullmatch(name) and _imports_project(tree, project))
 
 
-def _imports_project(tree: ast.Module, project: Project) -> bool:
-    own = {part.removesuffix(".py") for name in project.sources for part in name.split("/")}
+def _imports_project(tree: ast.Module, project: Iterable[str]) -> bool:
+    own = {part.removesuffix(".py") for name in project for part in name.split("/")}
     modules = [n.module or "" for n in ast.walk(tree) if isinstance(n, ast.ImportFrom)]
     modules += [a.name for n in ast.walk(tree) if isinstance(n, ast.Import) for a in n.names]
     return any(module.partition(".")[0] in own for module in modules)
@@ -105,7 +108,7 @@ def _is_test(node: ast.AST) -> bool:
     return bool(checks) and (bool(_DRIVER_NAME.match(node.name)) or checks >= others)
 
 
-def protection(text: str, whole: bool, project: Project, exit_is_verdict: bool) -> Protection:
+def protection(text: str, whole: bool, project: Iterable[str], exit_is_verdict: bool) -> Protection:
     found = Protection(set(range(1, text.count("\n") + 2)) if whole else set())
     tree = parse(text)
     if tree is None:
