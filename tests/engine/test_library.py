@@ -61,7 +61,8 @@ def test_a_module_gets_its_arguments_input_seed_and_limit(tmp_path):
 def test_a_language_model_predicts_too(marks):
     with scrubjay.record(marks, to="run.jay") as run, load_predictor(smollm()) as model:
         guess = run[1].predict(model)
-        assert guess.actual.index == 2 and (guess.event or guess.reason)
+        assert (guess.actual.index, guess.event, guess.reason) == (2, "line", "")
+        assert 0 < guess.confidence < 1
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,8 @@ from pygments.lexers.python import PythonLexer
 from pygments.token import Token, is_token_subtype
 
 from scrubjay.export.extract import Blanker, Extract, TooLong
-from scrubjay.lessons.drawing import drawing_of
 from scrubjay.monitor import UNWATCHED, Monitor
+from scrubjay.navigation.drawing import drawing_of
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame, State
 

@@ -12,7 +12,7 @@ from scrubjay.source.line_map import line_map
 _STRING_OR_COMMENT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|#.*""")
 
 
-class Loose(Exception):
+class DoesNotFit(Exception):
     """A part no longer fits the program or its run. `field` names what to mend."""
 
     def __init__(self, field: str, message: str) -> None:
@@ -29,32 +29,32 @@ class Spot:
 def locate(anchor: Anchor, sources: Mapping[str, str], field: str = "at") -> Spot:
     spots = spots_with(anchor.text, sources)
     if not spots:
-        raise Loose(field, f"This came loose: {_not_found(anchor.text, sources)}")
+        raise DoesNotFit(field, f"This came loose: {_not_found(anchor.text, sources)}")
     if anchor.match is None and len(spots) > 1:
         numbers = " and ".join(str(spot.line) for spot in spots[:5])
-        raise Loose(
+        raise DoesNotFit(
             field,
             f"“{anchor.text}” is on lines {numbers} of the program. Add “match: 1” for the "
             "first of them, “match: 2” for the second.",
         )
     if (anchor.match or 1) > len(spots):
-        raise Loose(
+        raise DoesNotFit(
             "match", f"This came loose: only {len(spots)} of the lines are “{anchor.text}”."
         )
     return spots[(anchor.match or 1) - 1]
 
 
 def spots_with(text: str, sources: Mapping[str, str]) -> list[Spot]:
-    wanted = essence(text)
+    wanted = bare_code(text)
     return [
         Spot(name, number)
         for name, source in sources.items()
         for number, line in enumerate(source.split("\n"), 1)
-        if wanted and essence(line) == wanted
+        if wanted and bare_code(line) == wanted
     ]
 
 
-def essence(line: str) -> str:
+def bare_code(line: str) -> str:
     """A line without its spacing, its comment, its kind of quotes and its last colon."""
     code = _STRING_OR_COMMENT.sub(lambda found: found[1] or "", straighten(line))
     return re.sub(r"\s", "", code).replace('"', "'").removesuffix(":")
@@ -77,7 +77,7 @@ def with_program(lesson: Lesson, files: tuple[ProgramFile, ...]) -> Lesson:
             return anchor
         try:
             spot = locate(anchor, old)
-        except Loose:
+        except DoesNotFit:
             return anchor
         if line := moves.get(spot.file, {}).get(spot.line):
             return anchor_for(Spot(spot.file, line), new, anchor.visit)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from scrubjay.lessons.anchors import Loose, essence
+from scrubjay.lessons.anchors import DoesNotFit, bare_code
 from scrubjay.lessons.check_job import NEVER_FINISHED, Reply, Request, Setup
 from scrubjay.lessons.lesson import Lesson, Part
 from scrubjay.processes.guardian import scratch_folder
@@ -77,7 +77,7 @@ def run_checks(
 
 
 def solved(part: Part, sources: Mapping[str, str]) -> dict[str, str]:
-    """The program with the part's solution put in. Raises `Loose` if that does not fit."""
+    """The program with the part's solution put in. Raises `DoesNotFit` if that does not fit."""
     files = {name: text.split("\n") for name, text in sources.items()}
     for hunk in re.findall(r"(?:^-.*\n)+(?:^\+.*\n)*", part.solution, re.MULTILINE) or [""]:
         old = [line[1:] for line in hunk.splitlines() if line.startswith("-")]
@@ -87,10 +87,10 @@ def solved(part: Part, sources: Mapping[str, str]) -> dict[str, str]:
             for lines in files.values()
             for start in range(len(lines))
             if old
-            and list(map(essence, lines[start : start + len(old)])) == list(map(essence, old))
+            and list(map(bare_code, lines[start : start + len(old)])) == list(map(bare_code, old))
         ]
         if len(places) != 1:
-            raise Loose(
+            raise DoesNotFit(
                 "solution",
                 "The lines that start with - must be in the program exactly once. Put the lines "
                 "that replace them below, starting with +.",

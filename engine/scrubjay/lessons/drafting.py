@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import PurePath
 
-from scrubjay.lessons.anchors import Loose
+from scrubjay.lessons.anchors import DoesNotFit
 from scrubjay.lessons.lesson import Lesson, LessonError, Part, ProgramFile
 from scrubjay.lessons.quiz import make_quiz
 from scrubjay.lessons.reading import parse_lesson
@@ -37,6 +37,6 @@ def draft_questions(lesson: Lesson, recording: Recording) -> tuple[Part, ...]:
     for task in make_quiz(recording):
         try:
             parts.append(replace(task.part, at=anchor_at(recording, task.step, lesson)))
-        except Loose:
+        except DoesNotFit:
             continue
     return tuple(parts)

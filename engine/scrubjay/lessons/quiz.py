@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scrubjay.lessons.anchors import Loose
+from scrubjay.lessons.anchors import DoesNotFit
 from scrubjay.lessons.lesson import Anchor, LessonError, Part
 from scrubjay.lessons.literals import NotALiteral, read_literal
 from scrubjay.lessons.tasks import Task, line_end, next_line_step, printed, set_task
@@ -178,7 +178,7 @@ def _fair_task(recording: Recording, candidate: _Candidate) -> Task | None:
         task = set_task(candidate.part, recording, candidate.index, {})
         if task.part.kind in ("value", "result"):
             read_literal(task.truth[0])
-    except (Loose, NotALiteral):
+    except (DoesNotFit, NotALiteral):
         return None
     elsewhere = task.file and task.file != recording.step(task.step).file
     return None if elsewhere or len(task.truth[0]) > _LONGEST_ANSWER else task

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from scrubjay.interpreters import default_python
-from scrubjay.lessons.anchors import Loose, locate, spots_with
+from scrubjay.lessons.anchors import DoesNotFit, locate, spots_with
 from scrubjay.lessons.checks import run_checks, solved, split_check
 from scrubjay.lessons.lesson import END, START, Lesson, Part, Problem, ProgramFile
 from scrubjay.lessons.running import trial_run, unpack
@@ -25,8 +25,8 @@ def review_text(lesson: Lesson) -> list[Problem]:
                     locate(fault, lesson.sources, "answer")
             if part.solution:
                 solved(part, lesson.sources)
-        except Loose as loose:
-            problems.append(Problem(part.line_of(loose.field), str(loose)))
+        except DoesNotFit as misfit:
+            problems.append(Problem(part.line_of(misfit.field), str(misfit)))
         problems += check_syntax(part)
     if not lesson.parts:
         problems.append(Problem(0, "It has no parts yet. Add one, such as “## value”.", False))
@@ -91,7 +91,7 @@ def _try_fix(
     if part.solution:
         try:
             sources = solved(part, lesson.sources)
-        except Loose:
+        except DoesNotFit:
             return
         files = tuple(ProgramFile(name, text) for name, text in sources.items())
         unpack(replace(lesson, files=files), folder)

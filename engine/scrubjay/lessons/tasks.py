@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from scrubjay.lessons.anchors import Loose, Spot, anchor_for, locate, spots_with
+from scrubjay.lessons.anchors import DoesNotFit, Spot, anchor_for, locate, spots_with
 from scrubjay.lessons.lesson import END, LAST, PREDICTIONS, START, Anchor, Lesson, Part, Problem
 from scrubjay.lessons.running import recorded_names
 from scrubjay.navigation.expressions import Expression, ExpressionError
@@ -46,8 +46,8 @@ def set_lesson(lesson: Lesson, recording: Recording) -> tuple[list[Task | None],
         try:
             step = find_step(part.at, lesson, recording) if part.at else step
             task = set_task(part, recording, step, lesson.sources)
-        except Loose as loose:
-            problems.append(Problem(part.line_of(loose.field), str(loose)))
+        except DoesNotFit as misfit:
+            problems.append(Problem(part.line_of(misfit.field), str(misfit)))
             tasks.append(None)
         else:
             tasks.append(task)
@@ -57,7 +57,7 @@ def set_lesson(lesson: Lesson, recording: Recording) -> tuple[list[Task | None],
 
 def find_step(anchor: Anchor, lesson: Lesson, recording: Recording) -> int:
     if not len(recording):
-        raise Loose("at", f"The program did not run. {recording.ending.reason}")
+        raise DoesNotFit("at", f"The program did not run. {recording.ending.reason}")
     if anchor.text == START:
         return min(1, len(recording) - 1)
     if anchor.text == END:
@@ -66,10 +66,10 @@ def find_step(anchor: Anchor, lesson: Lesson, recording: Recording) -> int:
     spot = locate(anchor, lesson.sources)
     runs = line_runs(recording, recorded_names(recording).get(spot.file, ""), spot.line)
     if not len(runs):
-        raise Loose("at", f"“{anchor.text}” never runs.")
+        raise DoesNotFit("at", f"“{anchor.text}” never runs.")
     if anchor.visit > len(runs):
         times = "once" if len(runs) == 1 else f"{len(runs)} times"
-        raise Loose(
+        raise DoesNotFit(
             "visit", f"“{anchor.text}” runs only {times}, so there is no visit {anchor.visit}."
         )
     return int(runs[-1 if anchor.visit == LAST else anchor.visit - 1])
@@ -84,13 +84,13 @@ def anchor_at(recording: Recording, index: int, lesson: Lesson) -> Anchor:
         step = recording.step(next_line_step(recording, step.index) or step.index)
     names = {path: name for name, path in recorded_names(recording).items()}
     if step.event != "line" or names.get(step.file) not in lesson.sources:
-        raise Loose("at", "Go to a line of the lesson's own program first.")
+        raise DoesNotFit("at", "Go to a line of the lesson's own program first.")
     visit = int(line_runs(recording, step.file, step.line).searchsorted(step.index)) + 1
     return anchor_for(Spot(names[step.file], step.line), lesson.sources, visit)
 
 
 def set_task(part: Part, recording: Recording, index: int, sources: Mapping[str, str]) -> Task:
-    """Raises `Loose` if the run has no answer to the question."""
+    """Raises `DoesNotFit` if the run has no answer to the question."""
     task = Task(part, index, index)
     if part.kind == "fault":
         return _fault(task, recording, sources)
@@ -99,10 +99,10 @@ def set_task(part: Part, recording: Recording, index: int, sources: Mapping[str,
     if part.kind == "read":
         return task
     if recording.step(index).event != "line":
-        raise Loose("at", "A prediction needs a line that is about to run.")
+        raise DoesNotFit("at", "A prediction needs a line that is about to run.")
     task = _PREDICTIONS[part.kind](task, recording)
     if any(len(text) > LONGEST_ANSWER for text in task.truth):
-        raise Loose("of", "The answer is too long to type. Ask about a part of it.")
+        raise DoesNotFit("of", "The answer is too long to type. Ask about a part of it.")
     return task
 
 
@@ -137,7 +137,7 @@ def _awaits(recording: Recording, index: int) -> bool:
 def _end(recording: Recording, index: int) -> int:
     end = line_end(recording, index)
     if end is None:
-        raise Loose("at", "The run ends before this line has finished.")
+        raise DoesNotFit("at", "The run ends before this line has finished.")
     return end
 
 
@@ -145,16 +145,18 @@ def _text_of(expression: str, recording: Recording, index: int) -> str:
     try:
         text = Expression(expression).text_at(recording.state(index))
     except ExpressionError as error:
-        raise Loose("of", f"The run has no answer: {error}") from None
+        raise DoesNotFit("of", f"The run has no answer: {error}") from None
     if " at 0x" in text or text.endswith("(possibly stale)"):
-        raise Loose("of", f"{expression} is {text}, which nobody could predict. Ask about a part.")
+        raise DoesNotFit(
+            "of", f"{expression} is {text}, which nobody could predict. Ask about a part."
+        )
     return text
 
 
 def _next_line(task: Task, recording: Recording) -> Task:
     after = next_line_step(recording, task.step)
     if after is None:
-        raise Loose("at", "No line runs after this one.")
+        raise DoesNotFit("at", "No line runs after this one.")
     here, there = recording.step(task.step), recording.step(after)
     question = f"Line {here.line} is about to run. Which line runs after it?"
     return replace(task, reveal=after, question=question, truth=(str(there.line),), file=there.file)
@@ -181,19 +183,19 @@ def _output(task: Task, recording: Recording) -> Task:
         question = f"What is printed while line {recording.step(task.step).line} runs?"
     text = printed(recording, task.step, end).rstrip("\n")
     if not text.strip():
-        raise Loose("at", "Nothing is printed there.")
+        raise DoesNotFit("at", "Nothing is printed there.")
     return replace(task, reveal=min(end, len(recording) - 1), question=question, truth=(text,))
 
 
 def _result(task: Task, recording: Recording) -> Task:
     step, returns = recording.step(task.step), site_tables(recording).is_return
     if step.site.code.kind in ("module", "class"):
-        raise Loose("at", "A result can only be asked for at a line inside a function.")
+        raise DoesNotFit("at", "A result can only be asked for at a line inside a function.")
     end = nearest(
         recording, lambda c: (c.frame == step.frame) & returns[c.site], step.index, FORWARD
     )
     if end is None or recording.step(end).detail == "unwind":
-        raise Loose("at", f"This call of {step.function} never returns.")
+        raise DoesNotFit("at", f"This call of {step.function} never returns.")
     state = recording.state(end)
     verb = "yield next" if state.step.detail == "yield" else "return"
     question = f"What does this call of `{step.function}` {verb}?"
@@ -205,7 +207,9 @@ def _table(task: Task, recording: Recording) -> Task:
     runs = line_runs(recording, step.file, step.line)
     runs = runs[runs >= task.step][:rows]
     if len(runs) < rows:
-        raise Loose("rows", f"From there the line runs {len(runs)} times, too few for {rows} rows.")
+        raise DoesNotFit(
+            "rows", f"From there the line runs {len(runs)} times, too few for {rows} rows."
+        )
     ends = [_end(recording, int(index)) for index in runs]
     cells = [_text_of(column, recording, end) for end in ends for column in task.part.of]
     times = "the next time" if rows == 1 else f"the next {rows} times"

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from scrubjay.errors import RecordingError
 from scrubjay.recording.ending import Ending, ending_from_json
-from scrubjay.recording.format.parts import Parts, checked
+from scrubjay.recording.format.parts import Parts, checked, damaged
 from scrubjay.recording.format.store import Store
 from scrubjay.recording.settings import RunSettings, settings_from_json
 from scrubjay.recording.state import State
@@ -49,11 +49,14 @@ class Note:
 class Recording:
     """A run, step by step. Opening one runs nothing. It may be read from several threads."""
 
-    @checked
     def __init__(self, path: Path) -> None:
         self.path = Path(os.path.abspath(path))
-        self._parts = parts = Parts(path)
-        self.store = Store(parts)
+        self._parts = Parts(path)
+        self.store = Store(self._parts)
+        self._decode_header(self._parts)
+
+    @checked
+    def _decode_header(self, parts: Parts) -> None:
         self.format = parts.format
         self.identity = bytes.fromhex(parts.head["identity"]).hex()
         self.python_version = self.store.python_version
@@ -108,13 +111,16 @@ class Recording:
             for step, back, stream, text in self._parts.events("output")
         ]
 
-    @checked
     def notes(self, kind: str) -> Sequence[Note]:
         """`test` for each test's result, `turtle` for each stroke of a drawing."""
         if kind not in self._notes:
-            steps, notes = range(-1, len(self)), self._parts.events("note")
-            self._notes[kind] = [Note(steps[n[0] + 1], dict(n[2])) for n in notes if n[1] == kind]
+            self._notes[kind] = self._decode_notes(kind)
         return self._notes[kind]
+
+    @checked
+    def _decode_notes(self, kind: str) -> Sequence[Note]:
+        steps, notes = range(-1, len(self)), self._parts.events("note")
+        return [Note(steps[n[0] + 1], dict(n[2])) for n in notes if n[1] == kind]
 
     def step(self, index: int) -> Step:
         if not 0 <= index < len(self):
@@ -130,7 +136,6 @@ class Recording:
             for index, (site, *rest) in enumerate(np.stack(rows, 1).tolist(), first):
                 yield Step(index, self.sites[site], *rest)
 
-    @checked
     def columns(self, start: int = 0, stop: int | None = None) -> Columns:
         parts = self._parts
         start = max(start, 0)
@@ -147,7 +152,7 @@ class Recording:
             and rows[0].max() < len(self.sites)
             and rows[3].max() < len(self.threads)
         ):
-            raise ValueError("a step refers to something that is not there")
+            raise damaged()
         return Columns(*rows)
 
     def state(self, index: int) -> State:

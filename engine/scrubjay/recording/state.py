@@ -4,9 +4,6 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from scrubjay.recorder.transport.protocol import CALL_STEP, CALLER_STEP, LOCALS, RESULT
-from scrubjay.recording.format.decoding import decode
-from scrubjay.recording.format.parts import checked
 from scrubjay.recording.plain_data import NotPlainData, plain_data
 from scrubjay.recording.steps import Code, Step
 from scrubjay.recording.text import DEFAULT_LIMIT, text_of
@@ -21,7 +18,6 @@ __all__ = ["Frame", "NotPlainData", "State"]
 class Frame:
     """One frame of the stack."""
 
-    @checked
     def __init__(self, recording: "Recording", latest: Step, now: int) -> None:
         self.number = latest.frame
         self.code: Code = latest.site.code
@@ -29,12 +25,10 @@ class Frame:
         """Its latest step: for a caller, the line that is making the call."""
         self.line = latest.line
         self._store, self._now = recording.store, now
-        cells = self._store.cells(self.number, now).cells
-        self.call_step: int = range(self.step + 1)[cells[CALL_STEP]]
-        self.caller_step: int | None = None
-        if cells[CALLER_STEP] >= 0:
-            self.caller_step = range(self.call_step)[cells[CALLER_STEP]]
-        self.scope: int = int(cells[LOCALS]) or self.number
+        self.call_step, self.caller_step, scope = self._store.frame_links(
+            self.number, latest.index, now
+        )
+        self.scope: int = scope
         """The number that its variables are filed under."""
         self.globals_scope = self._store.globals_of(self.code)
 
@@ -69,12 +63,11 @@ class State:
         return frames[::-1]
 
     @cached_property
-    @checked
     def value(self) -> Value:
         """What a `return` step returns or yields, or an `exception` step's exception."""
         if self.step.event not in ("return", "exception"):
             return None
-        return decode(self.recording.store.cells(self.step.frame, self.step.index).cells[RESULT])
+        return self.recording.store.result(self.step.frame, self.step.index)
 
     def value_text(self) -> str | None:
         """None where nothing is returned, yielded or raised."""

@@ -112,4 +112,4 @@ def test_a_real_language_model_predicts_both_ways(record_source):
         direct = DirectPredictor(model).predict(recording, at_line(recording, 2))
     assert walked.prediction.state.locals["y"] == walked.prediction.chain[0].answer
     assert 0 < walked.prediction.confidence < 1
-    assert direct.state is not None or "not a state" in direct.reason
+    assert (direct.state.line, direct.state.locals["x"]) == (3, "1")

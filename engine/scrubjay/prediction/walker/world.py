@@ -16,7 +16,7 @@ from scrubjay.prediction.walker.recorded.heap import Heap
 from scrubjay.prediction.walker.recorded.past import Past
 from scrubjay.prediction.walker.syntax.dialect import Dialect
 from scrubjay.prediction.walker.syntax.program import Program
-from scrubjay.recorder.heap.namespaces import is_shown
+from scrubjay.recording.as_recorded import is_shown
 from scrubjay.recording.state import Frame as RecordedFrame
 from scrubjay.recording.text import text_of
 

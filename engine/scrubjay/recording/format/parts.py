@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import json
+import logging
 import os
 import threading
 import zlib
@@ -40,19 +41,29 @@ _PART_BITS = 24
 _CACHED_CHANGES = 20_000
 
 
-def checked(read: Callable[_P, _T]) -> Callable[_P, _T]:
-    """A checksum proves only that the bytes are as written, not that they make sense."""
+def checked(decode: Callable[_P, _T]) -> Callable[_P, _T]:
+    """For functions that do nothing but interpret a file's contents.
 
-    @functools.wraps(read)
+    A checksum proves only that the bytes are as written, not that they make sense, and nonsense
+    comes out as one of Python's ordinary errors. A bug of ours would look the same, so callers
+    check their own arguments first, and the traceback is logged.
+    """
+
+    @functools.wraps(decode)
     def guarded(*arguments: _P.args, **keywords: _P.kwargs) -> _T:
         try:
-            return read(*arguments, **keywords)
+            return decode(*arguments, **keywords)
         except _MALFORMED as error:
-            raise RecordingError(
-                "The recording is damaged: its contents make no sense. Record the program again."
-            ) from error
+            logging.getLogger(__name__).info("Cannot decode a recording", exc_info=error)
+            raise damaged() from error
 
     return guarded
+
+
+def damaged() -> RecordingError:
+    return RecordingError(
+        "The recording is damaged: its contents make no sense. Record the program again."
+    )
 
 
 class Parts:
@@ -112,6 +123,7 @@ class Parts:
         offsets = self._blocks[part].offsets
         return hashlib.sha256(self._read(offsets[blocks.FIRST_BUCKET], offsets[-1])).digest()
 
+    @checked
     def read_columns(self, part: int) -> NDArray[np.uint32]:
         """Four rows: site, frame, depth and thread."""
         steps = self.starts[part + 1] - self.starts[part]

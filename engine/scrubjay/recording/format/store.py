@@ -7,9 +7,12 @@ from typing import Any, get_args
 
 from scrubjay.recorder.transport.protocol import (
     CALL_STEP,
+    CALLER_STEP,
     FIRST_VARIABLE,
     FRAME_TYPE,
+    LOCALS,
     NAMESPACE_TYPE,
+    RESULT,
 )
 from scrubjay.recording.format.cells import Cells
 from scrubjay.recording.format.decoding import (
@@ -66,6 +69,18 @@ class Store:
         if thing.kind == "module":
             return replace(thing, label=self._module_names.get(number, ""))
         return thing
+
+    @checked
+    def frame_links(self, number: int, latest: int, step: int) -> tuple[int, int | None, int]:
+        """The step of a frame's call, that of its caller's line, and the number of its scope."""
+        cells = self._replay.at(number, step).cells
+        call = range(latest + 1)[cells[CALL_STEP]]
+        caller = range(call)[cells[CALLER_STEP]] if cells[CALLER_STEP] >= 0 else None
+        return call, caller, int(cells[LOCALS]) or number
+
+    @checked
+    def result(self, frame: int, step: int) -> Value:
+        return decode(self._replay.at(frame, step).cells[RESULT])
 
     def globals_of(self, code: Code) -> int:
         return self._globals[id(code)]

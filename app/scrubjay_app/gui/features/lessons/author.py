@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QListWidget, QMenu, QWidget
 
 from scrubjay.errors import ScrubjayError
-from scrubjay.lessons.anchors import Loose, with_program
+from scrubjay.lessons.anchors import DoesNotFit, with_program
 from scrubjay.lessons.drafting import draft_questions, empty_lesson, program_of
 from scrubjay.lessons.lesson import KIND_TITLES, SUFFIX, Kind, Lesson, Part, Problem, ProgramFile
 from scrubjay.lessons.reading import parse_lesson, read_lesson
@@ -84,8 +84,8 @@ class Author(QObject):
                 if kind == "fix"
                 else anchor_at(recording, self._bench.playhead.step, self.lesson)
             )
-        except Loose as loose:
-            self._bench.notify(str(loose), "warning", key=_KEY)
+        except DoesNotFit as misfit:
+            self._bench.notify(str(misfit), "warning", key=_KEY)
             return
         self._edit(Part(kind, at=at), None)
 
@@ -213,7 +213,7 @@ class Author(QObject):
         recording = self._fresh_recording()
         try:
             return find_step(part.at, self.lesson, recording) if part.at and recording else None
-        except Loose:
+        except DoesNotFit:
             return None
 
     def _set_parts(self, start: int, stop: int, parts: list[Part], chosen: int) -> None:

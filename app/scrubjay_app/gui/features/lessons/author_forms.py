@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from scrubjay.assistant.permission import HELP_LEVELS
 from scrubjay.errors import ScrubjayError
-from scrubjay.lessons.anchors import Loose, essence
+from scrubjay.lessons.anchors import DoesNotFit, bare_code
 from scrubjay.lessons.lesson import END, KIND_TITLES, Anchor, Lesson, Part
 from scrubjay.lessons.reading import split_expressions
 from scrubjay.lessons.review import check_syntax
@@ -172,9 +172,9 @@ class PartForm(_Form):
         known = next(iter(self._part.faults), self._part.at)
         for file in self._lesson.files:
             for number, line in enumerate(file.text.split("\n"), 1):
-                if essence(line):
+                if bare_code(line):
                     self.fault.addItem(f"{number}  {line.strip()[:70]}", line.strip())
-                    if known and essence(line) == essence(known.text):
+                    if known and bare_code(line) == bare_code(known.text):
                         self.fault.setCurrentIndex(self.fault.count() - 1)
         if not self._part.faults:
             # Standing on the faulty line would give it away.
@@ -196,8 +196,8 @@ class PartForm(_Form):
                 self._part = replace(
                     self._part, at=anchor_at(self._recording, self._step, self._lesson)
                 )
-        except Loose as loose:
-            self.preview.setText(str(loose))
+        except DoesNotFit as misfit:
+            self.preview.setText(str(misfit))
         else:
             self._where.setText(place_text(self._part.at))
             self._check()
@@ -205,20 +205,22 @@ class PartForm(_Form):
     def _check(self) -> None:
         try:
             words, sound = self._answer(), True
-        except (Loose, ScrubjayError) as error:
+        except (DoesNotFit, ScrubjayError) as error:
             words, sound = str(error), False
         self.preview.setText(words)
         self.keeper.setEnabled(sound and (self._part.kind != "read" or bool(self.part().text)))
 
     def _answer(self) -> str:
         if self.isAncestorOf(self.of) and not self.of.text().strip():
-            raise Loose("of", "Name a variable to ask for, and its value is shown here.")
+            raise DoesNotFit("of", "Name a variable to ask for, and its value is shown here.")
         part, recording = self.part(), self._recording
         if part.kind == "fix":
             if not part.checks and not part.prints:
-                raise Loose("check", "Give at least one check, or a line that must be printed.")
+                raise DoesNotFit(
+                    "check", "Give at least one check, or a line that must be printed."
+                )
             for problem in check_syntax(part):
-                raise Loose("check", problem.message)
+                raise DoesNotFit("check", problem.message)
             return "The student edits the program until these pass."
         if recording is None:
             return "Record the program to see the answer."

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QPen, QPolygonF
 
-from scrubjay.lessons.drawing import Drawing, Shape, drawing_of
+from scrubjay.navigation.drawing import Drawing, Shape, drawing_of
 from scrubjay.recording.recording import Recording
 from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.workbench import Workbench
