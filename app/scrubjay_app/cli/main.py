@@ -16,6 +16,7 @@ COMMANDS = {
     "info": "say what a recording holds and how its run ended",
     "show": "print steps with their variables",
     "history": "list every change of a variable",
+    "log": "print a message each time that a line ran",
     "diff": "find where two recordings first differ",
     "compare": "set the neural debugger's predictions beside what happened",
     "simulate": "predict what a call returns, without running it",

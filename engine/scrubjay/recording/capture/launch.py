@@ -94,7 +94,10 @@ def _find_script(directory: Path, given: Path) -> Path:
         with script.open("rb") as file:
             is_recording = script.is_file() and file.read(len(MAGIC)) == MAGIC
     except FileNotFoundError:
-        raise RunError(f"There is no file {given}. Check the name and the folder.") from None
+        advice = "Check the name and the folder."
+        if given.suffix != ".py" and all(map(str.isidentifier, str(given).split("."))):
+            advice = f"If it is a module, write `scrubjay record -m {given}`."
+        raise RunError(f"There is no file {given}. {advice}") from None
     except OSError as error:
         raise RunError(f"Cannot read {given}: {error.strerror}.") from error
     if is_recording:
