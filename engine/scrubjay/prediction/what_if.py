@@ -12,7 +12,7 @@ from scrubjay.prediction.literals import read_literal
 from scrubjay.prediction.neural import account, exit_snapshot
 from scrubjay.prediction.operations import OperationModel
 from scrubjay.prediction.predictions import Prediction, Snapshot
-from scrubjay.prediction.walker.frames import Frame
+from scrubjay.prediction.walker.frames import Frame, Override
 from scrubjay.prediction.walker.language.statements import Endless, run_statement
 from scrubjay.prediction.walker.machine import finish
 from scrubjay.prediction.walker.recorded.past import FrameIndex, Past
@@ -29,6 +29,8 @@ class Change:
     """Python literals for names, bound in the step's frame."""
     source: str | None = None
     """New text for the step's file."""
+    rules: Override | None = None
+    """Python as someone wrongly believes it to be."""
 
     def values(self) -> dict[str, object]:
         """Raises `ScrubjayError` if any part of the change cannot be read."""
@@ -63,7 +65,9 @@ def imagine(
     values = change.values()
     edits = {} if change.source is None else {file: change.source}
     past = Past(FrameIndex(recording, Program(recording.sources, edits)), step)
-    return _branch(past, Calculator(RememberingModel(model), cancelled=cancelled), values)
+    return _branch(
+        past, Calculator(RememberingModel(model), cancelled=cancelled), values, change.rules
+    )
 
 
 def _checked(name: str) -> str:
@@ -72,8 +76,11 @@ def _checked(name: str) -> str:
     return name
 
 
-def _branch(past: Past, calculator: Calculator, values: Mapping[str, object]) -> Iterator[Imagined]:
+def _branch(
+    past: Past, calculator: Calculator, values: Mapping[str, object], rules: Override | None
+) -> Iterator[Imagined]:
     world = World.at(past, calculator)
+    world.override = rules
     world.notices_endless_loops = world.steps_into_calls = True
     output = world.output = []
     counted: dict[str, float] = {}

@@ -17,6 +17,7 @@ from scrubjay.prediction.operations import Operation, OperationModel
 from scrubjay.prediction.simulation import Simulator
 from scrubjay.processes.guardian import scratch_folder
 from scrubjay.processes.trials import TrialServer
+from scrubjay.source.parsing import parse_module
 
 _Server = TrialServer[Request, Reply]
 _MODEL_SHARE = 0.2
@@ -170,7 +171,8 @@ def _is_writable(value: object) -> bool:
 
 
 def functions_in(source: str) -> dict[str, ast.FunctionDef]:
-    return {node.name: node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)}
+    body = parse_module(source).body
+    return {node.name: node for node in body if isinstance(node, ast.FunctionDef)}
 
 
 def _definition(source: str, goal: Goal) -> ast.FunctionDef:

@@ -50,6 +50,8 @@ class Finished:
 Signal: TypeAlias = Line | Raised | Yielded | Enter
 T = TypeVar("T")
 Walk: TypeAlias = Generator[Signal, Any, T]
+Override: TypeAlias = Callable[["Frame", Any, Callable[["Frame", Any], Walk[Any]]], Walk[Any]]
+"""Runs a statement or an expression in the walker's place. It is given the usual way to do so."""
 
 _LINE = (Line(),)
 

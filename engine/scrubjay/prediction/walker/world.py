@@ -8,7 +8,7 @@ from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking.calculator import Calculator
 from scrubjay.prediction.predictions import Snapshot
 from scrubjay.prediction.snapshots import digest, write_down
-from scrubjay.prediction.walker.frames import Frame, error
+from scrubjay.prediction.walker.frames import Frame, Override, error
 from scrubjay.prediction.walker.machine import Event
 from scrubjay.prediction.walker.objects import MISSING, Instance, Library, Object, Unknown
 from scrubjay.prediction.walker.recorded.freezing import Freezer
@@ -32,6 +32,8 @@ class World:
         self.output: list[str] | None = None
         """Set it to a list to collect what is printed."""
         self.reviver: Callable[[Unknown], Object] | None = None
+        self.override: Override | None = None
+        """To imagine a Python with other rules."""
         self.notices_endless_loops = False
         self.steps_into_calls = False
         self.rewrites_asserts = False

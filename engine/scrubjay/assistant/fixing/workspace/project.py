@@ -9,6 +9,7 @@ from typing import Self, TypeAlias
 
 from scrubjay.assistant.fixing.goals.goal import FixError
 from scrubjay.assistant.fixing.workspace.source_file import SourceFile
+from scrubjay.errors import ScrubjayError
 from scrubjay.processes.guardian import scratch_folder
 
 Texts: TypeAlias = Mapping[str, str]
@@ -50,7 +51,7 @@ class Project:
         self.sources: dict[str, SourceFile] = {}
         for name in self.names:
             if name.endswith((".py", ".pyw")):
-                with contextlib.suppress(FixError):
+                with contextlib.suppress(ScrubjayError):
                     self.sources[name] = SourceFile.read(root / name)
 
     def _list(self, code_only: bool) -> bool:

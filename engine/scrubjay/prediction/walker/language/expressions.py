@@ -32,7 +32,8 @@ def evaluate(frame: Frame, node: ast.expr) -> Walk[Object]:
     evaluator = _EVALUATORS.get(type(node))
     if evaluator is None:
         raise Abstention(f"The predictor does not follow `{type(node).__name__}` expressions.")
-    return evaluator(frame, node)
+    override = frame.world.override
+    return override(frame, node, evaluator) if override else evaluator(frame, node)
 
 
 def decide(frame: Frame, node: ast.expr, line: int) -> Walk[bool]:

@@ -97,7 +97,8 @@ def run_statement(frame: Frame, node: ast.stmt) -> Walk[None]:
     runner = _RUNNERS.get(type(node))
     if runner is None:
         raise Abstention(f"The predictor does not follow `{type(node).__name__}` statements.")
-    return runner(frame, node)
+    override = frame.world.override
+    return override(frame, node, runner) if override else runner(frame, node)
 
 
 def _expression(frame: Frame, node: ast.Expr) -> Walk[None]:
