@@ -247,6 +247,14 @@ def test_without_fork_one_process_screens_candidate_after_candidate(project, run
     assert outcomes[0].faults[0].message == outcomes[4].faults[0].message
 
 
+def test_tests_that_cannot_run_twice_in_one_process_get_a_fresh_one(project):
+    test = "import json\nfrom program import f\nassert not hasattr(json, 'registered')\n"
+    test += "json.registered = True\ndef test_a(): pass\ndef test_b(): assert f()\n"
+    goal = project("def f(): return 0", {"test_it.py": test}, test="python -m pytest")
+    with closing(Checker(open_case(goal, 60, lambda: False), fork=False)) as checker:
+        assert checker.check({"program.py": "def f(): return 1"}, 5, most_failures=0).passed
+
+
 def test_a_program_that_passes_is_left_alone(project):
     assert find_fix(project("print(1)")).verdict == "nothing wrong"
 

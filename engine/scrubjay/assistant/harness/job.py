@@ -45,6 +45,8 @@ class Harness:
         self._checks = checks.Checks(self._root, runner.alarm, self._on_stall, self._give_up)
         self._pytest: PytestPlugin | None = None
         self._request: Request | None = None
+        self._waiting: Request | None = None
+        """Its clock starts, as the first one's did, when the project's first file loads."""
         self._reply: Reply | None = None
         self._own_modules: list[str] = []
         self._compiled: dict[tuple[str, bytes], types.CodeType] = {}
@@ -66,7 +68,7 @@ class Harness:
             for name in self._own_modules:
                 sys.modules.pop(name, None)
             self._own_modules, self._loaded, self._reply = [], [], None
-            self._start(self._runner.carry_on(reply))
+            self._request, self._waiting = None, self._runner.carry_on(reply)
         else:
             reply = self._run_once()
         self._runner.finish(reply)
@@ -155,7 +157,7 @@ class Harness:
     def _begin(self) -> Request:
         if self._request is None:
             self._known_modules = set(sys.modules)
-            return self._start(self._runner.next_request())
+            return self._start(self._waiting or self._runner.next_request())
         return self._request
 
     def _start(self, request: Request) -> Request:

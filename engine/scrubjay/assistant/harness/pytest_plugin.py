@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import importlib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import Any
 
 from .checks import Checks
@@ -12,6 +13,11 @@ from .checks import Checks
 PLUGINS_OFF = {"pytest_cov": "--no-cov", "xdist": "-n0"}
 """These take over tracing, or run the tests in other processes. Only confirming uses them."""
 _QUIET = ["-p", "no:cacheprovider", "--assert=plain", "--tb=no", "--capture=no", "-qq"]
+
+
+@cache
+def _with_plugins(every_package: Callable[[], Iterable[Any]]) -> list[Any]:
+    return [p for p in every_package() if any(e.group == "pytest11" for e in p.entry_points)]
 
 
 class PytestPlugin:
@@ -26,6 +32,12 @@ class PytestPlugin:
     def run(self, words: Sequence[str]) -> int:
         pytest = importlib.import_module("pytest")
         words = [word for word in words if word not in ("-x", "--exitfirst")]
+        # Reading every installed package's metadata, in search of plugins, is needed only once.
+        metadata = vars(importlib.import_module("importlib.metadata"))
+        every_package = metadata["distributions"]
+        self._restore = lambda: metadata.update(distributions=every_package)
+        packages = _with_plugins(every_package)
+        metadata["distributions"] = lambda **how: every_package(**how) if how else iter(packages)
         return int(pytest.main([*_QUIET, *words], [self]))
 
     def stop(self) -> None:
@@ -33,6 +45,9 @@ class PytestPlugin:
         self._stopped = True
         if self._session is not None:
             self._session.shouldfail = "The outcome is known"
+
+    def pytest_load_initial_conftests(self) -> None:
+        self._restore()
 
     def pytest_sessionstart(self, session: Any) -> None:
         self._session = session

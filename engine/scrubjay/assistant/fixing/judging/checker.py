@@ -75,6 +75,7 @@ class Checker:
         self._copy = ProjectCopy(case.project)
         launch = case.launch.moved(case.project.root, self._copy.root)
         self._server: TrialServer[Request, Reply] | None = None
+        self._runs_again: bool | None = None
         if not case.uses_harness:
             return
         setup = Setup(
@@ -115,11 +116,11 @@ class Checker:
         With `most_failures` it is only a screening, and may share a process with earlier ones.
         """
         case = self._case
+        reuse = most_failures != _ANY_NUMBER and case.goal.value is None and self._may_reuse()
         self._copy.put(texts)
         if self._server is None:
             seconds = min(case.run_seconds, 1 + 2 * stall_seconds)
             return _run_plainly(case, self._copy, seconds, case.cancelled)[0]
-        reuse = most_failures != _ANY_NUMBER and case.goal.value is None
         request = Request(
             reuse=reuse,
             stall_seconds=stall_seconds,
@@ -137,6 +138,17 @@ class Checker:
         if not watch:
             return outcome
         return replace(outcome, faults=tuple(self._with_check(f, texts) for f in outcome.faults))
+
+    def _may_reuse(self) -> bool:
+        """Some tests cannot run twice in one process, since a library remembers the first time."""
+        if self._runs_again is None:
+            self._runs_again = True
+            if self._server is not None and self._case.launch.module is not None:
+                seconds, patience = self._case.stall_seconds, _ANY_NUMBER - 1
+                first, second = (self.check({}, seconds, most_failures=patience) for _ in "12")
+                alike = first.checks == second.checks or first.stalled or second.stalled
+                self._runs_again = alike
+        return self._runs_again
 
     def _with_check(self, fault: Fault, texts: Texts) -> Fault:
         """Quote the assert that failed, from this version: its lines may have moved."""
