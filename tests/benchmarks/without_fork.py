@@ -69,7 +69,8 @@ def main():
     parser.add_argument("project", nargs="*", metavar="FOLDER SCRIPT COMMAND")
     arguments = parser.parse_args()
     if arguments.project:
-        return compare(*arguments.project, arguments.budget)
+        compare(*arguments.project, arguments.budget)
+        return
     for command, files in GOALS.items():
         with tempfile.TemporaryDirectory() as folder:
             for name, text in files.items():
