@@ -52,7 +52,7 @@ class Imagined:
 
 def imagine(
     recording: Recording,
-    model: OperationModel,
+    model: OperationModel | RememberingModel,
     step: int,
     change: Change,
     cancelled: Callable[[], bool] | None = None,
