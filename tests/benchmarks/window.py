@@ -31,7 +31,7 @@ def measure_in_this_process(path, size, panes, drag):
     from scrubjay_app.gui.shell.moving.overview import Overview
 
     application = start_application()
-    window = open_window(Request(path, size=size))
+    window = open_window(Request(file=path, size=size))
     QTest.qWaitForWindowExposed(window)
     application.processEvents()
     result = {"drawn": time.time()}

@@ -18,7 +18,13 @@ def _size(text: str) -> tuple[int, int]:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "file", nargs="?", type=Path, metavar="FILE", help="a script, a recording or a lesson"
+        "file", nargs="?", metavar="FILE[:LINE]", help="a script, a recording or a lesson"
+    )
+    parser.add_argument(
+        "location",
+        nargs="?",
+        metavar="SOURCE:LINE",
+        help="in a recording, open where this line first ran",
     )
     parser.add_argument("--step", type=int, metavar="N", help="open at this step, counted from 0")
     parser.add_argument("--record", action="store_true", help="record the script at once")
@@ -35,8 +41,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.file is None and (arguments.step is not None or arguments.record):
         raise ScrubjayError("--step and --record need a file: scrubjay open FILE")
-    if arguments.file is not None and not os.path.exists(arguments.file):
-        raise ScrubjayError(f"There is no file at {arguments.file}. Check its name and folder.")
+    file, location = _file_and_location(arguments)
+    if location and arguments.step is not None:
+        raise ScrubjayError("Give a line or --step, not both.")
     if arguments.screenshot and sys.platform == "linux":
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     check_screen()
@@ -46,11 +53,27 @@ def run(arguments: argparse.Namespace) -> int:
 
     return launch(
         Request(
-            arguments.file,
-            arguments.step,
-            arguments.record,
-            arguments.screenshot,
-            arguments.size,
-            arguments.theme,
+            file=file,
+            location=location,
+            step=arguments.step,
+            record=arguments.record,
+            screenshot=arguments.screenshot,
+            size=arguments.size,
+            scheme=arguments.theme,
         )
     )
+
+
+def _file_and_location(arguments: argparse.Namespace) -> tuple[Path | None, tuple[str, int] | None]:
+    """The location's file is empty if it is the program itself."""
+    from scrubjay.session.locations import split_location
+
+    name, location = arguments.file, arguments.location and split_location(arguments.location)
+    if name is None:
+        return None, None
+    # Compilers and linters add a column, and a colon after it.
+    if not os.path.exists(name) and (match := re.fullmatch(r"(.+?):(\d{1,9})(:\d*){0,2}", name)):
+        name, location = match[1], location or ("", int(match[2]))
+    if not os.path.exists(name):
+        raise ScrubjayError(f"There is no file at {name}. Check its name and folder.")
+    return Path(name), location

@@ -85,6 +85,11 @@ class Findings:
             self.log_points.append(point)
         self.on_change()
 
+    def replace_with(self, other: "Findings") -> None:
+        self.breakpoints, self.watches = other.breakpoints, other.watches
+        self.bookmarks, self.log_points = other.bookmarks, other.log_points
+        self.on_change()
+
     def follow(self, recording: Recording | None) -> None:
         """Turn to another run. What is on a line follows that line through an edit.
 

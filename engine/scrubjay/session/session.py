@@ -6,12 +6,13 @@ from typing import Literal, TypeAlias
 from scrubjay.errors import RecordingError
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.breakpoints import Breakpoint, next_hit
-from scrubjay.navigation.expressions import Expression
+from scrubjay.navigation.expressions import Expression, ExpressionError
 from scrubjay.navigation.moves import step_into, step_out, step_over
 from scrubjay.navigation.places import Place, find_place
 from scrubjay.navigation.scanning import Direction
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame, State
+from scrubjay.recording.values import Value
 from scrubjay.session.findings import Findings
 
 Move: TypeAlias = Literal["into", "over", "out"]
@@ -131,6 +132,13 @@ class Session:
         """What `total` or `rows[i].name` means in the current frame."""
         state, frame = self.here()
         return find_place(state, text, frame)
+
+    def value(self, text: str) -> Value:
+        """The recorded value of a variable or a part, to unfold. None for any other expression."""
+        try:
+            return self.place(text).value_at(self.here()[0])
+        except (ExpressionError, KeyError):
+            return None
 
     @property
     def can_go_back(self) -> bool:

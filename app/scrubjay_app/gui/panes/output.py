@@ -6,15 +6,16 @@ from bisect import bisect_left
 import numpy as np
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
+from scrubjay_app.gui.panes.questions.inquiry import Inquiry
 from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.moving.marks import NO_STEPS
-from scrubjay_app.gui.shell.moving.printed import Printed, Transcript
+from scrubjay_app.gui.shell.moving.printed import ADDED, Printed, Transcript
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import Choice, button, column, row
 from scrubjay_app.gui.widgets.row_list import RowList
 from scrubjay_app.gui.widgets.rows import Row, Span, note_row
 
-_TONES = {"stdout": "text", "stderr": "bad", "stdin": "accent"}
+_TONES = {"stdout": "text", "stderr": "bad", "stdin": "accent", ADDED: "warning"}
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*[mK]")
 _MOST_LIVE_LINES = 2000
 
@@ -22,7 +23,7 @@ _MOST_LIVE_LINES = 2000
 class OutputPane(FollowingPane):
     follows_fast_scrubbing = True
 
-    def __init__(self, bench: Workbench, printed: Printed) -> None:
+    def __init__(self, bench: Workbench, printed: Printed, inquiry: Inquiry) -> None:
         super().__init__(bench)
         self.rows = RowList("Output")
         self.entry = QLineEdit(placeholderText="Type the program's input, then press Enter")
@@ -44,6 +45,7 @@ class OutputPane(FollowingPane):
         self.rows.resized.connect(self.refresh_if_seen)
         printed.changed.connect(self.refresh_if_seen)
         self.playhead.recording_changed.connect(lambda: self._show_future(False))
+        inquiry.output_asked.connect(self._show_all)
         bench.runs.changed.connect(self._run_changed)
         bench.runs.wrote.connect(self._add_live)
         bench.runs.progressed.connect(self._offer_input)
@@ -53,11 +55,7 @@ class OutputPane(FollowingPane):
         so_far = len(transcript.pieces) if self._live else self._pieces_so_far()
         may_look_ahead = not self._live and self.playhead.horizon is None
         shown = len(transcript.pieces) if self._shows_future and may_look_ahead else so_far
-        width = max(
-            20,
-            int((self.rows.edges()[-1] - self.rows.edges()[0]) / self.rows.look.character_width)
-            - 1,
-        )
+        width = max(20, self.rows.characters_fitting())
         if self._wrapping != (wrapping := (transcript, len(transcript.pieces), width)):
             self._wrapping = wrapping
             heights = np.maximum(1, -(-np.array(transcript.lengths, np.int64) // width))
@@ -101,7 +99,7 @@ class OutputPane(FollowingPane):
         for number, (made_at, stream, text) in enumerate(pieces, transcript.line_starts[line]):
             if inside := text[max(0, part.start - at) : max(0, part.stop - at)]:
                 tone = _TONES.get(stream, "text") if number < so_far else "faint"
-                spans.append(Span(_COLOUR_CODES.sub("", inside), tone))
+                spans.append(Span(_COLOUR_CODES.sub("", inside), tone, italic=stream == ADDED))
                 step = made_at if step is None else step
             at += len(text)
             if at >= part.stop:
@@ -118,7 +116,8 @@ class OutputPane(FollowingPane):
 
         if self._live:
             return Row([spans], menu=menu)
-        tips = [f"Written at step {target:,}. Click to go there."]
+        how = "Added after the run," if pieces[0][1] == ADDED else "Written"
+        tips = [f"{how} at step {target:,}. Click to go there."]
         return Row([spans], run=lambda: self.playhead.jump(target), menu=menu, tips=tips)
 
     def _footer(self, later: int) -> Row:
@@ -133,6 +132,10 @@ class OutputPane(FollowingPane):
         if self.playhead.recording is None:
             return "What the program prints appears here."
         return "Nothing has been printed so far."
+
+    def _show_all(self) -> None:
+        self.bench.panes.show("output")
+        self._show_future(True)
 
     def _show_future(self, shown: bool) -> None:
         self._shows_future, self._followed = shown, -1

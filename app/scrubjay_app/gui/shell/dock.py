@@ -82,7 +82,8 @@ class Dock(QDockWidget):
 
     def take_focus(self) -> None:
         self.pane.widget.show()
-        inside: list[QWidget] = [self.pane.widget, *self.pane.widget.findChildren(QWidget)]
+        first = self.pane.widget.focusProxy() or self.pane.widget
+        inside: list[QWidget] = [first, *self.pane.widget.findChildren(QWidget)]
         for widget in inside:
             if widget.isVisible() and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
                 widget.setFocus()

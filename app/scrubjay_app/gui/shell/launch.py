@@ -13,6 +13,8 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from scrubjay.errors import ScrubjayError
+from scrubjay.navigation.lines import line_runs
+from scrubjay.session.locations import find_file
 from scrubjay_app.bug_log import log_bug
 from scrubjay_app.gui.features import install_features
 from scrubjay_app.gui.shell.main_window import MainWindow
@@ -24,9 +26,11 @@ _SCREENSHOT_PATIENCE = 20.0
 _HEAD_START_MILLISECONDS = 150
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Request:
     file: Path | None = None
+    location: tuple[str, int] | None = None
+    """A source file's name, or nothing for the program itself, and a line."""
     step: int | None = None
     record: bool = False
     screenshot: Path | None = None
@@ -65,16 +69,43 @@ def open_window(request: Request) -> MainWindow:
     try:
         if request.file:
             bench.files.open(request.file, None if request.record else request.step)
+        if request.location and not request.record:
+            _show_location(bench, *request.location)
     except ScrubjayError:
         window.shut_down()
         raise
     window.show()
     _release_jobs_once_drawn(bench)
     if request.record:
-        step = request.step
-        bench.runs.record(done=None if step is None else lambda _: bench.playhead.seek(step))
+        bench.runs.record(done=lambda _: _arrive(bench, request))
     gc.freeze()
     return window
+
+
+def _arrive(bench: Workbench, request: Request) -> None:
+    if request.step is not None:
+        bench.playhead.seek(request.step)
+    elif request.location:
+        try:
+            _show_location(bench, *request.location)
+        except ScrubjayError as error:
+            bench.notify(str(error), "warning")
+
+
+def _show_location(bench: Workbench, name: str, line: int) -> None:
+    """Go to the first time that the line ran, or else just show it."""
+    recording, settings = bench.playhead.recording, bench.runs.settings
+    if recording is None:
+        if name or settings is None or settings.script is None:
+            raise ScrubjayError("A line can be given for a script or a recording: shop.py:12.")
+        bench.edit(str(settings.script), line)
+        return
+    file = find_file(recording, name or recording.main_file or "")
+    if len(runs := line_runs(recording, file, line)):
+        bench.playhead.seek(int(runs[0]))
+    else:
+        bench.show_line(file, line)
+        bench.notify(f"Line {line} of {Path(file).name} never ran.", "warning")
 
 
 def _release_jobs_once_drawn(bench: Workbench) -> None:

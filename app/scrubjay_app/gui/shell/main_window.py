@@ -21,6 +21,7 @@ from scrubjay_app.gui.panes.timeline.view import Timeline
 from scrubjay_app.gui.shell.contributions import Action
 from scrubjay_app.gui.shell.files.commands import FileCommands
 from scrubjay_app.gui.shell.files.watching import Watcher
+from scrubjay_app.gui.shell.moving.findings_keeper import FindingsKeeper
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.moving.overview import Overview
 from scrubjay_app.gui.shell.moving.printed import Printed
@@ -45,6 +46,7 @@ class MainWindow(QMainWindow):
         theme().choose(preferences.get("theme", "system"), zoom)
         super().__init__()
         self.bench = bench = Workbench(self, preferences)
+        FindingsKeeper(bench)
         self.marks = Marks(bench)
         self.inquiry = Inquiry(bench, self.marks)
         overview, printed = Overview(bench), Printed(bench)
@@ -52,6 +54,7 @@ class MainWindow(QMainWindow):
         self.files = FileCommands(bench, self.source)
         self._view = ViewCommands(bench)
         self.timeline = Timeline(bench, overview, self.marks, printed)
+        self.inquiry.steps_asked.connect(self.timeline.show_steps)
         LineCommands(self.source, self.marks, Transport(bench, self.marks), self.inquiry)
         Endings(bench, self.inquiry)
         Watcher(bench)

@@ -8,6 +8,7 @@ from scrubjay_app.gui.panes.questions.history import HistoryPane
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry
 from scrubjay_app.gui.panes.questions.line_runs import LineRunsPane
 from scrubjay_app.gui.panes.questions.origins import OriginsPane
+from scrubjay_app.gui.panes.questions.prompt import PromptPane
 from scrubjay_app.gui.panes.questions.search import SearchPane
 from scrubjay_app.gui.panes.questions.verdicts import VerdictsPane
 from scrubjay_app.gui.panes.state.stack import StackPane
@@ -77,7 +78,7 @@ def add_standard_panes(
         Pane(
             "output",
             "Output",
-            OutputPane(bench, printed),
+            OutputPane(bench, printed, inquiry),
             place="bottom",
             shown=True,
             keys=("Ctrl+8",),
@@ -97,11 +98,14 @@ def add_standard_panes(
             keys=("Ctrl+H",),
         ),
         Pane("line-runs", "Line", LineRunsPane(bench, marks, inquiry), place="bottom"),
-        Pane("tests", "Tests", VerdictsPane(bench, marks), place="bottom"),
+        Pane("tests", "Tests", VerdictsPane(bench, marks, inquiry), place="bottom"),
+        Pane(
+            "prompt", "Prompt", PromptPane(bench), place="bottom", keys=("Ctrl+J",), remembered=True
+        ),
         Pane("search", "Search", search, place="bottom"),
         Pane(
             "breakpoints",
-            "Breakpoints",
+            "Breakpoints and Notes",
             BreakpointsPane(bench, marks),
             place="bottom",
             remembered=True,

@@ -134,6 +134,11 @@ class RowList(QTableView):
     def edges(self) -> list[int]:
         return column_edges(self.columns, self.viewport().width())
 
+    def characters_fitting(self) -> int:
+        """Across all the columns, in the font for code."""
+        edges = self.edges()
+        return int((edges[-1] - edges[0]) / self.look.character_width) - 1
+
     def paintEvent(self, event: QPaintEvent) -> None:
         area, height, edges = self.viewport().rect(), self.look.height, self.edges()
         with QPainter(self.viewport()) as painter:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter
@@ -26,6 +26,8 @@ class Span:
     """The colour of a patch behind it."""
     focus: int = 0
     """Where the part that matters starts. If the text must be cut, that part is kept in view."""
+    shorter: str | None = None
+    """Shown instead where the next span would be cut. On a badge, where the row's name would."""
 
 
 @dataclass(slots=True)
@@ -137,12 +139,7 @@ class RowPainter:
     ) -> None:
         end = edges[-1]
         if row.badge:
-            metrics = self._fonts[row.badge.code, row.badge.italic][1]
-            width = metrics.horizontalAdvance(printable(row.badge.text)) + 1
-            width = min(width, (end - edges[0]) * 2 // 5)
-            end -= self._gap
-            self.spans(painter, [row.badge], end - width, end, top)
-            end -= width + self._gap // 2
+            end = self._badge(painter, row, row.badge, top, edges)
         if row.unfolded is not None:
             size = theme().px(12)
             icon = theme().icon("chevron-down" if row.unfolded else "chevron-right", "muted")
@@ -159,12 +156,40 @@ class RowPainter:
                     left, top + self._baseline + 3, stop - left, 1, painter.pen().color()
                 )
 
+    def _badge(
+        self, painter: QPainter, row: Row, badge: Span, top: int, edges: Sequence[int]
+    ) -> int:
+        """Draw it at the right, and return where the cells must end."""
+        end, room = edges[-1] - self._gap, (edges[-1] - edges[0]) * 2 // 5
+        if badge.shorter is not None:
+            name = next((span for span in row.cells[0] if span.shorter is None), Span(""))
+            spare = end - edges[0] - text_start(row) - self._width(name) - self._gap
+            # A few letters of a value are worth having. Half of a place is not.
+            needed = self._width(badge) if badge.shorter else min(self._width(badge), 5 * self._gap)
+            if spare < needed:
+                badge = replace(badge, text=badge.shorter)
+            else:
+                room = spare if badge.shorter else min(room, spare)
+        if not badge.text:
+            return edges[-1]
+        width = min(self._width(badge) + 1, room + 1)
+        self.spans(painter, [replace(badge, shorter=None)], end - width, end, top)
+        return end - width - self._gap // 2
+
+    def _width(self, span: Span) -> int:
+        return self._fonts[span.code, span.italic][1].horizontalAdvance(printable(span.text))
+
     def spans(
         self, painter: QPainter, spans: Sequence[Span], left: int, right: int, top: int
     ) -> int:
-        for span in spans:
+        for number, span in enumerate(spans):
             font, metrics = self._fonts[span.code, span.italic]
             text = printable(span.text)
+            if (
+                span.shorter is not None
+                and sum(map(self._width, spans[number : number + 2])) > right - left
+            ):
+                text = printable(span.shorter)
             width = metrics.horizontalAdvance(text)
             is_cut = width > right - left
             if is_cut:

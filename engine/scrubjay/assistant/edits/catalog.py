@@ -11,10 +11,11 @@ from scrubjay.assistant.edits.insertions import insertion_edits
 from scrubjay.assistant.edits.loops import loop_edits
 from scrubjay.assistant.edits.operands import WRONG_CONSTANT, operand_edits
 from scrubjay.assistant.edits.operators import WRONG_OPERATOR, operator_edits
-from scrubjay.assistant.edits.parsed import Parsed, parse
+from scrubjay.assistant.edits.parsed import Parsed
 from scrubjay.assistant.edits.scope import Scope, Types, scopes
 from scrubjay.assistant.edits.statements import statement_edits
 from scrubjay.assistant.edits.syntax import syntax_edits
+from scrubjay.source.parsing import parse_quietly
 
 _KINDS = (
     operator_edits,
@@ -30,7 +31,7 @@ _KINDS = (
 
 def small_edits(text: str, lines: Container[int], types: Types) -> Iterator[Edit]:
     """In no order, with repeats, and not all of them valid Python."""
-    tree = parse(text)
+    tree = parse_quietly(text)
     if tree is None:
         yield from syntax_edits(text)
         return
@@ -61,7 +62,7 @@ def _is_editable(scope: Scope, node: ast.AST) -> bool:
             return False
         if isinstance(parent, ast.JoinedStr) and isinstance(node, ast.expr):
             # Before Python 3.12, positions inside some f-strings are wrong.
-            found = parse(parsed.source(node))
+            found = parse_quietly(parsed.source(node))
             if not found or not found.body or ast.unparse(found) != ast.unparse(node):
                 return False
         if isinstance(parent, ast.stmt):

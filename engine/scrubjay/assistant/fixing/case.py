@@ -10,7 +10,7 @@ from scrubjay.assistant.fixing.goals.launch import launch_for
 from scrubjay.assistant.fixing.judging.outcome import Outcome
 from scrubjay.assistant.fixing.workspace.project import Project, Texts
 from scrubjay.assistant.fixing.workspace.protected import Protection, is_test_file, protection
-from scrubjay.assistant.fixing.workspace.source_file import SourceFile
+from scrubjay.source.source_file import SourceFile
 
 _MOST_FILES_READ = 30
 

@@ -31,7 +31,7 @@ from scrubjay.assistant.fixing.workspace.patch import Patch
 from scrubjay.assistant.permission import EVERYTHING, Permission
 from scrubjay.errors import ModelError
 from scrubjay.language_model import LanguageModel
-from scrubjay.navigation.scanning import Monitor
+from scrubjay.monitor import Monitor
 from scrubjay.prediction.operations import OperationModel
 
 Strategy: TypeAlias = Literal["search", "self-debugging", "agent"]

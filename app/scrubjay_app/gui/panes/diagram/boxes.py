@@ -8,7 +8,7 @@ from scrubjay.navigation.places import Part, Place
 from scrubjay.recording.state import Frame, State
 from scrubjay.recording.values import Ref, Value
 from scrubjay.session.parts import is_definition, part_count, parts
-from scrubjay_app.gui.panes.timeline.flames import code_name
+from scrubjay_app.gui.panes.names import code_name
 
 MOST_OBJECTS = 60
 _MOST_FRAMES = 8

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from scrubjay.navigation.calls import VALUE_LIMIT, Call, CallTree
-from scrubjay_app.gui.panes.timeline.flames import code_name
+from scrubjay_app.gui.panes.names import code_name, name_spans
 from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.moving.overview import Overview, Shape
 from scrubjay_app.gui.shell.workbench import Workbench
@@ -15,6 +15,7 @@ from scrubjay_app.gui.widgets.rows import Row, Span, note_row
 _PAGE = 100
 _SMALL_RUN = 16
 _DEEPEST_INDENT = 5
+_MOST_THREADS = 12
 _DEEPEST_PATH = 80
 _Entry = tuple[int | None, Callable[[], Row]]
 
@@ -58,7 +59,11 @@ class CallsPane(FollowingPane):
     def _entries(self, shape: Shape) -> Iterator[_Entry]:
         stop, on_path = self.playhead.visible.stop, set(self._path)
         # With a loop of its own, since recursion in the program may be deeper than we can go.
-        pending = [self._level(shape.calls(t, 0, 0, stop), 0) for t in reversed(shape.depths)]
+        threads = list(shape.depths)
+        if len(threads) > _MOST_THREADS:
+            threads = [self.playhead.here()[0].step.thread]
+            yield None, partial(note_row, f"On {shape.recording.threads[threads[0]]}")
+        pending = [self._level(shape.calls(thread, 0, 0, stop), 0) for thread in reversed(threads)]
         if self._left_out and self._path:
             outer = partial(self.playhead.jump, int(shape.starts[self._path[0]]))
             yield None, partial(note_row, f"Inside {self._left_out:,} more calls", outer)
@@ -94,7 +99,8 @@ class CallsPane(FollowingPane):
             yield partial(note_row, f"{calls.stop - shown.stop:,} later", turn, indent)
 
     def _indent(self, depth: int) -> int:
-        return max(0, depth - max(0, len(self._path) - _DEEPEST_INDENT))
+        deepest = _DEEPEST_INDENT if self.rows.characters_fitting() > 32 else _DEEPEST_INDENT - 1
+        return max(0, depth - max(0, len(self._path) - deepest))
 
     def _row(self, shape: Shape, number: int, depth: int, is_open: bool) -> Row:
         if number not in self._words:
@@ -104,13 +110,18 @@ class CallsPane(FollowingPane):
         start, end = int(shape.starts[number]), int(shape.ends[number])
         has_children = bool(shape.children(number, self.playhead.visible.stop))
         return Row(
-            [[Span(name), Span(bracket + arguments, "muted")]],
+            [[*name_spans(name), Span(bracket + arguments, "muted")]],
             self._indent(depth),
             is_open if has_children else None,
             partial(self._toggle, number, not is_open) if has_children else None,
             run=partial(self.playhead.jump, start),
             menu=lambda: [Choice("Go to Its End", partial(self.playhead.jump, end))],
-            badge=Span("raised" if raised else result, "bad" if raised else "good", code=False)
+            badge=Span(
+                "raised" if raised else result,
+                "bad" if raised else "good",
+                code=False,
+                shorter="!" if raised else "",
+            )
             if result
             else None,
             current=self._path[-1:] == [number],
@@ -135,7 +146,11 @@ class CallsPane(FollowingPane):
 
 def _short_label(tree: CallTree, call: Call) -> str:
     """Without the parameters' names, which would leave a narrow pane no room for their values."""
-    if call.resumed or call.code.kind in ("module", "class"):
+    if call.code.kind == "module":
+        return code_name(call.code)
+    if call.resumed:
+        return f"{code_name(call.code)}(resumed)"
+    if call.code.kind == "class":
         return tree.label(call)
     state = tree.recording.state(call.start)
     variables = state.frame.variables

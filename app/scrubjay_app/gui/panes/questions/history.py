@@ -8,6 +8,7 @@ import numpy as np
 
 from scrubjay.navigation.history import Change, history
 from scrubjay.navigation.places import Place
+from scrubjay_app.gui.panes.names import column_for, place_text
 from scrubjay_app.gui.panes.questions.answer_pane import AnswerPane
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry
 from scrubjay_app.gui.panes.questions.plot import Plot
@@ -29,7 +30,6 @@ class HistoryPane(AnswerPane):
         self.changes: list[Change] = []
         self._place: Place | None = None
         self._waiting: Place | None = None
-        self.rows.set_columns([Column(width=104), Column(width=58), Column()])
         self.body.addWidget(self.plot, 1)
         self.body.setStretch(0, 1)
         inquiry.history_asked.connect(self.show_history)
@@ -79,6 +79,9 @@ class HistoryPane(AnswerPane):
         if self._waiting is not None:
             self.show_history(self._waiting)
         current = bisect_right(self.changes, self.playhead.step, key=lambda change: change.step) - 1
+        near = self.changes[max(0, current - 20) : current + 20]
+        longest = max((len(self._place_of(change)) for change in near), default=0)
+        self.rows.set_columns([Column(width=104), column_for(longest), Column()])
         self.rows.set_rows(
             len(self.changes), partial(self._row, self.changes, current), self.placeholder()
         )
@@ -96,10 +99,13 @@ class HistoryPane(AnswerPane):
         self.plot.extend([(c.step, c.number) for c in changes if c.number is not None])
         self.refresh_if_seen()
 
+    def _place_of(self, change: Change) -> str:
+        return place_text(self.playhead.here()[0].recording, change.file, change.line)
+
     def _row(self, changes: list[Change], current: int, number: int) -> Row:
         change = changes[number]
         value = Span(change.text) if change.bound else Span("deleted", "muted", code=False)
-        where = (f"step {change.step:,}", f"line {change.line}")
+        where = (f"step {change.step:,}", self._place_of(change))
         return Row(
             [*([Span(text, "muted", code=False)] for text in where), [value]],
             current=number == current,

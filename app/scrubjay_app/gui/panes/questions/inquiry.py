@@ -19,6 +19,10 @@ class Inquiry(QObject):
     history_asked = Signal(object)
     runs_asked = Signal(object)
     """When did this `LineTarget` run?"""
+    output_asked = Signal()
+    """Show the whole output, with what is printed later."""
+    steps_asked = Signal(object)
+    """Fill the timeline with this `range`."""
     search_asked = Signal(str)
     watch_asked = Signal(str)
 

@@ -1,17 +1,18 @@
 """Where a value came from: the line that last changed it, what went into that, and on back."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from scrubjay.monitor import Monitor
 from scrubjay.navigation.origins import Origin, line_inputs, origin
 from scrubjay.navigation.places import Place
+from scrubjay_app.gui.panes.names import column_for, place_text
 from scrubjay_app.gui.panes.questions.answer_pane import AnswerPane
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.rows import Column, Row, Span
+from scrubjay_app.gui.widgets.rows import Column, Row, Span, note_row
 
 _VERBS = {
     "assigned": "set",
@@ -21,6 +22,7 @@ _VERBS = {
     "initial": "first seen",
 }
 _OPENED_AT_FIRST = 4
+_MOST_HANDINGS_ON = 16
 _DEEPEST_INDENT = 10
 
 
@@ -29,14 +31,25 @@ class _Node:
     origin: Origin
     inputs: list["_Node"] | None = None
     is_open: bool = False
+    handed_on_by: "_Node | None" = None
+    """The input that had this very value already."""
+    shows_handing_on: bool = False
 
-    def open(self, budget: int) -> None:
-        """Also follow the trail for as long as it does not branch."""
+    def open(self, budget: int, handings: int = _MOST_HANDINGS_ON) -> None:
+        """Also follow the trail while it does not branch, or only hands the same value on."""
         if self.inputs is None:
             self.inputs = [_Node(earlier) for earlier in self.origin.inputs()]
-        if len(self.inputs) == 1 and budget:
+        same = [node for node in self.inputs if node.origin.text == self.origin.text]
+        if same and handings:
+            self.handed_on_by = max(same, key=lambda node: node.origin.step)
+            self.handed_on_by.open(0, handings - 1)
+        elif len(self.inputs) == 1 and budget:
             self.inputs[0].open(budget - 1)
         self.is_open = True
+
+    def handed_on(self) -> list["_Node"]:
+        """The lines that only passed this value along, and last the one that made it."""
+        return [self.handed_on_by, *self.handed_on_by.handed_on()] if self.handed_on_by else []
 
 
 class OriginsPane(AnswerPane):
@@ -44,7 +57,6 @@ class OriginsPane(AnswerPane):
         hint = "Click a value in Variables to see where it came from."
         super().__init__(bench, marks, "origins", "Where the value came from", hint)
         self._roots: list[_Node] = []
-        self.rows.set_columns([Column(share=1), Column(width=120), Column(share=1.5)])
         inquiry.origin_asked.connect(self.trace_value)
         inquiry.inputs_asked.connect(self.trace_line)
 
@@ -68,12 +80,15 @@ class OriginsPane(AnswerPane):
         self._roots = []
 
     def refresh(self) -> None:
-        self.rows.show_rows(list(self._rows()), self.placeholder())
+        rows = list(self._rows())
+        longest = max((len(row.cell_text(1)) for row in rows), default=0)
+        self.rows.set_columns([Column(share=1.3), column_for(longest), Column()])
+        self.rows.show_rows(rows, self.placeholder())
 
     def _trace(self, find: Callable[[Monitor], list[Origin]], jump: bool) -> None:
         def work(monitor: Monitor) -> list[_Node]:
             roots = [_Node(each) for each in find(monitor)]
-            if len(roots) == 1:
+            if len(roots) == 1 or (roots and roots[0].origin.kind == "returned"):
                 roots[0].open(_OPENED_AT_FIRST)
             return roots
 
@@ -91,20 +106,37 @@ class OriginsPane(AnswerPane):
         )
 
     def _rows(self) -> Iterator[Row]:
-        pending = [(root, 0) for root in reversed(self._roots)]
+        pending: list[tuple[_Node | Row, int]] = [(root, 0) for root in reversed(self._roots)]
         while pending:
             node, depth = pending.pop()
-            if node.origin.step in self.playhead.visible:
+            if isinstance(node, Row):
+                yield replace(node, depth=min(depth, _DEEPEST_INDENT))
+            elif node.origin.step in self.playhead.visible:
                 yield self._row(node, depth)
                 if node.is_open:
-                    pending += [(each, depth + 1) for each in reversed(node.inputs or [])]
+                    pending += [(each, depth + 1) for each in reversed(self._under(node))]
+
+    def _under(self, node: _Node) -> list[_Node | Row]:
+        """A value returned through many calls is shown where it was made."""
+        chain, inputs = node.handed_on(), node.inputs or []
+        if len(chain) < 3 or node.shows_handing_on:
+            return [*inputs]
+
+        def show_all() -> None:
+            for each in (node, *chain):
+                each.shows_handing_on = True
+            self.refresh()
+
+        skipped = note_row(f"handed on unchanged by {len(chain) - 1} lines", show_all)
+        return [skipped, chain[-1], *(each for each in inputs if each is not chain[0])]
 
     def _row(self, node: _Node, depth: int) -> Row:
         found = node.origin
+        place = place_text(self.playhead.here()[0].recording, found.file, found.line)
         return Row(
             [
                 [Span(found.label), Span(" = ", "muted"), Span(found.text, "accent")],
-                [Span(f"{_VERBS[found.kind]} on line {found.line}", "muted", code=False)],
+                [Span(f"{_VERBS[found.kind]} on {place}", "muted", code=False)],
                 [Span(found.source, "muted")],
             ],
             min(depth, _DEEPEST_INDENT),

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from scrubjay.navigation.search import Hit, search
+from scrubjay_app.gui.panes.names import place_text
 from scrubjay_app.gui.panes.questions.answer_pane import AnswerPane
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry
 from scrubjay_app.gui.shell.jobs import Job
@@ -106,4 +107,12 @@ class SearchPane(AnswerPane):
     def _row(self, hit: Hit) -> Row:
         words = ([Span(text, "muted", code=False)] for text in (f"step {hit.step:,}", hit.kind))
         run = partial(self.playhead.jump, hit.step)
-        return Row([*words, [Span(hit.text)]], current=hit.step == self.playhead.step, run=run)
+        recording = self.playhead.here()[0].recording
+        step = recording.step(hit.step)
+        place = Span(place_text(recording, step.file, step.line), "muted", code=False)
+        return Row(
+            [*words, [Span(hit.text)]],
+            badge=place if len(recording.sources) > 1 else None,
+            current=hit.step == self.playhead.step,
+            run=run,
+        )

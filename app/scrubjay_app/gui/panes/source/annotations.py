@@ -1,5 +1,6 @@
 """Works out what to draw over the source. Whatever needs a search arrives a moment later."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -57,6 +58,8 @@ class Annotations(QObject):
                 overlay.pagers = self._pagers(recording, frame)
         if as_it_ran or state is None:
             overlay.breakpoints = self._breakpoints(file)
+            for line, text in self._findings_on_lines(file):
+                notes.setdefault(line, []).insert(0, Remark(text, "warning"))
         overlay.tints = tints = {}
         for marks in self._bench.line_marks.values():
             for mark in marks:
@@ -68,6 +71,12 @@ class Annotations(QObject):
                         )
         overlay.remarks = notes
         return overlay
+
+    def _findings_on_lines(self, file: str) -> Iterator[tuple[int, str]]:
+        findings, state = self._marks.findings, self._playhead.state
+        yield from ((p.line, f"print {p.message}") for p in findings.log_points if p.file == file)
+        if state and state.step.file == file and (note := findings.bookmarks.get(state.step.index)):
+            yield max(1, state.step.line), f"★ {note}"
 
     def _breakpoints(self, file: str) -> dict[int, str]:
         return {

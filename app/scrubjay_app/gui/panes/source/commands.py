@@ -7,7 +7,7 @@ from scrubjay.errors import ScrubjayError
 from scrubjay.navigation.breakpoints import LineBreakpoint
 from scrubjay.navigation.places import Place, find_place
 from scrubjay.navigation.scanning import BACKWARD, FORWARD, Direction
-from scrubjay_app.gui.panes.questions.breakpoints import ask_for_condition
+from scrubjay_app.gui.panes.questions.breakpoints import ask_for_condition, ask_for_log_point
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry
 from scrubjay_app.gui.panes.source.pane import SourcePane
 from scrubjay_app.gui.shell.contributions import Action, LineTarget
@@ -48,6 +48,10 @@ class LineCommands(QObject):
         if condition is not None:
             self._marks.findings.add(LineBreakpoint(self._pane.file, line, condition))
 
+    def _print_at(self, line: int, place: Place | None = None) -> None:
+        if ask_for_log_point(self._bench, self._pane.file, line, f"{{{place}=}}" if place else ""):
+            self._inquiry.output_asked.emit()
+
     def _place(self, name: str) -> Place | None:
         state, frame = self._bench.playhead.state, self._bench.playhead.frame
         if not name or state is None or frame is None or frame.code.file != self._pane.file:
@@ -81,6 +85,7 @@ class LineCommands(QObject):
                 ),
                 Choice(f"Every Change of {place}", lambda: self._inquiry.history_asked.emit(place)),
             ]
+        prints = self._marks.findings.log_point_at(pane.file, line)
         has_breakpoint = line in self._marks.findings.on_lines(pane.file)
         choices += [
             Choice("Every Time This Line Ran", lambda: self._inquiry.runs_asked.emit(target)),
@@ -91,6 +96,10 @@ class LineCommands(QObject):
                 lambda: pane.toggle_breakpoint(line),
             ),
             Choice("Stop Here Only When…", lambda: self._set_condition(line)),
+            Choice(
+                "Change the Print Statement…" if prints else "Print Here…",
+                lambda: self._print_at(line, place),
+            ),
             Choice("Edit This Line", lambda: self._bench.edit(pane.file, line)),
             *(choice for offer in self._bench.line_menus for choice in offer(target)),
         ]
@@ -112,6 +121,15 @@ class LineCommands(QObject):
                 pane.toggle_editing,
                 menu="Edit",
                 keys=("F2",),
+                enabled=has_file,
+            ),
+            Action(
+                "go-to-file",
+                "File…",
+                pane.offer_files,
+                menu="Go",
+                keys=("Ctrl+P",),
+                group="places",
                 enabled=has_file,
             ),
             Action(
@@ -167,6 +185,15 @@ class LineCommands(QObject):
                 lambda: pane.toggle_breakpoint(pane.line),
                 menu="Run",
                 keys=("F9",),
+                group="marks",
+                enabled=has_file,
+            ),
+            Action(
+                "line-print",
+                "Print at This Line…",
+                lambda: self._print_at(pane.line),
+                menu="Run",
+                keys=("Ctrl+F9",),
                 group="marks",
                 enabled=has_file,
             ),

@@ -6,10 +6,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QMenu, QToolButton
+from PySide6.QtWidgets import QToolButton
 
 from scrubjay.errors import ScrubjayError
 from scrubjay.files import is_local_file
+from scrubjay.session.locations import short_name
+from scrubjay_app.gui.panes.source import file_list
 from scrubjay_app.gui.panes.source.annotations import Annotations
 from scrubjay_app.gui.panes.source.code_view import CodeView
 from scrubjay_app.gui.shell.contributions import LineTarget
@@ -18,6 +20,7 @@ from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import ElidedLabel, button, column, literal, row, tip
+from scrubjay_app.gui.widgets.picker import Picker
 from scrubjay_app.gui.widgets.theme import theme
 
 
@@ -40,7 +43,7 @@ class SourcePane(FollowingPane):
         self._picker.setAccessibleName("File shown")
         self._picker.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
         self._picker.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self._picker.clicked.connect(self._offer_files)
+        self._picker.clicked.connect(self.offer_files)
         self._status = ElidedLabel(role="muted")
         self._edit = button("Edit", self.toggle_editing, flat=True)
         self._edit.setToolTip(tip("Switch between the source that ran and the editor  (F2)"))
@@ -103,6 +106,16 @@ class SourcePane(FollowingPane):
         self._annotate()
         if click:
             self.bench.line_clicked.emit(LineTarget(self.file, self._chosen_line))
+
+    def offer_files(self) -> None:
+        recording = self.playhead.recording
+        ran = {site.code for site in recording.sites} if recording is not None else set()
+        functions = [code for code in ran if code.kind != "module" and code.name.isidentifier()]
+        go = partial(self._go_to, edit=self.editing)
+        find = partial(file_list.matching_rows, list(filter(None, self._files())), functions, go)
+        Picker(self, file_list.HINT, find).pop_up(
+            self._picker.mapToGlobal(self._picker.rect().bottomLeft())
+        )
 
     def refresh(self) -> None:
         frame = self.playhead.frame
@@ -189,16 +202,10 @@ class SourcePane(FollowingPane):
         files = [*(recording.sources if recording is not None else ()), self.file]
         return list(dict.fromkeys([*files, *map(str, self.bench.documents.unsaved())]))
 
-    def _offer_files(self) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for file in self._files():
-            name = os.path.join(*Path(file).parts[-2:]) if file else ""
-            menu.addAction(literal(name), partial(self._go_to, file, 0, self.editing))
-        menu.popup(self._picker.mapToGlobal(self._picker.rect().bottomLeft()))
-
     def _show_status(self) -> None:
-        self._picker.setText(literal(os.path.basename(self.file)))
+        recording = self.playhead.recording
+        name = short_name(recording, self.file) if recording else os.path.basename(self.file)
+        self._picker.setText(literal(name))
         self._picker.setToolTip(tip(self.file))
         several = len(self._files()) > 1
         self._picker.setIcon(theme().icon("chevron-down", "muted") if several else QIcon())

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QSize
 
-from scrubjay_app.gui.panes.timeline.flames import code_name
+from scrubjay_app.gui.panes.names import code_name, name_spans, place_text
 from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import column
@@ -39,9 +39,10 @@ class StackPane(FollowingPane):
             while len(frames) <= number and (caller := frames[-1].caller_step) is not None:
                 frames.append(recording.state(caller).frame)
             frame = frames[min(number, len(frames) - 1)]
+            place = place_text(recording, frame.code.file, frame.line)
             return Row(
-                [[Span(code_name(frame.code))]],
-                badge=Span(f"line {max(1, frame.line)}", "muted", code=False),
+                [name_spans(code_name(frame.code))],
+                badge=Span(place, "muted", code=False, shorter=str(max(1, frame.line))),
                 current=frame.number == chosen.number,
                 run=partial(self.playhead.choose_frame, frame.number),
                 tips=[f"{frame.code.qualified_name}\n{frame.code.file}, line {frame.line}"],

@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QLineEdit
-
 from scrubjay.errors import ScrubjayError
 from scrubjay.navigation.breakpoints import ConditionBreakpoint
+from scrubjay.session.completion import completions
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry
 from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import Choice, column, label
+from scrubjay_app.gui.widgets.expression_entry import ExpressionEntry
 from scrubjay_app.gui.widgets.row_list import RowList
 from scrubjay_app.gui.widgets.rows import Column, Row, Span
 
@@ -21,13 +21,14 @@ class WatchesPane(FollowingPane):
         super().__init__(bench)
         self.rows = RowList("Watches")
         self.rows.set_columns([Column(share=1), Column(share=1.3)])
-        self.entry = QLineEdit(placeholderText="Add a watch, such as len(marks)")
-        self.entry.setAccessibleName("New watch")
+        self.entry = ExpressionEntry(
+            "New watch", "Add a watch, such as len(marks)", partial(completions, self.playhead)
+        )
         self._problem = label(role="problem", wrap=True)
         self._problem.hide()
         top = column(self.entry, self._problem, margins=(8, 4, 8, 4), spacing=4)
         self.setLayout(column(top, self.rows))
-        self.entry.returnPressed.connect(lambda: self.add(self.entry.text()))
+        self.entry.entered.connect(self.add)
         self.entry.textEdited.connect(self._problem.hide)
         self.playhead.findings_changed.connect(self.refresh_if_seen)
         inquiry.watch_asked.connect(self.add)

@@ -1,6 +1,7 @@
 """One thread's calls, each a bar under its caller."""
 
 import zlib
+from collections.abc import Collection
 from functools import lru_cache
 
 import numpy as np
@@ -9,6 +10,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from scrubjay.recording.steps import Code
+from scrubjay_app.gui.panes.names import code_name
 from scrubjay_app.gui.panes.timeline.scale import Scale
 from scrubjay_app.gui.shell.moving.overview import Shape
 from scrubjay_app.gui.widgets.rows import printable
@@ -16,35 +18,64 @@ from scrubjay_app.gui.widgets.theme import theme
 
 # Blues and greens. Violet belongs to predictions, and red to exceptions.
 _HUES = (217, 199, 172, 228, 148, 186, 208)
+NAMED_CALL = 13
 _THINNEST = 2
 _NARROWEST = 5
 _Colors = NDArray[np.uint32]
 
 
-def level_height(height: float, levels: int) -> float:
-    return min(theme().px(20), height / max(1, levels))
+def level_edges(height: float, levels: int) -> list[float]:
+    """The top of each level, and then the bottom of the last.
 
-
-def code_name(code: Code) -> str:
-    if code.kind == "module":
-        return code.file.replace("\\", "/").rpartition("/")[2]
-    return code.qualified_name.rpartition("<locals>.")[2]
+    Where they cannot all be tall enough for a name, the outermost are, and the rest are thin.
+    """
+    named, thin = theme().px(NAMED_CALL), theme().px(3)
+    even = min(theme().px(20), height / max(1, levels))
+    tall = (
+        0
+        if even >= named
+        else max(int((height - levels * thin) / (named - thin)), int(height / named / 2.5))
+    )
+    rest = (height - tall * named) / (levels - tall) if tall else even
+    return [min(n, tall) * named + max(0, n - tall) * rest for n in range(levels + 1)]
 
 
 def paint_thread(
-    painter: QPainter, shape: Shape, thread: int, levels: int, area: QRectF, scale: Scale
+    painter: QPainter, shape: Shape, thread: int, depths: range, area: QRectF, scale: Scale
 ) -> None:
-    height = level_height(area.height(), levels)
-    # Deep recursion has more levels than pixels, so some levels stand for the rest.
-    every = max(1, int(np.ceil(_THINNEST / height)))
-    gap = 1.5 if height > 7 else 0.5 if height > 3 else 0
+    edges = level_edges(area.height(), len(depths))
     neutral = theme().color("border") if theme().dark else theme().color("raised").darker(108)
     colors = _site_colors(shape, neutral.name(), theme().dark)
     painter.setFont(theme().ui_font(11))
-    for depth in range(0, levels, every):
-        band = QRectF(area.left(), area.top() + depth * height, area.width(), height * every - gap)
+    drawn_to = 0.0
+    for depth, top, bottom in zip(depths, edges, edges[1:], strict=False):
+        # Deep recursion has more levels than pixels, so some levels stand for the rest.
+        if top < drawn_to:
+            continue
+        drawn_to = max(bottom, top + _THINNEST)
+        height = drawn_to - top
+        gap = 1.5 if height > 7 else 0.5 if height > 3 else 0
+        band = QRectF(area.left(), area.top() + top, area.width(), height - gap)
         calls = shape.calls(thread, depth, 0, scale.steps.stop)
         _paint_level(painter, shape, calls, band, scale, colors)
+
+
+def pixels_run(shape: Shape, threads: Collection[int], scale: Scale) -> NDArray[np.bool_]:
+    """For each column of pixels, whether one of these threads ran any of its steps."""
+    starts, stops, owners = shape.turns(scale.steps)
+    theirs = np.isin(owners, list(threads))
+    edges = scale.pixel_edges()
+    begun = np.searchsorted(starts[theirs], np.maximum(edges[1:], edges[:-1] + 1))
+    return np.searchsorted(stops[theirs], edges[:-1], "right") < begun
+
+
+def fill_pixels(painter: QPainter, area: QRectF, chosen: NDArray[np.bool_], color: QColor) -> None:
+    _paint_strip(painter, area, np.where(chosen, color.rgba(), 0).astype(np.uint32))
+
+
+def _paint_strip(painter: QPainter, area: QRectF, pixels: _Colors) -> None:
+    data = pixels.tobytes()
+    painter.drawImage(area, QImage(data, len(pixels), 1, QImage.Format.Format_ARGB32))
 
 
 def _paint_level(
@@ -61,8 +92,7 @@ def _paint_level(
     is_bar &= band.height() > 3
     pixels = np.zeros(len(used), np.uint32)
     pixels[used] = np.where(is_bar, 0, colors[shape.sites[starts[seen]]])
-    data = pixels.tobytes()
-    painter.drawImage(band, QImage(data, len(pixels), 1, QImage.Format.Format_ARGB32))
+    _paint_strip(painter, band, pixels)
     bars = seen[is_bar & (np.diff(seen, prepend=-1) > 0)]
     for start, end in zip(starts[bars].tolist(), ends[bars].tolist(), strict=True):
         left, right = max(scale.x(start), band.left()), min(scale.x(end + 1), band.right())
@@ -81,6 +111,8 @@ def _paint_call(painter: QPainter, code: Code, color: QColor, bar: QRectF) -> No
     if bar.height() >= theme().px(11) and bar.width() > theme().px(30):
         room = bar.adjusted(theme().px(5), 0, -2, 0)
         name = printable(code_name(code))
+        if painter.fontMetrics().horizontalAdvance(name) > room.width() and code.kind != "module":
+            name = printable(code.name)
         text = painter.fontMetrics().elidedText(
             name, Qt.TextElideMode.ElideRight, int(room.width())
         )

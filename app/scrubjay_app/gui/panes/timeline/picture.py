@@ -1,8 +1,10 @@
 """The part of the timeline that stays the same while the playhead moves."""
 
+from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -10,7 +12,14 @@ from PySide6.QtGui import QPainter, QPolygonF
 
 from scrubjay.navigation.calls import CallTree, exception_name
 from scrubjay.navigation.scanning import Steps
-from scrubjay_app.gui.panes.timeline.flames import level_height, paint_thread
+from scrubjay.recording.recording import Recording
+from scrubjay_app.gui.panes.timeline.flames import (
+    NAMED_CALL,
+    fill_pixels,
+    level_edges,
+    paint_thread,
+    pixels_run,
+)
 from scrubjay_app.gui.panes.timeline.scale import Scale
 from scrubjay_app.gui.shell.contributions import Lane
 from scrubjay_app.gui.shell.moving.marks import Marks
@@ -22,7 +31,8 @@ from scrubjay_app.gui.widgets.theme import theme
 
 RULER = 21
 LANE = 16
-_MOST_THREADS = 12
+_DEEP = 12
+_THINNEST_THREAD = 13
 
 
 @dataclass(frozen=True)
@@ -33,7 +43,9 @@ class Band:
     paint: Callable[[QPainter, QRectF, Scale], None] | None
     tip: Callable[[int, float, Scale], str]
     """For a step, and a distance from the band's top."""
-    thread: int | None = None
+    threads: tuple[int, ...] = ()
+    depths: range = range(0)
+    """The levels of calls that it draws, if it is one thread's."""
     lane: Lane | None = None
 
 
@@ -58,25 +70,26 @@ class Picture:
     def lanes(self) -> list[Lane]:
         return [lane for lane in self._bench.lanes if self._bench.playhead.visible and lane.shown()]
 
-    def levels(self) -> dict[int, int]:
-        """How many levels of calls each thread has within the horizon."""
-        shape, playhead = self._overview.shape, self._bench.playhead
-        if shape is None:
-            return {}
-        if playhead.horizon is None:
-            return shape.depths
-        reached = {
-            thread: sum(
-                bool(shape.calls(thread, d, 0, playhead.visible.stop)) for d in range(depth)
-            )
-            for thread, depth in shape.depths.items()
-        }
-        return {thread: depth for thread, depth in reached.items() if depth}
+    def has_threads(self) -> bool:
+        """Within the horizon."""
+        shape = self._overview.shape
+        if shape is None or len(shape.depths) < 2:
+            return False
+        owners = shape.turns(self._bench.playhead.visible)[2]
+        return bool((owners != owners[:1]).any())
 
-    def bands(self, height: float) -> list[Band]:
+    def rows_wanted(self) -> int:
+        """How many levels of calls there should be room for, whatever the zoom."""
+        shape, visible = self._overview.shape, self._bench.playhead.visible
+        if shape is None:
+            return 0
+        depths = [shape.depths_in(thread, visible).stop for thread in islice(shape.depths, 8)]
+        return sum(min(depth, 5) + (depth > _DEEP) for depth in depths)
+
+    def bands(self, height: float, steps: range) -> list[Band]:
         px, lanes, shape = theme().px, self.lanes(), self._overview.shape
         bottom = height - px(LANE) * (len(lanes) + 1) - px(7)
-        bands = self._thread_bands(shape, px(RULER), bottom) if shape else []
+        bands = self._thread_bands(shape, steps, px(RULER), bottom) if shape else []
         bands.append(Band("Events", bottom, px(LANE), self._paint_marks, self._describe_marks))
         for number, lane in enumerate(lanes, 1):
             top, tip = bottom + px(LANE) * number, partial(_lane_tip, lane)
@@ -85,10 +98,10 @@ class Picture:
 
     def call_at(self, band: Band, step: int, y: float) -> int | None:
         shape = self._overview.shape
-        if shape is None or band.thread is None:
+        if shape is None or not band.depths:
             return None
-        depth = int(y / level_height(band.height, self.levels()[band.thread]))
-        return shape.call_around(band.thread, depth, step)
+        depth = band.depths.start + bisect_right(level_edges(band.height, len(band.depths)), y) - 1
+        return shape.call_around(band.threads[0], depth, step)
 
     def paint(self, painter: QPainter, height: float, scale: Scale) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -97,26 +110,13 @@ class Picture:
             room = QRectF(scale.left, 0, scale.width, height)
             painter.setFont(theme().ui_font())
             painter.drawText(room, Qt.AlignmentFlag.AlignCenter, "Reading the calls…")
-        for band in self.bands(height):
-            painter.setFont(theme().ui_font(11))
-            painter.setPen(theme().color("muted"))
-            room = QRectF(
-                theme().px(10),
-                band.top,
-                scale.left - theme().px(14),
-                min(band.height, theme().px(19)),
-            )
-            # Threads' names tend to differ only at the end.
-            title = painter.fontMetrics().elidedText(
-                printable(band.title), Qt.TextElideMode.ElideMiddle, int(room.width())
-            )
-            if band.height >= theme().px(10):
-                painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, title)
+        for band in self.bands(height, scale.steps):
+            paint_title(painter, band, band.title, scale, "muted")
             if band.paint:
                 band.paint(painter, QRectF(scale.left, band.top, scale.width, band.height), scale)
 
     def paint_lanes(self, painter: QPainter, height: float, scale: Scale) -> None:
-        for band in self.bands(height):
+        for band in self.bands(height, scale.steps):
             if band.lane and scale.steps:
                 area = QRectF(scale.left, band.top, scale.width, band.height)
                 painter.save()
@@ -124,28 +124,67 @@ class Picture:
                 band.lane.paint(painter, area, scale.steps)
                 painter.restore()
 
-    def _thread_bands(self, shape: Shape, top: float, bottom: float) -> list[Band]:
-        levels = self.levels()
-        weights = {thread: min(depth, 5) for thread, depth in levels.items()}
-        unit = (bottom - top) / max(1, sum(weights.values()))
-        bands: list[Band] = []
-        for thread, weight in weights.items():
-            title = (
-                shape.recording.threads[thread].partition(" (")[0] if len(levels) > 1 else "Calls"
+    def _thread_bands(self, shape: Shape, steps: range, top: float, bottom: float) -> list[Band]:
+        """A lane for each thread that runs in view. If there is no room, the quietest share one."""
+        starts, stops, owners = shape.turns(steps)
+        counts = np.bincount(owners, stops - starts)
+        busiest = sorted(np.flatnonzero(counts).tolist(), key=lambda thread: -counts[thread])
+        thinnest = theme().px(_THINNEST_THREAD)
+        fitting = max(2, int((bottom - top) / thinnest))
+        alone = len(busiest) if len(busiest) <= fitting else fitting - 1
+        others = tuple(busiest[alone:])
+        depths = {thread: shape.depths_in(thread, steps) for thread in sorted(busiest[:alone])}
+        spare = bottom - top - thinnest * (alone + bool(others))
+        weights = {thread: max(1, min(levels.stop, 5)) for thread, levels in depths.items()}
+        bands = []
+        for thread, levels in depths.items():
+            height = thinnest + spare * weights[thread] / sum(weights.values())
+            # Calls that last through the whole view say little, so they go first.
+            first = min(levels.start, levels.stop - int(height / theme().px(NAMED_CALL)))
+            bands.append(
+                self._thread_band(shape, thread, range(max(0, first), levels.stop), top, height - 2)
             )
-            gap = 2 if len(levels) <= _MOST_THREADS else 0
-
-            def paint(painter: QPainter, area: QRectF, scale: Scale, thread: int = thread) -> None:
-                paint_thread(painter, shape, thread, levels[thread], area, scale)
-
-            def tip(step: int, y: float, scale: Scale, position: int = len(bands)) -> str:
-                call = self._describe_call(shape, self.call_at(bands[position], step, y))
-                name = shape.recording.threads[bands[position].thread or 0]
-                return f"{call}\non {name}".strip() if len(levels) > 1 else call
-
-            bands.append(Band(title, top, unit * weight - gap, paint, tip, thread))
-            top += unit * weight
+            top += height
+        if others:
+            bands.append(self._shared_band(shape, others, top, thinnest - 2))
         return bands
+
+    def _thread_band(
+        self, shape: Shape, thread: int, depths: range, top: float, height: float
+    ) -> Band:
+        several = self.has_threads()
+
+        def paint(painter: QPainter, area: QRectF, scale: Scale) -> None:
+            paint_thread(painter, shape, thread, depths, area, scale)
+            if several:
+                runs = pixels_run(shape, [thread], scale)
+                fill_pixels(painter, area, runs, theme().tint("accent", 0.16))
+                fill_pixels(painter, area, ~runs, theme().tint("surface", 0.7))
+
+        def tip(step: int, y: float, scale: Scale) -> str:
+            call = self._describe_call(shape, self.call_at(band, step, y))
+            if not several:
+                return call
+            doing = "Running on" if shape.recording.step(step).thread == thread else "Waiting on"
+            return f"{call}\n{doing} {shape.recording.threads[thread]}".strip()
+
+        title = thread_title(shape.recording, thread) if several else "Calls"
+        band = Band(title, top, height, paint, tip, threads=(thread,), depths=depths)
+        return band
+
+    def _shared_band(
+        self, shape: Shape, threads: tuple[int, ...], top: float, height: float
+    ) -> Band:
+        def paint(painter: QPainter, area: QRectF, scale: Scale) -> None:
+            fill_pixels(
+                painter, area, pixels_run(shape, threads, scale), theme().tint("accent", 0.3)
+            )
+
+        def tip(step: int, y: float, scale: Scale) -> str:
+            thread = shape.recording.step(step).thread
+            return f"Running on {shape.recording.threads[thread]}" if thread in threads else ""
+
+        return Band(f"{len(threads):,} more", top, height, paint, tip, threads=threads)
 
     def _describe_call(self, shape: Shape, number: int | None) -> str:
         visible = self._bench.playhead.visible
@@ -224,3 +263,19 @@ class Picture:
 
 def _lane_tip(lane: Lane, step: int, y: float, scale: Scale) -> str:
     return lane.tip(step)
+
+
+def paint_title(painter: QPainter, band: Band, text: str, scale: Scale, tone: str) -> None:
+    px = theme().px
+    room = QRectF(px(10), band.top, scale.left - px(14), min(band.height, px(19)))
+    painter.fillRect(room, theme().color("surface"))
+    painter.setFont(theme().ui_font(11))
+    painter.setPen(theme().color(tone))
+    # Threads' names tend to differ only at the end.
+    middle = Qt.TextElideMode.ElideMiddle
+    title = painter.fontMetrics().elidedText(printable(text), middle, int(room.width()))
+    painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, title)
+
+
+def thread_title(recording: Recording, thread: int) -> str:
+    return recording.threads[thread].partition(" (")[0]

@@ -14,10 +14,20 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from scrubjay_app.gui.panes.timeline.picture import LANE, RULER, Band, Picture
+from scrubjay.navigation.imports import after_imports
+from scrubjay_app.gui.panes.timeline.picture import (
+    LANE,
+    RULER,
+    Band,
+    Picture,
+    paint_title,
+    thread_title,
+)
 from scrubjay_app.gui.panes.timeline.scale import Scale, fitted, zoomed
+from scrubjay_app.gui.panes.timeline.verdict_lane import VerdictLane
 from scrubjay_app.gui.shell.contributions import Action
 from scrubjay_app.gui.shell.following_pane import FollowingPane
+from scrubjay_app.gui.shell.jobs import is_short
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.moving.overview import Overview
 from scrubjay_app.gui.shell.moving.printed import Printed
@@ -47,8 +57,11 @@ class Timeline(FollowingPane):
         self._wanted_height = 0
         self.setAccessibleName("Timeline")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._thread_bands: list[Band] = []
+        self._tests = VerdictLane(self.playhead)
+        bench.lanes.append(self._tests)
         self._add_zoom_controls()
-        self.playhead.horizon_changed.connect(self.show_all)
+        self.playhead.horizon_changed.connect(self._show_what_matters)
         for signal in (
             overview.changed,
             marks.changed,
@@ -66,7 +79,7 @@ class Timeline(FollowingPane):
         return Scale(self.steps, left, max(1, round(width * (0.85 if is_hiding else 1))))
 
     def sizeHint(self) -> QSize:
-        levels = sum(min(depth, 5) for depth in self._picture.levels().values())
+        levels = self._picture.rows_wanted()
         lanes = len(self._picture.lanes()) + 1
         return QSize(400, theme().px(RULER + 7 + LANE * lanes + 16 * min(max(levels, 3), 7)))
 
@@ -89,6 +102,23 @@ class Timeline(FollowingPane):
         self._show(self.playhead.visible)
         self._repaint_all()
 
+    def show_steps(self, steps: range) -> None:
+        """Fill the width with these, and a margin."""
+        margin = max(6, len(steps) // 20)
+        self._show(fitted(steps.start - margin, len(steps) + 2 * margin, self.playhead.visible))
+
+    def _show_what_matters(self) -> None:
+        """A suite opens on the failing test, and a program after its imports."""
+        self.show_all()
+        recording, step = self.playhead.recording, self.playhead.step
+        if not recording or self.playhead.horizon is not None:
+            return
+        test = self._tests.at(step)
+        if test and test.failed and not is_short(recording):
+            self.show_steps(test.steps)
+        elif (start := after_imports(recording)) <= step:
+            self._show(range(start, len(recording)))
+
     def zoom(self, factor: float, around: float | None = None) -> None:
         around = self.playhead.step + 0.5 if around is None else around
         self._show(zoomed(self.steps, factor, around, self.playhead.visible))
@@ -96,6 +126,8 @@ class Timeline(FollowingPane):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._drawn is None or self._drawn.devicePixelRatio() != self.devicePixelRatio():
             self._drawn, self._with_lanes = self._draw(), None
+            several = self._picture.has_threads()
+            self._thread_bands = self._picture.bands(self.height(), self.steps) if several else []
         if self._with_lanes is None:
             self._with_lanes = self._drawn.copy()
             with QPainter(self._with_lanes) as painter:
@@ -144,12 +176,12 @@ class Timeline(FollowingPane):
         band, shape = self._band_at(event.position()), self._overview.shape
         step = self._step_at(event.position())
         call = self._picture.call_at(band, step, event.position().y() - band.top) if band else None
-        if shape is None or call is None:
+        if band and band.lane is self._tests and (test := self._tests.at(step)):
+            self.show_steps(test.steps)
+        elif shape is None or call is None:
             self.show_all()
-            return
-        start, size = int(shape.starts[call]), int(shape.ends[call] - shape.starts[call]) + 1
-        margin = max(2, size // 20)
-        self._show(fitted(start - margin, size + 2 * margin, self.playhead.visible))
+        else:
+            self.show_steps(range(int(shape.starts[call]), int(shape.ends[call]) + 1))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         turn = event.angleDelta()
@@ -176,7 +208,7 @@ class Timeline(FollowingPane):
         return self.scale.step_at(position.x())
 
     def _band_at(self, position: QPointF) -> Band | None:
-        bands = self._picture.bands(self.height())
+        bands = self._picture.bands(self.height(), self.steps)
         return next((band for band in bands if 0 <= position.y() - band.top < band.height), None)
 
     def _pan_to(self, start: int) -> None:
@@ -246,6 +278,7 @@ class Timeline(FollowingPane):
             x - 1, px(RULER - 4), 2, self.height() - px(RULER + 1), theme().color("accent")
         )
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._mark_running_thread(painter, x)
         painter.setFont(theme().ui_font(10))
         text = f"{self.playhead.step:,}"
         width = max(px(22), painter.fontMetrics().horizontalAdvance(text) + px(12))
@@ -255,6 +288,19 @@ class Timeline(FollowingPane):
         painter.drawRoundedRect(handle, px(7), px(7))
         painter.setPen(theme().color("on_accent"))
         painter.drawText(handle, Qt.AlignmentFlag.AlignCenter, text)
+
+    def _mark_running_thread(self, painter: QPainter, x: int) -> None:
+        state = self.playhead.state
+        for band in self._thread_bands:
+            if state and state.step.thread in band.threads:
+                title = thread_title(state.recording, state.step.thread)
+                paint_title(painter, band, title, self.scale, "accent")
+                painter.setPen(theme().color("surface"))
+                painter.setBrush(theme().color("accent"))
+                radius = 4.5 * theme().zoom
+                painter.drawEllipse(
+                    QPointF(x, band.top + min(band.height, theme().px(19)) / 2), radius, radius
+                )
 
     def _add_zoom_controls(self) -> None:
         controls = [

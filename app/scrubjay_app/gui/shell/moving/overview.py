@@ -1,10 +1,13 @@
 """The shape of the whole run as arrays, so that drawing and scrubbing never have to search."""
 
+from bisect import bisect_left
+
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from scrubjay.monitor import Monitor
 from scrubjay.navigation.calls import Call
+from scrubjay.navigation.imports import after_imports
 from scrubjay.navigation.scanning import FORWARD, Steps, blocks, site_tables, sites_where
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame
@@ -22,7 +25,7 @@ class Shape:
         tables = site_tables(recording)
         raises = sites_where(recording, lambda site: site.event == "exception")
         empty = np.empty(0, np.int64)
-        calls, returns, exceptions = [empty], [empty], [empty]
+        calls, returns, exceptions, switches, threads = [empty], [empty], [empty], [empty], [empty]
         for low, high in blocks(0, size, FORWARD, monitor):
             columns = recording.columns(low, high)
             self.frames[low:high], self.sites[low:high] = columns.frame, columns.site
@@ -32,7 +35,12 @@ class Shape:
                 level = columns.thread[at].astype(np.int64) << 20 | columns.depth[at]
                 keys.append(level * size + at + low)
             exceptions.append(np.flatnonzero(raises[sites]) + low)
-        self.exceptions: Steps = np.concatenate(exceptions)
+            changes = np.flatnonzero(np.diff(columns.thread, prepend=-1))
+            switches.append(changes + low)
+            threads.append(columns.thread[changes])
+        self._switches: Steps = np.concatenate([*switches, np.array([size])])
+        self._threads: Steps = np.concatenate(threads)
+        self.exceptions = self._worth_marking(np.concatenate(exceptions))
         self._keys: Steps = np.sort(np.concatenate(calls))
         monitor.check()
         levels, starts = np.divmod(self._keys, max(size, 1))
@@ -44,6 +52,38 @@ class Shape:
         """How many levels of calls each thread has."""
         for level in levels[np.flatnonzero(np.diff(levels, append=-1))].tolist():
             self.depths[level >> 20] = (level & 0xFFFFF) + 1
+
+    def _worth_marking(self, raised: Steps) -> Steps:
+        """Not those that the first imports handled, nor what closes an unfinished generator."""
+        raised = raised[raised >= max(1, after_imports(self.recording))]
+        resumes = sites_where(
+            self.recording, lambda s: s.detail == "resume" and s.code.kind == "generator"
+        )
+        return raised[~resumes[self.sites[raised - 1]]]
+
+    def turns(self, steps: range) -> tuple[Steps, Steps, Steps]:
+        """The stretches of `steps` that one thread ran: their starts, their stops, the threads."""
+        low = max(0, int(np.searchsorted(self._switches, steps.start, "right")) - 1)
+        high = int(np.searchsorted(self._switches, steps.stop))
+        edges = self._switches[low : high + 1].clip(steps.start, steps.stop)
+        return edges[:-1], edges[1:], self._threads[low:high]
+
+    def depths_in(self, thread: int, steps: range) -> range:
+        """From the deepest call that lasts through all of `steps`, to the deepest among them."""
+        if not steps:
+            return range(0)
+
+        def is_empty(depth: int) -> bool:
+            begun = self.calls(thread, depth, steps.start, steps.stop)
+            return not begun and self.call_around(thread, depth, steps.start) is None
+
+        def is_divided(depth: int) -> bool:
+            call = self.call_around(thread, depth, steps.start)
+            return call is None or bool(self.ends[call] < steps[-1])
+
+        depths = range(self.depths.get(thread, 0))
+        first = max(0, bisect_left(depths, True, key=is_divided) - 1)
+        return range(first, bisect_left(depths, True, key=is_empty))
 
     def _pair(self, returns: Steps) -> Steps:
         ends: Steps = np.append(returns, np.iinfo(np.int64).max)[

@@ -1,18 +1,24 @@
 """What the program wrote and read, as lines that can be wound back to any step."""
 
+import heapq
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from scrubjay.monitor import Monitor
+from scrubjay.navigation.log_points import LogLine, LogPoint, log_lines
 from scrubjay.navigation.scanning import Steps
-from scrubjay.recording.recording import Recording
+from scrubjay.recording.recording import Output, Recording
 from scrubjay_app.gui.shell.jobs import is_short
 from scrubjay_app.gui.shell.moving.marks import NO_STEPS
 from scrubjay_app.gui.shell.workbench import Workbench
 
+ADDED = "added"
+"""The stream of the print statements that were added after the run."""
 _MOST_PIECES = 1000
+_MOST_ADDED_LINES = 10_000
 
 Piece = tuple[int, str, str]
 """The step of the line that wrote it, the stream, and text with no line end."""
@@ -33,6 +39,11 @@ class Transcript:
             self._line_is_open = False
         if rest:
             self._add_piece(step, stream, rest)
+
+    def add_line(self, step: int, stream: str, text: str) -> None:
+        """On a line of its own, even if the program is in the middle of one."""
+        self._line_is_open = False
+        self.add(step, stream, f"{text}\n")
 
     def _add_piece(self, step: int, stream: str, text: str) -> None:
         # Thousands of writes to one line would make each redraw of it slow.
@@ -65,16 +76,27 @@ class Printed(QObject):
         self.steps = NO_STEPS
         """For each piece, the step after which it is there."""
         self._bench = bench
-        bench.playhead.recording_changed.connect(self._read)
+        self._points: list[LogPoint] = []
+        bench.playhead.recording_changed.connect(self._start_over)
+        bench.playhead.findings_changed.connect(self._follow_findings)
+
+    def _start_over(self) -> None:
+        self._keep((Transcript(), NO_STEPS))
+        self._read()
+
+    def _follow_findings(self) -> None:
+        if self._points != self._bench.playhead.findings.log_points:
+            self._read()
 
     def _read(self) -> None:
         self._bench.jobs.cancel("read output")
-        self._keep((Transcript(), NO_STEPS))
+        self._points = points = list(self._bench.playhead.findings.log_points)
         if (recording := self._bench.playhead.recording) is not None:
             self._bench.jobs.soon(
-                lambda monitor: _transcribe(recording, monitor),
+                lambda monitor: _transcribe(recording, points, monitor),
                 self._keep,
                 key="read output",
+                title="Adding the print statements" if points else "",
                 essential=True,
                 try_first=is_short(recording),
             )
@@ -84,12 +106,27 @@ class Printed(QObject):
         self.changed.emit()
 
 
-def _transcribe(recording: Recording, monitor: Monitor) -> tuple[Transcript, Steps]:
+def _transcribe(
+    recording: Recording, points: list[LogPoint], monitor: Monitor
+) -> tuple[Transcript, Steps]:
+    added = list(islice(log_lines(recording, points, monitor=monitor), _MOST_ADDED_LINES + 1))
+    if len(added) > _MOST_ADDED_LINES:
+        advice = "`scrubjay log` prints them all."
+        added[-1] = LogLine(added[-1].step, f"… more than {_MOST_ADDED_LINES:,} lines. {advice}")
     transcript = Transcript()
     steps: list[int] = []
-    for number, output in enumerate(recording.output):
-        transcript.add(output.line_step, output.stream, output.text)
-        steps += [output.step] * (len(transcript.pieces) - len(steps))
+    # An added line comes before its step's line runs, so after what the step before it wrote.
+    merged: Iterator[Output | LogLine] = heapq.merge(recording.output, added, key=_written_after)
+    for number, item in enumerate(merged):
+        if isinstance(item, LogLine):
+            transcript.add_line(item.step, ADDED, item.text)
+        else:
+            transcript.add(item.line_step, item.stream, item.text)
+        steps += [_written_after(item)] * (len(transcript.pieces) - len(steps))
         if number % 256 == 255:
             monitor.check()
     return transcript, np.array(steps, np.int64)
+
+
+def _written_after(item: Output | LogLine) -> int:
+    return item.step - 1 if isinstance(item, LogLine) else item.step

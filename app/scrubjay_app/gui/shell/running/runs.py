@@ -86,6 +86,10 @@ class Runs(QObject):
         self.settings, self.trusted, self.offered_by_pane = settings, trusted, offered_by_pane
         self.changed.emit()
 
+    def made(self, recording: Recording) -> bool:
+        """Whether it is one of this window's temporary recordings."""
+        return recording.path.parent == Path(self._folder.name)
+
     def new_path(self) -> Path:
         return Path(self._folder.name) / f"run-{next(self._numbers)}.jay"
 
@@ -157,7 +161,7 @@ class Runs(QObject):
         recording = playhead.recording
         if recording is not None and len(recording):
             self._last_real_run = (recording, playhead.step)
-        elif recording is None or recording.path.parent != Path(self._folder.name):
+        elif recording is None or not self.made(recording):
             self._last_real_run = None
 
     def _agreed(self) -> bool:

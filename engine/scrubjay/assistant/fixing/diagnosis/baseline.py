@@ -9,7 +9,6 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from scrubjay.assistant.edits.parsed import parse
 from scrubjay.assistant.fixing.case import Case
 from scrubjay.assistant.fixing.goals.goal import FixError, Goal
 from scrubjay.assistant.fixing.judging.checker import Checker, run_for_real
@@ -17,6 +16,7 @@ from scrubjay.assistant.fixing.judging.outcome import Outcome
 from scrubjay.assistant.fixing.workspace.project import Project
 from scrubjay.assistant.harness.pytest_plugin import PLUGINS_OFF
 from scrubjay.processes.command import Completed
+from scrubjay.source.parsing import parse_quietly
 
 LEAST_STALL_SECONDS = 0.012
 _FOCUSED_TESTS = 5
@@ -40,7 +40,7 @@ def open_case(goal: Goal, budget: float, cancelled: Callable[[], bool]) -> Case:
 
 
 def _runner_for(text: str) -> str | None:
-    for node in (parse(text) or ast.Module([], [])).body:
+    for node in (parse_quietly(text) or ast.Module([], [])).body:
         if isinstance(node, ast.ClassDef) and "TestCase" in " ".join(map(ast.unparse, node.bases)):
             return "unittest"
         asserts = any(isinstance(part, ast.Assert) for part in ast.walk(node))

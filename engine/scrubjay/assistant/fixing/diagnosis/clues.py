@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from scrubjay.assistant.explaining.mistakes import find_mistakes
 from scrubjay.assistant.fixing.judging.outcome import Line
 from scrubjay.errors import Cancelled
+from scrubjay.monitor import Monitor
 from scrubjay.navigation.origins import Origin, trail
-from scrubjay.navigation.scanning import Monitor
 from scrubjay.recording.recording import Recording
 
 _TRAIL = 80

@@ -12,9 +12,9 @@ from scrubjay.assistant.fixing.diagnosis.clues import Clues, clues_at
 from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, Fault, compare_output
 from scrubjay.assistant.fixing.workspace.project import ProjectCopy, Texts
 from scrubjay.errors import Cancelled, ScrubjayError
+from scrubjay.monitor import Monitor
 from scrubjay.navigation.origins import Origin, line_inputs, origin, returned_origin
 from scrubjay.navigation.places import find_place
-from scrubjay.navigation.scanning import Monitor
 from scrubjay.recording.capture.run import Run
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import Limits, RunSettings

@@ -7,11 +7,12 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
-from scrubjay.assistant.edits.parsed import lines_of, parse
 from scrubjay.assistant.fixing.case import Case
 from scrubjay.assistant.fixing.diagnosis.clues import Clues
 from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, Line, Outcome
 from scrubjay.assistant.fixing.workspace.project import Texts
+from scrubjay.source.parsing import parse_quietly
+from scrubjay.source.statements import lines_of
 
 _FLOOR = 0.15
 _MOST_UNWATCHED_FILES = 30
@@ -127,7 +128,7 @@ class _Shape:
         self._parts: Counter[int] = Counter()
         self._plain: set[int] = set()
         self.in_functions: set[int] = set()
-        for node in ast.walk(parse(text) or ast.Module([], [])):
+        for node in ast.walk(parse_quietly(text) or ast.Module([], [])):
             if isinstance(node, ast.stmt):
                 body = getattr(node, "body", None)
                 stop = max(body[0].lineno, node.lineno + 1) if body else lines_of(node).stop

@@ -9,9 +9,9 @@ from scrubjay.assistant.fixing.case import Case
 from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, Fault, Outcome, compare_output
 from scrubjay.assistant.fixing.workspace.project import ProjectCopy, Texts
 from scrubjay.assistant.harness.messages import Reply, Request, Setup, WantedValue
-from scrubjay.navigation.source import line_map
 from scrubjay.processes.command import Completed, run_command
 from scrubjay.processes.trials import CAN_FORK, TrialServer
+from scrubjay.source.line_map import line_map
 
 _PLACE = re.compile(r'File "([^"]+)", line (\d+)|^([^\s:]+\.py):(\d+):', re.MULTILINE)
 _EXCEPTION = re.compile(r"^(?:E +)?(?:\w+\.)*(\w*(?:Error|Exception))\b:? ?(.*)", re.MULTILINE)

@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from scrubjay.assistant.edits.parsed import Parsed, is_docstring, lines_of, parse
+from scrubjay.assistant.edits.parsed import Parsed, is_docstring
 from scrubjay.assistant.edits.scope import Function, called_name, names_in, own_nodes
+from scrubjay.source.parsing import parse_quietly
+from scrubjay.source.statements import lines_of
 
 _TEST_FILE = re.compile(r"(.*/)?(tests?/.*|(tests?|conftest|tests?_[^/]*|[^/]*_tests?)\.py)")
 _TEST_NAME = re.compile(r"_*(test(?:s?$|s?_|[A-Z\d])|self_?test)|.*_tests?$")
@@ -36,7 +38,7 @@ def is_test_file(name: str, text: str, script: str, command: str, project: Itera
     named = re.search(rf"(?<![\w.-]){re.escape(PurePosixPath(name).name)}\b", command)
     if name != script:
         return bool(_TEST_FILE.fullmatch(name) or named)
-    tree = parse(text)
+    tree = parse_quietly(text)
     return bool(tree and _TEST_FILE.fullmatch(name) and _imports_project(tree, project))
 
 
@@ -110,7 +112,7 @@ def _is_test(node: ast.AST) -> bool:
 
 def protection(text: str, whole: bool, project: Iterable[str], exit_is_verdict: bool) -> Protection:
     found = Protection(set(range(1, text.count("\n") + 2)) if whole else set())
-    tree = parse(text)
+    tree = parse_quietly(text)
     if tree is None:
         starts = (n for n, line in enumerate(text.split("\n"), 1) if line.lstrip()[:6] == "assert")
         found.lines.update(starts)
