@@ -1,6 +1,7 @@
 """The public interface, as `import scrubjay` gives it. docs/library.md describes it."""
 
 import os
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -105,8 +106,16 @@ class Run:
         return None if failure is None or failure.step is None else self[failure.step]
 
     def search(self, query: str) -> Iterator["Step"]:
-        """The steps that a value, a function's name, a condition or printed text finds."""
-        return (self[hit.step] for hit in search(self._recording, query))
+        """The steps that a value, a function's name, a condition or printed text finds.
+
+        Where a condition cannot be tested it warns, or if nothing was found, raises.
+        """
+        for hit in search(self._recording, query):
+            if hit.kind == "untested":
+                message = f"{query} could not be tested at step {hit.step:,}. {hit.text}"
+                warnings.warn(message, stacklevel=2)
+            else:
+                yield self[hit.step]
 
     def history(self, name: str, step: int | None = None) -> Iterator["Change"]:
         """Every change of what `name` means at `step`, or where it last means anything."""
@@ -162,7 +171,10 @@ class Step:
         return self._at(self._state.frame.caller_step)
 
     def evaluate(self, expression: str) -> object:
-        """A watch expression's value, as built-in data. None of the program's code is run."""
+        """A watch expression's value, as real data. None of the program's code is run.
+
+        One that is possibly stale raises, and the error's `last_known` holds it.
+        """
         return Expression(expression).value_at(self._state)
 
     def inputs(self) -> list["Change"]:

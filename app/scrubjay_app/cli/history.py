@@ -31,11 +31,12 @@ def run(arguments: argparse.Namespace) -> int:
             if arguments.json:
                 value = change.text if change.bound else None
                 row = {"step": change.step, "line": change.line, "value": value}
-                print_json(row | {"file": change.file, "cause": change.cause})
+                print_json(row | {"file": change.file, "cause": change.cause, "note": change.note})
             else:
                 where = f"{PurePath(change.file).name}:{change.line}"
                 what = f"{place} = {change.text}" if change.bound else f"{place} is deleted"
-                print_text(f"{change.step:>7}  {where:<22} {what}")
+                note = f"  ({change.note})" if change.note else ""
+                print_text(f"{change.step:>7}  {where:<22} {what}{note}")
         if not found:
             raise ScrubjayError(f"{place} never has a value in this run.")
     return 0

@@ -41,7 +41,9 @@ class LineBreakpoint:
         sites = line_sites(recording, self.file, self.line)
         condition = Expression(self.condition) if self.condition.strip() else None
         for index in each_match(recording, lambda c: sites[c.site], *_span(steps), monitor):
-            if condition is None or condition.holds_at(recording.state(index)):
+            # As in pdb, a condition that cannot be tested stops: passing by would call it false.
+            test = condition.test(recording.state(index)) if condition else None
+            if test is None or test.holds or test.doubt:
                 yield index
 
 
@@ -61,13 +63,14 @@ class ExceptionBreakpoint:
 
 @dataclass(frozen=True)
 class ConditionBreakpoint:
-    """Stops where the condition turns true."""
+    """Stops where the condition turns true, and where it can no longer be tested."""
 
     condition: str
 
     def hits(self, recording: Recording, steps: range, monitor: Monitor) -> Iterator[int]:
         start, stop, direction = _span(steps)
-        turns = ConditionScan(recording, Expression(self.condition)).turns(start, stop, monitor)
+        scan = ConditionScan(recording, Expression(self.condition))
+        turns = (index for index, _ in scan.turns(start, stop, monitor))
         return turns if direction == FORWARD else reversed(list(turns))
 
 
@@ -81,7 +84,7 @@ class ValueBreakpoint:
         start, stop, direction = _span(steps)
         if direction == FORWARD:
             changes = history(recording, self.place, start, stop, monitor=monitor)
-            yield from (change.step for change in changes)
+            yield from (change.step for change in changes if change.seen)
             return
         while change := last_change(recording, self.place, stop - 1, monitor=monitor):
             if change.step < start:

@@ -1,19 +1,38 @@
 """Works out an expression from one recorded state. Nothing of the program's is run."""
 
 import ast
+import builtins
 import itertools
-import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from decimal import Decimal
 from typing import Any
 
-from scrubjay.navigation.bounds import FUNCTIONS, MATH, UNARY, ExpressionError
-from scrubjay.navigation.recorded_data import CONTAINERS, Held, RecordedData, type_name
+from scrubjay.navigation import members
+from scrubjay.navigation.allowed import FUNCTIONS, TYPES
+from scrubjay.navigation.array_operands import Partial
+from scrubjay.navigation.bounds import UNARY, CannotTell, ExpressionError, check_format
+from scrubjay.navigation.operands import Held
+from scrubjay.navigation.recorded_data import CONTAINERS, RecordedData
+from scrubjay.navigation.scanning import per_recording
+from scrubjay.recording.recording import Recording
+from scrubjay.recording.stand_ins import Member
 from scrubjay.recording.state import Frame, State
-from scrubjay.recording.values import Cut, Opaque, Ref
+from scrubjay.recording.values import Cut, LibraryValue, Opaque, Ref
 
 _Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
-_SEQUENCES = ("list", "tuple", "deque")
+_UNANSWERED = object()
+_CONVERSIONS: dict[str, Callable[[Any], str]] = {"r": repr, "s": str, "a": ascii}
+
+
+class NoValue(ExpressionError):
+    """A name is not bound at this step."""
+
+
+@per_recording
+def _sets_decimal_context(recording: Recording) -> bool:
+    pattern = re.compile(r"\b(get|set|local)context\(")
+    return any(map(pattern.search, recording.sources.values()))
 
 
 class Evaluation:
@@ -28,15 +47,36 @@ class Evaluation:
     def value(self, node: ast.expr) -> Any:
         self.data.budget.spend(1)
         result = HANDLERS[type(node)](self, node)
-        return result.value if isinstance(result, Held) else result
+        return _recorded(result)
 
     def plain(self, node: ast.expr) -> Any:
         return self.data.plain(self.value(node))
 
     def truth(self, value: Any) -> bool:
-        if isinstance(value, Ref) and (item := self.data.object(value)).kind in CONTAINERS:
-            return item.length > 0
+        if isinstance(value, Ref) and (item := self.data.state.object(value)).kind in CONTAINERS:
+            self.data.refuse_own(item, "__bool__", "__len__")
+            return self.data.object(value).length > 0
         return isinstance(value, Cut) or bool(self.data.plain(value))
+
+    def printed(self, value: Any, convert: Callable[[Any], str] = str) -> str:
+        """What `str`, `repr` or `ascii` gives."""
+        if isinstance(value, Opaque) and not isinstance(value, LibraryValue):
+            if (convert is repr and not value.name) or value.type_name == "type":
+                return value.text
+        elif isinstance(value, LibraryValue) and isinstance(member := value.python, Member):
+            if member.families == ("Enum",) and not member.overrides and convert is not ascii:
+                return f"{member.class_name}.{member.name}" if convert is str else value.text
+        elif isinstance(value, Ref) and (item := self.data.object(value)).kind == "exception":
+            self.data.refuse_own(item, "__repr__", "__str__")
+            names = (name.removeprefix("builtins.") for name in item.traits.ancestry)
+            base = getattr(builtins, next((name for name in names if name in TYPES), "object"))
+            if base.__str__ in (BaseException.__str__, KeyError.__str__) and convert is str:
+                return str(base(*map(self.data.plain, self.data.whole(value).items)))
+        plain = self.data.plain(value)
+        if isinstance(plain, Partial):
+            plain.refuse()
+        self.data.budget.weigh(plain)
+        return convert(plain)
 
     def _namespace(self, name: str) -> Mapping[str, Any] | None:
         if name in self._bound:
@@ -49,46 +89,18 @@ class Evaluation:
 
     def _name(self, node: ast.Name) -> Any:
         namespace = self._namespace(node.id)
-        if namespace is None:
-            raise ExpressionError(f"{node.id} has no value at this step.")
-        return namespace[node.id]
+        if namespace is not None:
+            return namespace[node.id]
+        if node.id in TYPES and node.id not in self._frame.code.variables:
+            return members.built_in_class(node.id)
+        raise NoValue(f"{node.id} has no value at this step.")
 
     def _attribute(self, node: ast.Attribute) -> Any:
         owner = self.value(node.value)
-        if isinstance(owner, Opaque) and owner.name == "math" and node.attr in MATH:
-            constant = getattr(math, node.attr)
-            if isinstance(constant, float):
-                return constant
-        if isinstance(owner, Ref):
-            for holder in self.data.lineage(self.data.object(owner)):
-                private = f"_{holder.type_name.lstrip('_')}{node.attr}"
-                for name in (node.attr, private):
-                    if name in holder.fields:
-                        return self._refuse_property(holder.fields[name], node.attr)
-        raise ExpressionError(f"{ast.unparse(node.value)} has no recorded field {node.attr}.")
-
-    def _refuse_property(self, value: Any, name: str) -> Any:
-        if isinstance(value, Ref | Opaque) and type_name(self.data, value).endswith("property"):
-            raise ExpressionError(f"{name} is a property: reading it would run the program's code.")
-        return value
+        return members.attribute(self.data, owner, node.attr, ast.unparse(node.value))
 
     def _subscript(self, node: ast.Subscript) -> Any:
-        owner, key = self.value(node.value), self.plain(node.slice)
-        if isinstance(owner, Ref):
-            item = self.data.object(owner)
-            self.data.refuse_own(item, "__getitem__")
-            if item.kind in _SEQUENCES and isinstance(key, int):
-                position = range(item.length)[key]
-                return (item if position < len(item.items) else self.data.whole(owner)).items[
-                    position
-                ]
-            if item.kind == "dict":
-                for recorded, value in item.entries:
-                    if self.data.plain(recorded) == key:
-                        return value
-                self.data.whole(owner)
-                raise KeyError(key)
-        return self.data.plain(owner)[key]
+        return members.item_of(self.data, self.value(node.value), self.value(node.slice))
 
     def _slice(self, node: ast.Slice) -> slice:
         return slice(*(part and self.plain(part) for part in (node.lower, node.upper, node.step)))
@@ -105,7 +117,14 @@ class Evaluation:
         return dict(entries)
 
     def _binary(self, node: ast.BinOp) -> object:
-        return self.data.budget.binary(node.op, self.plain(node.left), self.plain(node.right))
+        left, right = self.plain(node.left), self.plain(node.right)
+        return self._rounded(self.data.budget.binary(node.op, left, right))
+
+    def _rounded(self, result: object) -> object:
+        """Decimal arithmetic rounds by a context that is not recorded."""
+        if isinstance(result, Decimal) and _sets_decimal_context(self.data.state.recording):
+            raise CannotTell("The program sets its own decimal context, which was not recorded.")
+        return result
 
     def _unary(self, node: ast.UnaryOp) -> object:
         if isinstance(node.op, ast.Not):
@@ -121,68 +140,121 @@ class Evaluation:
     def _choice(self, node: ast.IfExp) -> Any:
         return self.value(node.body if self.truth(self.value(node.test)) else node.orelse)
 
-    def _compare(self, node: ast.Compare) -> bool:
-        left = self.value(node.left)
+    def _compare(self, node: ast.Compare) -> Any:
+        left, result = self.value(node.left), True
         for kind, operand in zip(node.ops, node.comparators, strict=True):
+            if not self.truth(result):
+                break
             right = self.value(operand)
             if isinstance(kind, ast.Is | ast.IsNot):
-                holds = (type(left) is type(right) and left == right) == isinstance(kind, ast.Is)
+                result = _is_same(left, right) == isinstance(kind, ast.Is)
+            elif isinstance(kind, ast.In | ast.NotIn) and self._holds_itself(right, left):
+                result = isinstance(kind, ast.In)
             else:
-                holds = bool(self.data.budget.binary(kind, *map(self.data.plain, (left, right))))
-            if not holds:
-                return False
+                result = self.data.budget.binary(kind, *map(self.data.plain, (left, right)))
             left = right
-        return True
+        return result
+
+    def _holds_itself(self, container: Any, member: Any) -> bool:
+        """It is there to see, though the container may be cut or its members compare by code."""
+        if not isinstance(container, Ref) or not isinstance(member, Ref | int | str):
+            return False
+        item = self.data.object(container)
+        if item.kind not in CONTAINERS or "__contains__" in self.data.own_members(item):
+            return False
+        self.data.budget.spend(min(item.length, len(item.items) + len(item.entries)) // 4)
+        return member in item.items or any(key == member for key, _ in item.entries)
 
     def _call(self, node: ast.Call) -> object:
-        function = node.func
-        if isinstance(function, ast.Name) and self._namespace(function.id) is None:
-            inspected = self._inspect(function.id, node.args)
-            if inspected is not None:
+        callee, budget = node.func, self.data.budget
+        function = None
+        if isinstance(callee, ast.Name) and self._namespace(callee.id) is None:
+            inspected = _UNANSWERED if node.keywords else self._inspect(callee.id, node.args)
+            if inspected is not _UNANSWERED:
                 return inspected
-            if function.id in FUNCTIONS:
-                return self.data.budget.call(FUNCTIONS[function.id], *self._arguments(node))
-        elif isinstance(function, ast.Attribute):
-            owner = self.value(function.value)
-            if isinstance(owner, Opaque) and owner.name == "math" and function.attr in MATH:
-                return self.data.budget.call(getattr(math, function.attr), *self._arguments(node))
-            if isinstance(owner, Ref):
-                self.data.refuse_own(self.data.object(owner), function.attr)
-            return self.data.budget.method(
-                self.data.plain(owner), function.attr, *self._arguments(node)
+            function = FUNCTIONS.get(callee.id)
+        elif isinstance(callee, ast.Name):
+            function = members.library_function(self.data, self.value(callee))
+        elif isinstance(callee, ast.Attribute):
+            owner = self.value(callee.value)
+            if not (isinstance(owner, Opaque) and owner.name):
+                return self._method(owner, callee.attr, node)
+            dotted = Opaque("", "", f"{owner.name}.{callee.attr}")
+            function = members.library_function(self.data, dotted)
+        if function is None:
+            raise CannotTell(
+                f"{ast.unparse(callee)}() cannot be called here: only recorded values can be read."
             )
-        raise ExpressionError(
-            f"{ast.unparse(function)}() cannot be called here: only recorded values can be read."
-        )
+        result = budget.call(function, *self._arguments(node))
+        return self._rounded(result) if function in (sum, round, divmod) else result
+
+    def _method(self, owner: Any, name: str, node: ast.Call) -> object:
+        if isinstance(owner, Ref):
+            self.data.refuse_own(self.data.object(owner), name)
+        plain = self.data.plain(owner)
+        if plain is None:
+            raise ExpressionError(f"None has no method {name}.")
+        if isinstance(plain, Partial) and (
+            name not in plain.usable or node.args[name == "head" :] or node.keywords
+        ):
+            plain.refuse()
+        if not members.is_usable(plain, name):
+            raise CannotTell(f"{name}() cannot be used here: it could run code or change data.")
+        result = self.data.budget.method(plain, name, *self._arguments(node))
+        return self._rounded(result) if isinstance(plain, Decimal) else result
 
     def _arguments(self, node: ast.Call) -> tuple[list[Any], dict[str, Any]]:
         options = {word.arg or "": self.plain(word.value) for word in node.keywords}
+        if any(isinstance(option, Held) and name == "key" for name, option in options.items()):
+            raise CannotTell("A key function cannot be called here.")
         return [self.plain(argument) for argument in node.args], options
 
     def _inspect(self, function: str, arguments: list[ast.expr]) -> object:
-        """The built-ins that need no copy of their argument. None for the others."""
-        if function == "len" and len(arguments) == 1:
-            value = self.value(arguments[0])
-            if isinstance(value, Ref):
-                self.data.refuse_own(item := self.data.object(value), "__len__")
-                if item.kind in CONTAINERS:
-                    return item.length
-            if isinstance(value, Cut) and value.type_name != "int":
-                return value.length
-            return len(self.data.plain(value))
-        if function == "isinstance" and len(arguments) == 2:
-            types = arguments[1].elts if isinstance(arguments[1], ast.Tuple) else arguments[1:]
-            wanted = {ast.unparse(name).rpartition(".")[2] for name in types}
-            return bool(wanted & self._type_names(self.value(arguments[0])))
-        return None
+        """The built-ins that need no copy of their argument."""
+        match function, arguments:
+            case "len", [argument]:
+                return self._length(self.value(argument))
+            case "bool", [argument]:
+                return self.truth(self.value(argument))
+            case "str" | "repr" | "ascii", [argument]:
+                return self.printed(self.value(argument), _CONVERSIONS[function[0]])
+            case "type", [argument]:
+                return members.class_of(self.data, self.value(argument))
+            case "isinstance", [argument, classes]:
+                value = self.value(argument)
+                nodes = classes.elts if isinstance(classes, ast.Tuple) else [classes]
+                return any(members.is_instance(self.data, value, self._class(n)) for n in nodes)
+            case "any" | "all", [ast.GeneratorExp() as items]:
+                return self._quantified(items, stops_at=function == "any")
+        return _UNANSWERED
 
-    def _type_names(self, value: Any) -> set[str]:
-        names = {"object", type_name(self.data, value)}
+    def _class(self, node: ast.expr) -> Any:
+        """A library's module is not recorded, but the name of a class in it is enough."""
+        if isinstance(node, ast.Attribute):
+            owner = self._class(node.value)
+            if isinstance(owner, Opaque) and owner.name:
+                return Opaque("type", "", f"{owner.name}.{node.attr}")
+        return self.value(node)
+
+    def _length(self, value: Any) -> int:
         if isinstance(value, Ref):
-            item = self.data.object(value)
-            classes = [owner for owner in self.data.lineage(item) if owner is not item]
-            names |= {item.kind, *(owner.label.rpartition(".")[2] for owner in classes)}
-        return names | {"int"} if isinstance(value, bool) else names
+            self.data.refuse_own(item := self.data.object(value), "__len__")
+            if item.kind in CONTAINERS:
+                return item.length
+            if item.grid is not None and item.grid.shape and item.grid.kind != "memoryview":
+                return item.grid.shape[0]
+        if isinstance(value, Cut) and value.type_name != "int":
+            return value.length
+        return len(self.data.plain(value))
+
+    def _quantified(self, node: ast.GeneratorExp, stops_at: bool) -> bool:
+        """Like Python, it looks no further than the item that settles it."""
+        outer = self._bound
+        try:
+            truths = (self.truth(self.value(node.elt)) for _ in self._bindings(node.generators))
+            return any(truths) if stops_at else all(truths)
+        finally:
+            self._bound = outer
 
     def _comprehension(self, node: _Comprehension) -> Any:
         outer = self._bound
@@ -207,13 +279,14 @@ class Evaluation:
                 yield from self._bindings(clauses[1:])
 
     def _items(self, value: Any) -> Iterator[Any]:
-        if isinstance(value, Ref) and self.data.object(value).kind in _SEQUENCES:
+        if isinstance(value, Ref) and (item := self.data.object(value)).kind in members.SEQUENCES:
+            self.data.refuse_own(item, "__iter__")
             return iter(self.data.whole(value).items)
         items: Iterable[Any] = self.data.plain(value)
         return iter(items)
 
     def _bind(self, target: ast.expr, value: Any) -> None:
-        value = value.value if isinstance(value, Held) else value
+        value = _recorded(value)
         if isinstance(target, ast.Name):
             self._bound = {**self._bound, target.id: value}
         elif isinstance(target, ast.Tuple | ast.List):
@@ -221,20 +294,39 @@ class Evaluation:
             for part, item in zip(target.elts, parts, strict=True):
                 self._bind(part, item)
         else:
-            raise ExpressionError("A comprehension here can bind plain names only.")
+            raise CannotTell("A comprehension here can bind plain names only.")
 
     def _f_string(self, node: ast.JoinedStr) -> str:
         return "".join(self.value(part) for part in node.values)
 
     def _f_field(self, node: ast.FormattedValue) -> str:
-        value = self.plain(node.value)
+        value = self.value(node.value)
         form = self.value(node.format_spec) if node.format_spec else ""
-        if re.search(r"\d{4}", form):
-            raise ExpressionError("That format is too wide.")
-        self.data.budget.weigh(value)
+        check_format([form])
         if node.conversion != -1:
-            value = {"r": repr, "s": str, "a": ascii}[chr(node.conversion)](value)
-        return format(value, form)
+            return format(self.printed(value, _CONVERSIONS[chr(node.conversion)]), form)
+        if isinstance(value, Ref):
+            self.data.refuse_own(self.data.state.object(value), "__format__")
+        if not form:
+            return self.printed(value)
+        self.data.budget.weigh(plain := self.data.plain(value))
+        return format(plain, form)
+
+
+def _recorded(value: Any) -> Any:
+    return value.recorded if isinstance(value, Held) and value.recorded is not None else value
+
+
+def _is_same(left: Any, right: Any) -> bool:
+    """Only objects on the heap, and values of which there is one each, have a recorded identity."""
+    for value in (left, right):
+        is_member = isinstance(value, LibraryValue) and isinstance(value.python, Member)
+        is_named = isinstance(value, Opaque) and bool(value.name or value.text == "Ellipsis")
+        if value is None or is_member or is_named or isinstance(value, bool | Ref):
+            return type(left) is type(right) and bool(left == right)
+    if type(left) is type(right) and isinstance(left, int | str | Opaque) and left != right:
+        return False
+    raise CannotTell("Whether two such values are one object is not recorded. Use == instead.")
 
 
 HANDLERS: dict[type[ast.expr], Callable[[Evaluation, Any], Any]] = {

@@ -1,9 +1,12 @@
 """Every change of a variable: new bindings, changes in place, and changes deep inside it."""
 
 import heapq
-import math
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from numbers import Real
+
+import numpy as np
 
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.changes import (
@@ -13,11 +16,14 @@ from scrubjay.navigation.changes import (
     last_candidate,
     same_value,
 )
+from scrubjay.navigation.doubt import stale_since
 from scrubjay.navigation.moves import cause_of
 from scrubjay.navigation.places import Field, Place
+from scrubjay.recording.grid_text import change_text
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State
-from scrubjay.recording.values import Ref, Value
+from scrubjay.recording.text import STALE, marked
+from scrubjay.recording.values import LibraryValue, Ref, Value
 
 # What a function, a class or a module holds is no part of a list that merely refers to it.
 _NOT_DATA = ("function", "method", "class", "module")
@@ -38,6 +44,23 @@ class Change:
     """False if it was deleted."""
     in_place: bool
     """The place still holds the same object."""
+    stale: bool = False
+    """The value is possibly stale, and `text` says so."""
+    seen: bool = True
+    """False where nothing was seen to change: from here on, the value is possibly stale."""
+    since: int | None = None
+    """If the recorder had not been looking: the change was made at this step or after it, and
+    perhaps not by the line of `cause`."""
+    part: str = ""
+    """For an array or a DataFrame, which of its cells changed."""
+
+    @property
+    def note(self) -> str:
+        """What a history says beside the value."""
+        if not self.seen:
+            return "may have changed unseen from here on"
+        when = f"between steps {self.since:,} and {self.step:,}" if self.since is not None else ""
+        return ", ".join(filter(None, (self.part, when)))
 
 
 def history(
@@ -48,34 +71,62 @@ def history(
     *,
     monitor: Monitor = UNWATCHED,
 ) -> Iterator[Change]:
-    """The changes first shown by steps in `range(start, stop)`, oldest first."""
+    """The changes first shown by steps in `range(start, stop)`, oldest first.
+
+    If the value is possibly stale when it is last there, a final one that is not `seen` says so.
+    """
     stop = len(recording) if stop is None else min(stop, len(recording))
     watcher = _Watcher(recording, place, start - 1, monitor.silent())
     while (index := watcher.next_candidate(stop)) is not None:
         monitor.report(index - start, stop - start)
         state = recording.state(index)
-        before = watcher.held
+        before, owners, parts = watcher.held, watcher.owners, watcher.parts
         if watcher.advance(state):
-            yield _change(recording, place, state, before, watcher.held)
+            altered = watcher.altered if _same(before, watcher.held) else ()
+            since = stale_since(recording, [*owners, *altered], index - 1, monitor)
+            yield _change(recording, place, state, before, since)
+        elif before and not watcher.held:
+            yield from _last_doubt(recording, place, [*owners, *parts], start, index - 1, monitor)
+    if watcher.held:
+        numbers = [*watcher.owners, *watcher.parts]
+        yield from _last_doubt(recording, place, numbers, start, stop - 1, monitor)
+
+
+def _last_doubt(
+    recording: Recording, place: Place, numbers: list[int], start: int, last: int, monitor: Monitor
+) -> Iterator[Change]:
+    since = stale_since(recording, numbers, last, monitor)
+    if since is not None:
+        latest = last_change(recording, place, last, monitor=monitor)
+        if latest is not None and since > latest.step and since >= start:
+            state = recording.state(since)
+            if held := _held(place, place.route(state)):
+                doubt = _change(recording, place, state, held, None)
+                yield replace(doubt, text=marked(doubt.text, True), stale=True, seen=False, part="")
 
 
 def next_change(
     recording: Recording, place: Place, index: int, *, monitor: Monitor = UNWATCHED
 ) -> Change | None:
     """The first change that a step after `index` shows."""
-    return next(history(recording, place, index + 1, monitor=monitor), None)
+    changes = history(recording, place, index + 1, monitor=monitor)
+    return next((change for change in changes if change.seen), None)
 
 
 def last_change(
     recording: Recording, place: Place, index: int, *, monitor: Monitor = UNWATCHED
 ) -> Change | None:
-    """The latest change that `index` or an earlier step shows."""
+    """The latest change that `index` or an earlier step shows. It is marked if the value is
+    possibly stale at `index`, since it may then not be the latest."""
+    doubtful: bool | None = None
     while index >= 0:
         monitor.check()
         state = recording.state(index)
         route = place.route(state)
         held = _held(place, route)
         parts = _reachable(state, held, monitor)
+        if doubtful is None:
+            doubtful = place.is_stale(state) or any(part.stale for part in parts.values())
         steps = range(index + 1)
         for number in parts:
             latest = last_candidate(recording, [(number, None)], steps, monitor)
@@ -86,17 +137,23 @@ def last_change(
             break
         state = recording.state(index)
         held = _held(place, place.route(state))
-        before = _held(place, place.route(recording.state(index - 1))) if index else ()
-        if not _same(before, held) or _changed_within(recording, index, parts):
-            return _change(recording, place, state, before, held)
+        earlier = place.route(recording.state(index - 1)) if index else []
+        before = _held(place, earlier)
+        altered = _altered(recording, index, parts) if _same(before, held) else []
+        if altered or not _same(before, held):
+            since = stale_since(recording, [*place.owners(earlier), *altered], index - 1, monitor)
+            change = _change(recording, place, state, before, since)
+            return (
+                replace(change, text=marked(change.text, True), stale=True) if doubtful else change
+            )
         index -= 1
     return None
 
 
-def _changed_within(recording: Recording, index: int, parts: Iterable[int]) -> bool:
+def _altered(recording: Recording, index: int, parts: Iterable[int]) -> list[int]:
     changed = set(recording.changed_at(index)).intersection(parts)
     before, after = recording.state(max(index - 1, 0)), recording.state(index)
-    return any(not Contents(before, n).same_as(Contents(after, n)) for n in changed)
+    return [n for n in changed if not Contents(before, n).same_as(Contents(after, n))]
 
 
 # What a place holds: one value, or none. None itself is a value.
@@ -147,11 +204,17 @@ class _Watcher:
         self._monitor = monitor
         self._index = index
         self._route: list[Value] = []
-        self._parts: dict[int, Contents] = {}
+        self.parts: dict[int, Contents] = {}
         self._due: list[tuple[int, int]] = []
         self.held: _Held = ()
+        self.altered: list[int] = []
+        """The parts that the latest move found changed."""
         if 0 <= index < len(recording):
             self.advance(recording.state(index))
+
+    @property
+    def owners(self) -> list[int]:
+        return self._place.owners(self._route)
 
     def next_candidate(self, stop: int) -> int | None:
         due = min([stop, *(step for step, _ in self._due[:1])])
@@ -169,7 +232,7 @@ class _Watcher:
         if _same(held, self.held):
             return self._update_parts(state)
         self.held = held
-        self._parts, self._due = {}, []
+        self.parts, self._due = {}, []
         self._watch(_reachable(state, held, self._monitor))
         # A variable that goes with its frame has not changed.
         binding: list[Subject] = [(self._place.scope, self._place.name)]
@@ -177,7 +240,7 @@ class _Watcher:
 
     def _watch(self, objects: dict[int, Contents]) -> None:
         for number, item in objects.items():
-            self._parts[number] = item
+            self.parts[number] = item
             step = self._first([(number, None)], self._index + 1, len(self._recording))
             if step is not None:
                 heapq.heappush(self._due, (step, number))
@@ -186,49 +249,65 @@ class _Watcher:
         due: set[int] = set()
         while self._due and self._due[0][0] <= self._index:
             due.add(heapq.heappop(self._due)[1])
-        changed = let_go = False
-        for number in due & self._parts.keys():
-            before, now = self._parts[number], Contents(state, number)
+        self.altered, let_go = [], False
+        for number in due & self.parts.keys():
+            before, now = self.parts[number], Contents(state, number)
             self._watch({number: now})
-            changed |= not before.same_as(now)
+            self.altered += [] if before.same_as(now) else [number]
             let_go |= not before.links <= now.links
             added = map(Ref, now.links - before.links)
-            self._watch(_reachable(state, added, self._monitor, self._parts))
+            self._watch(_reachable(state, added, self._monitor, self.parts))
         if let_go:
             self._forget_unreachable()
-        return changed
+        return bool(self.altered)
 
     def _forget_unreachable(self) -> None:
         kept: set[int] = set()
         frontier = {value.number for value in self.held if isinstance(value, Ref)}
         while frontier:
             kept |= frontier
-            parts = (self._parts[number] for number in frontier & self._parts.keys())
+            parts = (self.parts[number] for number in frontier & self.parts.keys())
             frontier = set().union(*(part.links for part in parts)) - kept
-        for number in self._parts.keys() - kept:
-            del self._parts[number]
+        for number in self.parts.keys() - kept:
+            del self.parts[number]
 
 
-def _change(recording: Recording, place: Place, state: State, before: _Held, held: _Held) -> Change:
-    step = state.step
+def _change(
+    recording: Recording, place: Place, state: State, before: _Held, since: int | None
+) -> Change:
+    step, held = state.step, _held(place, place.route(state))
     is_argument = step.event == "call" and place.scope == state.frame.scope and not before
     cause = None if is_argument else cause_of(recording, step.index)
     maker = step if cause is None else recording.step(cause)
-    text = state.text(held[0]) if held else ""
-    number = _plottable(held[0]) if held else None
+    text = place.text_at(state) if held else ""
+    in_place = _same(before, held)
     return Change(
-        step.index,
-        maker.index,
-        maker.file,
-        maker.line,
-        text,
-        number,
-        bool(held),
-        _same(before, held),
+        step=step.index,
+        cause=maker.index,
+        file=maker.file,
+        line=maker.line,
+        text=text,
+        number=_plottable(held[0]) if held else None,
+        bound=bool(held),
+        in_place=in_place,
+        stale=text.endswith(STALE),
+        since=since,
+        part=_changed_cells(state, held[0]) if in_place and held and step.index else "",
     )
 
 
+def _changed_cells(state: State, value: Value) -> str:
+    if not isinstance(value, Ref) or (grid := state.object(value).grid) is None:
+        return ""
+    before = state.recording.state(state.step.index - 1).object(value).grid
+    return "" if before is None else change_text(before, grid)
+
+
 def _plottable(value: Value) -> float | None:
-    if isinstance(value, int | float) and abs(value) < 1e300 and not math.isnan(value):
-        return float(value)
-    return None
+    number = value.python if isinstance(value, LibraryValue) else value
+    if not isinstance(number, Real | Decimal) or isinstance(number, np.timedelta64):
+        return None
+    try:
+        return float(number) if abs(float(number)) < 1e300 else None
+    except (OverflowError, ValueError):
+        return None

@@ -62,15 +62,11 @@ class _Field:
 
     def text_at(self, state: State) -> str:
         """What cannot be worked out says so in place, and leaves the other fields alone."""
+        read = self.expression.text_at if self.keeps_quotes else self.expression.printed_at
         try:
-            text = self.expression.text_at(state)
+            return read(state)
         except ExpressionError as error:
             return f"<{str(error).rstrip('.')}>"
-        # A string that is cut, or marked as stale, is no literal: it keeps its quotes and mark.
-        match None if self.keeps_quotes or text[:1] not in "'\"" else parse_quietly(text):
-            case ast.Module([ast.Expr(ast.Constant(str(plain)))]):
-                return plain
-        return text
 
 
 def _piece(node: ast.expr) -> str | _Field:
@@ -94,10 +90,14 @@ def log_lines(
     def printed(point: LogPoint) -> Iterator[LogLine]:
         message = Message(point.message)
         line = LineBreakpoint(point.file, point.line, point.condition)
+        condition = Expression(point.condition) if point.condition.strip() else None
         later_lines = _later_lines(recording, point)
         for step in line.hits(recording, within, monitor):
             if not later_lines or _line_before(recording, step) not in later_lines:
-                yield LogLine(step, message.text_at(recording.state(step)))
+                state = recording.state(step)
+                doubt = condition.test(state).doubt if condition else ""
+                note = f" <the condition could not be tested: {doubt.rstrip('.')}>" if doubt else ""
+                yield LogLine(step, message.text_at(state) + note)
 
     return heapq.merge(*map(printed, points))
 

@@ -14,6 +14,7 @@ from scrubjay.navigation.places import Place, place_of
 from scrubjay.navigation.scanning import BACKWARD, FORWARD, each_match, nearest, site_tables
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State
+from scrubjay.recording.text import marked
 from scrubjay.recording.values import Opaque, Ref
 from scrubjay.source.names import argument_for, called_names, is_place, places_read, sources_of
 from scrubjay.source.outline import outline
@@ -91,10 +92,12 @@ class _Tracer:
         self._monitor = monitor.silent()
 
     def of_place(self, place: Place, index: int) -> Origin | None:
-        place = place.pinned(self._recording.state(index))
+        state = self._recording.state(index)
+        is_stale, place = place.is_stale(state), place.pinned(state)
         change = last_change(self._recording, place, index, monitor=self._monitor)
         if change is None or not change.bound:
             return None
+        change = replace(change, text=marked(change.text, is_stale))
         cause = self._recording.state(change.cause)
         if change.cause != change.step:
             kind: Kind = "changed" if change.in_place else "assigned"

@@ -1,15 +1,19 @@
 """A variable, or a part of one, that can be looked up again at any step."""
 
 import ast
+import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
+
+import numpy as np
 
 from scrubjay.navigation.closures import closure_home
 from scrubjay.navigation.evaluation import Evaluation
 from scrubjay.navigation.expressions import Expression, ExpressionError, attempt
 from scrubjay.recording.state import Frame, State
-from scrubjay.recording.values import HeapObject, Ref, Value
+from scrubjay.recording.text import DEFAULT_LIMIT
+from scrubjay.recording.values import Cut, HeapObject, LibraryValue, Ref, Value
 
 
 @dataclass(frozen=True)
@@ -25,8 +29,8 @@ class Field:
 
 @dataclass(frozen=True)
 class Item:
-    key: Value
-    """A position from 0, or a dictionary's key."""
+    key: Value | tuple[int, ...]
+    """A position from 0, a position in each dimension of an array, or a dictionary's key."""
     text: str = field(default="", compare=False)
     """How to show a key that is on the heap."""
 
@@ -34,6 +38,8 @@ class Item:
         return f"[{self.text or ('…' if isinstance(self.key, Ref) else repr(self.key))}]"
 
     def within(self, owner: HeapObject) -> Value:
+        if owner.grid is not None:
+            return owner.grid.element(self.key)
         for key, value in owner.entries:
             if key == self.key:
                 return value
@@ -97,6 +103,19 @@ class Place:
             variables = dict(state.object(self.keeper).entries)
         return [variables[self.name]] if self.name in variables else []
 
+    def owners(self, route: Sequence[Value]) -> list[int]:
+        """The numbers of the objects that it is a part of, given its route."""
+        holders = route[: len(self.path)]
+        return [holder.number for holder in holders if isinstance(holder, Ref)]
+
+    def is_stale(self, state: State) -> bool:
+        """It is a part of something possibly stale, so it may hold another value by now."""
+        return any(state.object(Ref(number)).stale for number in self.owners(self.route(state)))
+
+    def text_at(self, state: State, limit: int = DEFAULT_LIMIT) -> str:
+        """With the mark, if it is a part of something possibly stale. Raises `KeyError`."""
+        return state.text(self.value_at(state), limit, stale=self.is_stale(state))
+
     def value_at(self, state: State) -> Value:
         """Raises `KeyError` at a step where there is no such thing."""
         values = self.route(state)
@@ -127,7 +146,7 @@ def place_of(state: State, node: ast.expr, frame: Frame) -> Place:
     if isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Slice):
         owner = place_of(state, node.value, frame)
         evaluation = Evaluation(state, frame)
-        key = attempt(lambda: evaluation.plain(node.slice))
+        key = attempt(lambda: evaluation.value(node.slice))
         return owner.extended([attempt(lambda: _item(evaluation, owner, key))])
     raise _not_a_place(node)
 
@@ -147,16 +166,27 @@ def _not_a_place(node: ast.expr) -> ExpressionError:
     )
 
 
-def _item(evaluation: Evaluation, owner: Place, key: object) -> Item:
+def _item(evaluation: Evaluation, owner: Place, recorded_key: Any) -> Item:
     state = evaluation.data.state
     route = owner.route(state)
+    container = None
     if len(route) > len(owner.path) and isinstance(route[-1], Ref):
         container = state.object(route[-1])
+        if isinstance(recorded_key, Ref) and any(recorded_key == k for k, _ in container.entries):
+            return Item(recorded_key, state.text(recorded_key, 60))
+    key = evaluation.data.plain(recorded_key)
+    key = int(key) if isinstance(key, np.integer) else key
+    if container is not None:
+        if container.grid and isinstance(key, tuple):
+            position = tuple(map(operator.index, key))
+            return Item(position, ", ".join(map(str, position)))
         if container.kind != "dict" and isinstance(key, int) and -container.length <= key < 0:
             return Item(container.length + key)
         for recorded, _ in container.entries:
-            if evaluation.data.plain(recorded) == key:
-                return Item(recorded, repr(key))
+            if not isinstance(recorded, Cut) and evaluation.data.plain(recorded) == key:
+                return Item(recorded, state.text(recorded, 60))
     if key is None or isinstance(key, int | float | str | bytes):
         return Item(key)
+    if isinstance(recorded_key, LibraryValue):
+        return Item(recorded_key, recorded_key.text)
     raise KeyError(key)

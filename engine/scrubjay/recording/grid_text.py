@@ -3,6 +3,8 @@
 import math
 from array import array
 
+import numpy as np
+
 from scrubjay.recording.grids import Column, Grid
 from scrubjay.recording.text import CUT, scalar_text
 
@@ -38,6 +40,19 @@ def grid_text(grid: Grid, type_name: str) -> str:
     data = array("B", column.values[:_BUFFER_BYTES].tolist()).tobytes()
     text = type_name + repr(bytearray(data)).removeprefix("bytearray")
     return text if len(data) == grid.height else text[:-2] + CUT
+
+
+def change_text(before: Grid, now: Grid) -> str:
+    """What changed, since one line rarely shows it. Call it only if something did."""
+    if before.shape != now.shape:
+        return f"its shape was {before.shape}"
+    changed = np.argwhere(now.changed_since(before))
+    if not len(changed):
+        return "" if now.is_whole else "changed beyond the part that is kept"
+    row, column = changed[0].tolist()
+    position = ", ".join(filter(None, (now.row_label(row), now.column_label(column))))
+    more = f" and {len(changed) - 1:,} more" if len(changed) > 1 else ""
+    return f"[{position}] = {now.text(row, column)}{more}"
 
 
 def _ndarray(grid: Grid, name: str) -> str:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from scrubjay.recording.stand_ins import UnknownZone
 from scrubjay.recording.text import CUT, scalar_text
-from scrubjay.recording.values import Value
+from scrubjay.recording.values import Opaque, Value, library_value
 
 GridKind: TypeAlias = Literal["ndarray", "bytearray", "array", "memoryview", "DataFrame", "Series"]
 
@@ -108,6 +108,26 @@ class Grid:
         if self.kind != "DataFrame":
             return self.columns[0].text(row * self.width + column)
         return self.columns[column].text(row) if column < len(self.columns) else CUT
+
+    def element(self, key: object) -> Value:
+        """Of an array or a buffer, by its position in each dimension. Raises `KeyError`."""
+        position = key if isinstance(key, tuple) else (key,)
+        at, column = 0, None if self.index else self.columns[0]
+        if column is None or len(position) != len(self.shape):
+            raise KeyError(key)
+        for part, size in zip(position, self.shape, strict=True):
+            if not isinstance(part, int) or not -size <= part < size:
+                raise KeyError(key)
+            at = at * size + part % size
+        if at >= len(column.values):
+            raise KeyError(key)
+        element = column.values[at]
+        if column.missing is not None and column.missing[at]:
+            return Opaque("MaskedConstant", "masked")
+        if not isinstance(element, np.generic):
+            value: Value = element
+            return value
+        return library_value(element) if self.kind == "ndarray" else element.item()  # type: ignore[return-value,unused-ignore]
 
     def row_label(self, row: int) -> str:
         if self.index is not None:

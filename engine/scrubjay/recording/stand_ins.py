@@ -1,8 +1,10 @@
 """Library values that cannot be rebuilt as the real thing, with as much of it as was recorded."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
+from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any, NoReturn
 
 from scrubjay.errors import ScrubjayError
@@ -10,6 +12,30 @@ from scrubjay.errors import ScrubjayError
 
 class NotRecorded(ScrubjayError):
     """The answer needs something that the recording does not hold."""
+
+
+class PosixPath(PurePosixPath):
+    """Reads as the real one does, and cannot touch this machine's files."""
+
+
+class WindowsPath(PureWindowsPath):
+    """Reads as the real one does, and cannot touch this machine's files."""
+
+
+class Timestamp(datetime):
+    """pandas's, where it has no nanoseconds."""
+
+    def __repr__(self) -> str:
+        return self.text(0)
+
+    def text(self, nanosecond: int) -> str:
+        digits = f".{self.microsecond:06}" if self.microsecond or nanosecond else ""
+        digits += f"{nanosecond:03}" if nanosecond else ""
+        clock = f"{self.date()} {self.time():%H:%M:%S}{digits}"
+        if isinstance(self.tzinfo, UnknownZone):
+            return f"Timestamp('{clock}', tz={self.tzinfo})"
+        zone = f"{self:%z}', tz='{self.tzinfo}" if self.tzinfo else ""
+        return f"Timestamp('{clock}{zone}')"
 
 
 class UnknownZone(tzinfo):
@@ -39,6 +65,37 @@ class Member:
     overrides: tuple[str, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class Pattern:
+    """An `re.Pattern`. It is never compiled, as matching with it could take for ever."""
+
+    start: str | bytes
+    length: int
+    flags: int
+    groups: int
+
+    @property
+    def pattern(self) -> str | bytes:
+        if len(self.start) < self.length:
+            raise NotRecorded("Only the start of that pattern was recorded.")
+        return self.start
+
+    def __repr__(self) -> str:
+        flags = self.flags & ~re.UNICODE.value if isinstance(self.start, str) else self.flags
+        names = "|".join(f"re.{flag.name}" for flag in sorted(re.RegexFlag) if flags & flag.value)
+        return f"re.compile({repr(self.start)[:200]}{', ' * bool(names)}{names})"
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """What a match was made from."""
+
+    string: str | bytes
+    re: Pattern
+    pos: int
+    endpos: int
+
+
 @dataclass(frozen=True, eq=False)
 class Match:
     """An `re.Match`. Matching again could take for ever, so its groups are stored."""
@@ -47,6 +104,15 @@ class Match:
     _texts: tuple[Any, ...]
     _numbers: Mapping[str, int]
     lastindex: int | None
+    subject: Subject | None
+    """None if the text or the pattern is long."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in Subject.__slots__:
+            raise AttributeError(name)
+        if self.subject is None:
+            raise NotRecorded("Only the groups of a match in a long text are recorded.")
+        return getattr(self.subject, name)
 
     def __repr__(self) -> str:
         return f"<re.Match object; span={self.regs[0]}, match={repr(self._texts[0])[:50]}>"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from scrubjay.recording.plain_data import NotPlainData, plain_data
 from scrubjay.recording.steps import Code, Step
-from scrubjay.recording.text import DEFAULT_LIMIT, text_of
+from scrubjay.recording.text import DEFAULT_LIMIT, marked, text_of
 from scrubjay.recording.values import HeapObject, Ref, Value
 
 if TYPE_CHECKING:
@@ -88,8 +88,9 @@ class State:
     def locals(self) -> dict[str, str]:
         return {name: self.text(value) for name, value in self.frame.variables.items()}
 
-    def text(self, value: Value, limit: int = DEFAULT_LIMIT) -> str:
-        return text_of(value, self.object, limit)
+    def text(self, value: Value, limit: int = DEFAULT_LIMIT, *, stale: bool = False) -> str:
+        """`stale` says that the value was found inside an object that is possibly stale."""
+        return marked(text_of(value, self.object, limit), stale)
 
     def python(self, value: Value, memo: dict[int, object] | None = None) -> object:
         """A real copy, built of built-in data. Raises `NotPlainData`."""

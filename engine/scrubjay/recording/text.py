@@ -20,6 +20,11 @@ _BRACKETS = {
 }
 
 
+def marked(text: str, stale: bool) -> str:
+    """With the mark, once, if it was worked out from something possibly stale."""
+    return text + STALE if stale and not text.endswith(STALE) else text
+
+
 def text_of(value: Value, lookup: Callable[[Ref], HeapObject], limit: int = DEFAULT_LIMIT) -> str:
     """At most `limit` characters, and then the marks for cut and for stale."""
     if not isinstance(value, Ref):

@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+from scrubjay.recording.stand_ins import Pattern
+
 if TYPE_CHECKING:
     from scrubjay.recording.grids import Grid
 
@@ -51,6 +53,11 @@ class LibraryValue(Opaque):
     """The real thing. A path is a pure one, and `stand_ins` has those that cannot be rebuilt."""
     unshown: str = ""
     """What tells it from another value with the same text."""
+
+
+def library_value(python: object) -> LibraryValue:
+    unshown = repr(python.start) if isinstance(python, Pattern) else ""
+    return LibraryValue(type(python).__name__, repr(python), python=python, unshown=unshown)
 
 
 @dataclass(frozen=True, slots=True)

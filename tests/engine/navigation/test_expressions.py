@@ -93,7 +93,6 @@ def test_an_expression_gives_what_python_gives(state, text):
         ("chain.double", "is a property"),
         ("len(odd)", "would run Odd.__len__"),
         ("money == 1", "would run Money.__eq__"),
-        ("day == 3", "as text only"),
         ("big[400]", "Only the start"),
         ("sum(big)", "Only the start"),
         ("loop == loop[0]", "contains itself"),

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 LONGEST_TEXT = 2000
 INT_BOUND = 1 << 4000
 
+_SHORT_SUBJECT = 200
 _DATE = ("year", "month", "day")
 _TIME = ("hour", "minute", "second", "microsecond", "fold")
 
@@ -119,9 +120,24 @@ def _match(cls: type) -> Encoder:
             groups = tuple(group and group.decode("latin-1") for group in groups)
         texts = [group[:LONGEST_TEXT] if group else "" for group in groups]
         names = [*map(tuple, match.re.groupindex.items())]
-        return ("match", subject is bytes, match.regs, texts, names, match.lastindex)
+        cell = ("match", subject is bytes, match.regs, texts, names, match.lastindex)
+        if not (_is_short(match.string) and _is_short(match.re.pattern)):
+            return cell  # A lexer makes thousands of matches in one long text.
+        string = match.string.decode("latin-1") if subject is bytes else match.string
+        return (*cell, string, _pattern(match.re), match.pos, match.endpos)
 
     return encode
+
+
+def _is_short(text: Any) -> bool:
+    return (type(text) is str or type(text) is bytes) and len(text) <= _SHORT_SUBJECT
+
+
+def _pattern(pattern: Any) -> tuple[object, ...]:
+    source = pattern.pattern
+    is_text = inherits(type(source), str)
+    whole = str.__str__(source) if is_text else bytes.decode(source, "latin-1")
+    return ("pattern", not is_text, whole[:LONGEST_TEXT], len(whole), pattern.flags, pattern.groups)
 
 
 def _numpy_scalar(cls: Any) -> Encoder | None:
@@ -148,5 +164,6 @@ _MAKERS: dict[str, Callable[[type], Encoder]] = {
     "fractions.Fraction": _whole_numbers("fraction", "_numerator", "_denominator"),
     "ipaddress.IPv4Address": _whole_numbers("ipv4", "_ip"),
     "re.Match": _match,
+    "re.Pattern": lambda cls: _pattern,
     "uuid.UUID": _whole_numbers("uuid", "int"),
 }

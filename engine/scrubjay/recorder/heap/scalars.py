@@ -50,7 +50,6 @@ _TRUSTED = frozenset(
         "builtins.method_descriptor",
         "builtins.wrapper_descriptor",
         "ipaddress.IPv6Address",
-        "re.Pattern",
         "zoneinfo.ZoneInfo",
     }
 )

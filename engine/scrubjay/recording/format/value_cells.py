@@ -12,10 +12,20 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from scrubjay.recording.stand_ins import Match, Member, UnknownZone
-from scrubjay.recording.values import Cut, LibraryValue, Opaque, Ref, Value
+from scrubjay.recording.stand_ins import (
+    Match,
+    Member,
+    Pattern,
+    PosixPath,
+    Subject,
+    Timestamp,
+    UnknownZone,
+    WindowsPath,
+)
+from scrubjay.recording.values import Cut, LibraryValue, Opaque, Ref, Value, library_value
 
 _NUMBER_TYPE = re.compile(r"[<>|=]([biufc]\d{1,2}|[mM]8(\[\d{0,9}[a-zA-Z]{1,2}\])?)")
+_PATHS = {cls.__name__: cls for cls in (PosixPath, WindowsPath, PureWindowsPath)}
 
 
 def decode(cell: Any) -> Value:
@@ -39,18 +49,11 @@ def decode(cell: Any) -> Value:
             return Cut(type_name, start, length)
         case ["enum", str(cls), str() | None as name, inner, str(families), str(overrides)]:
             return _member(cls, name, decode(inner), families, overrides)
-        case ["path", str(type_name), *segments]:
-            path = (PureWindowsPath if "Windows" in type_name else PurePosixPath)(*segments)
-            return LibraryValue(type_name, f"{type_name}({path.as_posix()!r})", python=path)
-        case ["match", bool(is_bytes), list(spans), list(texts), list(names), last]:
-            return _match(is_bytes, spans, texts, names, last)
+        case ["match", *parts]:
+            return _match(*parts)
         case ["timestamp", *parts, int(nanosecond)]:
             return _timestamp(_python(["datetime", *parts]), nanosecond)
     return library_value(_python(cell))
-
-
-def library_value(python: object) -> LibraryValue:
-    return LibraryValue(type(python).__name__, repr(python), python=python)
 
 
 def number_type(code: str) -> np.dtype[Any]:
@@ -93,6 +96,10 @@ def _python(cell: list[Any]) -> Any:
             return timedelta(days, seconds, microseconds)
         case ["timezone", *_]:
             return decode_zone(cell)
+        case ["path", str(type_name), *segments]:
+            return _PATHS.get(type_name, PurePosixPath)(*segments)
+        case ["pattern", bool(is_bytes), str(start), int(length), int(flags), int(groups)]:
+            return Pattern(_text(start, is_bytes), length, flags, groups)
         case ["uuid", int(number)]:
             return UUID(int=number)
         case ["ipv4", int(number)]:
@@ -116,26 +123,23 @@ def _member(cls: str, name: str | None, value: Value, families: str, overrides: 
 
 
 def _match(
-    is_bytes: bool, spans: list[Any], texts: list[Any], names: list[Any], last: Any
+    is_bytes: bool, spans: list[Any], texts: list[Any], names: list[Any], last: Any, *source: Any
 ) -> Value:
     regs = tuple((int(start), int(end)) for (start, end), _ in zip(spans, texts, strict=True))
-    groups = tuple(text.encode("latin-1") if is_bytes else text + "" for text in texts)
+    groups = tuple(_text(text, is_bytes) for text in texts)
     numbers = {str(name): range(len(regs))[number] for name, number in names}
-    match = Match(regs, groups, numbers, last and int(last))
-    return LibraryValue("Match", repr(match), python=match, unshown=repr((regs, groups)))
+    subject = None
+    if source:
+        string, (_, *pattern), start, stop = source
+        subject = Subject(_text(string, is_bytes), _python(["pattern", *pattern]), +start, +stop)
+    match = Match(regs, groups, numbers, last and int(last), subject)
+    return LibraryValue("Match", repr(match), python=match, unshown=repr((regs, groups, subject)))
+
+
+def _text(text: str, is_bytes: bool) -> str | bytes:
+    return text.encode("latin-1") if is_bytes else text + ""
 
 
 def _timestamp(moment: datetime, nanosecond: int) -> Value:
-    """Where pandas's `Timestamp` has no nanoseconds, it behaves as the datetime that it extends."""
-    if isinstance(moment.tzinfo, UnknownZone):
-        text = f"Timestamp('{moment.replace(tzinfo=None)}', tz={moment.tzinfo})"
-    else:
-        digits = f".{moment:%f}{nanosecond:03}" if nanosecond else f".{moment:%f}"
-        clock = (
-            f"{moment.date()} {moment:%H:%M:%S}{digits * bool(nanosecond or moment.microsecond)}"
-        )
-        zone = f"{moment:%z}', tz='{moment.tzinfo}" if moment.tzinfo else ""
-        text = f"Timestamp('{clock}{zone}')"
-    return (
-        Opaque("Timestamp", text) if nanosecond else LibraryValue("Timestamp", text, python=moment)
-    )
+    stamp = Timestamp.combine(moment.date(), moment.timetz())
+    return Opaque("Timestamp", stamp.text(nanosecond)) if nanosecond else library_value(stamp)
