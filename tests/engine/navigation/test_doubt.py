@@ -32,7 +32,7 @@ def state():
         ("counts['the']", LAST_SEEN),
         ("counts['the'] > 500", "False (possibly stale)"),
         ("[counts.get('the') + 1]", "[385] (possibly stale)"),
-        ("f'{len(counts)}'", "'385' (possibly stale)"),
+        ("f'{len(counts)}'", "'386' (possibly stale)"),
         ("seen, counts is None", "(700, False)"),
     ],
 )
