@@ -10,11 +10,11 @@ import numpy as np
 
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.conditions import ConditionScan
+from scrubjay.navigation.evaluating.recorded_data import RecordedData
 from scrubjay.navigation.expressions import Expression
 from scrubjay.navigation.history import history, last_change
 from scrubjay.navigation.lines import line_sites
 from scrubjay.navigation.places import Place
-from scrubjay.navigation.recorded_data import RecordedData
 from scrubjay.navigation.scanning import (
     FORWARD,
     Direction,

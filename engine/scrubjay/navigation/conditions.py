@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from scrubjay.monitor import UNWATCHED, Monitor
-from scrubjay.navigation.allowed import TYPES
 from scrubjay.navigation.changes import Subject, first_candidate
-from scrubjay.navigation.evaluation import NoValue
+from scrubjay.navigation.evaluating.allowed import TYPES
+from scrubjay.navigation.evaluating.evaluation import NoValue
 from scrubjay.navigation.expressions import Expression, ExpressionError, Test
 from scrubjay.navigation.places import variable_place
 from scrubjay.navigation.scanning import (

@@ -7,9 +7,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from scrubjay.navigation.allowed import FUNCTIONS
-from scrubjay.navigation.bounds import CannotTell, ExpressionError
-from scrubjay.navigation.evaluation import HANDLERS, Evaluation
+from scrubjay.navigation.evaluating.allowed import FUNCTIONS
+from scrubjay.navigation.evaluating.bounds import CannotTell, ExpressionError
+from scrubjay.navigation.evaluating.evaluation import HANDLERS, Evaluation
 from scrubjay.recording.stand_ins import NotRecorded
 from scrubjay.recording.state import Frame, State
 from scrubjay.recording.text import CUT, STALE, marked

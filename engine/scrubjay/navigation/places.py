@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from scrubjay.navigation.closures import closure_home
-from scrubjay.navigation.evaluation import Evaluation
+from scrubjay.navigation.evaluating.evaluation import Evaluation
 from scrubjay.navigation.expressions import Expression, ExpressionError, attempt
 from scrubjay.recording.state import Frame, State
 from scrubjay.recording.text import DEFAULT_LIMIT

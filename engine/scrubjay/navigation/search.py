@@ -16,10 +16,10 @@ from uuid import UUID
 import numpy as np
 
 from scrubjay.monitor import UNWATCHED, Monitor
-from scrubjay.navigation.allowed import TYPES
 from scrubjay.navigation.calls import call_text
 from scrubjay.navigation.changes import same_value
 from scrubjay.navigation.conditions import ConditionScan
+from scrubjay.navigation.evaluating.allowed import TYPES
 from scrubjay.navigation.expressions import CannotTell, Expression, ExpressionError
 from scrubjay.navigation.history import Change, history
 from scrubjay.navigation.places import variable_place

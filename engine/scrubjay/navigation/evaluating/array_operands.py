@@ -8,8 +8,8 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from scrubjay.navigation.bounds import CannotTell
-from scrubjay.navigation.operands import OPERATORS
+from scrubjay.navigation.evaluating.bounds import CannotTell
+from scrubjay.navigation.evaluating.operands import OPERATORS
 from scrubjay.recording.grids import Column, Grid
 
 Plain = Callable[[Any], Any]

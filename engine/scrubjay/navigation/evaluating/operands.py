@@ -13,12 +13,12 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NoReturn
 from uuid import UUID
 
-from scrubjay.navigation.allowed import words
-from scrubjay.navigation.bounds import CannotTell
+from scrubjay.navigation.evaluating.allowed import words
+from scrubjay.navigation.evaluating.bounds import CannotTell
 from scrubjay.recording.values import Opaque, Ref
 
 if TYPE_CHECKING:
-    from scrubjay.navigation.recorded_data import RecordedData
+    from scrubjay.navigation.evaluating.recorded_data import RecordedData
 
 _ARITHMETIC = "add and divmod floordiv lshift mod mul or pow rshift sub truediv xor"
 OPERATORS = frozenset(

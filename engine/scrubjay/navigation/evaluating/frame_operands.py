@@ -14,9 +14,9 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from scrubjay.navigation.allowed import words
-from scrubjay.navigation.array_operands import Partial, Plain
-from scrubjay.navigation.bounds import CannotTell
+from scrubjay.navigation.evaluating.allowed import words
+from scrubjay.navigation.evaluating.array_operands import Partial, Plain
+from scrubjay.navigation.evaluating.bounds import CannotTell
 from scrubjay.recording.grid_text import grid_text
 from scrubjay.recording.grids import Column, Grid
 from scrubjay.recording.stand_ins import Timestamp

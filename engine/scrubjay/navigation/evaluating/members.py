@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from scrubjay.navigation.allowed import LIBRARY, may_use
-from scrubjay.navigation.array_operands import Partial, PartOfArray
-from scrubjay.navigation.bounds import CannotTell, ExpressionError
-from scrubjay.navigation.frame_operands import Frame
-from scrubjay.navigation.operands import Held, refusal
-from scrubjay.navigation.recorded_data import (
+from scrubjay.navigation.evaluating.allowed import LIBRARY, may_use
+from scrubjay.navigation.evaluating.array_operands import Partial, PartOfArray
+from scrubjay.navigation.evaluating.bounds import CannotTell, ExpressionError
+from scrubjay.navigation.evaluating.frame_operands import Frame
+from scrubjay.navigation.evaluating.operands import Held, refusal
+from scrubjay.navigation.evaluating.recorded_data import (
     RecordedData,
     default_factory,
     extends,

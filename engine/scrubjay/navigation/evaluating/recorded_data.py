@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from scrubjay.navigation.allowed import FUNCTIONS, words
-from scrubjay.navigation.array_operands import array_operand
-from scrubjay.navigation.bounds import Budget, CannotTell
-from scrubjay.navigation.frame_operands import frame_operand
-from scrubjay.navigation.operands import OPERATORS, Held, refusal, stand_in
+from scrubjay.navigation.evaluating.allowed import FUNCTIONS, words
+from scrubjay.navigation.evaluating.array_operands import array_operand
+from scrubjay.navigation.evaluating.bounds import Budget, CannotTell
+from scrubjay.navigation.evaluating.frame_operands import frame_operand
+from scrubjay.navigation.evaluating.operands import OPERATORS, Held, refusal, stand_in
 from scrubjay.recording.stand_ins import Member
 from scrubjay.recording.state import State
 from scrubjay.recording.text import STALE

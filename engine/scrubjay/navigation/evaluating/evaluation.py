@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from typing import Any
 
-from scrubjay.navigation import members
-from scrubjay.navigation.allowed import FUNCTIONS, TYPES
-from scrubjay.navigation.array_operands import Partial
-from scrubjay.navigation.bounds import UNARY, CannotTell, ExpressionError, check_format
-from scrubjay.navigation.operands import Held
-from scrubjay.navigation.recorded_data import CONTAINERS, RecordedData
+from scrubjay.navigation.evaluating import members
+from scrubjay.navigation.evaluating.allowed import FUNCTIONS, TYPES
+from scrubjay.navigation.evaluating.array_operands import Partial
+from scrubjay.navigation.evaluating.bounds import UNARY, CannotTell, ExpressionError, check_format
+from scrubjay.navigation.evaluating.operands import Held
+from scrubjay.navigation.evaluating.recorded_data import CONTAINERS, RecordedData
 from scrubjay.navigation.scanning import per_recording
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.stand_ins import Member

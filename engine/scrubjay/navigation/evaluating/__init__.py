@@ -1,0 +1,1 @@
+"""Working out an expression from recorded values. `expressions` is the way in."""
