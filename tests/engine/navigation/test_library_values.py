@@ -82,7 +82,8 @@ AS_IN_PYTHON = """
     isinstance(price, Decimal), isinstance(when, date), isinstance(path, pathlib.Path)
     isinstance(n, int), isinstance(row, np.ndarray), isinstance(df, pd.DataFrame)
     type(plain) is Plain, type(price).__name__, type(done) is bool, plain == 1, bool(plain)
-    key in keyed, keyed[key], len(keyed), list(keyed.values()), keyed.values(), str(error), error.args
+    key in keyed, keyed[key], len(keyed), list(keyed.values()), keyed.values()
+    str(error), error.args
     groups.default_factory, groups['new'], counts['z'], counts.most_common(1), counts.keys() & {'a'}
     raw[0], raw + b'z', raw == b'xy', len(raw), typed[1], sum(typed), list(typed)
     grid.shape, grid.dtype, len(grid), grid[250, 3], grid[0, :2], np.isnan(grid).sum(), grid.ndim

@@ -9,7 +9,6 @@ from decimal import Decimal
 from fractions import Fraction
 from ipaddress import IPv4Address
 from pathlib import PurePath, PurePosixPath, PureWindowsPath
-from types import UnionType
 from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -58,8 +57,8 @@ LIBRARY: dict[str, Any] = {
 }
 """By dotted name. They are reached through the program's own imports."""
 
-_BUILT_IN = str | bytes | bytearray | list | tuple | dict | set | frozenset | deque | range
-_MEMBERS: dict[type | UnionType, frozenset[str]] = {
+_BUILT_IN: Any = str | bytes | bytearray | list | tuple | dict | set | frozenset | deque | range
+_MEMBERS: dict[Any, frozenset[str]] = {
     _BUILT_IN | type({}.keys()) | type({}.items()): words(
         """capitalize casefold count decode difference encode endswith find get hex index
         intersection isalnum isalpha isascii isdecimal isdigit isdisjoint isidentifier islower

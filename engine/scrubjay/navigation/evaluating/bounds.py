@@ -75,7 +75,7 @@ class Budget:
         while pending:
             item = pending.pop()
             # A subclass may refuse its own methods, so ask the class that it extends.
-            base = getattr(type(item), "base_class", type(item))
+            base: Any = getattr(type(item), "base_class", type(item))
             if issubclass(base, str | bytes | bytearray):
                 self.spend(base.__len__(item) // _CHARACTERS_A_UNIT)
             elif isinstance(item, np.ndarray):
@@ -121,7 +121,9 @@ class Budget:
     def call(self, function: Any, arguments: list[Any], options: dict[str, Any]) -> Any:
         self.weigh([arguments, options])
         given = [*arguments, *options.values()]
-        if function is round and any(isinstance(n, Integral) and abs(n) > 400 for n in given[1:]):
+        if function is round and any(
+            isinstance(n, Integral) and abs(int(n)) > 400 for n in given[1:]
+        ):
             raise CannotTell("That is too many digits to round to.")
         if function is sum and any(isinstance(start, Sequence) for start in given[1:]):
             raise CannotTell("Here, sum adds numbers only.")

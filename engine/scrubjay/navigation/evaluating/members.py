@@ -17,6 +17,7 @@ from scrubjay.navigation.evaluating.recorded_data import (
     missing_entry,
     type_name,
 )
+from scrubjay.recorder.heap.scalars import LONGEST_TEXT
 from scrubjay.recording.stand_ins import Member, PosixPath, WindowsPath
 from scrubjay.recording.values import Cut, HeapObject, LibraryValue, Opaque, Ref
 
@@ -138,8 +139,9 @@ def _entry(data: RecordedData, item: HeapObject, key: Any) -> Any:
     key = data.plain(key)
     hash(key)
     for recorded, value in item.entries:
-        is_other_text = isinstance(recorded, Cut) and isinstance(key, str | bytes)
-        if not (is_other_text and len(key) != recorded.length) and data.plain(recorded) == key:
+        if isinstance(recorded, Cut) and not (isinstance(key, str | bytes) and key[LONGEST_TEXT:]):
+            continue
+        if data.plain(recorded) == key:
             return value
     data.whole(Ref(item.number))
     data.refuse_own(item, "__missing__")

@@ -51,7 +51,7 @@ def stand_in(
     reason: str = "",
 ) -> Any:
     """`plain` is its value as the built-in type that it extends, if it extends one."""
-    base = object if plain is None else type(plain)
+    base: type = object if plain is None else type(plain)
     cls = _stand_in_class(type_name, base)
     if plain is None:
         made = cls()

@@ -64,7 +64,7 @@ def array_reader(cls: type) -> Read | None:
     return None
 
 
-def memory_owner(array: Any) -> object:
+def memory_owner(array: Any) -> Any:
     """The object whose memory an array or a view uses. Those with one owner change together."""
     while True:
         cls = type(array)
@@ -221,7 +221,7 @@ def _ndarray_reader(cls: type, ndarray: Any) -> Read:
     def read(value: Any, most: int) -> tuple[list[Any], int]:
         array = value if type(value) is ndarray else ndarray.view(value, ndarray)
         kept, head = most * ELEMENTS_PER_ITEM, f'{{"shape":{list(array.shape)},'
-        mask = fields(value).get("_mask") if fields else None
+        mask: Any = fields(value).get("_mask") if fields else None
         if type(mask) is ndarray and mask.shape == array.shape and mask.dtype.kind == "b":
             cells = [*column(mask, kept, f'{head}"mask":{{'), *column(array, kept, ",")]
             return cells, array.size

@@ -59,7 +59,7 @@ _BASIC_PARTS: tuple[tuple[type, Callable[[Any], object]], ...] = (
     (float, float.__float__),
     (str, str.__str__),
     (bytes, lambda value: bytes.__getitem__(value, slice(None))),
-    (complex, lambda value: complex(*complex.__getnewargs__(value))),
+    (complex, lambda value: complex(*vars(complex)["__getnewargs__"](value))),
 )
 
 _encoders: dict[int, tuple[Callable[[], type | None], Encoder]] = {}

@@ -33,7 +33,7 @@ def decode_grid(text: str, ancestry: Sequence[str]) -> Grid:
         raise ValueError("not a shape")
     is_watched = '"unwatched":true' not in text
     if "columns" not in stored:
-        kind = next((_BUFFERS[name] for name in ancestry if name in _BUFFERS), "ndarray")
+        kind: Any = next((_BUFFERS[name] for name in ancestry if name in _BUFFERS), "ndarray")
         column = _column(stored, math.prod(shape))
         return Grid(kind, shape, [column], code=stored.get("code", "") + "", is_watched=is_watched)
     columns = [_column(column, shape[0]) for column in stored["columns"]]
