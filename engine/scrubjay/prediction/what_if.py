@@ -65,9 +65,8 @@ def imagine(
     values = change.values()
     edits = {} if change.source is None else {file: change.source}
     past = Past(FrameIndex(recording, Program(recording.sources, edits)), step)
-    return _branch(
-        past, Calculator(RememberingModel(model), cancelled=cancelled), values, change.rules
-    )
+    memory = model if isinstance(model, RememberingModel) else RememberingModel(model)
+    return _branch(past, Calculator(memory, cancelled=cancelled), values, change.rules)
 
 
 def _checked(name: str) -> str:
