@@ -2,7 +2,7 @@
 
 import re
 
-from scrubjay.navigation.bounds import FUNCTIONS
+from scrubjay.navigation.evaluating.allowed import FUNCTIONS
 from scrubjay.recording.values import Ref
 from scrubjay.session.session import Session
 
