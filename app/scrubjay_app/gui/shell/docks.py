@@ -1,10 +1,12 @@
 """The docks: their default places, what is remembered of them, and the presentation layout."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import QByteArray, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMainWindow
 
+from scrubjay_app.gui.shell import dock_sizes
 from scrubjay_app.gui.shell.actions import Actions
 from scrubjay_app.gui.shell.contributions import Action, Pane
 from scrubjay_app.gui.shell.dock import Dock
@@ -54,8 +56,9 @@ class Panes(QObject):
         self._shown_early: list[Dock] = []
         self._before_presenting: tuple[QByteArray, str, float] | None = None
         self._before_enlarging: QByteArray | None = None
-        self._settle = QTimer(self, singleShot=True, interval=0)
-        self._settle.timeout.connect(self._update_headers)
+        self._settling = dock_sizes.Settling(self.area)
+        self._header_timer = QTimer(self, singleShot=True, interval=0)
+        self._header_timer.timeout.connect(self._update_headers)
 
     @property
     def presenting(self) -> bool:
@@ -98,6 +101,7 @@ class Panes(QObject):
     def heighten(self, id: str) -> None:
         """Give a pane at the bottom the height that it would get on opening."""
         if (dock := self._docks.get(id)) and self._arranged:
+            self._settling.end()
             self._make_room(dock)
 
     def offer(self, id: str) -> None:
@@ -185,7 +189,8 @@ class Panes(QObject):
         stored = QByteArray.fromBase64(self._preferences.get("layout", "").encode())
         # Qt would put a pane that the stored layout does not know in an odd place.
         fits = self._preferences.get("panes", [""]) == list(self._docks)
-        if self.presenting or not (fits and self.area.restoreState(stored, _LAYOUT_FORMAT)):
+        restored = not self.presenting and fits and self.area.restoreState(stored, _LAYOUT_FORMAT)
+        if not restored:
             self._share_space()
         for dock in self._docks.values():
             if not (dock.pane.shown or dock.pane.remembered or self.presenting):
@@ -196,8 +201,21 @@ class Panes(QObject):
         for dock in wanted:
             self.show(dock.pane.id)
         self._update_headers()
+        self._settling.begin(partial(self._fit, restored))
+
+    def _fit(self, as_remembered: bool) -> None:
+        if self.presenting or self._before_enlarging:
+            return
+        if as_remembered:
+            dock_sizes.restore(self.area, self._docks.values(), self._preferences.get("sizes", {}))
+        else:
+            self._share_space()
+        for dock in self._docks.values():
+            if not (dock.isHidden() or dock.pane.shown):
+                self._make_room(dock)
 
     def reset(self) -> None:
+        self._settling.end()
         self.present(None)
         if layout := self._before_enlarging:
             self.area.restoreState(layout, _LAYOUT_FORMAT)
@@ -219,7 +237,19 @@ class Panes(QObject):
         if self._arranged:
             layout = self._before_presenting[0] if self._before_presenting else self._layout()
             self._preferences.set("panes", list(self._docks))
+            self._preferences.set("sizes", self._sizes())
             self._preferences.set("layout", bytes(layout.toBase64().data()).decode())
+
+    def _sizes(self) -> dock_sizes.Shares:
+        """The old ones stand if the layout is only for the moment, or a wide pane has pushed it."""
+        is_pushed = any(
+            dock.pane.width and not dock.isHidden()
+            for dock in self._docks.values()
+            if not dock.pane.shown
+        )
+        if self.presenting or self._before_enlarging or is_pushed or not self.area.isVisible():
+            return self._preferences.get("sizes", {})
+        return dock_sizes.measure(self.area, self._docks.values())
 
     def _layout(self) -> QByteArray:
         return self._before_enlarging or self.area.saveState(_LAYOUT_FORMAT)
@@ -272,7 +302,7 @@ class Panes(QObject):
             self.area.resizeDocks([dock], [self._wanted_width(dock)], Qt.Orientation.Horizontal)
 
     def _rearranged(self) -> None:
-        self._settle.start()
+        self._header_timer.start()
 
     def _update_headers(self) -> None:
         for dock in self._docks.values():
