@@ -110,7 +110,8 @@ class Place:
 
     def is_stale(self, state: State) -> bool:
         """It is a part of something possibly stale, so it may hold another value by now."""
-        return any(state.object(Ref(number)).stale for number in self.owners(self.route(state)))
+        owners = self.owners(self.route(state)) if self.path else ()
+        return any(state.object(Ref(number)).stale for number in owners)
 
     def text_at(self, state: State, limit: int = DEFAULT_LIMIT) -> str:
         """With the mark, if it is a part of something possibly stale. Raises `KeyError`."""

@@ -21,7 +21,9 @@ def grid_text(grid: Grid, type_name: str) -> str:
     column = grid.columns[0]
     if grid.kind == "Series":
         name = "" if grid.name is None else f", name={scalar_text(grid.name)}"
-        return f"{type_name}({_start(column, grid.height, _CORNER)}{_index(grid)}{name})"
+        return (
+            f"{type_name}({_size(grid)}{_start(column, grid.height, _CORNER)}{_index(grid)}{name})"
+        )
     if grid.kind == "ndarray":
         return _ndarray(grid, "array" if type_name == "ndarray" else type_name)
     if column.unread:
@@ -77,15 +79,17 @@ def _data_frame(grid: Grid, name: str) -> str:
         for position, column in enumerate(grid.columns[:_CORNER])
     ]
     more = f", {CUT}" if grid.width > len(parts) else ""
-    return f"{name}({{{', '.join(parts)}{more}}}{_index(grid)})"
+    return f"{name}({_size(grid)}{{{', '.join(parts)}{more}}}{_index(grid)})"
+
+
+def _size(grid: Grid) -> str:
+    """It comes first, where it is seen however the line is cut, unless all is in view."""
+    return f"shape={grid.shape}, " if max(grid.shape) > _CORNER else ""
 
 
 def _index(grid: Grid) -> str:
     index = grid.index
-    text = (
-        "" if index is None or index.counts_up else f", index={_start(index, grid.height, _CORNER)}"
-    )
-    return text if grid.height <= _CORNER else f"{text}, rows={grid.height}"
+    return f", index={_start(index, grid.height, _CORNER)}" if index and not index.counts_up else ""
 
 
 def _start(column: Column, length: int, most: int) -> str:

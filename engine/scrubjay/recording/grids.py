@@ -103,6 +103,10 @@ class Grid:
     def is_whole(self) -> bool:
         return sum(len(column.values) for column in self.columns) == math.prod(self.shape)
 
+    def column(self, position: int) -> Column:
+        """What holds a kept column of the table."""
+        return self.columns[position if self.kind == "DataFrame" else 0]
+
     def text(self, row: int, column: int) -> str:
         """One cell. It is `…` if it was not kept."""
         if self.kind != "DataFrame":

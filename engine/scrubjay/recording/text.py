@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from scrubjay.recording.values import Cut, HeapObject, Opaque, Ref, Value
+from scrubjay.recording.values import Cut, HeapObject, LibraryValue, Opaque, Ref, Value
 
 CUT = "…"
 STALE = " (possibly stale)"
 DEFAULT_LIMIT = 1000
 _DEEPEST = 30
 _DEEPEST_INSTANCE = 5
+_FEW_FIELDS = 3
+_NEIGHBOURS = 6
 _BRACKETS = {
     "list": "[]",
     "tuple": "()",
@@ -25,12 +27,47 @@ def marked(text: str, stale: bool) -> str:
     return text + STALE if stale and not text.endswith(STALE) else text
 
 
-def text_of(value: Value, lookup: Callable[[Ref], HeapObject], limit: int = DEFAULT_LIMIT) -> str:
-    """At most `limit` characters, and then the marks for cut and for stale."""
+def is_named_tuple(thing: HeapObject) -> bool:
+    """Other subclasses of `tuple` can have fields too, which are not their items."""
+    if thing.kind != "tuple" or not 0 < len(thing.items) <= len(thing.fields):
+        return False
+    fields = list(thing.fields.values())[-len(thing.items) :]
+    return all(a is b or a == b for a, b in zip(fields, thing.items, strict=True))
+
+
+def differing_fields(container: HeapObject, lookup: Callable[[Ref], HeapObject]) -> Sequence[str]:
+    """The fields in which a container's first few objects differ from each other."""
+    members = [*container.items[:_NEIGHBOURS], *(v for _, v in container.entries[:_NEIGHBOURS])]
+    objects = [lookup(member) for member in members if isinstance(member, Ref)]
+    first, *others = [each for each in objects if _needs_ordering(each)] or [container]
+    return [
+        name
+        for name, value in first.fields.items()
+        if not isinstance(value, Ref) and any(o.fields.get(name, value) != value for o in others)
+    ]
+
+
+def _needs_ordering(thing: HeapObject) -> bool:
+    """A few fields are all in view anyway, and a dataclass reads as its own `repr` does."""
+    has_many = thing.kind == "instance" and len(thing.fields) > _FEW_FIELDS
+    return has_many and "__dataclass_fields__" not in thing.traits.members
+
+
+def text_of(
+    value: Value,
+    lookup: Callable[[Ref], HeapObject],
+    limit: int = DEFAULT_LIMIT,
+    differing: Sequence[str] = (),
+) -> str:
+    """At most `limit` characters, and then the marks for cut and for stale.
+
+    An object with many fields shows first those that its `__repr__` reads, and then those that
+    tell it from its neighbours: `differing`, or the others in the container that is written.
+    """
     if not isinstance(value, Ref):
         text = scalar_text(value)
         return text if len(text) <= limit else text[:limit] + CUT
-    writer = _Writer(lookup, limit)
+    writer = _Writer(lookup, limit, differing)
     try:
         writer.value(value)
         text = "".join(writer.pieces)
@@ -52,12 +89,15 @@ class _Full(Exception):
 
 
 class _Writer:
-    def __init__(self, lookup: Callable[[Ref], HeapObject], limit: int) -> None:
+    def __init__(
+        self, lookup: Callable[[Ref], HeapObject], limit: int, differing: Sequence[str]
+    ) -> None:
         self.pieces: list[str] = []
         self.stale = False
         self._lookup, self._room = lookup, limit
         self._open: list[int] = []
         self._instances = 0
+        self._differing = differing
 
     def add(self, text: str) -> None:
         self.pieces.append(text)
@@ -102,7 +142,7 @@ class _Writer:
             self._joined(f"{name}(", thing.items, self.value, ")", thing.cut)
         elif thing.kind == "instance" and thing.type_module == "collections":
             self._wrapper(thing)
-        elif thing.kind == "instance" or (thing.kind == "tuple" and thing.fields):
+        elif thing.kind == "instance" or is_named_tuple(thing):
             self._instance(thing)
         elif thing.type_module == "builtins" and thing.cls is None and name == thing.kind:
             self._built_in(thing)
@@ -116,8 +156,29 @@ class _Writer:
             return
         plain = [("", item) for item in thing.items] if thing.kind == "instance" else []
         self._instances += 1
-        self._joined(f"{name}(", [*plain, *thing.fields.items()], self._field, ")")
+        fields, has_more = self._shown_fields(thing)
+        self._joined(f"{name}(", [*plain, *fields], self._field, ")", has_more)
         self._instances -= 1
+
+    def _shown_fields(self, thing: HeapObject) -> tuple[list[tuple[str, Value]], bool]:
+        """In order, and whether some are left out. Inside another value, the fields that its
+        author chose for `__repr__` stand for an object, so that its neighbours are seen too."""
+        fields = thing.fields
+        if thing.kind == "instance" and thing.items and isinstance(thing.items[0], LibraryValue):
+            # A path, a fraction and their like keep their value in private fields.
+            return [field for field in fields.items() if not field[0].startswith("_")], False
+        is_inner = len(self._open) > 1
+        if thing.kind in _BRACKETS and not is_named_tuple(thing):
+            hides = is_inner and bool(thing.traits.shown)
+            return [] if hides else list(fields.items()), False
+        if not _needs_ordering(thing):
+            return list(fields.items()), False
+        prefixes = ("", "_", f"_{thing.type_name.lstrip('_')}__")
+        spellings = (prefix + name for name in thing.traits.shown for prefix in prefixes)
+        read = [name for name in spellings if name in fields]
+        others = () if read and is_inner else (*self._differing, *fields)
+        names = [name for name in dict.fromkeys((*read, *others)) if name in fields]
+        return [(name, fields[name]) for name in names], len(names) < len(fields)
 
     def _wrapper(self, thing: HeapObject) -> None:
         """`ChainMap`, `UserDict` and their like."""
@@ -156,18 +217,20 @@ class _Writer:
             )
         if thing.kind == "deque" and note not in ("", "None"):
             self.add(f", maxlen={note}")
-        for field in thing.fields.items():
+        for field in self._shown_fields(thing)[0]:
             self.add(", ")
             self._field(field)
         self.add(")")
 
     def _bracketed(self, thing: HeapObject, entries: Sequence[tuple[Value, Value]]) -> None:
         opening, closing = tuple(_BRACKETS[thing.kind])
+        outer, self._differing = self._differing, differing_fields(thing, self._lookup)
         if thing.kind == "dict":
             self._joined(opening, entries, self._entry, closing, thing.cut)
         else:
             comma = "," if thing.kind == "tuple" and thing.length == 1 else ""
             self._joined(opening, thing.items, self.value, comma + closing, thing.cut)
+        self._differing = outer
 
     def _view(self, view: HeapObject) -> None:
         of, name = view.fields["of"], view.type_name

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
-from scrubjay.navigation.changes import same_value
-from scrubjay.navigation.places import Field, Item, Part
+from scrubjay.navigation.changes import Contents, same_value
+from scrubjay.navigation.places import Field, Item, Part, Place
 from scrubjay.recording.state import State
-from scrubjay.recording.text import STALE
+from scrubjay.recording.text import STALE, differing_fields, is_named_tuple, marked, text_of
 from scrubjay.recording.values import Cut, HeapObject, Opaque, Ref, Value
 
 TEXT_LIMIT = 80
@@ -29,19 +29,33 @@ def parts(state: State, item: HeapObject, limit: int) -> Iterator[tuple[str, Par
         yield name, Field(name), item.fields[name]
 
 
-def differs(state: State, value: Value, text: str, other: State, old: Value) -> bool:
-    """Whether it is another value, has other parts, or reads otherwise as far as `text` goes."""
+def part_text(state: State, place: Place, value: Value, limit: int = TEXT_LIMIT) -> str:
+    """Of what a place holds. It is marked if anything above it is possibly stale, and an object
+    shows first the fields that tell it from its neighbours."""
+    route = place.route(state) if place.path else ()
+    owners = [state.object(Ref(number)) for number in place.owners(route)]
+    first = differing_fields(owners[-1], state.object) if owners else ()
+    return marked(text_of(value, state.object, limit, first), any(each.stale for each in owners))
+
+
+def differs(state: State, value: Value, other: State, old: Value) -> bool:
+    """Whether it is another value, has other parts, or reads otherwise on one line."""
     if not isinstance(value, Ref) or value != old:
         return not same_value(value, old)
     now, then = state.object(value), other.object(value)
     if now.length != then.length or _first_parts(now) != _first_parts(then):
         return True
-    return text.removesuffix(STALE) != other.text(old, TEXT_LIMIT).removesuffix(STALE)
+    if now.grid is not None:
+        return not Contents(state, now.number).same_as(Contents(other, now.number))
+    texts = {each.text(value, TEXT_LIMIT).removesuffix(STALE) for each in (state, other)}
+    return len(texts) > 1
 
 
 def type_text(state: State, value: Value) -> str:
     if isinstance(value, Ref):
         item = state.object(value)
+        if item.grid is not None and item.grid.shape:
+            return f"{item.type_name} of {' × '.join(f'{size:,}' for size in item.grid.shape)}"
         return f"{item.type_name} of {item.length:,}" if item.length else item.type_name
     return value.type_name if isinstance(value, Cut | Opaque) else type(value).__name__
 
@@ -70,8 +84,7 @@ def _first_parts(item: HeapObject) -> object:
 
 
 def _shows_items(item: HeapObject) -> bool:
-    is_named_tuple = item.kind == "tuple" and len(item.fields) >= len(item.items)
-    return item.kind != "class" and not is_named_tuple
+    return item.kind != "class" and not is_named_tuple(item)
 
 
 def _fields(item: HeapObject) -> list[str]:

@@ -11,6 +11,7 @@ from scrubjay_app.gui.panes.questions.origins import OriginsPane
 from scrubjay_app.gui.panes.questions.prompt import PromptPane
 from scrubjay_app.gui.panes.questions.search import SearchPane
 from scrubjay_app.gui.panes.questions.verdicts import VerdictsPane
+from scrubjay_app.gui.panes.state.grid import GridPane
 from scrubjay_app.gui.panes.state.stack import StackPane
 from scrubjay_app.gui.panes.state.trace_table import TraceTablePane
 from scrubjay_app.gui.panes.state.variables import VariablesPane
@@ -97,6 +98,7 @@ def add_standard_panes(
             place="bottom",
             keys=("Ctrl+H",),
         ),
+        Pane("grid", "Grid", GridPane(bench, overview, inquiry), place="lower-right"),
         Pane("line-runs", "Line", LineRunsPane(bench, marks, inquiry), place="bottom"),
         Pane("tests", "Tests", VerdictsPane(bench, marks, inquiry), place="bottom"),
         Pane(

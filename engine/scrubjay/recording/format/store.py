@@ -82,6 +82,10 @@ class Store:
     def result(self, frame: int, step: int) -> Value:
         return decode(self._replay.at(frame, step).cells[RESULT])
 
+    def traits_of(self, type_name: str) -> Traits:
+        """Of the first class of that name to have an instance in the recording."""
+        return next((each.traits for each in self._types if each.name == type_name), Traits())
+
     def globals_of(self, code: Code) -> int:
         return self._globals[id(code)]
 

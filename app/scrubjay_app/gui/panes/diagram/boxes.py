@@ -125,9 +125,7 @@ class Boxes:
             if key in self._found or not self.is_full:
                 self._found.setdefault(key, (value, place))
                 return Slot(label, "", place, key, changed)
-        return Slot(
-            label, self._state.text(value, _TEXT_LIMIT)[: _TEXT_LIMIT + 1], place, None, changed
-        )
+        return Slot(label, self._state.text(value, _TEXT_LIMIT), place, None, changed)
 
 
 def _rest(count: int) -> Iterable[Slot]:

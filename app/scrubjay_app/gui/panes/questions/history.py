@@ -105,9 +105,10 @@ class HistoryPane(AnswerPane):
     def _row(self, changes: list[Change], current: int, number: int) -> Row:
         change = changes[number]
         value = Span(change.text) if change.bound else Span("deleted", "muted", code=False)
+        note = [Span(f"{change.note}   ", "muted", code=False)] if change.note else []
         where = (f"step {change.step:,}", self._place_of(change))
         return Row(
-            [*([Span(text, "muted", code=False)] for text in where), [value]],
+            [*([Span(text, "muted", code=False)] for text in where), [*note, value]],
             current=number == current,
             run=partial(self.playhead.jump, change.step),
         )

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QApplication
 
 from scrubjay.navigation.breakpoints import ValueBreakpoint
 from scrubjay.navigation.places import Place
+from scrubjay.recording.values import Ref
 from scrubjay_app.gui.shell.contributions import ValueTarget
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.workbench import Workbench
@@ -17,6 +18,8 @@ class Inquiry(QObject):
     inputs_asked = Signal()
     """Where did everything that the current line reads come from?"""
     history_asked = Signal(object)
+    grid_asked = Signal(object)
+    """Show the array or the DataFrame at this `Place`."""
     runs_asked = Signal(object)
     """When did this `LineTarget` run?"""
     output_asked = Signal()
@@ -37,11 +40,13 @@ class Inquiry(QObject):
         if state is None or frame is None or len(place.route(state)) <= len(place.path):
             return []
         value = place.value_at(state)
-        text = state.text(value, 100_000)
+        text = place.text_at(state, 100_000)
         target = ValueTarget(
             playhead.step, frame.number, place.name, str(place), value, text[:1000]
         )
+        is_grid = isinstance(value, Ref) and state.object(value).grid is not None
         return [
+            *([Choice("Show as a Grid", lambda: self.grid_asked.emit(place))] if is_grid else []),
             Choice("Where Did This Come From?", lambda: self.origin_asked.emit(place)),
             Choice("Show Every Change", lambda: self.history_asked.emit(place)),
             Choice("Stop When It Changes", lambda: self._stop_on(place)),

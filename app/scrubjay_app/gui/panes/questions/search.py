@@ -60,7 +60,9 @@ class SearchPane(AnswerPane):
 
         def conclude() -> None:
             if self._job is job:
-                found = f"{len(self.hits):,} found" if self.hits else "nothing found"
+                count = sum(hit.kind != "untested" for hit in self.hits)
+                found = f"{count:,} found" if count else "nothing found"
+                found += ", and at some steps it could not be tested" * (count < len(self.hits))
                 partly = job.cancelled() or len(self.hits) == _MOST_HITS
                 self.caption.setText(
                     f"{query}: {found}{' before the search stopped' if partly else ''}"

@@ -66,7 +66,7 @@ class LineCommands(QObject):
     def _show_tip(self, line: int, name: str, position: QPoint) -> None:
         state, overlay = self._bench.playhead.state, self._pane.view.overlay
         if state and (place := self._place(name)):
-            text = f"{place} = {state.text(place.value_at(state))}"
+            text = f"{place} = {place.text_at(state)}"
         elif line in overlay.dimmed:
             text = "This line never ran."
         else:

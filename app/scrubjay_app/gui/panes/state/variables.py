@@ -8,12 +8,14 @@ from itertools import zip_longest
 from scrubjay.navigation.places import Place, variable_place
 from scrubjay.navigation.scanning import BACKWARD, FORWARD
 from scrubjay.recording.state import Frame, State
+from scrubjay.recording.text import DEFAULT_LIMIT, STALE
 from scrubjay.recording.values import Ref, Value
 from scrubjay.session.parts import (
     TEXT_LIMIT,
     data_and_definitions,
     differs,
     part_count,
+    part_text,
     parts,
     type_text,
 )
@@ -171,27 +173,33 @@ class VariablesPane(FollowingPane):
 
     def _row(self, now: _Moment, label: str, place: Place, value: Value, depth: int) -> Row:
         state = now.state
-        text = state.text(value, TEXT_LIMIT)
-        changed = now.before is not None and _changes(place, state, value, text, now.before)
+        text = part_text(state, place, value)
+        tone = "muted" if text.endswith(STALE) else "text"  # The mark is often out of view.
+        is_grid = isinstance(value, Ref) and state.object(value).grid is not None
+        ask = self._inquiry.grid_asked if is_grid else self._inquiry.origin_asked
+        outcome = "it as a grid" if is_grid else "where it came from"
+        changed = now.before is not None and _changes(place, state, value, now.before)
         has_parts = isinstance(value, Ref) and part_count(state.object(value)) > 0
         row = Row(
             [
                 [Span(label, "muted" if place.path else "text")],
-                [Span(text, wash="changed" if changed else "")],
+                [Span(text, tone, wash="changed" if changed else "")],
             ],
             depth,
             str(place) in self._unfolded if has_parts else None,
             partial(self._toggle, str(place)) if has_parts else None,
-            run=partial(self._inquiry.origin_asked.emit, place),
+            run=partial(ask.emit, place),
             link=1,
             menu=partial(self._inquiry.value_menu, place),
             tips=[
                 f"{place}: {type_text(state, value)}",
-                lambda: f"{state.text(value)}\n\nClick to see where it came from.",
+                lambda: (
+                    f"{part_text(state, place, value, DEFAULT_LIMIT)}\n\nClick to see {outcome}."
+                ),
             ],
         )
         coming = ""
-        if now.after is not None and _changes(place, state, value, text, now.after):
+        if now.after is not None and _changes(place, state, value, now.after):
             coming = _text_at(place, now.after)
         return self._with_future(row, now, coming, "" if depth else place.name)
 
@@ -225,16 +233,16 @@ class VariablesPane(FollowingPane):
         self.refresh()
 
 
-def _changes(place: Place, state: State, value: Value, text: str, other: State) -> bool:
+def _changes(place: Place, state: State, value: Value, other: State) -> bool:
     try:
-        return differs(state, value, text, other, place.value_at(other))
+        return differs(state, value, other, place.value_at(other))
     except KeyError:
         return True
 
 
 def _text_at(place: Place, state: State) -> str:
     try:
-        return state.text(place.value_at(state), TEXT_LIMIT)
+        return place.text_at(state, TEXT_LIMIT)
     except KeyError:
         return "gone"
 

@@ -128,7 +128,10 @@ class Freezer:
     def _instance(self, instance: Instance, blank: HeapObject) -> HeapObject:
         name, fields = instance.cls.name.rpartition(".")[2], self._fields(instance.fields)
         if not is_a(instance, "BaseException") and isinstance(instance.cls, Class):
-            return replace(blank, kind="instance", type_name=name, fields=fields)
+            # They order its fields in its text, which must read as the recorded one does.
+            state = getattr(self._heap, "state", None)
+            traits = state.recording.store.traits_of(name) if state else blank.traits
+            return replace(blank, kind="instance", type_name=name, fields=fields, traits=traits)
         arguments = (Opaque("str", CUT),) if instance.arguments is None else instance.arguments
         items = [self.value(each) for each in arguments]
         return replace(blank, kind="exception", type_name=name, items=items)
