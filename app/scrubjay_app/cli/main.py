@@ -19,6 +19,7 @@ COMMANDS = {
     "log": "print a message each time that a line ran",
     "diff": "find where two recordings first differ",
     "compare": "set the neural debugger's predictions beside what happened",
+    "expect": "guess where a run left what was meant, without running anything",
     "simulate": "predict what a call returns, without running it",
     "find-input": "find arguments that make a function return or raise something",
     "explain": "say what happened at a step",

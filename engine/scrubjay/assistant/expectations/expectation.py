@@ -1,0 +1,72 @@
+"""What a search for expectations finds."""
+
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+Change: TypeAlias = Literal["replaced", "added", "removed", "moved"]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One variable or result, as imagined and as recorded. None where there is no value."""
+
+    name: str
+    expected: str | None
+    actual: str | None
+
+
+@dataclass(frozen=True)
+class ImaginedStep:
+    """One step of the expected future."""
+
+    event: str
+    file: str
+    line: int
+    source: str
+    function: str
+    depth: int
+    variables: dict[str, str]
+    value: str | None
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """A guess at where a run left what was meant."""
+
+    step: int
+    """The recorded step from which the two runs go on differently."""
+    file: str
+    line: int
+    source: str
+    """The line as it ran."""
+    meant: str | None
+    """The line as imagined: empty if it is left out, and None if no variation explains it."""
+    expected: str
+    actual: str
+    confidence: float
+    call: str | None = None
+    """Beside a right version: the call whose results `expected` and `actual` are."""
+    change: Change = "replaced"
+    mistake: str = ""
+    """As a phrase: "a comparison was off at its boundary"."""
+    support: str = ""
+    """What became of the failure and of the other checks in imagination, as a sentence."""
+    differences: tuple[Difference, ...] = ()
+    future: tuple[ImaginedStep, ...] = field(default=(), repr=False)
+    """From just after `step` until the failure would have come."""
+    text: str | None = field(default=None, repr=False)
+    """The whole file as imagined."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    expectations: tuple[Expectation, ...]
+    """Likeliest first, and one for a line at most."""
+    failure: str = ""
+    """What went wrong, as a sentence. Empty if nothing did."""
+    note: str = ""
+    """Why there is no expectation, if there is none."""
+    suspects: tuple[tuple[str, int], ...] = ()
+    """Files and lines, as they were ranked before anything was imagined."""
+    imagined: int = 0
+    """How many variations were walked."""

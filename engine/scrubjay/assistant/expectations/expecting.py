@@ -1,0 +1,189 @@
+"""From a recording to its expectations."""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from scrubjay.assistant.expectations import like as reference
+from scrubjay.assistant.expectations.episodes import Survey
+from scrubjay.assistant.expectations.expectation import Difference, Expectation, Findings
+from scrubjay.assistant.expectations.parting import find_parting
+from scrubjay.assistant.expectations.scenes import Stage
+from scrubjay.assistant.expectations.search import Fit, Search
+from scrubjay.assistant.expectations.suspects import rank
+from scrubjay.assistant.expectations.wanted import Wanted, WrongValue, wrong_value
+from scrubjay.assistant.expectations.wording import both_sides, support
+from scrubjay.assistant.fixing.diagnosis.clues import clues_at
+from scrubjay.errors import Cancelled, ScrubjayError
+from scrubjay.monitor import UNWATCHED, Monitor
+from scrubjay.navigation.origins import line_inputs
+from scrubjay.prediction.asking.calculator import Calculator
+from scrubjay.prediction.asking.memory import RememberingModel
+from scrubjay.prediction.operations import OperationModel
+from scrubjay.recording.recording import Recording
+from scrubjay.source.outline import outline
+
+BUDGET = 10.0
+MOST_EXPECTATIONS = 5
+# Shares of the budget, each counted from its start.
+_CLUES_BY, _REFERENCE_BY, _SEARCH_BY = 0.15, 0.6, 0.88
+_NONE_OF_THESE, _BORNE_OUT = 4.5, 1.0
+"""The cost of "the fault is something else", and what each check that a fit passes adds to it."""
+_NOTHING_FAILED = "Nothing failed in this run, so there is no sign of what was meant."
+
+
+class _Deadlines:
+    def __init__(self, budget: float, clock: Callable[[], float], monitor: Monitor) -> None:
+        self._budget, self._clock, self._monitor = budget, clock, monitor
+        self._start = clock()
+
+    def at(self, share: float) -> Callable[[], bool]:
+        """Says whether to stop: that share of the budget is spent, or the caller has cancelled."""
+        end, cancelled = self._start + share * self._budget, self._monitor.cancelled
+        return lambda: self._clock() > end or bool(cancelled and cancelled())
+
+    def report(self) -> None:
+        self._monitor.report(int(1000 * (self._clock() - self._start) / self._budget), 1000)
+
+
+def expect(
+    recording: Recording,
+    model: OperationModel,
+    *,
+    wanted: Wanted | None = None,
+    like: Mapping[str, str] | None = None,
+    budget: float = BUDGET,
+    monitor: Monitor = UNWATCHED,
+    clock: Callable[[], float] = time.monotonic,
+) -> Findings:
+    """`like` is the right text of some of the recording's files. `budget` is in seconds."""
+    if not 0 < budget < math.inf:
+        raise ScrubjayError("The budget is a number of seconds, more than 0.")
+    deadlines, memory = _Deadlines(budget, clock, monitor), RememberingModel(model)
+    if like is not None and wanted is None:
+        findings = _compare_with(recording, like, memory, deadlines)
+    else:
+        wrong = wrong_value(recording, wanted) if wanted else None
+        findings = _search(recording, wrong, like or {}, memory, deadlines)
+    monitor.check()
+    return findings
+
+
+def _compare_with(
+    recording: Recording, like: Mapping[str, str], model: RememberingModel, deadlines: _Deadlines
+) -> Findings:
+    comparison = reference.Comparison(recording, like)
+    call = comparison.first_difference(model, deadlines.at(_REFERENCE_BY))
+    if call is None:
+        findings = _search(recording, None, like, model, deadlines)
+        note = comparison.summary + f" {findings.note}" * bool(findings.failure)
+        return replace(findings, note="" if findings.expectations else note)
+    findings = _search(recording, call.wrong_value, like, model, deadlines)
+    whole, others = call.expectation, findings.expectations
+    if others and others[0].confidence > 0.5:
+        results = {"call": whole.call, "expected": whole.expected, "actual": whole.actual}
+        sure = whole.confidence * others[0].confidence
+        whole, others = replace(others[0], **results, confidence=sure), others[1:]  # type: ignore[arg-type]
+    others = tuple(replace(e, confidence=e.confidence * whole.confidence) for e in others)
+    return replace(findings, expectations=(whole, *others)[:MOST_EXPECTATIONS], note="")
+
+
+def _search(
+    recording: Recording,
+    wrong: WrongValue | None,
+    like: Mapping[str, str],
+    model: RememberingModel,
+    deadlines: _Deadlines,
+) -> Findings:
+    survey = Survey(recording, wrong.failure if wrong else None)
+    if not survey.failing or (failure := survey.failing[0].failure) is None:
+        unseen = recording.ending.failure or recording.ending.exit_code != 0
+        return Findings((), note=_unseen(recording) if unseen else _NOTHING_FAILED)
+    briefly = Monitor(cancelled=deadlines.at(_CLUES_BY))
+    origins = partial(line_inputs, recording, failure.step, monitor=briefly)
+    clues = clues_at(
+        recording, failure.step, partial(wrong.origins, briefly) if wrong else origins, briefly
+    )
+    suspects = rank(survey, clues)
+    stage = Stage(survey, deadlines.at(_SEARCH_BY), clues.first_change, wrong)
+    search = Search(stage, suspects)
+    search.propose(reference.differences(stage.program, like))
+    is_complete = search.run(model, deadlines.report)
+    calculator = Calculator(model, cancelled=deadlines.at(1))
+    expectations = tuple(_expectations(stage, search.fits, calculator))
+    return Findings(
+        expectations,
+        failure.sentence,
+        "" if expectations else _nothing_fits(search, is_complete),
+        tuple((suspect.file, suspect.line) for suspect in suspects),
+        search.imagined,
+    )
+
+
+def _unseen(recording: Recording) -> str:
+    return f"{recording.ending.reason} No recorded line failed, so there is none to imagine from."
+
+
+def _nothing_fits(search: Search, is_complete: bool) -> str:
+    if search.obstacle is not None:
+        reason = search.obstacle or "It is too many steps away, or the model got a value wrong."
+        return f"Nothing fits: the neural debugger cannot follow this run to its failure. {reason}"
+    text = f"Nothing fits: under none of {search.imagined:,} variations does the failure go away."
+    return text if is_complete else f"{text} There was no time for more."
+
+
+def _expectations(
+    stage: Stage, fits: Sequence[Fit], calculator: Calculator
+) -> Iterator[Expectation]:
+    by_line = defaultdict(list)
+    for fit in sorted(fits, key=lambda fit: fit.cost):
+        by_line[fit.variation.file, fit.variation.edit.line].append(fit)
+    weights = {line: _weight(own) for line, own in by_line.items()}
+    likeliest = sorted(weights, key=lambda line: -weights[line])[:MOST_EXPECTATIONS]
+    checks = by_line[likeliest[0]][0].checks if likeliest else []
+    margin = max(0, checks.count("passed") - 2 * checks.count("failed"))
+    total = sum(weights.values()) + math.exp(-_NONE_OF_THESE - _BORNE_OUT * margin)
+    for line in likeliest:
+        with suppress(Cancelled):
+            told = (
+                _tell(stage, fit, weights[line] / total, calculator) for fit in by_line[line][:3]
+            )
+            if expectation := next(filter(None, told), None):
+                yield expectation
+
+
+def _weight(fits: Iterable[Fit]) -> float:
+    """Several fits on one line are often one idea spelt in several ways, so each counts less."""
+    return sum(math.exp(-fit.cost) / rank for rank, fit in enumerate(fits, 1))
+
+
+def _tell(stage: Stage, fit: Fit, confidence: float, calculator: Calculator) -> Expectation | None:
+    recording, variation = stage.survey.recording, fit.variation
+    parting = find_parting(stage, variation, fit.setting.scene.start, fit.steps, calculator)
+    if parting is None:
+        return None
+    expected, actual = both_sides(recording, parting)
+    line, (change, meant) = variation.edit.line, variation.change
+    return Expectation(
+        step=parting.step,
+        file=variation.file,
+        line=line,
+        source=outline(recording, variation.file).text(line),
+        meant=meant,
+        expected=expected,
+        actual=actual,
+        confidence=min(confidence, 0.99),
+        change=change,
+        mistake=variation.edit.why,
+        support=support(fit.checks, fit.setting.is_whole),
+        differences=tuple(
+            Difference(part.name if part.kind == "variable" else "", part.predicted, part.actual)
+            for part in parting.parts
+        ),
+        future=parting.future,
+        text=variation.text,
+    )

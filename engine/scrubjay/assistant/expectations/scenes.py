@@ -1,0 +1,189 @@
+"""Choosing where to imagine from.
+
+A walk is only worth trusting where the walker gets the recorded program right, so each scene is
+first walked with no edit. It has to fail where the recording failed, and pass where that passed.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from scrubjay.assistant.expectations.episodes import Episode, Survey
+from scrubjay.assistant.expectations.trial import Scene, Trial, Version, Walk
+from scrubjay.assistant.expectations.variations import Reach, RecordedProgram
+from scrubjay.assistant.expectations.wanted import WrongValue
+from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS
+from scrubjay.navigation.origins import statement_start
+from scrubjay.navigation.scanning import BACKWARD, FORWARD, Direction, Mask, each_match, sites_where
+from scrubjay.prediction.asking.calculator import Calculator
+from scrubjay.prediction.asking.memory import RememberingModel
+from scrubjay.prediction.walker.recorded.past import FrameIndex
+
+LONGEST_SCENE = 3_000
+_ENDLESS_LENGTH = 150
+"""What a loop that never ended is taken to need, at first."""
+_FAILING_TESTS = 4
+_WITNESSES, _LONGEST_WITNESS = 8, 1_000
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A scene of a failure, as the walker managed it with no edit."""
+
+    scene: Scene
+    episode: Episode
+    control: Trial
+    is_faithful: bool
+    """Whether it came to the failure."""
+    is_whole: bool
+    """False if the line had already run, unedited, on the way to the failure."""
+
+
+class Stage:
+    """Finds the scenes for each reach once, and walks versions of the program through them."""
+
+    def __init__(
+        self,
+        survey: Survey,
+        must_stop: Callable[[], bool],
+        first_change: int | None,
+        wrong: WrongValue | None,
+    ) -> None:
+        self.survey = survey
+        self.program = RecordedProgram(survey.recording)
+        self.index = FrameIndex(survey.recording, self.program)
+        self.must_stop = must_stop
+        self._first_change = len(survey.recording) if first_change is None else first_change
+        self._wrong = wrong
+        self._controls: dict[tuple[int, int], Trial] = {}
+        self._settings: dict[Reach, list[Setting]] = {}
+        self._witnesses: dict[Reach, list[Scene]] = {}
+        self._masks: dict[Reach, Mask] = {}
+        first, *others = survey.failing
+        self._failing = [first, *sorted(others, key=lambda episode: len(episode.steps))]
+
+    def walk(self, scene: Scene, version: Version, model: RememberingModel) -> Walk:
+        calculator = Calculator(model, cancelled=self.must_stop)
+        return Walk(self.index, self.survey.tests, scene, version, calculator)
+
+    def settings(self, reach: Reach, model: RememberingModel) -> list[Setting]:
+        """One for each of a few failures that the edit could bear on, the most telling first."""
+        if reach not in self._settings:
+            covering = (each for each in self._failing if self._mask(reach)[each.sites].any())
+            found = [self._setting(reach, each, model) for each in islice(covering, _FAILING_TESTS)]
+            self._settings[reach] = sorted(
+                filter(None, found), key=lambda each: (not each.is_faithful, not each.is_whole)
+            )
+        return self._settings[reach]
+
+    def _setting(self, reach: Reach, episode: Episode, model: RememberingModel) -> Setting | None:
+        assert episode.failure is not None
+        is_endless = episode.failure.kind in (NEVER_ENDS, "RecursionError")
+        tried = []
+        for run, is_whole in self._runs_to_try(reach, episode):
+            for start in self._starts(reach, episode, run):
+                scene = self._scene(episode, start, episode.steps[-1])
+                scene = replace(scene, length=_ENDLESS_LENGTH) if is_endless else scene
+                if scene.length <= LONGEST_SCENE:
+                    control = self._control(scene, model)
+                    fails = control.result in ("failed", "unfinished" if is_endless else "")
+                    is_faithful = fails and control.passed == scene.passed
+                    tried.append(Setting(scene, episode, control, is_faithful, is_whole))
+                    if is_faithful:
+                        return tried[-1]
+        return max(tried, key=lambda each: each.scene.start + each.control.steps, default=None)
+
+    def _runs_to_try(self, reach: Reach, episode: Episode) -> Iterator[tuple[int, bool]]:
+        """The line's first run that can matter, and then later ones, which are less to follow."""
+        whole = range(episode.outermost[0], episode.steps.stop)
+        last = range(max(whole.start, episode.stretches[-1][0].start), whole.stop)
+        carries_over = episode is not self._failing[0] or self._first_change < last.start
+        runs = [self._run(reach, whole)] * carries_over + [self._run(reach, last)]
+        runs = [run for run in runs if run is not None] or [self._run(reach, whole)]
+        runs.append(self._run(reach, whole, BACKWARD))
+        for number, run in enumerate(dict.fromkeys(runs)):
+            if run is not None:
+                yield run, number == 0
+
+    def _mask(self, reach: Reach) -> Mask:
+        if reach not in self._masks:
+            self._masks[reach] = sites_where(
+                self.survey.recording,
+                lambda s: s.line in reach.lines and s.event == "line" and s.code.file == reach.file,
+            )
+        return self._masks[reach]
+
+    def _run(self, reach: Reach, steps: range, direction: Direction = FORWARD) -> int | None:
+        mask, recording = self._mask(reach), self.survey.recording
+        found = each_match(recording, lambda c: mask[c.site], steps.start, steps.stop, direction)
+        return next(found, None)
+
+    def _starts(self, reach: Reach, episode: Episode, run: int) -> Iterator[int]:
+        """The latest first: the statement, its function's call, and the test's own statement."""
+        recording = self.survey.recording
+        stack = recording.state(run).stack[episode.outermost[1] :]
+        frames = [frame for frame in stack if frame.code.file == reach.file]
+        is_own = not stack[-1].code.name.startswith("<") or stack[-1].code.kind == "module"
+        if is_own and (reach.within_statement or not reach.function):
+            yield statement_start(recording, run)
+        calls = [
+            f.call_step for f in frames if reach.function and f.code.first_line in reach.function
+        ]
+        yield from calls[:1]
+        tests = [f for f in stack[:-1] if f.line in self.survey.tests.lines(f.code.file)]
+        for frame in (tests or stack[:-1])[-1:]:
+            yield statement_start(recording, frame.step)
+
+    def _scene(self, episode: Episode, start: int, last: int) -> Scene:
+        runs = [run for run in episode.check_runs if start < run.last <= last]
+        under_way = next(((run.check, run.depth) for run in runs[:1] if run.first <= start), None)
+        scene = Scene(start, last - start, episode.outermost[1], under_way, len(runs))
+        if episode.failure is None or last < episode.failure.step:
+            return scene
+        failed = episode.failed_check
+        scene = replace(scene, passed=len(runs) - (failed is not None), fails=True)
+        if self._wrong:
+            return replace(scene, make_judge=self._wrong.watch_from(start))
+        return replace(scene, check=failed and failed.check)
+
+    def _control(self, scene: Scene, model: RememberingModel) -> Trial:
+        key = scene.start, scene.passed + scene.fails
+        if key not in self._controls:
+            self._controls[key] = self.walk(scene, self.program, model).through_scene(
+                most_steps(scene)
+            )
+        return self._controls[key]
+
+    def witnesses(self, reach: Reach, model: RememberingModel) -> list[Scene]:
+        """Scenes whose checks passed, and which the edit must not spoil. The shortest first."""
+        if reach not in self._witnesses:
+            stretches = sorted(self._passed_stretches(reach), key=lambda each: len(each[1]))
+            scenes = (self._witness(reach, *each, model) for each in stretches[: 3 * _WITNESSES])
+            self._witnesses[reach] = list(islice(filter(None, scenes), _WITNESSES))
+        return self._witnesses[reach]
+
+    def _passed_stretches(self, reach: Reach) -> Iterator[tuple[Episode, range]]:
+        for setting in self._settings[reach][:1]:
+            for steps, passed in setting.episode.stretches[-10 * _WITNESSES :]:
+                if passed and steps.stop <= setting.scene.start:
+                    yield setting.episode, steps
+        mask = self._mask(reach)
+        yield from ((e, e.steps) for e in self.survey.passing if np.any(mask[e.sites]))
+
+    def _witness(
+        self, reach: Reach, episode: Episode, steps: range, model: RememberingModel
+    ) -> Scene | None:
+        run = self._run(reach, range(max(steps.start, episode.outermost[0]), steps.stop))
+        for start in self._starts(reach, episode, run) if run is not None else ():
+            scene = self._scene(episode, start, steps.stop)
+            scene = replace(scene, length=min(scene.length, _LONGEST_WITNESS))
+            if scene.passed and (passed := self._control(scene, model).passed):
+                return replace(scene, passed=passed)
+        return None
+
+
+def most_steps(scene: Scene) -> int:
+    """At a first try. Most variations that take longer than this never end."""
+    return 2 * scene.length + 100

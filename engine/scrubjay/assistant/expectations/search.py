@@ -1,0 +1,195 @@
+"""Imagining variations, likeliest first, and weighing those under which the failure goes away."""
+
+import heapq
+import itertools
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from scrubjay.assistant.edits.catalog import only_hides, small_edits
+from scrubjay.assistant.expectations.episodes import WRONG_VALUE
+from scrubjay.assistant.expectations.scenes import LONGEST_SCENE, Setting, Stage, most_steps
+from scrubjay.assistant.expectations.suspects import types_seen
+from scrubjay.assistant.expectations.trial import Result
+from scrubjay.assistant.expectations.variations import Reach, Variation, VariedProgram
+from scrubjay.assistant.fixing.diagnosis.suspects import Suspect
+from scrubjay.errors import Cancelled
+from scrubjay.prediction.asking.batches import side_by_side
+from scrubjay.prediction.asking.memory import RememberingModel
+
+_LINES_AT_ONCE = 20
+_FIRST_ROUND, _LARGEST_ROUND = 32, 256
+_RIVALS_WITHIN = 3.0
+"""Once something fits, variations are tried while they could come this near to its cost."""
+_PATIENCE, _PATIENCE_COST = 5, 2.5
+"""A walk that ran out of steps gets this many times as many, as if its edit cost this much more."""
+
+# Evidence is counted in the units of an edit's cost: each unit makes a variation e times less likely.
+_SPOILS_A_CHECK = 4.0
+_FAILS_A_LATER_CHECK = 2.0
+_UNKNOWN_CHECK = 0.5
+_MIDWAY = 1.0
+_HIDES = 3.0
+
+
+@dataclass
+class Fit:
+    """A variation under which the failure goes away."""
+
+    variation: Variation
+    setting: Setting
+    cost: float
+    """How unlikely it is, by its edit, its line and the evidence."""
+    steps: int
+    """How many it took to get past the failure."""
+    checks: list[Result] = field(default_factory=list)
+    """How every other check that was imagined turned out."""
+
+
+@dataclass(frozen=True)
+class _Waiting:
+    variation: Variation
+    cost: float
+    patience: int = 1
+
+
+class Search:
+    def __init__(self, stage: Stage, suspects: Sequence[Suspect]) -> None:
+        self.fits: list[Fit] = []
+        self.imagined = 0
+        self._prepared: dict[Reach, list[Setting]] = {}
+        self._stage = stage
+        self._suspects = list(suspects)
+        self._queue: list[tuple[float, int, _Waiting]] = []
+        self._order = itertools.count()
+        self._seen: set[tuple[str, int]] = set()
+        failure = stage.survey.failing[0].failure
+        self._kind = failure.kind if failure else ""
+        self._ceiling = math.inf
+
+    def propose(self, variations: Iterable[tuple[float, Variation]]) -> None:
+        for cost, variation in variations:
+            self._push(cost, _Waiting(variation, cost))
+
+    def _push(self, priority: float, waiting: _Waiting) -> None:
+        heapq.heappush(self._queue, (priority, next(self._order), waiting))
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why the walker never came to the failure, if it never did."""
+        found = [each for settings in self._prepared.values() for each in settings]
+        if not self._prepared or any(each.is_faithful for each in found):
+            return None
+        return next((each.control.reason for each in found if each.control.reason), "")
+
+    def run(self, model: RememberingModel, report: Callable[[], None]) -> bool:
+        """False if it had to stop with variations left that were worth trying."""
+        size = _FIRST_ROUND
+        try:
+            while round_ := list(itertools.islice(self._likeliest(), size)):
+                report()
+                new = list(
+                    {each.variation.reach: 0 for each in round_}.keys() - self._prepared.keys()
+                )
+                new.sort(key=lambda reach: (reach.file, reach.lines.start, reach.within_statement))
+                found = side_by_side(model, (partial(self._stage.settings, each) for each in new))
+                self._prepared.update(zip(new, found, strict=True))
+                side_by_side(model, (partial(self._try, each) for each in round_))
+                size = min(2 * size, _LARGEST_ROUND)
+        except Cancelled:
+            return False
+        return True
+
+    def _likeliest(self) -> Iterator[_Waiting]:
+        while not self._stage.must_stop():
+            best = self._queue[0][0] if self._queue else math.inf
+            if self._suspects and _doubt(self._suspects[0]) + 1 < min(best, self._ceiling):
+                self._list_edits()
+            elif best >= self._ceiling:
+                return
+            elif (waiting := heapq.heappop(self._queue)[2]).patience > 1 or self._is_new(
+                waiting.variation
+            ):
+                yield waiting
+        raise Cancelled
+
+    def _is_new(self, variation: Variation) -> bool:
+        key = variation.file, hash(variation.text)
+        is_new = key not in self._seen
+        self._seen.add(key)
+        return is_new
+
+    def _list_edits(self) -> None:
+        now, self._suspects = self._suspects[:_LINES_AT_ONCE], self._suspects[_LINES_AT_ONCE:]
+        for file in dict.fromkeys(suspect.file for suspect in now):
+            self.propose(self._priced(file, {s.line: _doubt(s) for s in now if s.file == file}))
+
+    def _priced(self, file: str, doubts: dict[int, float]) -> Iterator[tuple[float, Variation]]:
+        program, survey = self._stage.program, self._stage.survey
+        episode = survey.failing[0]
+        types = types_seen(survey.recording, file, set(doubts), episode.steps)
+        is_judged = episode.failed_check is not None or self._kind == WRONG_VALUE
+        tests = survey.tests.lines(file) - doubts.keys()
+        for edit in small_edits(program.sources[file], doubts, types):
+            cost = edit.cost / 2 if edit.cures == self._kind else edit.cost
+            if not is_judged and edit.cures != self._kind:
+                cost += 1.5 + _HIDES * only_hides(edit, {self._kind})
+            if edit.line not in tests:
+                yield cost + doubts.get(edit.line, 1), Variation(program, file, edit)
+
+    def _try(self, waiting: _Waiting, model: RememberingModel) -> None:
+        settings = self._prepared[waiting.variation.reach]
+        if self._stage.must_stop():
+            raise Cancelled
+        if not settings or settings[0].control.result == "passed" or waiting.cost > self._ceiling:
+            return
+        try:
+            version = VariedProgram(waiting.variation)
+        except (SyntaxError, ValueError, RecursionError):
+            return
+        self.imagined += waiting.patience == 1
+        stage, setting = self._stage, settings[0]
+        walk, steps = (
+            stage.walk(setting.scene, version, model),
+            most_steps(setting.scene) * waiting.patience,
+        )
+        trial = walk.through_scene(steps)
+        if trial.result == "unfinished" and steps < LONGEST_SCENE:
+            again = _Waiting(waiting.variation, waiting.cost, waiting.patience * _PATIENCE)
+            self._push(waiting.cost + _PATIENCE_COST * math.log(again.patience, _PATIENCE), again)
+        if trial.result != "passed":
+            return
+        cost = waiting.cost + _MIDWAY * (not setting.is_whole) + _doubted(trial.confidence)
+        fit = Fit(waiting.variation, setting, cost, trial.steps, ["passed"] * trial.passed)
+        others = [each.scene for each in settings[1:] if each.is_faithful]
+        for scene in (*stage.witnesses(waiting.variation.reach, model), *others):
+            witness = stage.walk(scene, version, model).through_scene(2 * most_steps(scene))
+            penalty = _FAILS_A_LATER_CHECK if scene.fails else _SPOILS_A_CHECK
+            _weigh(fit, witness.result, witness.confidence, penalty)
+            if fit.cost > self._ceiling or fit.checks.count("failed") > 1:
+                fit.cost += _FAILS_A_LATER_CHECK
+                break
+        else:
+            walk.past_scene(steps)
+        for result, confidence in trial.later:
+            _weigh(fit, result, confidence, _FAILS_A_LATER_CHECK)
+        self.fits.append(fit)
+        self._ceiling = min(self._ceiling, fit.cost + _RIVALS_WITHIN)
+
+
+def _weigh(fit: Fit, result: Result, confidence: float, penalty: float) -> None:
+    """A check that fails counts for less where the model was unsure of its answers."""
+    fit.checks.append(result)
+    if result == "failed":
+        fit.cost += max(-math.log(1 - confidence * (1 - math.exp(-penalty))), _UNKNOWN_CHECK)
+    elif result != "passed":
+        fit.cost += _UNKNOWN_CHECK
+
+
+def _doubted(confidence: float) -> float:
+    return -0.5 * math.log(max(confidence, 1e-3))
+
+
+def _doubt(suspect: Suspect) -> float:
+    return -0.9 * math.log(suspect.score)

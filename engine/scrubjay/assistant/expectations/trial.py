@@ -1,0 +1,233 @@
+"""Walking one version of the program through one scene, to see how its checks turn out."""
+
+import ast
+import copy
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal, Protocol, TypeAlias
+
+from scrubjay.assistant.edits.parsed import blocks_of
+from scrubjay.assistant.expectations.checks import Check, CheckTracker, TestCode
+from scrubjay.assistant.expectations.variations import RecordedProgram, VariedProgram
+from scrubjay.prediction.abstention import DEAD_ENDS, reason_for
+from scrubjay.prediction.asking.calculator import Calculator
+from scrubjay.prediction.neural import exit_snapshot
+from scrubjay.prediction.walker.frames import Frame, Thrown
+from scrubjay.prediction.walker.language.statements import Endless, returning, run_block
+from scrubjay.prediction.walker.machine import Event, Machine
+from scrubjay.prediction.walker.recorded.past import FrameIndex, Past
+from scrubjay.prediction.walker.recorded.resumption import Resumption
+from scrubjay.prediction.walker.world import World
+from scrubjay.source.statements import path_to
+
+Result: TypeAlias = Literal["passed", "failed", "ended", "unknown", "unfinished"]
+"""`ended` is the end of the test or script. A walk that runs out of steps is `unfinished`."""
+Version: TypeAlias = RecordedProgram | VariedProgram
+
+MOST_LATER_CHECKS = 12
+_MOST_LATER_FAILURES = 3
+_LATER_STEPS = 600
+_SPARE_STEPS = 20
+
+
+class ValueJudge(Protocol):
+    def __call__(self, world: World, event: Event, line: int) -> bool | None:
+        """Whether the value is as wanted, once a step shows that."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A stretch of the recording to imagine again."""
+
+    start: int
+    length: int
+    """How many steps it took when it was recorded."""
+    depth: int
+    """That of the test's own frame."""
+    under_way: tuple[Check, int] | None
+    """The check that `start` is in, and its depth."""
+    passed: int
+    """How many checks passed on the way."""
+    fails: bool = False
+    """Whether it then comes to a failure: that of `check`, a wrong value, or else a crash."""
+    check: Check | None = None
+    make_judge: Callable[[], ValueJudge] | None = None
+
+
+@dataclass
+class Trial:
+    result: Result = "unknown"
+    """Of the scene: `passed` if its checks still pass and its failure has gone."""
+    passed: int = 0
+    """How many of the checks that had passed did so again."""
+    steps: int = 0
+    confidence: float = 1.0
+    """The model's, in the answers that decided the result."""
+    reason: str = ""
+    later: list[tuple[Result, float]] = field(default_factory=list)
+    """Checks that the recorded run never came to, each with the model's confidence."""
+
+
+def begin(
+    index: FrameIndex, version: Version, start: int, calculator: Calculator
+) -> tuple[World, Iterator[Event]]:
+    varied = copy.copy(index)
+    varied.program = version
+    past = Past(varied, start)
+    world = World.at(past, calculator)
+    world.notices_endless_loops = True
+    return world, Resumption(world, past).events()
+
+
+class Walk:
+    def __init__(
+        self,
+        index: FrameIndex,
+        tests: TestCode,
+        scene: Scene,
+        version: Version,
+        calculator: Calculator,
+    ) -> None:
+        self._tests = tests
+        self._scene = scene
+        self._version = version
+        self._calculator = calculator
+        self._index = index
+        self._tracker = CheckTracker(*scene.under_way or ())
+        self._judge = scene.make_judge() if scene.make_judge else None
+        self._judged: bool | None = None
+        self._events: Iterator[Event] | None = None
+        self._latest_check: Check | None = None
+        self._checker: tuple[Frame, int, int] | None = None
+        """The frame, depth and line of the latest check that began."""
+        self._raised: object = None
+        self._is_over = False
+        self._trial = Trial()
+
+    def through_scene(self, most_steps: int) -> Trial:
+        trial, scene = self._trial, self._scene
+        while trial.passed < scene.passed:
+            if (result := self._next(most_steps)) != "passed":
+                return self._decided("failed" if result == "ended" else result)
+            trial.passed += 1
+        return self._decided(self._failure_result(most_steps) if scene.fails else "passed")
+
+    def _decided(self, result: Result) -> Trial:
+        self._trial.result, self._trial.confidence = result, self._calculator.confidence
+        return self._trial
+
+    def _failure_result(self, most_steps: int) -> Result:
+        scene, result = self._scene, self._next(most_steps)
+        if scene.make_judge:
+            while result == "passed" and self._judged is None:
+                result = self._next(most_steps)
+            return "failed" if result == "ended" else result
+        if scene.check:
+            # A check that never runs has not been passed.
+            is_dodged = result in ("passed", "ended") and self._latest_check != scene.check
+            return "failed" if is_dodged or result == "ended" else result
+        if result == "unknown" and self._trial.steps > scene.length + _SPARE_STEPS:
+            self._trial.later.append(("unknown", 0.0))
+            self._is_over = True
+            return "passed"
+        if result == "failed" and self._latest_check and self._is_assertion():
+            self._trial.later.append(("failed", self._calculator.confidence))
+            self._skip_statement()
+            return "passed"
+        return "passed" if result == "ended" else result
+
+    def _is_assertion(self) -> bool:
+        return getattr(getattr(self._raised, "cls", None), "name", "") == "AssertionError"
+
+    def past_scene(self, most_steps: int) -> None:
+        """Go on to the checks that the failure kept from running. Each may fail by itself."""
+        trial = self._trial
+        while not self._is_over and len(trial.later) < MOST_LATER_CHECKS:
+            self._calculator.start_afresh()
+            result = self._next(trial.steps + max(most_steps, _LATER_STEPS))
+            if result == "ended":
+                return
+            trial.later.append((result, self._calculator.confidence))
+            if result != "passed":
+                if sum(each != "passed" for each, _ in trial.later) >= _MOST_LATER_FAILURES:
+                    return
+                self._skip_statement()
+
+    def _skip_statement(self) -> None:
+        """Go on after the check that did not pass, or after the loop that it is in."""
+        if self._checker is None:
+            self._is_over = True
+            return
+        (frame, depth, line), self._checker = self._checker, None
+        rest = _statements_after(frame.routine.node, line)
+        frame.walk = returning(frame, run_block(frame, rest))
+        self._events, self._is_over = Machine(depth=depth).resume(frame), not rest
+        self._tracker.begin(None, 0)
+
+    def _next(self, most_steps: int) -> Result:
+        """Walk until a check is over."""
+        trial = self._trial
+        self._latest_check = None
+        try:
+            if self._is_over:
+                return "ended"
+            if self._events is None:
+                start = self._scene.start
+                self._world, self._events = begin(
+                    self._index, self._version, start, self._calculator
+                )
+            for event in self._events:
+                trial.steps += 1
+                if (result := self._see(event)) is not None:
+                    return result
+                if trial.steps >= most_steps:
+                    return "unfinished"
+                if not trial.steps % 64:
+                    self._calculator.check_cancelled()
+        except Endless:
+            return "failed"
+        except DEAD_ENDS as dead_end:
+            trial.reason = reason_for(dead_end)
+            return "unknown"
+        self._is_over = True
+        return "ended"
+
+    def _see(self, event: Event) -> Result | None:
+        tracker, frame = self._tracker, event.frame
+        if not self._judge and tracker.check and event.depth > tracker.depth:
+            return None
+        line = self._version.recorded_line(frame) or 0
+        if self._judge and (judged := self._judge(self._world, event, line)) is not None:
+            self._judge, self._judged = None, judged
+            self._is_over = event.kind == "return" and event.depth <= self._scene.depth
+            return "passed" if judged else "failed"
+        file = frame.routine.outline.file
+        result: Result | None = None
+        if event.kind == "exception":
+            self._raised = event.value
+        passed = tracker.ends(event.kind, line, event.depth, event.unwinding)
+        if passed is not None:
+            self._latest_check = tracker.check
+            tracker.begin(None, 0)
+            result = "passed" if passed else "failed"
+        if event.kind == "line" and tracker.check is None:
+            tracker.begin(self._tests.check_at(file, frame.routine.name, line), event.depth)
+            if tracker.check:
+                self._checker = frame, event.depth, frame.line
+        if event.kind == "return" and event.depth <= self._scene.depth:
+            self._is_over = True
+            crashed = event.unwinding and exit_snapshot(Thrown(self._raised)).value == "error"
+            return result or ("failed" if crashed else "ended")
+        return result
+
+
+def _statements_after(owner: ast.AST, line: int) -> list[ast.stmt]:
+    rest: list[ast.stmt] = []
+    for node in path_to(getattr(owner, "body", ()), line):
+        block = next(block for block in blocks_of(owner) if node in block)
+        assert isinstance(node, ast.stmt)
+        rest = block[block.index(node) + 1 :] + rest
+        if not isinstance(node, ast.If):
+            break
+        owner = node
+    return rest

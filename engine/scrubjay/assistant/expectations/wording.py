@@ -1,0 +1,93 @@
+"""Putting an expectation into words. It is always a guess, and says so."""
+
+import ast
+from collections import Counter
+from collections.abc import Sequence
+
+from scrubjay.assistant.expectations.expectation import Expectation
+from scrubjay.assistant.expectations.parting import Parting
+from scrubjay.assistant.prompting import capped
+from scrubjay.prediction.predictions import Snapshot
+from scrubjay.recording.recording import Recording
+from scrubjay.source.outline import outline
+
+GUESS_NOTE = "This is a guess: the neural debugger imagined it, and nothing was run."
+_LONGEST, _MOST_VARIABLES = 120, 3
+
+
+def supposing(expectation: Expectation) -> str:
+    """What goes before `meant`."""
+    return {
+        "replaced": "if the line were",
+        "added": "if there were also",
+        "removed": "if the line were left out",
+        "moved": "if the lines stood as",
+    }[expectation.change]
+
+
+def both_sides(recording: Recording, parting: Parting) -> tuple[str, str]:
+    """What was expected and what happened, each telling only of what differs."""
+    step = recording.step(parting.step)
+    statement = outline(recording, step.file).statement_at(step.line)
+    states = parting.expected, parting.actual
+    goes_elsewhere = len({(s.event, s.event == "line" and s.line, s.function) for s in states}) > 1
+    sides = []
+    for state in states:
+        names = [part.name for part in parting.parts if part.kind == "variable"]
+        names = [] if state.event == "call" else names[:_MOST_VARIABLES]
+        words = [_binding(state, name) for name in names]
+        if goes_elsewhere or not words or any(part.kind == "value" for part in parting.parts):
+            is_in_frame = goes_elsewhere and state.function == step.function
+            words.append((is_in_frame and _branch(statement, state, states)) or _event(state))
+        sides.append(", and ".join(filter(None, [", ".join(words[:-1]), words[-1]])))
+    return sides[0], sides[1]
+
+
+def _binding(state: Snapshot, name: str) -> str:
+    text = state.locals.get(name)
+    return f"{name} is not set" if text is None else f"{name} = {capped(text, _LONGEST)}"
+
+
+def _branch(statement: ast.stmt | None, state: Snapshot, both: Sequence[Snapshot]) -> str:
+    """Empty unless the two differ in whether they enter the statement's block."""
+    if not isinstance(statement, ast.For | ast.While | ast.If):
+        return ""
+    block = range(statement.body[0].lineno, (statement.body[-1].end_lineno or 0) + 1)
+    entering = [each for each in both if each.event == "line" and each.line in block]
+    if len(entering) != 1 or state.event in ("exception", "call"):
+        return ""
+    if isinstance(statement, ast.If):
+        return f"the condition is {'true' if state is entering[0] else 'false'}"
+    return "the loop goes on" if state is entering[0] else "the loop ends"
+
+
+def _event(state: Snapshot) -> str:
+    if state.event == "line":
+        return f"line {state.line} comes next"
+    if state.event == "call":
+        return f"{call_text(state.function, list(state.locals.items()))} is called"
+    if state.value is None:
+        return f"{state.function} passes the exception on"
+    if state.event == "exception":
+        return f"{capped(state.value, _LONGEST)} is raised"
+    if state.function == "<module>":
+        return "the program ends"
+    return f"{state.function} returns {capped(state.value, _LONGEST)}"
+
+
+def call_text(function: str, arguments: Sequence[tuple[str, str]]) -> str:
+    texts = (capped(text, _LONGEST // 2) for name, text in arguments if name not in ("self", "cls"))
+    return f"{function}({', '.join(texts)})"
+
+
+def support(checks: Sequence[str], is_whole: bool) -> str:
+    counts = Counter(checks)
+    known = counts["passed"] + counts["failed"]
+    text = "Imagined so" + ("" if is_whole else " from this run of the line on")
+    text += ", the failure goes away"
+    if counts["failed"]:
+        return f"{text}, but {counts['failed']} of {known} other checks would fail."
+    if known:
+        others = "the other check passes" if known == 1 else f"{known} other checks pass"
+        return f"{text}, and {others}."
+    return f"{text}. No other check bears it out."
