@@ -41,7 +41,7 @@ def measure(home, model, budget, clock):
     faulty = json.loads((home / "faulty.json").read_text())
 
     def place_among(lines):
-        hits = (any(file.endswith(name) and line == n for name, n in faulty) for file, line in lines)
+        hits = (any(f.endswith(name) and line == n for name, n in faulty) for f, line in lines)
         return next((place for place, hit in enumerate(hits, 1) if hit), None)
 
     start = clock()

@@ -11,18 +11,18 @@ from itertools import islice
 import numpy as np
 
 from scrubjay.assistant.expectations.episodes import Episode, Survey
-from scrubjay.assistant.expectations.trial import Scene, Trial, Version, Walk
+from scrubjay.assistant.expectations.trial import Allowance, Scene, Trial, Version, Walk
 from scrubjay.assistant.expectations.variations import Reach, RecordedProgram
 from scrubjay.assistant.expectations.wanted import WrongValue
 from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS
 from scrubjay.navigation.origins import statement_start
 from scrubjay.navigation.scanning import BACKWARD, FORWARD, Direction, Mask, each_match, sites_where
-from scrubjay.prediction.asking.calculator import Calculator
 from scrubjay.prediction.asking.memory import RememberingModel
 from scrubjay.prediction.walker.recorded.past import FrameIndex
 
 LONGEST_SCENE = 3_000
-_ENDLESS_LENGTH = 150
+_MOST_QUESTIONS = 3_000
+_ENDLESS_LENGTH = 100
 """What a loop that never ended is taken to need, at first."""
 _FAILING_TESTS = 4
 _WITNESSES, _LONGEST_WITNESS = 8, 1_000
@@ -60,13 +60,15 @@ class Stage:
         self._controls: dict[tuple[int, int], Trial] = {}
         self._settings: dict[Reach, list[Setting]] = {}
         self._witnesses: dict[Reach, list[Scene]] = {}
+        self._heaviest = 0
+        """The most questions that the recorded program has needed in a scene."""
         self._masks: dict[Reach, Mask] = {}
         first, *others = survey.failing
         self._failing = [first, *sorted(others, key=lambda episode: len(episode.steps))]
 
-    def walk(self, scene: Scene, version: Version, model: RememberingModel) -> Walk:
-        calculator = Calculator(model, cancelled=self.must_stop)
-        return Walk(self.index, self.survey.tests, scene, version, calculator)
+    def walk(self, scene: Scene, version: Version, model: RememberingModel, steps: int) -> Walk:
+        allowance = Allowance(steps, steps + 2 * self._heaviest, self.must_stop)
+        return Walk(self.index, self.survey.tests, scene, version, model, allowance)
 
     def settings(self, reach: Reach, model: RememberingModel) -> list[Setting]:
         """One for each of a few failures that the edit could bear on, the most telling first."""
@@ -85,7 +87,8 @@ class Stage:
         for run, is_whole in self._runs_to_try(reach, episode):
             for start in self._starts(reach, episode, run):
                 scene = self._scene(episode, start, episode.steps[-1])
-                scene = replace(scene, length=_ENDLESS_LENGTH) if is_endless else scene
+                if is_endless:
+                    scene = replace(scene, length=_ENDLESS_LENGTH, is_endless=True)
                 if scene.length <= LONGEST_SCENE:
                     control = self._control(scene, model)
                     fails = control.result in ("failed", "unfinished" if is_endless else "")
@@ -151,9 +154,12 @@ class Stage:
     def _control(self, scene: Scene, model: RememberingModel) -> Trial:
         key = scene.start, scene.passed + scene.fails
         if key not in self._controls:
-            self._controls[key] = self.walk(scene, self.program, model).through_scene(
-                most_steps(scene)
-            )
+            steps = most_steps(scene)
+            questions = steps if scene.is_endless else _MOST_QUESTIONS
+            allowance = Allowance(steps, questions, self.must_stop)
+            walk = Walk(self.index, self.survey.tests, scene, self.program, model, allowance)
+            self._controls[key] = walk.through_scene()
+            self._heaviest = max(self._heaviest, walk.questions * (not scene.is_endless))
         return self._controls[key]
 
     def witnesses(self, reach: Reach, model: RememberingModel) -> list[Scene]:

@@ -19,13 +19,13 @@ from scrubjay.prediction.asking.batches import side_by_side
 from scrubjay.prediction.asking.memory import RememberingModel
 
 _LINES_AT_ONCE = 20
-_FIRST_ROUND, _LARGEST_ROUND = 32, 256
+_MOST_PUT_ASIDE = 150
 _RIVALS_WITHIN = 3.0
 """Once something fits, variations are tried while they could come this near to its cost."""
 _PATIENCE, _PATIENCE_COST = 5, 2.5
 """A walk that ran out of steps gets this many times as many, as if its edit cost this much more."""
 
-# Evidence is counted in the units of an edit's cost: each unit makes a variation e times less likely.
+# Evidence is in the units of an edit's cost. Each makes a variation e times less likely.
 _SPOILS_A_CHECK = 4.0
 _FAILS_A_LATER_CHECK = 2.0
 _UNKNOWN_CHECK = 0.5
@@ -58,6 +58,7 @@ class Search:
     def __init__(self, stage: Stage, suspects: Sequence[Suspect]) -> None:
         self.fits: list[Fit] = []
         self.imagined = 0
+        self._put_aside: dict[Reach, list[_Waiting]] = {}
         self._prepared: dict[Reach, list[Setting]] = {}
         self._stage = stage
         self._suspects = list(suspects)
@@ -85,34 +86,39 @@ class Search:
 
     def run(self, model: RememberingModel, report: Callable[[], None]) -> bool:
         """False if it had to stop with variations left that were worth trying."""
-        size = _FIRST_ROUND
         try:
-            while round_ := list(itertools.islice(self._likeliest(), size)):
-                report()
-                new = list(
-                    {each.variation.reach: 0 for each in round_}.keys() - self._prepared.keys()
-                )
-                new.sort(key=lambda reach: (reach.file, reach.lines.start, reach.within_statement))
-                found = side_by_side(model, (partial(self._stage.settings, each) for each in new))
-                self._prepared.update(zip(new, found, strict=True))
-                side_by_side(model, (partial(self._try, each) for each in round_))
-                size = min(2 * size, _LARGEST_ROUND)
+            while side_by_side(model, self._jobs(report)):
+                pass
         except Cancelled:
             return False
         return True
 
-    def _likeliest(self) -> Iterator[_Waiting]:
-        while not self._stage.must_stop():
+    def _jobs(self, report: Callable[[], None]) -> Iterator[Callable[[RememberingModel], None]]:
+        """A variation is put aside while another walk finds the scenes for its reach."""
+        while sum(map(len, self._put_aside.values())) < _MOST_PUT_ASIDE:
+            report()
+            if self._stage.must_stop():
+                raise Cancelled
             best = self._queue[0][0] if self._queue else math.inf
             if self._suspects and _doubt(self._suspects[0]) + 1 < min(best, self._ceiling):
                 self._list_edits()
-            elif best >= self._ceiling:
+                continue
+            if best >= self._ceiling:
                 return
-            elif (waiting := heapq.heappop(self._queue)[2]).patience > 1 or self._is_new(
-                waiting.variation
-            ):
-                yield waiting
-        raise Cancelled
+            waiting = heapq.heappop(self._queue)[2]
+            reach = waiting.variation.reach
+            if reach in self._put_aside:
+                self._put_aside[reach].append(waiting)
+            elif reach not in self._prepared:
+                self._put_aside[reach] = [waiting]
+                yield partial(self._prepare, reach)
+            elif waiting.patience > 1 or self._is_new(waiting.variation):
+                yield partial(self._try, waiting)
+
+    def _prepare(self, reach: Reach, model: RememberingModel) -> None:
+        self._prepared[reach] = self._stage.settings(reach, model)
+        for waiting in self._put_aside.pop(reach):
+            self._push(waiting.cost, waiting)
 
     def _is_new(self, variation: Variation) -> bool:
         key = variation.file, hash(variation.text)
@@ -140,9 +146,7 @@ class Search:
 
     def _try(self, waiting: _Waiting, model: RememberingModel) -> None:
         settings = self._prepared[waiting.variation.reach]
-        if self._stage.must_stop():
-            raise Cancelled
-        if not settings or settings[0].control.result == "passed" or waiting.cost > self._ceiling:
+        if not settings or settings[0].control.result == "passed":
             return
         try:
             version = VariedProgram(waiting.variation)
@@ -150,11 +154,9 @@ class Search:
             return
         self.imagined += waiting.patience == 1
         stage, setting = self._stage, settings[0]
-        walk, steps = (
-            stage.walk(setting.scene, version, model),
-            most_steps(setting.scene) * waiting.patience,
-        )
-        trial = walk.through_scene(steps)
+        steps = most_steps(setting.scene) * waiting.patience
+        walk = stage.walk(setting.scene, version, model, steps)
+        trial = walk.through_scene()
         if trial.result == "unfinished" and steps < LONGEST_SCENE:
             again = _Waiting(waiting.variation, waiting.cost, waiting.patience * _PATIENCE)
             self._push(waiting.cost + _PATIENCE_COST * math.log(again.patience, _PATIENCE), again)
@@ -164,14 +166,14 @@ class Search:
         fit = Fit(waiting.variation, setting, cost, trial.steps, ["passed"] * trial.passed)
         others = [each.scene for each in settings[1:] if each.is_faithful]
         for scene in (*stage.witnesses(waiting.variation.reach, model), *others):
-            witness = stage.walk(scene, version, model).through_scene(2 * most_steps(scene))
+            witness = stage.walk(scene, version, model, 2 * most_steps(scene)).through_scene()
             penalty = _FAILS_A_LATER_CHECK if scene.fails else _SPOILS_A_CHECK
             _weigh(fit, witness.result, witness.confidence, penalty)
             if fit.cost > self._ceiling or fit.checks.count("failed") > 1:
                 fit.cost += _FAILS_A_LATER_CHECK
                 break
         else:
-            walk.past_scene(steps)
+            walk.past_scene()
         for result, confidence in trial.later:
             _weigh(fit, result, confidence, _FAILS_A_LATER_CHECK)
         self.fits.append(fit)

@@ -3,17 +3,19 @@
 import ast
 import copy
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol, TypeAlias
 
 from scrubjay.assistant.edits.parsed import blocks_of
 from scrubjay.assistant.expectations.checks import Check, CheckTracker, TestCode
 from scrubjay.assistant.expectations.variations import RecordedProgram, VariedProgram
+from scrubjay.errors import Cancelled
 from scrubjay.prediction.abstention import DEAD_ENDS, reason_for
 from scrubjay.prediction.asking.calculator import Calculator
+from scrubjay.prediction.asking.memory import RememberingModel
 from scrubjay.prediction.neural import exit_snapshot
 from scrubjay.prediction.walker.frames import Frame, Thrown
-from scrubjay.prediction.walker.language.statements import Endless, returning, run_block
+from scrubjay.prediction.walker.language.statements import Endless, Jump, returning, run_block
 from scrubjay.prediction.walker.machine import Event, Machine
 from scrubjay.prediction.walker.recorded.past import FrameIndex, Past
 from scrubjay.prediction.walker.recorded.resumption import Resumption
@@ -25,7 +27,7 @@ Result: TypeAlias = Literal["passed", "failed", "ended", "unknown", "unfinished"
 Version: TypeAlias = RecordedProgram | VariedProgram
 
 MOST_LATER_CHECKS = 12
-_MOST_LATER_FAILURES = 3
+_MOST_LATER_FAILURES = 2
 _LATER_STEPS = 600
 _SPARE_STEPS = 20
 
@@ -50,6 +52,7 @@ class Scene:
     """How many checks passed on the way."""
     fails: bool = False
     """Whether it then comes to a failure: that of `check`, a wrong value, or else a crash."""
+    is_endless: bool = False
     check: Check | None = None
     make_judge: Callable[[], ValueJudge] | None = None
 
@@ -79,6 +82,19 @@ def begin(
     return world, Resumption(world, past).events()
 
 
+@dataclass(frozen=True)
+class Allowance:
+    """For each check. Steps alone would not hold back a list that doubles on every lap."""
+
+    steps: int
+    questions: int
+    must_stop: Callable[[], bool]
+
+
+class _Spent(Exception):
+    """The walk has asked all the questions that it may."""
+
+
 class Walk:
     def __init__(
         self,
@@ -86,12 +102,16 @@ class Walk:
         tests: TestCode,
         scene: Scene,
         version: Version,
-        calculator: Calculator,
+        model: RememberingModel,
+        allowance: Allowance,
     ) -> None:
+        self.questions = 0
+        """How many it has asked that were more than a repeat."""
         self._tests = tests
         self._scene = scene
         self._version = version
-        self._calculator = calculator
+        self._calculator = Calculator(model, cancelled=self._count_question)
+        self._allowance = allowance
         self._index = index
         self._tracker = CheckTracker(*scene.under_way or ())
         self._judge = scene.make_judge() if scene.make_judge else None
@@ -104,23 +124,29 @@ class Walk:
         self._is_over = False
         self._trial = Trial()
 
-    def through_scene(self, most_steps: int) -> Trial:
+    def _count_question(self) -> bool:
+        self.questions += 1
+        if self.questions > self._allowance.questions:
+            raise _Spent
+        return not self.questions % 16 and self._allowance.must_stop()
+
+    def through_scene(self) -> Trial:
         trial, scene = self._trial, self._scene
         while trial.passed < scene.passed:
-            if (result := self._next(most_steps)) != "passed":
+            if (result := self._next()) != "passed":
                 return self._decided("failed" if result == "ended" else result)
             trial.passed += 1
-        return self._decided(self._failure_result(most_steps) if scene.fails else "passed")
+        return self._decided(self._failure_result() if scene.fails else "passed")
 
     def _decided(self, result: Result) -> Trial:
         self._trial.result, self._trial.confidence = result, self._calculator.confidence
         return self._trial
 
-    def _failure_result(self, most_steps: int) -> Result:
-        scene, result = self._scene, self._next(most_steps)
+    def _failure_result(self) -> Result:
+        scene, result = self._scene, self._next()
         if scene.make_judge:
             while result == "passed" and self._judged is None:
-                result = self._next(most_steps)
+                result = self._next()
             return "failed" if result == "ended" else result
         if scene.check:
             # A check that never runs has not been passed.
@@ -139,12 +165,15 @@ class Walk:
     def _is_assertion(self) -> bool:
         return getattr(getattr(self._raised, "cls", None), "name", "") == "AssertionError"
 
-    def past_scene(self, most_steps: int) -> None:
+    def past_scene(self) -> None:
         """Go on to the checks that the failure kept from running. Each may fail by itself."""
-        trial = self._trial
+        trial, allowance = self._trial, self._allowance
+        steps = max(allowance.steps, _LATER_STEPS)
+        allowance = replace(allowance, questions=max(allowance.questions, _LATER_STEPS))
         while not self._is_over and len(trial.later) < MOST_LATER_CHECKS:
             self._calculator.start_afresh()
-            result = self._next(trial.steps + max(most_steps, _LATER_STEPS))
+            self._allowance, self.questions = replace(allowance, steps=trial.steps + steps), 0
+            result = self._next()
             if result == "ended":
                 return
             trial.later.append((result, self._calculator.confidence))
@@ -164,7 +193,7 @@ class Walk:
         self._events, self._is_over = Machine(depth=depth).resume(frame), not rest
         self._tracker.begin(None, 0)
 
-    def _next(self, most_steps: int) -> Result:
+    def _next(self) -> Result:
         """Walk until a check is over."""
         trial = self._trial
         self._latest_check = None
@@ -180,11 +209,13 @@ class Walk:
                 trial.steps += 1
                 if (result := self._see(event)) is not None:
                     return result
-                if trial.steps >= most_steps:
+                if trial.steps >= self._allowance.steps:
                     return "unfinished"
-                if not trial.steps % 64:
-                    self._calculator.check_cancelled()
-        except Endless:
+                if not trial.steps % 64 and self._allowance.must_stop():
+                    raise Cancelled
+        except _Spent:
+            return "unfinished"
+        except (Endless, Jump):  # A `break` outside any loop parses, but does not compile.
             return "failed"
         except DEAD_ENDS as dead_end:
             trial.reason = reason_for(dead_end)

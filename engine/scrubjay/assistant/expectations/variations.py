@@ -154,10 +154,9 @@ def _statements_around(tree: ast.Module, line: int) -> list[ast.stmt]:
         node = pending.pop()
         if isinstance(node, ast.ExceptHandler | ast.match_case):
             pending += node.body
-        elif isinstance(node, ast.stmt) and line <= (node.end_lineno or 0):
-            if line in lines_of(node):
-                path.append(node)
-                pending = list(ast.iter_child_nodes(node))
+        elif isinstance(node, ast.stmt) and line in lines_of(node):
+            path.append(node)
+            pending = list(ast.iter_child_nodes(node))
     return path
 
 

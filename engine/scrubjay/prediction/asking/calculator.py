@@ -1,5 +1,6 @@
 """The walker's only source of computed values, and the account of what it was asked."""
 
+import copy
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -36,6 +37,15 @@ class _Attempt:
         if isinstance(self.effect, Abstention):
             return -1.0
         return math.prod(working.confidence for working in self.workings.values())
+
+    def copy(self) -> "_Attempt":
+        """Each asker gets containers of its own, since it may go on to change them."""
+        effect = self.effect
+        if isinstance(effect, Exception) or (
+            effect.changed is None and type(effect.value) in _UNCHANGING
+        ):
+            return self
+        return _Attempt(Effect(copy.copy(effect.value), copy.copy(effect.changed)), self.workings)
 
     def result(self, workings: dict[str, Working]) -> Effect:
         workings.update(self.workings)
@@ -93,15 +103,17 @@ class Calculator:
         return effect.value
 
     def _best(self, operation: Operation, cropped: bool) -> _Attempt:
-        if operation.keywords or not all(map(_is_small_scalar, operation.operands)):
+        operands = operation.operands
+        if operation.keywords or not all(map(_is_flat, operands)):
             return self._compare_ways(operation, cropped)
-        key = (operation.kind, operation.name, repr(operation.operands), cropped, self._crops)
+        key = (operation.kind, operation.name, repr(operands), cropped, self._crops)
         best: _Attempt | None = self._model.settled.get(key)
         if best is None:
             best = self._compare_ways(operation, cropped)
-            if isinstance(best.effect, Effect) and type(best.effect.value) in _UNCHANGING:
-                self._model.settled[key] = best
-        return best
+            if not _can_be_copied(best.effect, operands):
+                return best
+            self._model.settled[key] = best
+        return best.copy()
 
     def _compare_ways(self, operation: Operation, cropped: bool) -> _Attempt:
         best = self._whole(operation, cropped)
@@ -168,6 +180,24 @@ class Calculator:
 def _is_small_scalar(value: Any) -> bool:
     kind = type(value)
     return value.bit_length() < 1_000 if kind is int else kind in _UNCHANGING
+
+
+def _is_flat(value: Any) -> bool:
+    """Whether its `repr` says all about it: it holds nothing with an identity that matters."""
+    kind = type(value)
+    if kind is slice:
+        return all(map(_is_small_scalar, (value.start, value.stop, value.step)))
+    if kind not in (list, tuple, set, dict):
+        return _is_small_scalar(value)
+    parts = (*value, *value.values()) if kind is dict else value
+    return len(value) <= LONGEST_OPERAND and all(map(_is_small_scalar, parts))
+
+
+def _can_be_copied(effect: Effect | Exception, operands: tuple[Any, ...]) -> bool:
+    if isinstance(effect, Exception):
+        return isinstance(effect, OperationFailed)
+    is_new = type(effect.value) in _UNCHANGING or all(effect.value is not o for o in operands)
+    return is_new and _is_flat(effect.value) and _is_flat(effect.changed)
 
 
 def _guess(about: str, confidence: float) -> Working:
