@@ -78,6 +78,8 @@ def _row(expectation: Expectation) -> dict[str, object]:
 def _print(recording: Recording, findings: Findings) -> None:
     if findings.failure:
         print_text(f"{findings.failure}\n")
+    if findings.note:
+        print_text(findings.note + "\n" * bool(findings.expectations))
     for each in findings.expectations:
         print_text(f"step {each.step}, {Path(each.file).name}:{each.line}   {each.source}")
         rows = [("call", each.call), ("expected", each.expected), ("actual", each.actual)]
@@ -89,8 +91,9 @@ def _print(recording: Recording, findings: Findings) -> None:
                 indent = " " * (13 + (0 if label else len(supposing(each)) + 2))
                 print_text(f"  {label:<11}" + text.replace("\n", f"\n{indent}"))
         print_text("")
-    print_text(findings.note or GUESS_NOTE)
-    if findings.note and findings.suspects:
+    if findings.expectations:
+        print_text(GUESS_NOTE)
+    elif findings.suspects:
         print_text("\nThe likeliest lines, judged only by what ran:")
         for file, line in findings.suspects[:_SUSPECTS_SHOWN]:
             print_text(f"  {Path(file).name}:{line}   {outline(recording, file).text(line)}")

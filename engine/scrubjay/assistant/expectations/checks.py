@@ -13,6 +13,8 @@ from scrubjay.source.parsing import parse_quietly
 from scrubjay.source.statements import lines_of
 
 _EXPECTS_EXCEPTION = ("raises", "assertRaises", "assertRaisesRegex")
+_TOLERANCE = 0.001
+"""The model does not get the last digits of a float right, so no check may ask for them."""
 _CONDITIONS = {
     "assertEqual": "_0 == _1",
     "assertNotEqual": "_0 != _1",
@@ -29,7 +31,7 @@ _CONDITIONS = {
     "assertGreater": "_0 > _1",
     "assertGreaterEqual": "_0 >= _1",
     "assertIsInstance": "isinstance(_0, _1)",
-    "assertAlmostEqual": "abs(_0 - _1) < 0.001",
+    "assertAlmostEqual": f"abs(_0 - _1) < {_TOLERANCE}",
     "assertCountEqual": "sorted(_0) == sorted(_1)",
     **{f"assert{kind}Equal": "_0 == _1" for kind in ("List", "Dict", "Set", "Tuple", "MultiLine")},
 }
@@ -134,9 +136,14 @@ def _as_assert(node: ast.stmt) -> ast.stmt:
             condition = _CONDITIONS.get(name, "")
             if 0 < condition.count("_") <= len(arguments):
                 return _template(f"assert {condition}", arguments, node)
-        case ast.Assert(test=ast.Compare(left=left, ops=[ast.Eq()], comparators=[right])):
-            if isinstance(right, ast.Call) and called_name(right) == "approx" and right.args:
-                return _template("assert abs(_0 - _1) < 0.001", [left, right.args[0]], node)
+        case ast.Assert(test=ast.Compare(left=left, ops=[ast.Eq()], comparators=[right])) if (
+            called_name(right) == "approx" and isinstance(right, ast.Call) and right.args
+        ):
+            return _template(f"assert abs(_0 - _1) < {_TOLERANCE}", [left, right.args[0]], node)
+        case ast.Assert(
+            test=ast.Compare(left=left, comparators=[ast.Constant(value=float(most)) as limit])
+        ) if called_name(left) in ("abs", "fabs"):
+            limit.value = max(most, _TOLERANCE)
         case ast.With(items=[ast.withitem(context_expr=call)]) if called_name(call) == "subTest":
             return ast.copy_location(ast.If(_at(ast.Constant(True), node), node.body, []), node)
     return node

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+FITS = 0.15
+"""Below this confidence an expectation is only the best of a bad lot."""
+
 Change: TypeAlias = Literal["replaced", "added", "removed", "moved"]
 
 
@@ -65,7 +68,7 @@ class Findings:
     failure: str = ""
     """What went wrong, as a sentence. Empty if nothing did."""
     note: str = ""
-    """Why there is no expectation, if there is none."""
+    """Why there is no expectation that fits, if there is none."""
     suspects: tuple[tuple[str, int], ...] = ()
     """Files and lines, as they were ranked before anything was imagined."""
     imagined: int = 0

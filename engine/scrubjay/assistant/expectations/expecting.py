@@ -10,7 +10,7 @@ from functools import partial
 
 from scrubjay.assistant.expectations import like as reference
 from scrubjay.assistant.expectations.episodes import Survey
-from scrubjay.assistant.expectations.expectation import Difference, Expectation, Findings
+from scrubjay.assistant.expectations.expectation import FITS, Difference, Expectation, Findings
 from scrubjay.assistant.expectations.parting import find_parting
 from scrubjay.assistant.expectations.scenes import Stage
 from scrubjay.assistant.expectations.search import Fit, Search
@@ -81,7 +81,7 @@ def _compare_with(
     if call is None:
         findings = _search(recording, None, like, model, deadlines)
         note = comparison.summary + f" {findings.note}" * bool(findings.failure)
-        return replace(findings, note="" if findings.expectations else note)
+        return replace(findings, note=findings.note if findings.expectations else note)
     findings = _search(recording, call.wrong_value, like, model, deadlines)
     whole, others = call.expectation, findings.expectations
     if others and others[0].confidence > 0.5:
@@ -118,7 +118,7 @@ def _search(
     return Findings(
         expectations,
         failure.sentence,
-        "" if expectations else _nothing_fits(search, is_complete),
+        _note(expectations, search, is_complete),
         tuple((suspect.file, suspect.line) for suspect in suspects),
         search.imagined,
     )
@@ -128,7 +128,11 @@ def _unseen(recording: Recording) -> str:
     return f"{recording.ending.reason} No recorded line failed, so there is none to imagine from."
 
 
-def _nothing_fits(search: Search, is_complete: bool) -> str:
+def _note(expectations: Sequence[Expectation], search: Search, is_complete: bool) -> str:
+    if expectations:
+        return (
+            "" if expectations[0].confidence >= FITS else "Nothing fits well. These come nearest."
+        )
     if search.obstacle is not None:
         reason = search.obstacle or "It is too many steps away, or the model got a value wrong."
         return f"Nothing fits: the neural debugger cannot follow this run to its failure. {reason}"
@@ -145,7 +149,7 @@ def _expectations(
     weights = {line: _weight(own) for line, own in by_line.items()}
     likeliest = sorted(weights, key=lambda line: -weights[line])[:MOST_EXPECTATIONS]
     checks = by_line[likeliest[0]][0].checks if likeliest else []
-    margin = max(0, checks.count("passed") - 2 * checks.count("failed"))
+    margin = 0 if "failed" in checks else checks.count("passed")
     total = sum(weights.values()) + math.exp(-_NONE_OF_THESE - _BORNE_OUT * margin)
     for line in likeliest:
         with suppress(Cancelled):
@@ -179,7 +183,7 @@ def _tell(stage: Stage, fit: Fit, confidence: float, calculator: Calculator) -> 
         confidence=min(confidence, 0.99),
         change=change,
         mistake=variation.edit.why,
-        support=support(fit.checks, fit.setting.is_whole),
+        support=support(fit.cures, fit.checks, fit.setting.is_whole),
         differences=tuple(
             Difference(part.name if part.kind == "variable" else "", part.predicted, part.actual)
             for part in parting.parts

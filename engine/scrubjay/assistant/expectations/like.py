@@ -90,7 +90,7 @@ class _ReferenceProgram(Program):
     def changed_statements(self) -> dict[str, list[ast.stmt]]:
         """The right version's own functions, imports and constants."""
         kinds = ast.FunctionDef | ast.Import | ast.ImportFrom | ast.Assign | ast.AnnAssign
-        changed = {}
+        changed: dict[str, list[ast.stmt]] = {}
         for file, right in self.right.items():
             recorded = {ast.dump(node) for node in self.outline(file).tree.body}
             own = [node for node in right.tree.body if isinstance(node, kinds)]

@@ -135,7 +135,7 @@ def _imagined(
 ) -> Iterator[_Moment]:
     """Those on lines that the recording also has. `shown` gets them all."""
     with suppress(Endless, *DEAD_ENDS):
-        world, events = begin(stage.index, version, start, calculator)
+        world, events = begin(stage.past_at(start), version, calculator)
         world.steps_into_calls = True
         for event in islice(events, steps):
             if _is_expression(event.frame.routine.name):

@@ -6,12 +6,13 @@ first walked with no edit. It has to fail where the recording failed, and pass w
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import islice
 
 import numpy as np
 
 from scrubjay.assistant.expectations.episodes import Episode, Survey
-from scrubjay.assistant.expectations.trial import Allowance, Scene, Trial, Version, Walk
+from scrubjay.assistant.expectations.trial import Allowance, Scene, Trial, Version, Walk, past_at
 from scrubjay.assistant.expectations.variations import Reach, RecordedProgram
 from scrubjay.assistant.expectations.wanted import WrongValue
 from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS
@@ -53,7 +54,7 @@ class Stage:
     ) -> None:
         self.survey = survey
         self.program = RecordedProgram(survey.recording)
-        self.index = FrameIndex(survey.recording, self.program)
+        self.past_at = cache(partial(past_at, FrameIndex(survey.recording, self.program)))
         self.must_stop = must_stop
         self._first_change = len(survey.recording) if first_change is None else first_change
         self._wrong = wrong
@@ -68,7 +69,7 @@ class Stage:
 
     def walk(self, scene: Scene, version: Version, model: RememberingModel, steps: int) -> Walk:
         allowance = Allowance(steps, steps + 2 * self._heaviest, self.must_stop)
-        return Walk(self.index, self.survey.tests, scene, version, model, allowance)
+        return Walk(self.past_at(scene.start), self.survey.tests, scene, version, model, allowance)
 
     def settings(self, reach: Reach, model: RememberingModel) -> list[Setting]:
         """One for each of a few failures that the edit could bear on, the most telling first."""
@@ -149,7 +150,7 @@ class Stage:
         scene = replace(scene, passed=len(runs) - (failed is not None), fails=True)
         if self._wrong:
             return replace(scene, make_judge=self._wrong.watch_from(start))
-        return replace(scene, check=failed and failed.check)
+        return replace(scene, check=failed.check if failed else None)
 
     def _control(self, scene: Scene, model: RememberingModel) -> Trial:
         key = scene.start, scene.passed + scene.fails
@@ -157,7 +158,9 @@ class Stage:
             steps = most_steps(scene)
             questions = steps if scene.is_endless else _MOST_QUESTIONS
             allowance = Allowance(steps, questions, self.must_stop)
-            walk = Walk(self.index, self.survey.tests, scene, self.program, model, allowance)
+            walk = Walk(
+                self.past_at(scene.start), self.survey.tests, scene, self.program, model, allowance
+            )
             self._controls[key] = walk.through_scene()
             self._heaviest = max(self._heaviest, walk.questions * (not scene.is_endless))
         return self._controls[key]
@@ -192,4 +195,4 @@ class Stage:
 
 def most_steps(scene: Scene) -> int:
     """At a first try. Most variations that take longer than this never end."""
-    return 2 * scene.length + 100
+    return 2 * scene.length + 150

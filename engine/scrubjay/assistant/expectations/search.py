@@ -1,5 +1,6 @@
 """Imagining variations, likeliest first, and weighing those under which the failure goes away."""
 
+import ast
 import heapq
 import itertools
 import math
@@ -31,14 +32,17 @@ _FAILS_A_LATER_CHECK = 2.0
 _UNKNOWN_CHECK = 0.5
 _MIDWAY = 1.0
 _HIDES = 3.0
+_NEAR_MISS, _NEARNESS = 7.0, 3.0
+_RUNAWAY = 10
 
 
 @dataclass
 class Fit:
-    """A variation under which the failure goes away."""
+    """A variation under which the failure goes away, or at least the result comes nearer."""
 
     variation: Variation
     setting: Setting
+    cures: bool
     cost: float
     """How unlikely it is, by its edit, its line and the evidence."""
     steps: int
@@ -68,6 +72,7 @@ class Search:
         failure = stage.survey.failing[0].failure
         self._kind = failure.kind if failure else ""
         self._ceiling = math.inf
+        self._nearest: dict[tuple[str, int], float] = {}
 
     def propose(self, variations: Iterable[tuple[float, Variation]]) -> None:
         for cost, variation in variations:
@@ -158,12 +163,18 @@ class Search:
         walk = stage.walk(setting.scene, version, model, steps)
         trial = walk.through_scene()
         if trial.result == "unfinished" and steps < LONGEST_SCENE:
-            again = _Waiting(waiting.variation, waiting.cost, waiting.patience * _PATIENCE)
-            self._push(waiting.cost + _PATIENCE_COST * math.log(again.patience, _PATIENCE), again)
-        if trial.result != "passed":
-            return
+            self._try_later(waiting, trial.deepest - setting.control.deepest)
+        cures = trial.result == "passed"
         cost = waiting.cost + _MIDWAY * (not setting.is_whole) + _doubted(trial.confidence)
-        fit = Fit(waiting.variation, setting, cost, trial.steps, ["passed"] * trial.passed)
+        if not cures:
+            was = setting.control.nearness
+            gain = (trial.nearness - was) / max(1 - was, 0.01) if setting.is_faithful else 0
+            cost += _NEAR_MISS - _NEARNESS * gain
+            place = waiting.variation.file, waiting.variation.edit.line
+            if gain <= 0 or cost >= min(self._ceiling, self._nearest.get(place, math.inf)):
+                return
+            self._nearest[place] = cost
+        fit = Fit(waiting.variation, setting, cures, cost, trial.steps, ["passed"] * trial.passed)
         others = [each.scene for each in settings[1:] if each.is_faithful]
         for scene in (*stage.witnesses(waiting.variation.reach, model), *others):
             witness = stage.walk(scene, version, model, 2 * most_steps(scene)).through_scene()
@@ -178,6 +189,15 @@ class Search:
             _weigh(fit, result, confidence, _FAILS_A_LATER_CHECK)
         self.fits.append(fit)
         self._ceiling = min(self._ceiling, fit.cost + _RIVALS_WITHIN)
+
+    def _try_later(self, waiting: _Waiting, deeper_by: int) -> None:
+        """With no `while` and no runaway recursion, it is only long."""
+        variation = waiting.variation
+        nodes = ast.walk(variation.function or variation.base.outline(variation.file).tree)
+        may_be_endless = deeper_by > _RUNAWAY or any(isinstance(n, ast.While) for n in nodes)
+        again = _Waiting(variation, waiting.cost, waiting.patience * _PATIENCE)
+        tries = math.log(again.patience, _PATIENCE)
+        self._push(waiting.cost + _PATIENCE_COST * (tries - 0.8 * (not may_be_endless)), again)
 
 
 def _weigh(fit: Fit, result: Result, confidence: float, penalty: float) -> None:

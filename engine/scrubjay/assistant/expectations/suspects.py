@@ -52,7 +52,7 @@ def _editable(
     recording: Recording, places: set[Line], protected: Callable[[str], set[int]]
 ) -> dict[str, list[int]]:
     """The lines of the statements that ran. Empty if tests hold all that did any work."""
-    editable = defaultdict(set)
+    editable: dict[str, set[int]] = defaultdict(set)
     for file, line in places:
         statement = outline(recording, file).statement_at(line)
         if statement and line not in protected(file):

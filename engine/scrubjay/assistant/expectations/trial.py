@@ -2,9 +2,12 @@
 
 import ast
 import copy
-from collections.abc import Callable, Iterator
+import difflib
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal, Protocol, TypeAlias
+from functools import lru_cache
+from itertools import islice
+from typing import Any, Literal, Protocol, TypeAlias
 
 from scrubjay.assistant.edits.parsed import blocks_of
 from scrubjay.assistant.expectations.checks import Check, CheckTracker, TestCode
@@ -67,16 +70,25 @@ class Trial:
     confidence: float = 1.0
     """The model's, in the answers that decided the result."""
     reason: str = ""
+    nearness: float = -0.5
+    """If the failing check came to a verdict, how alike its two sides were, from 0 to 1."""
+    deepest: int = 0
     later: list[tuple[Result, float]] = field(default_factory=list)
     """Checks that the recorded run never came to, each with the model's confidence."""
 
 
-def begin(
-    index: FrameIndex, version: Version, start: int, calculator: Calculator
-) -> tuple[World, Iterator[Event]]:
-    varied = copy.copy(index)
-    varied.program = version
-    past = Past(varied, start)
+def past_at(index: FrameIndex, start: int) -> Past:
+    """One that remembers what it reads, since every variation reads the same."""
+    past = Past(index, start)
+    for name in ("step", "state", "call_of", "visit", "calls_between"):
+        setattr(past, name, lru_cache(maxsize=512)(getattr(past, name)))
+    return past
+
+
+def begin(past: Past, version: Version, calculator: Calculator) -> tuple[World, Iterator[Event]]:
+    past = copy.copy(past)
+    past.index = copy.copy(past.index)
+    past.index.program = version
     world = World.at(past, calculator)
     world.notices_endless_loops = True
     return world, Resumption(world, past).events()
@@ -95,10 +107,33 @@ class _Spent(Exception):
     """The walk has asked all the questions that it may."""
 
 
+class _WatchingCalculator(Calculator):
+    compared: tuple[Any, ...] = ()
+    """The operands of the latest `==`."""
+
+    def compute(
+        self, kind: Any, name: str, operands: tuple[Any, ...], keywords: Mapping[str, Any]
+    ) -> Any:
+        if name == "==":
+            self.compared = operands
+        return super().compute(kind, name, operands, keywords)
+
+
+def _likeness(compared: tuple[Any, ...]) -> float:
+    """From 0 to 1, of the two sides of an `==` that was false."""
+    if len(compared) != 2 or type(compared[0]) is not type(compared[1]):
+        return 0.0
+    if not isinstance(compared[0], str | list | tuple | dict):
+        return 0.2
+    parts = (islice(each.items() if isinstance(each, dict) else each, 100) for each in compared)
+    left, right = ([*map(repr, each)] for each in parts)
+    return 0.2 + 0.8 * difflib.SequenceMatcher(None, left, right).ratio()
+
+
 class Walk:
     def __init__(
         self,
-        index: FrameIndex,
+        past: Past,
         tests: TestCode,
         scene: Scene,
         version: Version,
@@ -110,9 +145,9 @@ class Walk:
         self._tests = tests
         self._scene = scene
         self._version = version
-        self._calculator = Calculator(model, cancelled=self._count_question)
+        self._calculator = _WatchingCalculator(model, cancelled=self._count_question)
         self._allowance = allowance
-        self._index = index
+        self._past = past
         self._tracker = CheckTracker(*scene.under_way or ())
         self._judge = scene.make_judge() if scene.make_judge else None
         self._judged: bool | None = None
@@ -150,8 +185,13 @@ class Walk:
             return "failed" if result == "ended" else result
         if scene.check:
             # A check that never runs has not been passed.
-            is_dodged = result in ("passed", "ended") and self._latest_check != scene.check
-            return "failed" if is_dodged or result == "ended" else result
+            if result != "failed" or self._latest_check != scene.check:
+                is_dodged = result in ("passed", "ended") and self._latest_check != scene.check
+                return "failed" if is_dodged else result
+            if self._is_assertion():
+                self._trial.nearness = _likeness(self._calculator.compared)
+                self._skip_statement()
+            return result
         if result == "unknown" and self._trial.steps > scene.length + _SPARE_STEPS:
             self._trial.later.append(("unknown", 0.0))
             self._is_over = True
@@ -201,14 +241,12 @@ class Walk:
             if self._is_over:
                 return "ended"
             if self._events is None:
-                start = self._scene.start
-                self._world, self._events = begin(
-                    self._index, self._version, start, self._calculator
-                )
+                self._world, self._events = begin(self._past, self._version, self._calculator)
             for event in self._events:
                 trial.steps += 1
                 if (result := self._see(event)) is not None:
                     return result
+                self._calculator.compared, trial.deepest = (), max(trial.deepest, event.depth)
                 if trial.steps >= self._allowance.steps:
                     return "unfinished"
                 if not trial.steps % 64 and self._allowance.must_stop():
@@ -236,6 +274,8 @@ class Walk:
         result: Result | None = None
         if event.kind == "exception":
             self._raised = event.value
+        if tracker.check and event.depth == tracker.depth:
+            self._checker = self._checker or (frame, event.depth, frame.line)
         passed = tracker.ends(event.kind, line, event.depth, event.unwinding)
         if passed is not None:
             self._latest_check = tracker.check

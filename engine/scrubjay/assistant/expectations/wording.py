@@ -1,7 +1,6 @@
 """Putting an expectation into words. It is always a guess, and says so."""
 
 import ast
-from collections import Counter
 from collections.abc import Sequence
 
 from scrubjay.assistant.expectations.expectation import Expectation
@@ -80,14 +79,12 @@ def call_text(function: str, arguments: Sequence[tuple[str, str]]) -> str:
     return f"{function}({', '.join(texts)})"
 
 
-def support(checks: Sequence[str], is_whole: bool) -> str:
-    counts = Counter(checks)
-    known = counts["passed"] + counts["failed"]
-    text = "Imagined so" + ("" if is_whole else " from this run of the line on")
-    text += ", the failure goes away"
-    if counts["failed"]:
-        return f"{text}, but {counts['failed']} of {known} other checks would fail."
-    if known:
-        others = "the other check passes" if known == 1 else f"{known} other checks pass"
-        return f"{text}, and {others}."
-    return f"{text}. No other check bears it out."
+def support(cures: bool, checks: Sequence[str], is_whole: bool) -> str:
+    passed, failed = checks.count("passed"), checks.count("failed")
+    text = "Imagined so" if is_whole else "Imagined so from this run of the line on"
+    text += ", the failure goes away" if cures else ", the check still fails, though by less"
+    if passed + failed == 1:
+        return f"{text}. The other check {'passes' if passed else 'fails'}."
+    if failed:
+        return f"{text}. Of {passed + failed} other checks, {passed or 'none'} would pass."
+    return f"{text}. {f'{passed} other checks pass' if passed else 'No other check bears it out'}."
