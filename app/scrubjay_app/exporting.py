@@ -1,5 +1,6 @@
 """The formats of export, for the command line and the window alike."""
 
+import stat
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,9 +26,11 @@ class Exported:
     """A PDF needs a Qt application, and must be drawn on its thread."""
     remains: list[str]
     """Sentences on what of the run it holds."""
+    private: bool
+    """Only its owner may read the recording, so only they may read this."""
 
     def save(self, path: Path) -> None:
-        write_whole(path, self.render())
+        write_whole(path, self.render(), private=self.private)
 
 
 def format_of(path: Path) -> str:
@@ -37,17 +40,25 @@ def format_of(path: Path) -> str:
     return suffix
 
 
+def _is_private(path: Path) -> bool:
+    try:
+        return not path.stat().st_mode & stat.S_IROTH
+    except OSError:
+        return True
+
+
 def export(
     recording: Recording, extract: Extract, suffix: str, *, monitor: Monitor = UNWATCHED
 ) -> Exported:
+    private = _is_private(recording.path)
     if suffix == ".html":
         page = web_page(recording, extract, monitor=monitor)
-        return Exported(lambda: page.html.encode("utf-8", "replace"), page.remains)
+        return Exported(lambda: page.html.encode("utf-8", "replace"), page.remains, private)
     if suffix == ".csv":
         table = trace_table(recording, extract, monitor=monitor)
-        return Exported(lambda: csv_bytes(table.cells()), table.remains)
+        return Exported(lambda: csv_bytes(table.cells()), table.remains, private)
     from scrubjay_app.gui.features.lessons.worksheet import MOST_ROWS, check_width, worksheet
 
     table = trace_table(recording, extract, MOST_ROWS, "a worksheet", monitor=monitor)
     check_width(table)
-    return Exported(lambda: worksheet(table), table.remains)
+    return Exported(lambda: worksheet(table), table.remains, private)

@@ -26,6 +26,7 @@ COMMANDS = {
     "ask": "answer a question about a recording",
     "fix": "find a fix and confirm it by running it",
     "export": "write a recording as a web page, a trace table or a worksheet",
+    "redact": "copy a recording without its secrets",
     "lesson": "check, pack and mark lessons",
     "models": "list, download, convert and remove models",
     "desktop": "add Scrubjay to the desktop's menu and file types",

@@ -140,7 +140,6 @@ class Contents:
 
     def __init__(self, state: State, number: int) -> None:
         self._stored = state.recording.store.cells(number, state.step.index)
-        self.stale = self._stored.stale
         cells = self._stored.cells
         parts = [cell for cell in cells if type(cell) is list] if list in map(type, cells) else ()
         self.links: set[int] = {cell[0] for cell in parts if len(cell) == 1}

@@ -14,7 +14,7 @@ def stale_since(
     starts = []
     for number in numbers:
         start = index + 1
-        while start > 0 and recording.store.cells(number, start - 1).stale:
+        while start > 0 and recording.store.heap_object(number, start - 1).stale:
             start = last_candidate(recording, [(number, None)], range(start), monitor)
         if start <= index:
             starts.append(max(start, 0))

@@ -126,7 +126,7 @@ def last_change(
         held = _held(place, route)
         parts = _reachable(state, held, monitor)
         if doubtful is None:
-            doubtful = place.is_stale(state) or any(part.stale for part in parts.values())
+            doubtful = place.is_stale(state) or any(state.object(Ref(n)).stale for n in parts)
         steps = range(index + 1)
         for number in parts:
             latest = last_candidate(recording, [(number, None)], steps, monitor)

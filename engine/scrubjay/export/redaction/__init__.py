@@ -1,0 +1,1 @@
+"""A copy of a recording without chosen secrets. `copying.redact` is the way in."""
