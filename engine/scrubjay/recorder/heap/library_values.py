@@ -83,11 +83,19 @@ def zone_cell(zone: Any) -> tuple[object, ...] | None:
     name = dotted_name(type(zone))
     if name == "datetime.timezone":
         offset, *label = zone.__getinitargs__()
-        parts = _whole_numbers("", "days", "seconds", "microseconds")(mro_of(type(offset))[-2])
-        return ("timezone", *parts(offset)[1:], *map(_text, label))
+        if name_of(type(offset)) == "timedelta":  # A subclass could have properties.
+            parts = (offset.days, offset.seconds, offset.microseconds)
+            return ("timezone", *parts, *map(_text, label))
     if name == "zoneinfo.ZoneInfo" and type(zone.key) is str:
         return ("zoneinfo", zone.key)
     return ("tzinfo", name_of(type(zone)))  # Its offsets are known only to its code.
+
+
+def _timezone(zone: Any) -> tuple[object, ...]:
+    cell = zone_cell(zone)
+    if cell is None or cell[0] != "timezone":
+        raise ValueError("its offset is of a subclass")
+    return cell
 
 
 def _timestamp(cls: type) -> Encoder:
@@ -159,7 +167,7 @@ _MAKERS: dict[str, Callable[[type], Encoder]] = {
     "datetime.datetime": _clock("datetime", *_DATE, *_TIME),
     "datetime.time": _clock("time", *_TIME),
     "datetime.timedelta": _whole_numbers("timedelta", "days", "seconds", "microseconds"),
-    "datetime.timezone": lambda cls: lambda zone: zone_cell(zone) or (),
+    "datetime.timezone": lambda cls: _timezone,
     "decimal.Decimal": _decimal,
     "fractions.Fraction": _whole_numbers("fraction", "_numerator", "_denominator"),
     "ipaddress.IPv4Address": _whole_numbers("ipv4", "_ip"),
