@@ -107,6 +107,8 @@ class Match:
     subject: Subject | None
     """None if the text or the pattern is long."""
 
+    __iter__ = None
+
     def __getattr__(self, name: str) -> Any:
         if name not in Subject.__slots__:
             raise AttributeError(name)

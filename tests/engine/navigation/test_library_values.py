@@ -80,6 +80,8 @@ AS_IN_PYTHON = """
     colour == Colour.RED, colour is Colour.BLUE, colour.name, colour.value, str(colour), [colour]
     status == 200, status >= 400, status.name, status in (200, 201), isinstance(status, int)
     isinstance(price, Decimal), isinstance(when, date), isinstance(path, pathlib.Path)
+    isinstance(flag, bool), isinstance(error, LookupError), isinstance(colour, enum.Enum)
+    f'{small} {colour} {money} {path} {error}'
     isinstance(n, int), isinstance(row, np.ndarray), isinstance(df, pd.DataFrame)
     type(plain) is Plain, type(price).__name__, type(done) is bool, plain == 1, bool(plain)
     key in keyed, keyed[key], len(keyed), list(keyed.values()), keyed.values()

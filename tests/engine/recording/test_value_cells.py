@@ -52,8 +52,9 @@ SCALARS = """
 import datetime as dt, decimal, fractions, http, ipaddress, pathlib, re, uuid
 scalars = [
     decimal.Decimal(1), fractions.Fraction(1, 2), dt.date.min, dt.datetime.now(dt.UTC), dt.time(1),
-    dt.timedelta(1), pathlib.Path("a/b"), uuid.UUID(int=1), ipaddress.ip_address(1), re.compile("a"),
-    re.match("(?P<a>a)(b)?", "a"), http.HTTPStatus.OK, np.float32(1), np.str_("a"),
+    dt.timedelta(1), pathlib.Path("a/b"), uuid.UUID(int=1), ipaddress.ip_address(1),
+    re.compile("a"), re.match("(?P<a>a)(b)?", "a"),
+    http.HTTPStatus.OK, np.float32(1), np.str_("a"),
     np.datetime64("2024-01-01"), pd.Timestamp("2024-01-01 01:02:03.000004", tz="UTC"),
 ]
 print(scalars)

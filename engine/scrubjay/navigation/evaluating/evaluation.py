@@ -6,6 +6,7 @@ import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
+from numbers import Number
 from typing import Any
 
 from scrubjay.navigation.evaluating import members
@@ -307,7 +308,8 @@ class Evaluation:
             return format(self.printed(value, _CONVERSIONS[chr(node.conversion)]), form)
         if isinstance(value, Ref):
             self.data.refuse_own(self.data.state.object(value), "__format__")
-        if not form:
+        is_number = isinstance(value, LibraryValue) and isinstance(value.python, Number)
+        if not form and not is_number and not isinstance(value, Number):
             return self.printed(value)
         self.data.budget.weigh(plain := self.data.plain(value))
         return format(plain, form)

@@ -1,11 +1,12 @@
 """An attribute, an item or the class of a recorded value, found without copying the whole of it."""
 
 import builtins
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from scrubjay.navigation.evaluating.allowed import LIBRARY, may_use
+from scrubjay.navigation.evaluating.allowed import LIBRARY, TYPES, may_use
 from scrubjay.navigation.evaluating.array_operands import Partial, PartOfArray
 from scrubjay.navigation.evaluating.bounds import CannotTell, ExpressionError
 from scrubjay.navigation.evaluating.frame_operands import Frame
@@ -149,6 +150,7 @@ def _entry(data: RecordedData, item: HeapObject, key: Any) -> Any:
 
 
 def built_in_class(name: str) -> Opaque:
+    name = getattr(builtins, name).__name__  # `IOError` is `OSError`.
     return Opaque("type", f"<class '{name}'>", f"builtins.{name}")
 
 
@@ -169,7 +171,7 @@ def class_of(data: RecordedData, value: Any) -> Ref | Opaque:
 
 
 def is_instance(data: RecordedData, value: Any, cls: Any) -> bool:
-    """`cls` is a recorded class, or the last word of a library class's name."""
+    """`cls` is one of the program's classes, or an `Opaque` that names a library's."""
     if isinstance(cls, Ref):
         wanted = data.object(cls)
         if wanted.kind == "tuple":
@@ -187,26 +189,37 @@ def is_instance(data: RecordedData, value: Any, cls: Any) -> bool:
         return is_member and value.type_name == wanted.label.rpartition(".")[2]
     if not isinstance(cls, Opaque) or not cls.name or cls.name.startswith(_ABSTRACT):
         raise CannotTell("Here, isinstance works with concrete classes only.")
-    return cls.name.rpartition(".")[2] in _class_names(data, value)
+    return _class_key(cls.name) in map(_class_key, _ancestry(data, value))
 
 
-def _class_names(data: RecordedData, value: Any) -> set[str]:
+def _class_key(dotted: str) -> tuple[bool, str]:
+    """A library's class is often imported from another module than the one that defines it."""
+    return dotted.startswith("builtins."), dotted.rpartition(".")[2]
+
+
+def _ancestry(data: RecordedData, value: Any) -> Sequence[str]:
     if isinstance(value, Ref):
         item = data.state.object(value)
-        if item.traits.ancestry:
-            return {name.rpartition(".")[2] for name in item.traits.ancestry}
-        classes = [each for each in data.lineage(item) if each is not item]
-        bases = (base.name for each in classes for base in each.items if isinstance(base, Opaque))
-        names = {item.type_name, item.kind, *(name.rpartition(".")[2] for name in bases)}
-    elif isinstance(value, LibraryValue) and isinstance(value.python, Member):
-        names = set(value.python.families)
-    elif isinstance(value, LibraryValue) or not isinstance(value, Cut | Opaque):
-        python = value.python if isinstance(value, LibraryValue) else value
-        names = {base.__name__ for base in type(python).__mro__}
-        names |= {"Path"} if isinstance(python, PosixPath | WindowsPath) else set()
-        names |= {"DataFrame"} if isinstance(python, Frame) else set()
-    else:
-        names = {value.type_name}
-    known = [getattr(builtins, name, None) for name in names]
-    inherited = (base.__name__ for cls in known if isinstance(cls, type) for base in cls.__mro__)
-    return {"object", *names, *inherited}
+        return item.traits.ancestry or _format_1_ancestry(data, item)
+    if isinstance(value, LibraryValue) and isinstance(value.python, Member):
+        families = (f"builtins.{n}" if n in TYPES else n for n in value.python.families)
+        return [value.type_name, *families, "builtins.object"]
+    if isinstance(value, Cut | Opaque) and not isinstance(value, LibraryValue):
+        name = value.type_name
+        return [f"builtins.{name}" if name in TYPES else name, "builtins.object"]
+    python = value.python if isinstance(value, LibraryValue) else value
+    real = ["Path"] * isinstance(python, PosixPath | WindowsPath)
+    return [*_dotted_names(type(python)), *real, *["DataFrame"] * isinstance(python, Frame)]
+
+
+def _format_1_ancestry(data: RecordedData, item: HeapObject) -> list[str]:
+    classes = [each for each in data.lineage(item) if each is not item]
+    names = [base.name for each in classes for base in each.items if isinstance(base, Opaque)]
+    names += [f"{item.type_module}.{item.type_name}", f"builtins.{item.kind}", "builtins.object"]
+    for name in [n.removeprefix("builtins.") for n in names if n.startswith("builtins.")]:
+        names += _dotted_names(getattr(builtins, name)) if name in TYPES else []
+    return names
+
+
+def _dotted_names(cls: type) -> list[str]:
+    return [f"{base.__module__}.{base.__name__}" for base in cls.__mro__]
