@@ -1,5 +1,3 @@
-from PySide6.QtCore import Qt
-
 from scrubjay.recording.recording import Recording
 from scrubjay_app.gui.features import sharing
 from scrubjay_app.gui.features.sharing.dialog import ShareDialog
@@ -12,8 +10,8 @@ def test_share_leaves_out_what_is_ticked_or_typed(bench, open_source, qtbot, tmp
     bench.actions["share"].trigger()
     dialog = bench.window.findChild(ShareDialog)
     idle(qtbot, bench)
-    assert [dialog.suspects.item(n).text() for n in range(2)] == ["password", "token"]
-    dialog.suspects.item(1).setCheckState(Qt.CheckState.Unchecked)
+    assert list(dialog.suspects) == ["password", "token"]
+    dialog.suspects["token"].setChecked(False)
     dialog.names.setText("wage")
     dialog.texts.setPlainText("Zebedee\n")
     dialog.save(tmp_path / "shared.jay")

@@ -2,22 +2,25 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
     QDialog,
     QFileDialog,
     QFormLayout,
+    QFrame,
     QLineEdit,
-    QListWidget,
-    QListWidgetItem,
     QPlainTextEdit,
+    QScrollArea,
+    QWidget,
 )
 
 from scrubjay.export.redaction.copying import Redaction, redact
 from scrubjay.export.redaction.survey import Survey, survey
 from scrubjay.recording.recording import Recording
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import button, card, column, label, row
+from scrubjay_app.gui.widgets.basic import button, card, column, label, literal, row
 from scrubjay_app.gui.widgets.theme import theme
 
 _KEY = "share"
@@ -34,8 +37,8 @@ class ShareDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(theme().px(520))
         self._bench, self._recording = bench, recording
-        self.suspects = QListWidget()
-        self.suspects.setFixedHeight(theme().px(110))
+        self.suspects: dict[str, QCheckBox] = {}
+        self._list = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
         self.names = QLineEdit(placeholderText="Such as: salary, card_*")
         self.texts = QPlainTextEdit(placeholderText="One on each line", tabChangesFocus=True)
         self.texts.setFixedHeight(theme().px(64))
@@ -56,8 +59,7 @@ class ShareDialog(QDialog):
         )
 
     def save(self, path: Path) -> None:
-        items = map(self.suspects.item, range(self.suspects.count()))
-        chosen = [item.text() for item in items if item.checkState() == Qt.CheckState.Checked]
+        chosen = [name for name, box in self.suspects.items() if box.isChecked()]
         patterns = [name.replace("[", "[[]") for name in chosen]
         patterns += self.names.text().replace(",", " ").split()
         texts = [line.strip() for line in self.texts.toPlainText().splitlines() if line.strip()]
@@ -78,10 +80,10 @@ class ShareDialog(QDialog):
 
     def _lay_out(self) -> None:
         self._form.setSpacing(10)
-        self._form.addRow("Likely secrets", self.suspects)
+        self._form.addRow("Likely secrets", self._list)
         self._form.addRow("Names", self.names)
         self._form.addRow("Texts", self.texts)
-        self._form.setRowVisible(self.suspects, False)
+        self._form.setRowVisible(self._list, False)
         notice = card()
         notice.setLayout(column(self.report, margins=(12, 10, 12, 10)))
         buttons = row(None, self.closer, self.saver)
@@ -90,8 +92,12 @@ class ShareDialog(QDialog):
 
     def _suggest(self, found: Survey) -> None:
         for name in sorted(found.suspects, key=str.casefold):
-            QListWidgetItem(name, self.suspects).setCheckState(Qt.CheckState.Checked)
-        self._form.setRowVisible(self.suspects, bool(found.suspects))
+            self.suspects[name] = QCheckBox(literal(name), checked=True)
+        boxes = QWidget()
+        boxes.setLayout(column(*self.suspects.values(), margins=(0, 5, 0, 2), spacing=6))
+        self._list.setWidget(boxes)
+        self._list.setFixedHeight(min(boxes.sizeHint().height(), theme().px(150)))
+        self._form.setRowVisible(self._list, bool(found.suspects))
         start = (
             "These names look like secrets." if found.suspects else "No name looks like a secret."
         )
@@ -100,6 +106,7 @@ class ShareDialog(QDialog):
     def _say(self, text: str) -> None:
         self.report.setText(text)
         self.saver.setEnabled(True)
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
     def _stop(self) -> None:
