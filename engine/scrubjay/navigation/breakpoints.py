@@ -114,6 +114,18 @@ def next_hit(
     return None
 
 
+def why_untested(state: State, breakpoints: Iterable[Breakpoint]) -> str:
+    """What to tell the user on stopping here, if a condition could not be tested. Else empty."""
+    here = (state.step.file, state.step.line)
+    for each in breakpoints:
+        is_here = isinstance(each, LineBreakpoint) and (each.file, each.line) == here
+        condition = getattr(each, "condition", "").strip()
+        applies = condition and (is_here or isinstance(each, ConditionBreakpoint))
+        if applies and (doubt := Expression(condition).test(state).doubt):
+            return f"{condition} could not be tested here. {doubt}"
+    return ""
+
+
 def all_hits(
     recording: Recording,
     breakpoints: Iterable[Breakpoint],

@@ -51,7 +51,11 @@ def _needs_ordering(thing: HeapObject) -> bool:
     """A few fields are all in view anyway, and a dataclass reads as its own `repr` does.
     Format 1, which has no traits, reads as it always has."""
     has_many = thing.kind == "instance" and len(thing.fields) > _FEW_FIELDS
-    return has_many and bool(thing.traits.ancestry) and "__dataclass_fields__" not in thing.traits.members
+    return (
+        has_many
+        and bool(thing.traits.ancestry)
+        and "__dataclass_fields__" not in thing.traits.members
+    )
 
 
 def text_of(

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import scrubjay
-from scrubjay.navigation.breakpoints import LineBreakpoint, all_hits
+from scrubjay.navigation.breakpoints import LineBreakpoint, all_hits, why_untested
 from scrubjay.navigation.expressions import CannotTell, Expression, PossiblyStale
 from scrubjay.navigation.history import history, last_change
 from scrubjay.navigation.origins import origin
@@ -67,6 +67,7 @@ def test_a_condition_on_a_stale_value_is_not_said_to_be_false(state):
     assert kinds == ["condition", "untested"]
     stop = LineBreakpoint(recording.main_file, 11, "counts['the'] > 500")
     assert len(all_hits(recording, [stop])) == 1
+    assert why_untested(state, [stop]).endswith("A value that it reads is possibly stale.")
 
 
 def test_the_library_gives_no_stale_value_bare():
