@@ -38,7 +38,8 @@ class ShareDialog(QDialog):
         self.setMinimumWidth(theme().px(520))
         self._bench, self._recording = bench, recording
         self.suspects: dict[str, QCheckBox] = {}
-        self._list = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._list = QScrollArea(widgetResizable=True)
+        self._list.setFrameShape(QFrame.Shape.NoFrame)
         self.names = QLineEdit(placeholderText="Such as: salary, card_*")
         self.texts = QPlainTextEdit(placeholderText="One on each line", tabChangesFocus=True)
         self.texts.setFixedHeight(theme().px(64))
@@ -92,7 +93,8 @@ class ShareDialog(QDialog):
 
     def _suggest(self, found: Survey) -> None:
         for name in sorted(found.suspects, key=str.casefold):
-            self.suspects[name] = QCheckBox(literal(name), checked=True)
+            self.suspects[name] = QCheckBox(literal(name))
+            self.suspects[name].setChecked(True)
         boxes = QWidget()
         boxes.setLayout(column(*self.suspects.values(), margins=(0, 5, 0, 2), spacing=6))
         self._list.setWidget(boxes)
