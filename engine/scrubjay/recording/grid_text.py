@@ -24,6 +24,8 @@ def grid_text(grid: Grid, type_name: str) -> str:
         return (
             f"{type_name}({_size(grid)}{_start(column, grid.height, _CORNER)}{_index(grid)}{name})"
         )
+    if grid.kind == "Index":
+        return f"{type_name}({_size(grid)}{_start(column, grid.height, _CORNER)})"
     if grid.kind == "ndarray":
         return _ndarray(grid, "array" if type_name == "ndarray" else type_name)
     if column.unread:

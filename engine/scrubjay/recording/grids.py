@@ -13,7 +13,9 @@ from scrubjay.recording.stand_ins import UnknownZone
 from scrubjay.recording.text import CUT, scalar_text
 from scrubjay.recording.values import Opaque, Value, library_value
 
-GridKind: TypeAlias = Literal["ndarray", "bytearray", "array", "memoryview", "DataFrame", "Series"]
+GridKind: TypeAlias = Literal[
+    "ndarray", "bytearray", "array", "memoryview", "DataFrame", "Series", "Index"
+]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -116,7 +118,7 @@ class Grid:
     def element(self, key: object) -> Value:
         """Of an array or a buffer, by its position in each dimension. Raises `KeyError`."""
         position = key if isinstance(key, tuple) else (key,)
-        at, column = 0, None if self.index else self.columns[0]
+        at, column = 0, None if self.index or self.kind == "Index" else self.columns[0]
         if column is None or len(position) != len(self.shape):
             raise KeyError(key)
         for part, size in zip(position, self.shape, strict=True):

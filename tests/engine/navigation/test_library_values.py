@@ -59,6 +59,7 @@ PROGRAM = textwrap.dedent("""
     })
     df.loc[50, 'q'] = -1
     sums, long = df.groupby('s').q.sum(), pd.DataFrame({'v': range(30_000)})
+    labels, pairs = df.columns, df.groupby(['s', 'c']).agg({'q': ['sum', 'max']})
     done = True
 """)
 
@@ -95,6 +96,7 @@ AS_IN_PYTHON = """
     df.q.sum(), df['p'].mean(), df.p.max(), df.p.isna().sum(), df.p.count(), df.q[50], df.q.dtype
     (df.q < 0).any(), len(df[df.q > 90]), df[(df.s == 'a') & (df.q > 90)].q.tolist(), df.s.nunique()
     df.c[1], df.t[1], df.t[1].day, (df.q * df.p).sum(), df.q.is_unique, df.at[0, 's'], df.q.name
+    len(labels), list(labels), labels[1], 'q' in labels, pairs.shape, pairs['q', 'max'].tolist()
     sums['a'], sums.iloc[1], list(sums.index), sums.sum(), len(long), long.shape, long.v[7]
     any(x.year for x in [day, None]), all(x for x in [zero, plain])
 """

@@ -34,7 +34,7 @@ class Partial:
 
 def array_operand(grid: Grid, plain: Plain) -> Any:
     column = grid.columns[0]
-    if not grid.is_whole or column.unread or grid.kind == "memoryview" or grid.code in ("u", "w"):
+    if not grid.is_whole or grid.kind == "memoryview" or not _has_plain_elements(grid):
         return PartOfArray(grid, plain)
     if grid.kind == "bytearray":
         return bytearray(column.values.tobytes())
@@ -43,11 +43,18 @@ def array_operand(grid: Grid, plain: Plain) -> Any:
     return elements(column, plain).reshape(grid.shape)
 
 
+def _has_plain_elements(grid: Grid) -> bool:
+    """The fields of a structured array, and the characters of an `array`, are not rebuilt."""
+    column = grid.columns[0]
+    return not (column.unread or grid.code in ("u", "w") or column.dtype[1:2] == "V")
+
+
 def elements(column: Column, plain: Plain) -> NDArray[Any]:
     if column.values.dtype.kind != "O":
         return column.values
     if column.dtype[1:2] in ("U", "S"):
-        return np.array([plain(item) for item in column.values], column.dtype[1])
+        dtype = column.dtype if len(column.dtype) < 6 else column.dtype[1]  # Wide ones are huge.
+        return np.array([plain(item) for item in column.values], dtype)
     return np.fromiter(map(plain, column.values), object, len(column.values))
 
 
@@ -64,13 +71,13 @@ class PartOfArray(Partial):
         if self._column.unread:
             raise CannotTell(f"That {self._grid.kind} was not read: {self._column.unread}.")
         if self._grid.is_whole:
-            raise CannotTell(f"Here, a {self._grid.kind} has only a length and items.")
+            raise CannotTell(f"That cannot be worked out for this kind of {self._grid.kind}.")
         kept = len(self._column.values)
         raise CannotTell(f"Only the first {kept:,} elements of that array were recorded.")
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        return np.dtype(self._column.dtype)
+        return self.refuse() if self._column.dtype[1:2] == "V" else np.dtype(self._column.dtype)
 
     def __len__(self) -> int:
         return (
@@ -79,7 +86,7 @@ class PartOfArray(Partial):
 
     def __getitem__(self, key: Any) -> Any:
         parts = key if isinstance(key, tuple) else (key,)
-        if not parts or not self.shape or self._column.unread or self._grid.code in ("u", "w"):
+        if not parts or not self.shape or not _has_plain_elements(self._grid):
             self.refuse()
         kept = elements(self._column, self._plain)
         is_array = self._grid.kind == "ndarray"

@@ -25,7 +25,9 @@ _LOOKUPS = words("at iat iloc loc")
 _SIZES = words("empty ndim shape size")
 
 
-def frame_operand(grid: Grid, plain: Plain) -> "Frame | Series":
+def frame_operand(grid: Grid, plain: Plain) -> "Frame | Series | Labels":
+    if grid.kind == "Index":
+        return Labels(grid.columns[0], grid.height, plain)
     return Frame(grid, plain) if grid.kind == "DataFrame" else Series(grid, plain)
 
 
@@ -79,7 +81,7 @@ class Labels(Partial):
         _unknown()
 
     def __repr__(self) -> str:
-        labels = Grid("Series", self.shape, [self.column])
+        labels = Grid("Index", self.shape, [self.column])
         return grid_text(labels, "Index")
 
     def __len__(self) -> int:
@@ -368,7 +370,7 @@ class Frame(_Table, Partial):
 
     def column_attribute(self, name: str) -> Series | None:
         """`frame.price`, unless pandas has an attribute of that name."""
-        return self[name] if name not in _TAKEN and name in self.columns else None
+        return self[name] if name not in _TAKEN | self.usable and name in self.columns else None
 
     def _series(self, position: int) -> Series:
         if position >= len(self.grid.columns):

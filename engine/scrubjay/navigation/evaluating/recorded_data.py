@@ -184,7 +184,9 @@ class RecordedData:
             reason = f"That would run the code of {item.type_name}."
             return stand_in(self, ref, item.type_name, OPERATORS, reason=reason)
         self.budget.spend(sum(len(column.values) for column in item.grid.columns) // 16)
-        build = frame_operand if item.grid.index is not None else array_operand
+        build = (
+            frame_operand if item.grid.kind in ("DataFrame", "Index", "Series") else array_operand
+        )
         return build(item.grid, self.plain)
 
     def _container(self, item: HeapObject) -> Any:

@@ -1,4 +1,4 @@
-"""Read pandas's DataFrame and Series, as arrays are read (see `arrays`).
+"""Read pandas's DataFrame, Series and Index, as arrays are read (see `arrays`).
 
 They are read from the arrays in their block managers. The public ways in, such as `iloc`, take a
 millisecond, fill caches, consolidate blocks, and run whatever a subclass overrides.
@@ -23,6 +23,8 @@ MOST_COLUMNS = 200
 
 def frame_reader(cls: type) -> Read | None:
     names = [name_of(base) for base in mro_of(cls) if _is_from_pandas(base)]
+    if "Index" in names and _is_from_pandas(cls):
+        return _read_index
     fields = dictionary_getter(cls)
     if fields is None or not ("DataFrame" in names or "Series" in names):
         return None
@@ -39,6 +41,11 @@ def frame_reader(cls: type) -> Read | None:
 
 def _is_from_pandas(cls: type) -> bool:
     return module_of(cls).partition(".")[0] == "pandas"
+
+
+def _read_index(index: Any, most: int) -> tuple[list[Any], int]:
+    first, *rest = _index(index, most * ELEMENTS_PER_ITEM)
+    return [f'{{"shape":[{len(index)}],', first[1:], *rest], len(index)
 
 
 def _read_series(fields: dict[str, Any], most: int) -> tuple[list[Any], int]:
@@ -112,22 +119,28 @@ def _values(values: Any, kept: int, head: str, row: int = 0) -> list[str]:
         head += '"dtype":"category",'
         return _coded(line(values._ndarray), values.dtype.categories, kept, head)
     elif kind in ("DatetimeArray", "TimedeltaArray"):
-        zone = zone_cell(getattr(values.dtype, "tz", None))
+        tz: Any = getattr(values.dtype, "tz", None)
+        is_named = module_of(type(tz)).startswith("pytz") and type(tz.zone) is str
+        zone = ("zoneinfo", tz.zone) if is_named else zone_cell(tz)
         return column(line(values._ndarray), kept, f'{head}"zone":{to_json(zone)},')
     elif kind in ("BooleanArray", "FloatingArray", "IntegerArray"):
         head += f'"dtype":{to_json(values.dtype.name)},"mask":{{'
         return column(line(values._mask), kept, head) + column(line(values._data), kept, ",")
     elif kind.startswith("StringArray"):
         return column(line(values._ndarray), kept, f'{head}"dtype":{to_json(values.dtype.name)},')
-    elif kind.startswith("Arrow"):
-        return _arrow(values._pa_array, kept, f'{head}"dtype":{to_json(values.dtype.name)},')
+    elif kind in ("ArrowExtensionArray", "ArrowStringArray", "ArrowStringArrayNumpySemantics"):
+        chunks = values._pa_array if hasattr(values, "_pa_array") else values._data
+        return _arrow(
+            chunks, values.dtype.na_value, kept, f'{head}"dtype":{to_json(values.dtype.name)},'
+        )
     return [f'{head}"type":"|O","unread":{to_json(f"it is a {kind}")}}}']
 
 
-def _arrow(chunks: Any, kept: int, head: str) -> list[str]:
+def _arrow(chunks: Any, missing: object, kept: int, head: str) -> list[str]:
     rest = 0
     for chunk in chunks.slice(kept).chunks:
         for buffer in filter(None, chunk.buffers()):
             rest = crc32(buffer, rest)
-    items = item_pieces(chunks.slice(0, kept).to_pylist())
+    listed = chunks.slice(0, kept).to_pylist()
+    items = item_pieces([missing if item is None else item for item in listed])
     return [f'{head}"type":"|O","items":[', *items, f'],"rest":"{rest:08x}"}}']

@@ -8,13 +8,12 @@ from __future__ import annotations
 
 from types import CodeType, FunctionType, MemberDescriptorType
 
-from .classes import dotted_name, find_member, members_of, module_of, mro_of
+from .classes import dotted_name, find_member, members_of, module_of, mro_of, name_of
 from .scalars import is_scalar_class
 
 _UNDERSTOOD = frozenset(
     """array.array collections.Counter collections.OrderedDict collections.defaultdict
-    collections.deque numpy.ndarray numpy.generic pandas.DataFrame pandas.Series
-    pandas.core.frame.DataFrame pandas.core.series.Series""".split()  # noqa: SIM905
+    collections.deque numpy.ndarray numpy.generic""".split()  # noqa: SIM905
 )
 _NOT_BEHAVIOUR = frozenset(
     """__annotations__ __class_getitem__ __dict__ __doc__ __firstlineno__ __init__ __module__
@@ -30,11 +29,7 @@ def traits_of(cls: type) -> tuple[list[str], list[str], list[str]]:
     members: dict[str, None] = {}
     understood: tuple[type, ...] = ()
     for base in ancestry:
-        if (
-            module_of(base) == "builtins"
-            or dotted_name(base) in _UNDERSTOOD
-            or is_scalar_class(base)
-        ):
+        if _is_understood(base):
             understood += mro_of(base)
         if not any(base is known for known in understood):
             members.update(
@@ -45,6 +40,13 @@ def traits_of(cls: type) -> tuple[list[str], list[str], list[str]]:
             )
     shown = _names_read(cls, "__repr__", _HELPER_DEPTH) or _names_read(cls, "__str__", 1)
     return [dotted_name(base) for base in ancestry], list(members), list(dict.fromkeys(shown))
+
+
+def _is_understood(cls: type) -> bool:
+    module = module_of(cls).partition(".")[0]
+    if module == "pandas" and name_of(cls).endswith(("DataFrame", "Index", "Series")):
+        return True
+    return module == "builtins" or dotted_name(cls) in _UNDERSTOOD or is_scalar_class(cls)
 
 
 def _names_read(cls: type, method: str, depth: int) -> list[str]:

@@ -16,13 +16,16 @@ from scrubjay.recording.grids import Column, Grid, GridKind
 from scrubjay.recording.text import CUT
 from scrubjay.recording.values import Opaque, Ref
 
-_BUFFERS: dict[str, GridKind] = {
+_KINDS: dict[str, GridKind] = {
     "builtins.bytearray": "bytearray",
     "builtins.memoryview": "memoryview",
     "array.array": "array",
+    "pandas.Index": "Index",
+    "pandas.core.indexes.base.Index": "Index",
 }
 _MOST_DIMENSIONS = 64
 _LONGEST_RANGE = 1 << 20
+_KEPT_OF_A_RANGE = 20_000
 _NOT_KEPT = Opaque("object", CUT)
 
 
@@ -33,8 +36,8 @@ def decode_grid(text: str, ancestry: Sequence[str]) -> Grid:
         raise ValueError("not a shape")
     is_watched = '"unwatched":true' not in text
     if "columns" not in stored:
-        kind: Any = next((_BUFFERS[name] for name in ancestry if name in _BUFFERS), "ndarray")
-        column = _column(stored, math.prod(shape))
+        kind: Any = next((_KINDS[name] for name in ancestry if name in _KINDS), "ndarray")
+        column = _column(stored, min(math.prod(shape), _KEPT_OF_A_RANGE), math.prod(shape))
         return Grid(kind, shape, [column], code=stored.get("code", "") + "", is_watched=is_watched)
     columns = [_column(column, shape[0]) for column in stored["columns"]]
     index = _column(stored["index"], max((len(c.values) for c in columns), default=0), shape[0])
