@@ -7,7 +7,7 @@ from pathlib import Path
 
 from scrubjay.export.spreadsheet import csv_bytes
 from scrubjay.files import write_whole
-from scrubjay.lessons.class_table import ClassTable, read_class
+from scrubjay.lessons.class_table import ClassTable, mark_symbol, read_class
 from scrubjay.lessons.drafting import draft_questions, empty_lesson
 from scrubjay.lessons.lesson import SUFFIX, Lesson, LessonError, Problem, ProgramFile
 from scrubjay.lessons.reading import read_lesson, read_text
@@ -133,9 +133,11 @@ def _results(arguments: argparse.Namespace) -> None:
 
 def _print_rows(table: ClassTable) -> None:
     for result in table.results:
-        marks = [response and response.right for response in table.responses(result)]
+        responses = table.responses(result)
+        marks = [r.right if r and r.marked else None for r in responses]
+        named = [(r and r.misconception) or None for r in responses]
         row = {"lesson": table.lesson, "student": result.student, "right": marks.count(True)}
-        print_json(row | {"questions": len(marks), "marks": marks})
+        print_json(row | {"questions": table.marked, "marks": marks, "misconceptions": named})
 
 
 def _print_table(table: ClassTable) -> None:
@@ -143,13 +145,18 @@ def _print_table(table: ClassTable) -> None:
     width = min(30, max(len(result.student) for result in table.results))
     for result in table.results:
         responses = table.responses(result)
-        marks = ["·" if r is None else "✓" if r.right else "✗" for r in responses]
-        score = f"{marks.count('✓')}/{len(marks)}"
+        marks = list(map(mark_symbol, responses))
+        score = f"{marks.count('✓')}/{table.marked}"
         print_text(f"  {result.student:<{width}}  {' '.join(marks)}  {score}")
     for number, tally in enumerate(table.questions, 1):
+        if not tally.marked:
+            print_text(f"  Q{number:<2} {tally.answered} answered in words  {tally.question}")
+            continue
         bar = "█" * round(10 * tally.missed / max(tally.answered, 1))
         print_text(
             f"  Q{number:<2} {bar:·<10} {tally.missed} of {tally.answered} missed  {tally.question}"
         )
         if common := tally.wrong_answers.most_common(3):
             print_text(" " * 17 + ", ".join(f"{answer} (by {count})" for answer, count in common))
+        for answer, misconception in tally.misconceptions.items():
+            print_text(" " * 17 + f"{answer} is what would happen if {misconception.supposing}.")

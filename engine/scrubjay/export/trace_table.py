@@ -1,7 +1,7 @@
 """A run as a table: a row for each line that ran, with the variables as it left them."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 from scrubjay.export.extract import Blanker, ExportError, Extract, TooLong, require_known
@@ -19,9 +19,13 @@ class Row:
     step: Step
     source: str
     before: dict[str, str]
+    at_start: dict[str, str]
+    """As `before`, but with the arguments on a call's first line."""
     after: dict[str, str] = field(default_factory=dict)
     """Empty if the line had not finished by the last step."""
     output: str = ""
+    calls_until: int = 0
+    """If recorded code ran inside this line, the step at which the line went on."""
 
     def change(self, name: str) -> str:
         """The new value, if this line gave it one."""
@@ -102,16 +106,32 @@ def _rows(recording: Recording, steps: range, blanker: Blanker, monitor: Monitor
         step, texts = state.step, blanker.variables(state, state.frame)
         if row := running.get(step.frame):
             row.after = texts
+            if row is not rows[-1] and rows[-1].step.depth > row.step.depth:
+                row.calls_until = index
         if step.event == "line":
             source = outline(recording, step.file).text(step.line)
             # Arguments count as the work of a call's first line, so that a table shows them.
-            rows.append(Row(step, source, {} if step.frame in arguments else texts))
+            rows.append(Row(step, source, {} if step.frame in arguments else texts, texts))
             running[step.frame] = rows[-1]
             arguments.discard(step.frame)
         elif step.event == "call" and step.detail != "resume":
             arguments.add(step.frame)
         elif step.event == "return" and step.detail != "yield":
             running.pop(step.frame, None)
-        if rows and index in printed:
-            rows[-1].output += printed[index]
-    return rows
+        if index in printed and (writer := running.get(step.frame) or (rows and rows[-1])):
+            writer.output += printed[index]
+    return _in_order(rows)
+
+
+def _in_order(rows: list[Row]) -> list[Row]:
+    """A line that makes a call has two rows. It is reached before the call's lines, and what it
+    assigns or prints happens after them."""
+    timed: list[tuple[float, Row]] = []
+    for row in rows:
+        changes = any(row.change(name) for name in row.after) or row.output
+        if row.calls_until and changes:
+            timed.append((row.step.index, replace(row, after=row.at_start, output="")))
+            timed.append((row.calls_until - 0.5, replace(row, before=row.at_start)))
+        else:
+            timed.append((row.step.index, row))
+    return [row for _, row in sorted(timed, key=lambda pair: pair[0])]

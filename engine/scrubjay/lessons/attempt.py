@@ -48,12 +48,14 @@ class Attempt:
         saved = _saved(progress) or Result(lesson.title, uuid.uuid4().hex)
         earlier = {response.key: response for response in saved.responses}
         self._responses: dict[int, Response] = {}
+        self._wrong_answers: dict[int, Sequence[Guess]] = {}
         for position, task in enumerate(tasks):
             if task.is_question:
                 key = task.part.key
                 while any(key == response.key for response in self._responses.values()):
                     key += "+"
                 fresh = Response(key, task.question, list(task.truth))
+                fresh.marked = task.part.kind != "why"
                 self._responses[position] = earlier.get(key, fresh)
         self._result = replace(saved, responses=list(self._responses.values()))
         self.position = min(max(saved.position, 0), self.furthest)
@@ -121,6 +123,7 @@ class Attempt:
             check_readable(task, answer)
             self.response.tries += 1
             self._close(list(answer), mark(task, answer).right)
+            self._diagnose(self.position)
         return self.mark()
 
     def mark(self) -> Mark:
@@ -131,10 +134,11 @@ class Attempt:
             return Mark(response.right)
         return mark(task, response.answer)
 
-    def take_verdicts(self, verdicts: Sequence[Verdict]) -> None:
+    def take_verdicts(self, verdicts: Sequence[Verdict], code: str = "") -> None:
         """A fix may be tried any number of times."""
         if self.is_open:
             self.response.tries += 1
+            self.response.code = code
             if all(verdict.passed for verdict in verdicts):
                 self._close(["fixed"], True)
             self._keep()
@@ -143,20 +147,34 @@ class Attempt:
         if self.is_open:
             self._close([], False)
 
-    def take_guess(self, position: int, guess: Guess) -> None:
+    def take_guess(self, position: int, guess: Guess, wrong_answers: Sequence[Guess] = ()) -> None:
+        """`wrong_answers` are the beginners', by which a student's mistake is named."""
+        self._wrong_answers[position] = wrong_answers
         response = self._responses[position]
         response.model_asked, response.model_answer = True, list(guess.answer)
         response.model_right = bool(guess.answer) and mark(self.tasks[position], guess.answer).right
-        response.model_note = guess.note
+        response.model_note, response.model_misconception = guess.note, guess.misconception
+        self._diagnose(position)
+
+    def _diagnose(self, position: int) -> None:
+        task, response = self.tasks[position], self._responses[position]
+        if response.answer and not response.right:
+            matching = (
+                guess.misconception
+                for guess in self._wrong_answers.get(position, ())
+                if mark(replace(task, truth=guess.answer), response.answer).right
+            )
+            response.misconception = next(matching, task.misconceptions.get(response.answer[0], ""))
         self._keep()
 
     def score(self) -> Score:
-        done = [response for response in self._responses.values() if response.done]
+        marked = [response for response in self._responses.values() if response.marked]
+        done = [response for response in marked if response.done]
         contested = [response for response in done if response.model_asked]
         return Score(
             sum(response.right for response in done),
             len(done),
-            len(self._responses),
+            len(marked),
             len(contested),
             sum(response.right for response in contested),
             sum(response.model_right for response in contested),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scrubjay.lessons.anchors import DoesNotFit, bare_code
 from scrubjay.lessons.check_job import NEVER_FINISHED, Reply, Request, Setup
-from scrubjay.lessons.lesson import Lesson, Part
+from scrubjay.lessons.lesson import Lesson, Part, disk_name
 from scrubjay.processes.guardian import scratch_folder
 from scrubjay.processes.trials import TrialServer
 
@@ -30,7 +30,8 @@ def split_check(check: str) -> tuple[str, str]:
 
 
 def check_titles(part: Part) -> list[str]:
-    return [RUNS_TO_ITS_END, *part.checks, *(f"It prints: {line}" for line in part.prints)]
+    hidden = [f"Hidden check {number}" for number in range(1, len(part.hidden) + 1)]
+    return [RUNS_TO_ITS_END, *part.checks, *hidden, *(f"It prints: {line}" for line in part.prints)]
 
 
 def run_checks(
@@ -42,13 +43,13 @@ def run_checks(
 ) -> list[Verdict]:
     """On a copy of the program in `folder`. One verdict for each of `check_titles`."""
     setup = Setup(
-        script=lesson.files[0].name,
+        script=disk_name(lesson.files[0].name),
         arguments=lesson.arguments,
         seed=lesson.seed,
         input="".join(f"{line}\n" for line in lesson.input),
         seconds=SECONDS,
     )
-    checks = [(None, ""), *map(split_check, part.checks)]
+    checks = [(None, ""), *map(split_check, (*part.checks, *part.hidden))]
     faults: list[str | None] = []
     output = ""
     with scratch_folder() as scratch:
@@ -68,6 +69,9 @@ def run_checks(
                 if reply["fault"] in (lost, NEVER_FINISHED):
                     break
     faults += ["Not reached."] * (len(checks) - len(faults))
+    for position in range(1 + len(part.checks), len(checks)):
+        # What went wrong would show the check's input.
+        faults[position] = faults[position] and "It fails on a case that you are not shown."
     lines = [line.strip() for line in output.splitlines()]
     faults += [None if line in lines else "That line was not printed." for line in part.prints]
     return [

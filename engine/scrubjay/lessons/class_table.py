@@ -6,6 +6,7 @@ from pathlib import Path
 
 from scrubjay.lessons.lesson import LessonError
 from scrubjay.lessons.marking import line_number, usual_spelling
+from scrubjay.lessons.misconceptions import MISCONCEPTIONS, Misconception
 from scrubjay.lessons.results import RESULT_SUFFIX, Response, Result, read_result
 
 
@@ -17,7 +18,10 @@ class QuestionTally:
     answered: int = 0
     missed: int = 0
     hinted: int = 0
+    marked: bool = True
     wrong_answers: Counter[str] = field(default_factory=Counter)
+    misconceptions: dict[str, Misconception] = field(default_factory=dict)
+    """For the wrong answers that one would give."""
 
 
 @dataclass
@@ -33,6 +37,11 @@ class ClassTable:
         done = {response.key: response for response in result.responses if response.done}
         return [done.get(question.key) for question in self.questions]
 
+    @property
+    def marked(self) -> int:
+        """How many of the questions have a right answer."""
+        return sum(question.marked for question in self.questions)
+
     def rows(self) -> list[list[str]]:
         """For a spreadsheet: 1 or 0 for each question, and then the answers themselves."""
         numbers = range(1, len(self.questions) + 1)
@@ -40,23 +49,38 @@ class ClassTable:
             ["Lesson", "Student", "Saved", "Right", "Answered", "Questions", "Hints"]
             + [f"Q{number}" for number in numbers]
             + [f"Q{n} answer: {q.question}" for n, q in zip(numbers, self.questions, strict=True)]
+            + ["Misconceptions"]
         ]
         for result in self.results:
             responses = self.responses(result)
-            done = [response for response in responses if response]
-            counts = [sum(r.right for r in done), len(done), len(responses)]
+            done = [response for response in responses if response and response.marked]
+            counts = [sum(r.right for r in done), len(done), self.marked]
+            named = [(n, misconception_of(r)) for n, r in zip(numbers, responses, strict=True)]
             rows.append(
                 [self.lesson, result.student, result.saved]
                 + [str(n) for n in [*counts, sum(r.hints for r in result.responses)]]
-                + [str(int(r.right)) if r else "" for r in responses]
-                + [answer_text(r) if r else "" for r in responses]
+                + [str(int(r.right)) if r and r.marked else "" for r in responses]
+                + [r.code or answer_text(r) if r else "" for r in responses]
+                + ["; ".join(f"Q{n}: {each.belief}" for n, each in named if each).replace("`", "")]
             )
         return rows
+
+
+def mark_symbol(response: Response | None) -> str:
+    if response is None or not (response.marked or response.answer):
+        return "·"
+    return "✎" if not response.marked else "✓" if response.right else "✗"
+
+
+def misconception_of(response: Response | None) -> Misconception | None:
+    return MISCONCEPTIONS.get(response.misconception) if response else None
 
 
 def answer_text(response: Response) -> str:
     if not response.answer:
         return "(gave up)"
+    if not response.marked:
+        return response.answer[0]
     return "; ".join(line_number(text) or usual_spelling(text) for text in response.answer)
 
 
@@ -96,13 +120,16 @@ def _table(lesson: str, results: list[Result]) -> ClassTable:
     tallies: dict[str, QuestionTally] = {}
     for result in results:
         for response in result.responses:
-            question = response.question.replace("`", "")
+            question = " ".join(response.question.replace("`", "").split())
             tally = tallies.setdefault(response.key, QuestionTally(response.key, question))
+            tally.marked = response.marked
             if response.done:
                 tally.truth = "; ".join(response.truth)
                 tally.answered += 1
                 tally.hinted += response.hints > 0
-                if not response.right:
+                if response.marked and not response.right:
                     tally.missed += 1
                     tally.wrong_answers[answer_text(response)] += 1
+                if misconception := misconception_of(response):
+                    tally.misconceptions[answer_text(response)] = misconception
     return ClassTable(lesson, results, list(tallies.values()))

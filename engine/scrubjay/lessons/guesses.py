@@ -1,16 +1,18 @@
 """The neural debugger's answer to a question. It is shown no more than the student is."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from scrubjay.lessons.lesson import Part
 from scrubjay.lessons.tasks import Task
 from scrubjay.prediction.neural import NeuralPredictor
 from scrubjay.prediction.operations import OperationModel
 from scrubjay.prediction.predictions import Snapshot
-from scrubjay.prediction.what_if import Change, imagine
+from scrubjay.prediction.what_if import Change, Imagined, imagine
 from scrubjay.prediction.wording import percent
 from scrubjay.recording.recording import Recording
+from scrubjay.recording.steps import Step
 
 STEPS_IMAGINED = 600
 
@@ -21,6 +23,8 @@ class Guess:
     """Empty if it abstains."""
     note: str
     """How sure it is, or why it abstains. Empty if there was nothing to compute."""
+    misconception: str = ""
+    """The one that it was held to, if it played a beginner."""
 
 
 class _Abstains(Exception):
@@ -34,7 +38,21 @@ def guess(
     cancelled: Callable[[], bool] | None = None,
 ) -> Guess:
     """Only `task.part` and `task.step` are used: never its truth, or where that is revealed."""
-    guesser = _Guesser(task, recording, model, cancelled)
+    start = recording.step(task.step)
+    if task.part.kind != "before":
+        future = imagine(recording, model, task.step, Change(), cancelled)
+        return guess_from(task.part, start, future)
+    past = NeuralPredictor(model).predict(
+        recording, task.step, "inverse-step-over", cancelled=cancelled
+    )
+    return guess_from(task.part, start, [Imagined(past, start.depth)])
+
+
+def guess_from(
+    part: Part, start: Step, steps: Iterable[Imagined], unless_it_raises: bool = False
+) -> Guess:
+    """Read the answer off the steps that are imagined to follow `start`."""
+    guesser = _Guesser(part, start, steps, unless_it_raises)
     ask = {
         "next-line": guesser.next_line,
         "value": guesser.value,
@@ -42,7 +60,7 @@ def guess(
         "output": guesser.output,
         "result": guesser.result,
         "table": guesser.table,
-    }[task.part.kind]
+    }[part.kind]
     try:
         answer = tuple(ask())
         return Guess(answer, f"{percent(guesser.confidence)} sure" if guesser.computed else "")
@@ -52,17 +70,12 @@ def guess(
 
 class _Guesser:
     def __init__(
-        self,
-        task: Task,
-        recording: Recording,
-        model: OperationModel,
-        cancelled: Callable[[], bool] | None,
+        self, part: Part, start: Step, steps: Iterable[Imagined], unless_it_raises: bool
     ) -> None:
-        self._part = task.part
-        self._start = recording.step(task.step)
-        self._recording = recording
-        self._model = model
-        self._cancelled = cancelled
+        self._part = part
+        self._start = start
+        self._steps = steps
+        self._unless_it_raises = unless_it_raises and part.kind in ("value", "result", "table")
         self._printed = ""
         self.confidence = 1.0
         self.computed = False
@@ -106,17 +119,10 @@ class _Guesser:
         raise _Abstains("It expects the line to run fewer times.")
 
     def before(self) -> Iterator[str]:
-        prediction = NeuralPredictor(self._model).predict(
-            self._recording, self._start.index, "inverse-step-over", cancelled=self._cancelled
-        )
-        if prediction.state is None:
-            raise _Abstains(prediction.reason)
-        self.confidence, self.computed = prediction.confidence, prediction.needs_model
-        yield from self._columns(prediction.state)
+        yield from self._columns(next(self._future())[0])
 
     def _future(self) -> Iterator[tuple[Snapshot, int]]:
-        steps = imagine(self._recording, self._model, self._start.index, Change(), self._cancelled)
-        for imagined in islice(steps, STEPS_IMAGINED):
+        for imagined in islice(self._steps, STEPS_IMAGINED):
             state = imagined.prediction.state
             if state is None:
                 raise _Abstains(imagined.prediction.reason)
@@ -125,6 +131,9 @@ class _Guesser:
             self._printed += imagined.output
             if state.event == "exit":
                 return
+            raises = state.event == "exception" and imagined.depth <= self._start.depth
+            if raises and self._unless_it_raises:
+                raise _Abstains("It expects an exception.")
             yield state, imagined.depth
         raise _Abstains("That is too many steps ahead for it.")
 

@@ -1,6 +1,7 @@
 """A lesson: a program, and notes and questions attached to its lines."""
 
 import hashlib
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
@@ -9,11 +10,22 @@ from scrubjay.assistant.permission import HelpLevel
 from scrubjay.errors import ScrubjayError
 
 SUFFIX = ".lesson"
-FORMAT = 1
+FORMAT = 2
+"""Format 2 adds `choice` and `why` parts, `hidden` checks and `ask`."""
 DEFAULT_STEPS = 200_000
 
 Kind: TypeAlias = Literal[
-    "read", "next-line", "value", "before", "output", "result", "table", "fault", "fix"
+    "read",
+    "next-line",
+    "value",
+    "before",
+    "output",
+    "result",
+    "table",
+    "choice",
+    "why",
+    "fault",
+    "fix",
 ]
 KIND_TITLES: Mapping[Kind, str] = {
     "read": "Read",
@@ -23,11 +35,15 @@ KIND_TITLES: Mapping[Kind, str] = {
     "output": "Predict the output",
     "result": "Predict the result",
     "table": "Fill in the trace table",
+    "choice": "Choose",
+    "why": "Say why",
     "fault": "Find the faulty line",
     "fix": "Fix it",
 }
 PREDICTIONS: tuple[Kind, ...] = ("next-line", "value", "before", "output", "result", "table")
 """Their answers come from the run, so the future is hidden while they are open."""
+Asking: TypeAlias = Literal["type", "choose", "judge"]
+"""How a prediction is answered: typed, chosen among beginners' answers, or by judging one."""
 
 START, END = "start", "end"
 LAST = -1
@@ -86,7 +102,12 @@ class Part:
     explanation: str = ""
     faults: tuple[Anchor, ...] = ()
     checks: tuple[str, ...] = ()
+    hidden: tuple[str, ...] = ()
+    """Checks whose text the student is not shown."""
     prints: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    right_option: int = 0
+    ask: Asking = "type"
     solution: str = ""
     """Lines that start with - and +."""
     lines: Mapping[str, int] = field(default_factory=dict, compare=False)
@@ -97,10 +118,18 @@ class Part:
 
     @property
     def key(self) -> str:
-        """Names a question in results, whatever is done to its wording or to other questions."""
-        return _digest(
-            (self.kind, self.at, self.of, self.rows, self.to_end, self.faults, self.checks)
-        )
+        """Names a question in results, whatever is done to its wording or to other questions.
+
+        A `why` question has nothing but its wording to go by.
+        """
+        facts = (self.kind, self.at, self.of, self.rows, self.to_end, self.faults, self.checks)
+        wording = self.text if self.kind == "why" else ""
+        return _digest((*facts, *self.hidden, *self.options, *filter(None, [wording])))
+
+    @property
+    def format(self) -> int:
+        """The earliest that can hold it."""
+        return 2 if self.kind in ("choice", "why") or self.hidden or self.ask != "type" else 1
 
 
 @dataclass(frozen=True)
@@ -134,6 +163,11 @@ class Lesson:
         """Changes whenever saved answers would no longer fit."""
         run = (self.sources, self.input, self.arguments, self.seed)
         return _digest((self.title, run, [part.key for part in self.parts]))
+
+
+def disk_name(name: str) -> str:
+    """A lesson's file names are UTF-8 on disk, even under a locale that knows only ASCII."""
+    return os.fsdecode(name.encode("utf-8", "surrogateescape"))
 
 
 def _digest(value: object) -> str:

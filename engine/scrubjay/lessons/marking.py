@@ -40,26 +40,43 @@ class Mark:
 def mark(task: Task, answer: Sequence[str]) -> Mark:
     """`answer` is one text, or a table's cells."""
     kind = task.part.kind
+    if kind in ("choice", "why"):
+        return Mark(answer[0] in task.truth)
     if kind == "table":
         return _mark_table(task, answer)
     if kind in ("next-line", "fault"):
         return Mark(line_number(answer[0]) in task.truth)
     if kind == "output":
         return mark_output(answer[0], task.truth[0])
-    return mark_value(answer[0], task.truth[0])
+    return mark_value(_without_name(answer[0], task.part.of), task.truth[0])
+
+
+def _without_name(answer: str, names: Sequence[str]) -> str:
+    """`cost = 7.5` says 7.5, as the Variables pane writes it."""
+    for name in names:
+        if found := re.fullmatch(rf"\s*{re.escape(name)}\s*(?:==?|:|is\b)\s*(\S.*)", answer):
+            return found[1]
+    return answer
 
 
 def check_readable(task: Task, answer: Sequence[str]) -> None:
     """Catch slips of the finger. What is said never depends on the right answer."""
     if not all(text.strip() for text in answer) or not answer:
         raise Unreadable("Fill in every cell." if len(answer) > 1 else "Give an answer first.")
+    if task.options or task.part.kind == "why":
+        return
     if task.part.kind in ("next-line", "fault"):
         if not line_number(answer[0]):
             raise Unreadable("Click a line of the program, or type its number.")
     elif task.part.kind != "output":
-        for text in map(straighten, answer):
-            if text.strip()[0] in "[({'\"" and _read(text) is NotALiteral:
+        for text in (_without_name(straighten(each), task.part.of) for each in answer):
+            if text.strip()[:1] in tuple("[({'\"") and _read(text) is NotALiteral:
                 raise Unreadable(f"Check the brackets, quotes and commas in {text.strip()}")
+            if re.fullmatch(r"\s*[-+]?\d+,\d+\s*", text):
+                raise Unreadable(
+                    "Python writes a number with a point and no commas, as in 1234.5, and a pair "
+                    "in brackets, as in (1, 2). Which do you mean?"
+                )
 
 
 def line_number(text: str) -> str:
@@ -135,7 +152,8 @@ def _same_values(given: list[str], expected: list[str]) -> bool:
 
 
 def _mark_table(task: Task, answer: Sequence[str]) -> Mark:
-    marks = [mark_value(*pair) for pair in zip(answer, task.truth, strict=True)]
+    cells_given = (_without_name(text, task.part.of) for text in answer)
+    marks = [mark_value(*pair) for pair in zip(cells_given, task.truth, strict=True)]
     cells = tuple(cell.right for cell in marks)
     if all(cells):
         return Mark(True, cells=cells)

@@ -1,15 +1,19 @@
 """Makes questions from any recording, at steps where something worth noticing happens."""
 
 import ast
+import functools
 import random
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from scrubjay.lessons.anchors import DoesNotFit
+from scrubjay.lessons.beginners import Beginners, Belief
 from scrubjay.lessons.lesson import Anchor, LessonError, Part
 from scrubjay.lessons.literals import NotALiteral, read_literal
+from scrubjay.lessons.marking import mark
+from scrubjay.lessons.posing import pose
 from scrubjay.lessons.tasks import Task, line_end, next_line_step, printed, set_task
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.scanning import site_tables
@@ -22,6 +26,8 @@ from scrubjay.source.statements import head_lines, head_nodes
 # Questions come from a stretch that a person could follow, and from a few runs of each line.
 STRETCH = 20_000
 CANDIDATE_STEPS = 400
+_PUT_TO_BEGINNERS = 80
+_BEGINNERS_REACH = 280
 _RUNS_OF_A_LINE = 6
 _FURTHEST_AHEAD = 40
 _LONGEST_ANSWER = 48
@@ -32,8 +38,15 @@ _UNKNOWABLE_MODULES = {"random", "_random", "time", "os", "posix", "sys", "secre
 @dataclass(frozen=True)
 class _Candidate:
     interest: float
+    """Below 1, it is worth asking only if a misconception gets it wrong."""
     index: int
     part: Part
+    beliefs: Sequence[Belief] = ()
+
+    @property
+    def misconception(self) -> str:
+        """The one that it tells from the truth, if any."""
+        return next((each.guess.misconception for each in self.beliefs if each.differs), "")
 
 
 def make_quiz(
@@ -42,15 +55,22 @@ def make_quiz(
     seed: int = 0,
     start: int = 0,
     *,
+    beginners: Beginners | None = None,
     monitor: Monitor = UNWATCHED,
 ) -> list[Task]:
-    """In the order of the run, and no answer gives away a later one."""
+    """In the order of the run, and no answer gives away a later one.
+
+    With `beginners`, it asks most of all where a misconception and the truth part.
+    """
     chance = random.Random(seed)
     steps = _steps_to_consider(recording, start, chance)
     candidates: list[_Candidate] = []
     for done, (index, previous) in enumerate(steps):
         monitor.report(done, len(steps))
         candidates += _candidates(recording, index, previous)
+    if beginners:
+        candidates = _with_misconceptions(recording, candidates, beginners, monitor)
+    candidates = [candidate for candidate in candidates if candidate.interest >= 1]
     weights = {id(c): c.interest * chance.uniform(0.7, 1.3) for c in candidates}
     tasks: list[Task] = []
     while candidates and len(tasks) < count:
@@ -59,16 +79,52 @@ def make_quiz(
         best = max(candidates, key=lambda c: weights[id(c)] * 0.6 ** kinds.count(c.part.kind))
         candidates = [candidate for candidate in candidates if candidate is not best]
         if (task := _fair_task(recording, best)) and all(_apart(task, t) for t in tasks):
-            tasks.append(task)
-            site = recording.step(best.index).site
+            tasks.append(_posed(task, best.beliefs, tasks, chance))
+            site, belief = recording.step(best.index).site, best.misconception
             for candidate in candidates:
                 if recording.step(candidate.index).site == site:
                     weights[id(candidate)] *= 0.25
+                elif belief and candidate.misconception == belief:
+                    weights[id(candidate)] *= 0.5
     if not tasks:
         raise LessonError(
             "Nothing here makes a fair question. Try a program with a loop, a branch or a call."
         )
     return sorted(tasks, key=lambda task: task.step)
+
+
+def _with_misconceptions(
+    recording: Recording,
+    candidates: list[_Candidate],
+    beginners: Beginners,
+    monitor: Monitor,
+) -> list[_Candidate]:
+    """Those near the start are put to the beginners, whose walks they can share."""
+    ordered = sorted(candidates, key=lambda candidate: candidate.index)
+    first = ordered[0].index if ordered else 0
+    for position, candidate in enumerate(ordered[:_PUT_TO_BEGINNERS]):
+        monitor.report(position, min(len(ordered), _PUT_TO_BEGINNERS))
+        if candidate.index - first < _BEGINNERS_REACH and (
+            task := _fair_task(recording, candidate)
+        ):
+            beliefs = beginners.beliefs(task.without_answer(), monitor.cancelled)
+            wrong = [b for b in beliefs if b.differs and not mark(task, b.guess.answer).right]
+            bonus = (12 if wrong[0].fresh else 5) if wrong else 0
+            ordered[position] = replace(
+                candidate, interest=candidate.interest + bonus, beliefs=beliefs
+            )
+    return ordered
+
+
+def _posed(
+    task: Task, beliefs: Sequence[Belief], earlier: Sequence[Task], chance: random.Random
+) -> Task:
+    """The first is a choice. Of the rest one is to be judged, and "Yes" is sometimes right."""
+    parts = bool(beliefs and beliefs[0].differs)
+    may_judge = earlier and all(other.part.ask != "judge" for other in earlier)
+    if beliefs and may_judge and chance.random() < (0.6 if parts else 0.25):
+        return pose(replace(task, part=replace(task.part, ask="judge")), beliefs)
+    return pose(replace(task, part=replace(task.part, ask="choose")), beliefs) if parts else task
 
 
 def _steps_to_consider(
@@ -107,6 +163,8 @@ def _candidates(recording: Recording, index: int, previous: int | None) -> Itera
         elif not isinstance(statement, ast.For):
             hint = "Put the present values into the condition."
             yield ask(2, Part("next-line", at=at, hints=(hint,)))
+    if statement in _branch_ends(outline(recording, step.file).tree):
+        yield ask(0, Part("next-line", at=at, hints=("This is the last line of its branch.",)))
     if recording.step(end).event == "exception":
         yield ask(6, Part("next-line", at=at, hints=("Can this line do what it sets out to?",)))
     if isinstance(statement, ast.Return) and _computes(statement):
@@ -118,6 +176,12 @@ def _candidates(recording: Recording, index: int, previous: int | None) -> Itera
         yield ask(seasoned, Part("value", at=at, of=(name,), hints=(hint,)))
 
 
+@functools.lru_cache(maxsize=8)
+def _branch_ends(tree: ast.Module) -> set[ast.stmt]:
+    """The last statement under each `if` that has more branches to come."""
+    return {node.body[-1] for node in ast.walk(tree) if isinstance(node, ast.If) and node.orelse}
+
+
 def _changes(
     recording: Recording, statement: ast.stmt, index: int, end: int
 ) -> Iterator[tuple[float, str, str]]:
@@ -126,6 +190,8 @@ def _changes(
     named = {node.id for node in nodes if isinstance(node, ast.Name)}
     for name, text in after.items():
         if before.get(name) == text:
+            if name in named and isinstance(statement, ast.Expr) and not _prints(statement):
+                yield 0, name, "Does that call change anything, or only give something back?"
             continue
         if name not in named and name in before:
             yield 7, name, f"The line does not name `{name}`. Is its object known by another name?"
@@ -145,6 +211,10 @@ def _computes(statement: ast.stmt) -> bool:
         return False
     heads = (node for head in head_nodes(statement) for node in ast.walk(head))
     return isinstance(statement, ast.AugAssign) or any(isinstance(node, working) for node in heads)
+
+
+def _prints(statement: ast.stmt) -> bool:
+    return "print" in called_names([statement])
 
 
 def _reads_variables(statement: ast.stmt) -> bool:

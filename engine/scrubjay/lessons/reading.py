@@ -4,8 +4,10 @@ import ast
 import difflib
 import re
 import shlex
+import string
 from collections.abc import Mapping
 from pathlib import Path
+from typing import get_args
 
 from scrubjay.assistant.permission import HELP_LEVELS, HelpLevel
 from scrubjay.files import decode_text
@@ -18,18 +20,21 @@ from scrubjay.lessons.lesson import (
     PREDICTIONS,
     START,
     Anchor,
+    Asking,
     Kind,
     Lesson,
     LessonError,
     Part,
     Problem,
     ProgramFile,
+    disk_name,
 )
 from scrubjay.lessons.sections import Entry, Section, split_sections
 from scrubjay.lessons.typed_text import straighten
 from scrubjay.navigation.expressions import Expression, ExpressionError
 
 LARGEST_FILE = 2_000_000
+NEEDS_FORMAT_2 = "needs the line “format: 2” at the top of the lesson."
 
 _HEADER = (
     "format",
@@ -46,17 +51,38 @@ _PLACE = ("at", "match", "visit")
 _HELP = ("hint", "explain")
 _FIELDS: Mapping[Kind, tuple[str, ...]] = {
     "read": _PLACE,
-    "next-line": (*_PLACE, *_HELP),
-    "value": (*_PLACE, *_HELP, "of"),
+    "next-line": (*_PLACE, *_HELP, "ask"),
+    "value": (*_PLACE, *_HELP, "of", "ask"),
     "before": (*_PLACE, *_HELP, "of"),
-    "output": (*_PLACE, *_HELP, "until"),
-    "result": (*_PLACE, *_HELP),
+    "output": (*_PLACE, *_HELP, "until", "ask"),
+    "result": (*_PLACE, *_HELP, "ask"),
     "table": (*_PLACE, *_HELP, "of", "rows"),
+    "choice": (*_PLACE, *_HELP, "option", "answer"),
+    "why": (*_PLACE, *_HELP),
     "fault": (*_PLACE, *_HELP, "answer"),
-    "fix": (*_HELP, "check", "prints"),
+    "fix": (*_HELP, "check", "hidden", "prints"),
 }
 FIELD_NAMES = frozenset(_HEADER).union(*_FIELDS.values())
-_REPEATABLE = ("hint", "explain", "answer", "check", "prints", "input", "program")
+_FORMAT_1_NAMES = FIELD_NAMES - {"ask", "hidden", "option"}
+"""In format 1, a line such as "Ask: your neighbour" is text for the student."""
+_REPEATABLE = (
+    "hint",
+    "explain",
+    "answer",
+    "option",
+    "check",
+    "hidden",
+    "prints",
+    "input",
+    "program",
+)
+_OTHER_HEADINGS = {
+    "note": "read",
+    "trace-table": "table",
+    "nextline": "next-line",
+    "multiple-choice": "choice",
+    "say-why": "why",
+}
 _SAFE_NAME = re.compile(r"\w[\w -]*(\.\w+)*(/\w[\w -]*(\.\w+)*){0,4}")
 _DEVICE = re.compile(r"(^|/)(con|prn|aux|nul|com\d|lpt\d)(\.|/|$)", re.IGNORECASE)
 
@@ -83,9 +109,12 @@ def read_text(path: Path) -> str:
 def parse_lesson(text: str, name: str = "lesson", folder: Path | None = None) -> Lesson:
     """`folder` is where to look for a program that the lesson names but does not hold."""
     problems: list[Problem] = []
-    header, *sections = split_sections(text, FIELD_NAMES, problems)
+    top = split_sections(text, _FORMAT_1_NAMES, [])[0]
+    version = _Fields(top, _HEADER, "", []).number("format", 1)
+    names = _FORMAT_1_NAMES if version == 1 else FIELD_NAMES
+    header, *sections = split_sections(text, names, problems)
     fields = _Fields(header, _HEADER, "the top of a lesson", problems)
-    if (version := fields.number("format", FORMAT)) > FORMAT:
+    if fields.number("format", 1) > FORMAT:
         raise LessonError(
             f"{name} is in lesson format {version}; this version of Scrubjay reads up to "
             f"{FORMAT}. Update Scrubjay."
@@ -96,7 +125,9 @@ def parse_lesson(text: str, name: str = "lesson", folder: Path | None = None) ->
         word, _, rest = section.heading.partition(" ")
         if word.lower().rstrip(":") in ("program", "file"):
             files.append(_file_within(section, rest.strip(), problems))
-        elif kind := _kind(section, problems):
+        elif (kind := _kind(section, problems)) in ("choice", "why") and version == 1:
+            problems.append(Problem(section.line, f"A “{kind}” part {NEEDS_FORMAT_2}"))
+        elif kind:
             parts.append(_part(section, kind, problems))
     lesson = _lesson(fields, files, parts)
     if problems:
@@ -229,7 +260,9 @@ def _file_beside(entry: Entry, folder: Path | None, problems: list[Problem]) -> 
     name = straighten(entry.value).strip("\"'`").replace("\\", "/").removeprefix("./")
     if _is_safe(name, entry.line, problems):
         try:
-            return ProgramFile(name, read_text((folder or Path()) / name).rstrip("\n") + "\n")
+            return ProgramFile(
+                name, read_text((folder or Path()) / disk_name(name)).rstrip("\n") + "\n"
+            )
         except LessonError as error:
             remedy = "Put it beside the lesson, or make one file with `scrubjay lesson pack`."
             problems.append(Problem(entry.line, f"{error} {remedy}"))
@@ -239,9 +272,7 @@ def _file_beside(entry: Entry, folder: Path | None, problems: list[Problem]) -> 
 def _kind(section: Section, problems: list[Problem]) -> Kind | None:
     word = re.sub(r"[\s_-]+", "-", section.heading.lower())
     for kind in KIND_TITLES:
-        if kind == {"note": "read", "trace-table": "table", "nextline": "next-line"}.get(
-            word, word
-        ):
+        if kind == _OTHER_HEADINGS.get(word, word):
             return kind
     close = difflib.get_close_matches(word, list(KIND_TITLES), 1)
     advice = f"Is it “{close[0]}”?" if close else f"Use program, {', '.join(KIND_TITLES)}."
@@ -255,12 +286,15 @@ def _part(section: Section, kind: Kind, problems: list[Problem]) -> Part:
         fields.require("at", "total += mark")
     if kind == "fault":
         fields.require("answer", "for i in range(1, n):")
-    if kind == "fix" and "prints" not in fields.lines:
+    if kind in ("choice", "why") and not section.text:
+        fields.complain(section.line, "Write the question under the heading.")
+    if kind == "fix" and fields.lines.keys().isdisjoint(("prints", "hidden")):
         fields.require("check", "average([2, 4]) == 3")
     if fields.word("until") not in ("", END):
         fields.complain(fields.lines["until"], "“until:” can only be end.")
     for block in section.blocks[kind == "fix" :]:
         fields.complain(block.line, "Only a program, and the solution of a fix, go in ``` lines.")
+    checks = [*fields.entries("check"), *fields.entries("hidden")]
     return Part(
         kind=kind,
         text=section.text,
@@ -270,14 +304,49 @@ def _part(section: Section, kind: Kind, problems: list[Problem]) -> Part:
         to_end=fields.word("until") == END,
         hints=fields.all("hint"),
         explanation="\n\n".join(fields.all("explain")),
-        faults=tuple(Anchor(_code(text)) for text in fields.all("answer")),
+        faults=tuple(Anchor(_code(text)) for text in fields.all("answer") if kind == "fault"),
         checks=tuple(map(_code, fields.all("check"))),
+        hidden=tuple(map(_code, fields.all("hidden"))),
         prints=fields.all("prints"),
+        options=fields.all("option"),
+        right_option=_right_option(fields) if kind == "choice" else 0,
+        ask=_asking(fields),
         solution=section.blocks[0].value if section.blocks else "",
         lines=fields.lines
         | ({"solution": section.blocks[0].line} if section.blocks else {})
-        | {f"check {n}": entry.line for n, entry in enumerate(fields.entries("check"))},
+        | {f"check {n}": entry.line for n, entry in enumerate(checks)},
     )
+
+
+def _right_option(fields: _Fields) -> int:
+    """`answer:` gives its text, or else its letter."""
+    options = [_code(option) for option in fields.all("option")]
+    if len(options) < 2 or len(set(options)) < len(options):
+        fields.complain(fields.section.line, "Give two or more “option:” lines, all different.")
+        return 0
+    fields.require("answer", options[0])
+    if len(fields.all("answer")) > 1:
+        fields.complain(fields.lines["answer"], "Only one option can be the answer.")
+    if (answer := _code(fields.one("answer"))) in options:
+        return options.index(answer)
+    if (letter := fields.word("answer").strip("()")) in list(
+        string.ascii_lowercase[: len(options)]
+    ):
+        return string.ascii_lowercase.index(letter)
+    if answer:
+        fields.complain(
+            fields.lines["answer"], "“answer:” must be an option's text, or its letter."
+        )
+    return 0
+
+
+def _asking(fields: _Fields) -> Asking:
+    ways: tuple[Asking, ...] = get_args(Asking)
+    for way in ways:
+        if way == (fields.word("ask") or "type"):
+            return way
+    fields.complain(fields.lines["ask"], "“ask:” must be type, choose or judge.")
+    return "type"
 
 
 def _code(text: str) -> str:

@@ -11,7 +11,7 @@ from scrubjay.lessons.lesson import LessonError
 from scrubjay.lessons.reading import read_text
 
 RESULT_SUFFIX = ".jayresult"
-RESULT_FORMAT = 1
+RESULT_FORMAT = 2
 
 T = TypeVar("T")
 
@@ -34,6 +34,14 @@ class Response:
     """Empty if the neural debugger abstained."""
     model_right: bool = False
     model_note: str = ""
+    model_misconception: str = ""
+    """The one that the neural debugger was held to, if it played a beginner."""
+    misconception: str = ""
+    """The one that gives the student's wrong answer, if any does."""
+    marked: bool = True
+    """False for an answer in the student's own words, which the teacher reads."""
+    code: str = ""
+    """For a fix, the student's program as it was last checked."""
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """Finds the mistakes in a lesson before a class does."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,9 +9,12 @@ from scrubjay.interpreters import default_python
 from scrubjay.lessons.anchors import DoesNotFit, locate, spots_with
 from scrubjay.lessons.checks import run_checks, solved, split_check
 from scrubjay.lessons.lesson import END, START, Lesson, Part, Problem, ProgramFile
+from scrubjay.lessons.reading import NEEDS_FORMAT_2
 from scrubjay.lessons.running import trial_run, unpack
 from scrubjay.lessons.tasks import Task, set_lesson
 from scrubjay.source.parsing import PARSE_ERRORS, parse_expression, parse_module
+
+_FORMAT_2_FIELD = re.compile(r"(?:^|\s)(hidden:|ask:(?= *(?:choose|judge)))", re.IGNORECASE)
 
 
 def review_text(lesson: Lesson) -> list[Problem]:
@@ -28,6 +32,11 @@ def review_text(lesson: Lesson) -> list[Problem]:
         except DoesNotFit as misfit:
             problems.append(Problem(part.line_of(misfit.field), str(misfit)))
         problems += check_syntax(part)
+        if field := _FORMAT_2_FIELD.search(part.text):
+            message = (
+                f"“{field[1]}” is shown to the student as text. As a field, it {NEEDS_FORMAT_2}"
+            )
+            problems.append(Problem(part.line_of(""), message, False))
     if not lesson.parts:
         problems.append(Problem(0, "It has no parts yet. Add one, such as “## value”.", False))
     return problems
@@ -65,7 +74,7 @@ def _syntax(file: ProgramFile) -> list[Problem]:
 
 def check_syntax(part: Part) -> list[Problem]:
     problems = []
-    for position, check in enumerate(part.checks):
+    for position, check in enumerate((*part.checks, *part.hidden)):
         try:
             parse_expression(split_check(check)[0])
         except PARSE_ERRORS:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from scrubjay.lessons.lesson import Lesson, LessonError
+from scrubjay.lessons.lesson import Lesson, LessonError, disk_name
 from scrubjay.recording.capture.run import record
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import Limits, RunSettings
@@ -18,7 +18,7 @@ def unpack(lesson: Lesson, folder: Path, keep_edits: bool = False) -> RunSetting
     folder = folder.resolve()
     try:
         for file in lesson.files:
-            path = folder / file.name
+            path = folder / disk_name(file.name)
             if not (keep_edits and path.exists()):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(file.text.encode(declared_encoding(file.text), "backslashreplace"))
@@ -27,7 +27,7 @@ def unpack(lesson: Lesson, folder: Path, keep_edits: bool = False) -> RunSetting
             f"Cannot put the lesson's program in {folder}: {error.strerror}."
         ) from None
     return RunSettings(
-        script=folder / lesson.files[0].name,
+        script=folder / disk_name(lesson.files[0].name),
         arguments=lesson.arguments,
         directory=folder,
         input="".join(f"{line}\n" for line in lesson.input),
@@ -53,7 +53,12 @@ def recorded_names(recording: Recording) -> Mapping[str, str]:
     folder = Path(recording.main_file).parent
     paths = sorted(recording.sources, key=lambda path: path != recording.main_file)
     return {
-        Path(path).relative_to(folder).as_posix(): path
+        _lesson_name(Path(path).relative_to(folder)): path
         for path in paths
         if Path(path).is_relative_to(folder)
     }
+
+
+def _lesson_name(path: Path) -> str:
+    """The reverse of `disk_name`. The program's Python may have read the name as UTF-8 already."""
+    return path.as_posix().encode("utf-8", "surrogateescape").decode("utf-8", "replace")

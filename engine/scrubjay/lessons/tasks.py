@@ -1,7 +1,7 @@
 """A part of a lesson set on a run: where it is asked, and its right answer."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from scrubjay.lessons.anchors import DoesNotFit, Spot, anchor_for, locate, spots_with
 from scrubjay.lessons.lesson import END, LAST, PREDICTIONS, START, Anchor, Lesson, Part, Problem
@@ -27,6 +27,14 @@ class Task:
     """One text; a table's cells, row by row; or each line that counts as the faulty one."""
     file: str = ""
     """The file whose line numbers are meant."""
+    options: tuple[str, ...] = ()
+    """If there are any, the answer is chosen among them."""
+    misconceptions: Mapping[str, str] = field(default_factory=dict)
+    """For a wrong option, the misconception that choosing it shows."""
+
+    def without_answer(self) -> "Task":
+        """As the model is given it."""
+        return replace(self, truth=(), reveal=0)
 
     @property
     def is_question(self) -> bool:
@@ -34,6 +42,12 @@ class Task:
 
     @property
     def is_prediction(self) -> bool:
+        """Whether the future is hidden while it is open."""
+        return self.part.kind in PREDICTIONS or self.reveal > self.step
+
+    @property
+    def is_contested(self) -> bool:
+        """Whether the neural debugger answers it too."""
         return self.part.kind in PREDICTIONS
 
 
@@ -98,6 +112,13 @@ def set_task(part: Part, recording: Recording, index: int, sources: Mapping[str,
         return replace(task, question="Edit the program until every check passes.")
     if part.kind == "read":
         return task
+    if part.kind == "why":
+        return replace(task, question=part.text)
+    if part.kind == "choice":
+        at_a_line = part.at and part.at.text != END and recording.step(index).event == "line"
+        end = (line_end(recording, index) if at_a_line else None) or index
+        truth = (part.options[part.right_option],)
+        return replace(task, reveal=end, question=part.text, truth=truth, options=part.options)
     if recording.step(index).event != "line":
         raise DoesNotFit("at", "A prediction needs a line that is about to run.")
     task = _PREDICTIONS[part.kind](task, recording)

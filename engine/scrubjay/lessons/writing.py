@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from scrubjay.files import write_whole
-from scrubjay.lessons.lesson import DEFAULT_STEPS, END, FORMAT, LAST, Lesson, Part
+from scrubjay.lessons.lesson import DEFAULT_STEPS, END, LAST, Lesson, Part
 from scrubjay.lessons.reading import FIELD_NAMES
 from scrubjay.lessons.sections import needs_escape
 
@@ -34,7 +34,7 @@ def lesson_text(lesson: Lesson) -> str:
 
 
 def _header(lesson: Lesson) -> Iterator[str]:
-    yield f"format: {FORMAT}"
+    yield f"format: {max((part.format for part in lesson.parts), default=1)}"
     yield _field("title", lesson.title)
     if lesson.summary:
         yield _field("summary", lesson.summary)
@@ -63,6 +63,12 @@ def _settings(part: Part) -> Iterator[str]:
         yield f"until: {END}"
     yield from (f"answer: {fault.text}" for fault in part.faults)
     yield from (f"check: {check}" for check in part.checks)
+    yield from (f"hidden: {check}" for check in part.hidden)
+    yield from (_field("option", option) for option in part.options)
+    if part.options:
+        yield _field("answer", part.options[part.right_option])
+    if part.ask != "type":
+        yield f"ask: {part.ask}"
     yield from (f"prints: {line}" for line in part.prints)
 
 

@@ -52,7 +52,7 @@ def test_a_dropped_file_opens_and_is_listed_as_recent(bench, tmp_path, qtbot):
     [
         ("gone.py", None, "no file"),
         ("notes.jay", b"hello", "recording"),
-        ("photo.png", b"\x89PNG\0\0", "neither a Python script nor a recording"),
+        ("photo.png", b"\x89PNG\0\0", "not a Python script"),
         ("wide.py", "x = 1".encode("utf-16"), "UTF-8"),
     ],
 )
@@ -153,9 +153,9 @@ def test_a_programs_text_is_never_read_as_html(bench, open_source):
 
 def test_no_tile_on_the_welcome_page_is_cut_short(bench, qtbot):
     install_features(bench)
-    [more] = [b for b in bench.window.findChildren(QAbstractButton) if b.text() == "Show All 10"]
+    [more] = [b for b in bench.window.findChildren(QAbstractButton) if b.text() == "Show All 11"]
     more.click()
-    qtbot.waitUntil(lambda: len(tiles(bench)) == 16)
+    qtbot.waitUntil(lambda: len(tiles(bench)) == 17)
     bench.window.grab()
     for tile in tiles(bench).values():
         for words in tile.findChildren(QLabel):

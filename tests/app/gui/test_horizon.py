@@ -52,7 +52,7 @@ def test_no_pane_shows_the_future_until_it_is_revealed(bench, open_source, qtbot
     assert bench.window.timeline.steps == range(now + 1)
     hidden = everything_shown(bench, qtbot)
     assert "n = 7" in hidden
-    assert not any(secret in hidden for secret in ("777", "86247", "KeyError", "later"))
+    assert not any(secret in hidden for secret in ("777", "86247", "KeyError"))
     bench.playhead.set_horizon(None)
     revealed = everything_shown(bench, qtbot)
-    assert all(secret in revealed for secret in ("777", "86247", "KeyError", "later"))
+    assert all(secret in revealed for secret in ("777", "86247", "KeyError"))

@@ -36,9 +36,10 @@ def test_a_trace_table_has_each_line_with_the_values_that_it_left(record_source)
     table = trace_table(record_source(PROGRAM), Extract(columns=("total", "n")))
     rows = cells(table.cells())
     assert rows[0] == ["Step", "File", "Function", "Line", "Source", "total", "n", "Output"]
-    assert [row[3:] for row in rows[5:8]] == [
-        ["6", "total += double(i + 1)", "2", "", ""],
+    assert [row[3:] for row in rows[5:9]] == [
+        ["6", "total += double(i + 1)", "0", "", ""],
         ["2", "return 2 * n", "", "1", ""],
+        ["6", "total += double(i + 1)", "2", "", ""],
         ["7", 'print("<b>", total)', "2", "", "<b> 2"],
     ]
     assert [row.change("total") for row in table.rows if row.change("total")] == ["0", "2", "6"]

@@ -121,8 +121,8 @@ def test_what_follows_a_prompt_is_on_its_own_line_as_on_the_screen(tmp_path):
     assert all(v.passed for v in run_checks(lesson, lesson.parts[1], tmp_path, default_python()))
 
 
-def test_there_are_ten_lessons():
-    assert len({read_lesson(path).title for path in bundled_lessons()}) == 10
+def test_there_are_eleven_lessons():
+    assert len({read_lesson(path).title for path in bundled_lessons()}) == 11
 
 
 @pytest.mark.parametrize("path", bundled_lessons(), ids=lambda path: path.stem)
@@ -136,6 +136,8 @@ def test_each_lesson_plays_through(path, tmp_path):
             files = solved(task.part, lesson.sources).items()
             unpack(replace(lesson, files=tuple(ProgramFile(*file) for file in files)), tmp_path)
             attempt.take_verdicts(run_checks(lesson, task.part, tmp_path, default_python()))
+        elif task.part.kind == "why":
+            attempt.answer(["Because."])
         elif task.is_question:
             assert task.part.hints and task.part.explanation
             assert attempt.answer(right_answer(task)).right
@@ -180,7 +182,7 @@ def test_results_become_a_class_table(tasks, tmp_path):
     good = json.loads((tmp_path / "Ana.jayresult").read_text())
     (tmp_path / "cut.jayresult").write_text('{"scrubjay_result": 1, "resp')
     (tmp_path / "odd.jayresult").write_text(json.dumps(good | {"student": 5}))
-    (tmp_path / "new.jayresult").write_text(json.dumps(good | {"scrubjay_result": 2}))
+    (tmp_path / "new.jayresult").write_text(json.dumps(good | {"scrubjay_result": 3}))
     [table], notes = read_class(tmp_path)
     assert [row[1:2] + row[3:5] for row in table.rows()[1:]] == [
         ["Ana", "3", "3"],
@@ -191,4 +193,4 @@ def test_results_become_a_class_table(tasks, tmp_path):
     tally = table.questions[2]
     assert (tally.missed, tally.answered, tally.wrong_answers) == (2, 3, {"[1, 2]": 2})
     assert sum("damaged" in note for note in notes) == 2
-    assert sum("format 2" in note for note in notes) == 1
+    assert sum("format 3" in note for note in notes) == 1

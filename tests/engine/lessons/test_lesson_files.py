@@ -128,8 +128,8 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes():
 
 
 def test_a_newer_format_and_a_file_that_is_no_text_are_refused(tmp_path):
-    with pytest.raises(LessonError, match="format 2; this version"):
-        parse_lesson("format: 2\n## something new")
+    with pytest.raises(LessonError, match="format 3; this version"):
+        parse_lesson("format: 3\n## something new")
     (tmp_path / "a.lesson").write_bytes(b"PK\3\4\0\0")
     with pytest.raises(LessonError, match="not plain text"):
         read_lesson(tmp_path / "a.lesson")

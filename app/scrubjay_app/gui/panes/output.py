@@ -1,4 +1,7 @@
-"""The program's output: live while it is recorded, and afterwards as of the current step."""
+"""The program's output: live while it is recorded, and afterwards as of the current step.
+
+What it prints later is greyed, unless a lesson is hiding the future.
+"""
 
 import re
 from bisect import bisect_left
@@ -13,7 +16,7 @@ from scrubjay_app.gui.shell.moving.printed import ADDED, Printed, Transcript
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import Choice, button, column, row
 from scrubjay_app.gui.widgets.row_list import RowList
-from scrubjay_app.gui.widgets.rows import Row, Span, note_row
+from scrubjay_app.gui.widgets.rows import Row, Span
 
 _TONES = {"stdout": "text", "stderr": "bad", "stdin": "accent", ADDED: "warning"}
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*[mK]")
@@ -30,7 +33,6 @@ class OutputPane(FollowingPane):
         self.entry.setAccessibleName("Input for the program")
         self._printed = printed
         self._live: Transcript | None = None
-        self._shows_future = False
         self._was_waiting = False
         self._wrapping: tuple[object, ...] = ()
         self._view: tuple[object, ...] = ()
@@ -44,7 +46,8 @@ class OutputPane(FollowingPane):
         self.entry.returnPressed.connect(self._send)
         self.rows.resized.connect(self.refresh_if_seen)
         printed.changed.connect(self.refresh_if_seen)
-        self.playhead.recording_changed.connect(lambda: self._show_future(False))
+        self.playhead.recording_changed.connect(self._start_over)
+        bench.panes.simple_changed.connect(self._start_over)
         inquiry.output_asked.connect(self._show_all)
         bench.runs.changed.connect(self._run_changed)
         bench.runs.wrote.connect(self._add_live)
@@ -54,7 +57,8 @@ class OutputPane(FollowingPane):
         transcript = self._live or self._printed.transcript
         so_far = len(transcript.pieces) if self._live else self._pieces_so_far()
         may_look_ahead = not self._live and self.playhead.horizon is None
-        shown = len(transcript.pieces) if self._shows_future and may_look_ahead else so_far
+        shown = self._pieces_worth_showing(transcript) if may_look_ahead else so_far
+        so_far = min(so_far, shown)
         width = max(20, self.rows.characters_fitting())
         if self._wrapping != (wrapping := (transcript, len(transcript.pieces), width)):
             self._wrapping = wrapping
@@ -65,20 +69,29 @@ class OutputPane(FollowingPane):
         if view == self._view:
             return
         self._view = view
-        later = len(transcript.line_starts) - bisect_left(transcript.line_starts, so_far)
-        footer = [self._footer(later)] if later and may_look_ahead else []
 
         def make(number: int) -> Row:
-            if number >= count:
-                return footer[0]
             line = int(np.searchsorted(starts, number, "right")) - 1
             begin = (number - int(starts[line])) * width
             return self._row(transcript, line, range(begin, begin + width), shown, so_far)
 
-        self.rows.set_rows(count + len(footer), make, self._placeholder())
+        self.rows.set_rows(count, make, self._placeholder())
         if self._followed != so_far:
             self._followed = so_far
-            self.rows.reveal(self._rows_for(transcript, so_far, width) - 1 + len(footer))
+            self.rows.reveal(self._rows_for(transcript, so_far, width) - 1)
+
+    def _pieces_worth_showing(self, transcript: Transcript) -> int:
+        """The simple view leaves out Python's traceback: the notice above the source says it."""
+        recording, pieces = self.playhead.recording, transcript.pieces
+        count = len(pieces)
+        if self.bench.panes.simple and recording is not None and recording.ending.failure:
+            for number in range(len(pieces) - 1, -1, -1):
+                _, stream, text = pieces[number]
+                if stream != "stderr":
+                    break
+                if text.startswith(("Traceback (", '  File "')):
+                    count = number
+        return count
 
     def _pieces_so_far(self) -> int:
         steps, playhead = self._printed.steps, self.playhead
@@ -120,25 +133,21 @@ class OutputPane(FollowingPane):
         tips = [f"{how} at step {target:,}. Click to go there."]
         return Row([spans], run=lambda: self.playhead.jump(target), menu=menu, tips=tips)
 
-    def _footer(self, later: int) -> Row:
-        if self._shows_future:
-            return note_row("Hide what is printed later", lambda: self._show_future(False))
-        lines = "1 line that is" if later == 1 else f"{later:,} lines that are"
-        return note_row(f"Show {lines} printed later", lambda: self._show_future(True))
-
     def _placeholder(self) -> str:
         if self._live:
             return "Running…"
         if self.playhead.recording is None:
             return "What the program prints appears here."
+        if self.playhead.horizon is None:
+            return "The program printed nothing."
         return "Nothing has been printed so far."
 
     def _show_all(self) -> None:
         self.bench.panes.show("output")
-        self._show_future(True)
+        self._start_over()
 
-    def _show_future(self, shown: bool) -> None:
-        self._shows_future, self._followed = shown, -1
+    def _start_over(self) -> None:
+        self._followed = -1
         self.refresh_if_seen()
 
     def _run_changed(self) -> None:

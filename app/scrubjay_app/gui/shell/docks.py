@@ -33,10 +33,12 @@ _SHARES = {
 _ANSWER_HEIGHT = 180
 _LAYOUT_FORMAT = 1
 _PRESENTATION_ZOOM = 1.4
+_SIMPLE_PANES = ("objects", "output")
 
 
 class Panes(QObject):
     presenting_changed = Signal()
+    simple_changed = Signal()
 
     def __init__(self, actions: Actions, preferences: Preferences, parent: QObject) -> None:
         super().__init__(parent)
@@ -56,6 +58,8 @@ class Panes(QObject):
         self._shown_early: list[Dock] = []
         self._before_presenting: tuple[QByteArray, str, float] | None = None
         self._before_enlarging: QByteArray | None = None
+        self._before_simplifying: QByteArray | None = None
+        self.simple = False
         self._settling = dock_sizes.Settling(self.area)
         self._header_timer = QTimer(self, singleShot=True, interval=0)
         self._header_timer.timeout.connect(self._update_headers)
@@ -67,7 +71,7 @@ class Panes(QObject):
     def add(self, pane: Pane) -> None:
         dock = self._docks[pane.id] = Dock(pane)
         self._put(dock)
-        dock.setVisible(pane.shown)
+        dock.setVisible(self._is_default(dock))
         dock.enlarging_wanted.connect(lambda: self.enlarge(pane.id))
         dock.visibilityChanged.connect(self._rearranged)
         dock.dockLocationChanged.connect(self._rearranged)
@@ -179,6 +183,41 @@ class Panes(QObject):
         self._update_headers()
         self.presenting_changed.emit()
 
+    def simplify(self, simple: bool) -> None:
+        """Keep only the panes that a beginner needs, or bring the full layout back."""
+        if simple == self.simple:
+            return
+        self.present(None)
+        kept = [id for id, d in self._docks.items() if d.pane.survives_reset and not d.isHidden()]
+        layout, self._before_simplifying = self._before_simplifying, None
+        if simple and self._arranged:
+            self._before_simplifying = self._layout()
+        self.simple = simple
+        self.simple_changed.emit()
+        if layout:
+            self.area.restoreState(layout, _LAYOUT_FORMAT)
+            for id, dock in self._docks.items():
+                if dock.pane.survives_reset:
+                    (self.show if id in kept else self.hide)(id)
+        else:
+            self.reset()
+
+    def named_in(self, text: str) -> list[str]:
+        """The panes that a text speaks of, as "the Objects pane" or "the Call Stack", in order."""
+        names = {
+            id: dock.pane.title if " " in dock.pane.title else f"{dock.pane.title} pane"
+            for id, dock in self._docks.items()
+        }
+        return sorted(
+            (id for id in names if names[id] in text), key=lambda id: text.find(names[id])
+        )
+
+    def in_front(self) -> list[str]:
+        return [id for id, dock in self._docks.items() if dock.pane.widget.isVisible()]
+
+    def _is_default(self, dock: Dock) -> bool:
+        return dock.pane.id in _SIMPLE_PANES if self.simple else dock.pane.shown
+
     def arrange(self) -> None:
         """Once the area has its size: bring back the remembered layout, or make the default."""
         if self._arranged:
@@ -189,7 +228,8 @@ class Panes(QObject):
         stored = QByteArray.fromBase64(self._preferences.get("layout", "").encode())
         # Qt would put a pane that the stored layout does not know in an odd place.
         fits = self._preferences.get("panes", [""]) == list(self._docks)
-        restored = not self.presenting and fits and self.area.restoreState(stored, _LAYOUT_FORMAT)
+        is_usual = not (self.presenting or self.simple)
+        restored = is_usual and fits and self.area.restoreState(stored, _LAYOUT_FORMAT)
         if not restored:
             self._share_space()
         for dock in self._docks.values():
@@ -226,7 +266,7 @@ class Panes(QObject):
             self.area.removeDockWidget(dock)
         for dock in self._docks.values():
             self._put(dock)
-            dock.setVisible(dock.pane.shown)
+            dock.setVisible(self._is_default(dock))
         self._raise_defaults()
         self._share_space()
         for id in kept:
@@ -234,8 +274,8 @@ class Panes(QObject):
         self._update_headers()
 
     def remember(self) -> None:
-        if self._arranged:
-            layout = self._before_presenting[0] if self._before_presenting else self._layout()
+        layout = self._before_presenting[0] if self._before_presenting else self._layout()
+        if self._arranged and not self.simple:
             self._preferences.set("panes", list(self._docks))
             self._preferences.set("sizes", self._sizes())
             self._preferences.set("layout", bytes(layout.toBase64().data()).decode())
@@ -279,7 +319,8 @@ class Panes(QObject):
         self._share_height(docks)
 
     def _share_height(self, docks: list[Dock]) -> None:
-        heights = [round(_SHARES[dock.pane.place][1] * self.area.height()) for dock in docks]
+        shares = _SHARES | {"bottom": (0.0, 0.27)} if self.simple else _SHARES
+        heights = [round(shares[dock.pane.place][1] * self.area.height()) for dock in docks]
         self.area.resizeDocks(docks, heights, Qt.Orientation.Vertical)
 
     def _width_for(self, dock: Dock) -> int:

@@ -127,6 +127,8 @@ def launch(request: Request) -> int:
             settle(window.bench)
             save_picture(window, request.screenshot)
             return 0
+        if request.file and request.file.suffix == ".py":
+            window.simple.offer_once()
         sys.excepthook = lambda *failure: _report(window.bench, *failure)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda number, _: application.exit(128 + number))

@@ -28,6 +28,8 @@ from scrubjay_app.gui.shell.moving.printed import Printed
 from scrubjay_app.gui.shell.moving.transport import Transport
 from scrubjay_app.gui.shell.preferences import Preferences
 from scrubjay_app.gui.shell.running.endings import Endings
+from scrubjay_app.gui.shell.running.long_runs import LongRuns
+from scrubjay_app.gui.shell.simple_view import SimpleView
 from scrubjay_app.gui.shell.standard_panes import add_standard_panes
 from scrubjay_app.gui.shell.status_bar import StatusBar
 from scrubjay_app.gui.shell.toolbar import Toolbar
@@ -57,6 +59,7 @@ class MainWindow(QMainWindow):
         self.inquiry.steps_asked.connect(self.timeline.show_steps)
         LineCommands(self.source, self.marks, Transport(bench, self.marks), self.inquiry)
         Endings(bench, self.inquiry)
+        LongRuns(bench)
         Watcher(bench)
         bench.actions.add(
             Action(
@@ -67,6 +70,7 @@ class MainWindow(QMainWindow):
         self.status = StatusBar(bench)
         self.welcome = WelcomePage(bench)
         add_standard_panes(bench, overview, self.marks, printed, self.inquiry)
+        self.simple = SimpleView(bench, self.source)
         self._timeline_was_sized = False
         self._closed = False
         self._lay_out()
@@ -77,6 +81,7 @@ class MainWindow(QMainWindow):
         ):
             signal.connect(self._show_page)
         bench.panes.presenting_changed.connect(self._fit_presentation)
+        bench.panes.simple_changed.connect(self._fit_view)
         bench.runs.recorded.connect(lambda: self.source.setFocus())
         self._show_page()
 
@@ -86,6 +91,7 @@ class MainWindow(QMainWindow):
         self._workspace.setContentsMargins(6, 0, 6, 0)
         self._workspace.addWidget(self.bench.panes.area)
         self._workspace.addWidget(self.timeline)
+        self._workspace.addWidget(self.simple.scrubber)
         self._workspace.setStretchFactor(0, 1)
         self._workspace.splitterMoved.connect(self._keep_timeline_size)
         self.timeline.height_wanted.connect(self._size_timeline)
@@ -95,6 +101,7 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self._workspace)
         self.setCentralWidget(self._pages)
         self.addToolBar(self.toolbar)
+        self.addToolBar(self.simple)
         self.setStatusBar(self.status)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setAcceptDrops(True)
@@ -114,8 +121,8 @@ class MainWindow(QMainWindow):
         if slot.indexOf(bench.notices) < 0:
             slot.addWidget(bench.notices)
             bench.notices.setVisible(bool(bench.notices.texts))
-            self.toolbar.setVisible(is_open)
             self._pages.setCurrentWidget(self._workspace if is_open else self.welcome)
+            self._fit_view()
             if is_open:
                 self.source.setFocus()
                 QTimer.singleShot(0, self, self._arrange)
@@ -123,6 +130,15 @@ class MainWindow(QMainWindow):
             f"{bench.runs.name}[*] – Scrubjay" if bench.runs.name else "Scrubjay[*]"
         )
         self.setWindowModified(bool(bench.documents.unsaved()))
+
+    def _fit_view(self) -> None:
+        simple, is_open = self.bench.panes.simple, self._pages.currentWidget() is self._workspace
+        self.toolbar.setVisible(is_open and not simple)
+        self.simple.setVisible(is_open and simple)
+        self.timeline.setHidden(simple)
+        self.simple.scrubber.setVisible(simple)
+        self.status.ending.setHidden(simple)
+        self._size_timeline()
 
     def _fit_presentation(self) -> None:
         presenting = self.bench.panes.presenting
@@ -139,10 +155,10 @@ class MainWindow(QMainWindow):
 
     def _size_timeline(self, reset: bool = False) -> None:
         self._timeline_was_sized &= not reset
-        if not self._timeline_was_sized:
+        if not self._timeline_was_sized and not self.bench.panes.simple:
             height = self.timeline.sizeHint().height()
             self._workspace.setSizes(
-                [self._workspace.height() - self._workspace.handleWidth() - height, height]
+                [self._workspace.height() - self._workspace.handleWidth() - height, height, 0]
             )
 
     def showEvent(self, event: QShowEvent) -> None:

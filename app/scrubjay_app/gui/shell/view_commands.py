@@ -96,7 +96,8 @@ class ViewCommands(QObject):
         theme().choose(zoom=zoom)
         self._bench.say(f"Zoom {theme().zoom:.0%}")
         if not self._bench.panes.presenting:
-            self._bench.preferences.set("zoom", theme().zoom)
+            name = "simple zoom" if self._bench.panes.simple else "zoom"
+            self._bench.preferences.set(name, theme().zoom)
 
     def _choose_scheme(self, name: str, _checked: bool) -> None:
         theme().choose(name)

@@ -10,8 +10,9 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QScrollArea, QWidget
 
 from scrubjay_app.gui.shell.contributions import WelcomeEntry
+from scrubjay_app.gui.shell.simple_view import OFFER, PREFERENCE
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import ElidedLabel, button, column, label, row, tip
+from scrubjay_app.gui.widgets.basic import ElidedLabel, button, card, column, label, row, tip
 from scrubjay_app.gui.widgets.theme import RESOURCES, theme
 
 _ACROSS = 3
@@ -87,6 +88,8 @@ class WelcomePage(QWidget):
         content = QWidget()
         content.setMaximumWidth(px(930))
         parts = column(self._heading(), margins=(px(16), px(12), px(16), px(36)), spacing=px(18))
+        if self._bench.preferences.get(PREFERENCE, None) is None:
+            parts.addWidget(self._offer())
         for title, entries in sections.items():
             parts.addWidget(self._section(title, entries))
         content.setLayout(parts)
@@ -120,7 +123,7 @@ class WelcomePage(QWidget):
         parts = row(
             _picture("scrubjay", "text", 72),
             words,
-            button("New Script…", actions["new"].trigger),
+            button("New Script", actions["new"].trigger),
             opener,
             margins=(0, 0, 0, px(8)),
             spacing=px(8),
@@ -130,6 +133,24 @@ class WelcomePage(QWidget):
         heading = QWidget()
         heading.setLayout(parts)
         return heading
+
+    def _offer(self) -> QWidget:
+        def decline() -> None:
+            self._bench.preferences.set(PREFERENCE, False)
+            self._build_if_seen()
+
+        px, frame = theme().px, card()
+        parts = row(
+            label(OFFER, wrap=True),
+            button("No, Thanks", decline, flat=True),
+            button("Use the Simple View", self._bench.actions["simple-view"].trigger),
+            margins=(px(14), px(8), px(8), px(8)),
+        )
+        parts.setStretch(0, 1)
+        frame.setObjectName("notice")
+        frame.setProperty("tone", "accent")
+        frame.setLayout(parts)
+        return frame
 
     def _section(self, title: str, entries: list[WelcomeEntry]) -> QWidget:
         at_first = _ACROSS * (2 if title == "Examples" else 1)

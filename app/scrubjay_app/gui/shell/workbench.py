@@ -84,6 +84,7 @@ class Workbench(QObject):
 
         self._redraw.timeout.connect(self._redraw_at_rest)
         self.jobs.failed.connect(lambda message: self.notify(message, "bad"))
+        self.playhead.recording_changed.connect(lambda: self.dismiss("failure"))
         self.playhead.moved.connect(self.jobs.give_way)
         self.playhead.moved.connect(self._refresh_actions)
         self.files.script_opened.connect(self.edit)

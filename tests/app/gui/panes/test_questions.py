@@ -78,15 +78,19 @@ def test_values_stand_beside_lines_and_lines_that_never_ran_are_dimmed(bench, op
     assert overlay.dimmed == {9}
 
 
+def greyed(rows):
+    return [rows.row(n).cells[0][0].tone == "faint" for n in range(len(rows))]
+
+
 def test_output_rewinds_and_a_click_finds_the_step_that_printed_it(bench, open_source, qtbot):
     recording = open_source(PROGRAM)
     output = pane(bench, OutputPane).rows
-    assert texts(output) == ["Show 3 lines that are printed later"]
+    assert greyed(output) == [True, True, True]
     bench.actions["end"].trigger()
     assert texts(output) == ["left: 14", "left: -8", "left: -41"]
     click_row(qtbot, output, "-8")
     assert bench.playhead.step == step_at(recording, 7, visit=1)
-    assert texts(output) == ["left: 14", "Show 2 lines that are printed later"]
+    assert greyed(output) == [False, True, True]
 
 
 def test_a_long_line_of_output_wraps_and_loses_nothing(bench, open_source):

@@ -58,7 +58,9 @@ def test_every_pane_follows(bench, open_source, qtbot):
     assert texts(stack) == ["double  line 3", "program.py  line 7"]
     variables = pane(bench, VariablesPane).rows
     assert texts(variables)[:3] == ["line  3  return", "n  2", "twice  4"]
-    assert texts(pane(bench, OutputPane).rows)[:-1] == ["total 0", "total 2"]
+    output = pane(bench, OutputPane).rows
+    assert texts(output) == ["total 0", "total 2", "total 6", "total 12"]
+    assert [output.row(n).cells[0][0].tone for n in range(3)] == ["text", "text", "faint"]
     click_row(qtbot, stack, "program.py")
     assert bench.window.source.view.overlay.current == 7
     assert "total  2" in texts(variables)

@@ -55,6 +55,8 @@ class Fixes(QObject):
         self._home: tuple[Recording | None, int] | None = None
         """Where the user was, while a run from a copy of the project is on screen."""
         self._visit: Recording | None = None
+        self._found_on: Recording | None = None
+        self._rerunning = False
         bench.playhead.recording_changed.connect(self._on_other_recording)
 
     def start(self, goal: Goal, plan: Plan) -> None:
@@ -83,6 +85,7 @@ class Fixes(QObject):
 
         self.dismiss()
         self.goal, self._status = goal, "Starting"
+        self._found_on = bench.playhead.recording
         bench.jobs.start(work, self._arrive, key=_JOB, partial=self._take, failed=self._fail)
         bench.panes.show("assistant")
         self._show_progress(force=True)
@@ -135,6 +138,7 @@ class Fixes(QObject):
         self._mark(())
         for change in patch.changes:
             bench.documents.reload(change.path)
+        self._rerunning = True
         bench.runs.record(keep_place=True)
         return True
 
@@ -173,8 +177,12 @@ class Fixes(QObject):
         self._home = self._visit = None
         self._bench.dismiss(_JOB)
         settings, goal = self._bench.runs.settings, self.goal
-        if goal and not (settings and (settings.module or settings.script == goal.script)):
+        is_same = goal and settings and (settings.module or settings.script == goal.script)
+        # The card stays for the run that tries its fix out, and goes with any later one.
+        if goal and not (is_same and (self._rerunning or recording is self._found_on)):
             self.dismiss()
+        if self._rerunning:
+            self._rerunning, self._found_on = False, recording
 
     def _mark(self, suspects: Sequence["Suspect"]) -> None:
         self._suspects = suspects or (self.report.suspects if self.report else ())

@@ -3,8 +3,18 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QGridLayout, QLabel, QLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtGui import QKeySequence, QMouseEvent, QShortcut
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QFrame,
+    QGridLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QRadioButton,
+    QWidget,
+)
 
 from scrubjay.lessons.marking import line_number, mark_value
 from scrubjay.lessons.results import Response
@@ -13,7 +23,7 @@ from scrubjay_app.gui.features.lessons.pane import Prose
 from scrubjay_app.gui.widgets.basic import card, column, label, row
 from scrubjay_app.gui.widgets.theme import theme
 
-_SIDE_BY_SIDE_CHARACTERS = 10
+_SIDE_BY_SIDE_CHARACTERS = 9
 
 
 class AnswerBox(QWidget):
@@ -21,11 +31,13 @@ class AnswerBox(QWidget):
         super().__init__()
         self._submit = submit
         self.fields: list[QLineEdit | QPlainTextEdit] = []
-        kind = task.part.kind
+        kind = self._kind = task.part.kind
         if kind == "table":
             self.setLayout(self._table(task))
         elif kind == "output":
-            self.setLayout(column(self._lines()))
+            self.setLayout(column(self._lines("Exactly as it is printed. Ctrl+Enter checks it.")))
+        elif kind == "why":
+            self.setLayout(column(self._lines("In your own words. Ctrl+Enter submits it.")))
         elif kind in ("next-line", "fault"):
             self.setLayout(column(self._field("Line", "Click a line, or type its number")))
         else:
@@ -52,8 +64,8 @@ class AnswerBox(QWidget):
         self.fields.append(field)
         return field
 
-    def _lines(self) -> QWidget:
-        field = QPlainTextEdit(placeholderText="Exactly as it is printed. Ctrl+Enter checks it.")
+    def _lines(self, prompt: str) -> QWidget:
+        field = QPlainTextEdit(placeholderText=prompt)
         field.setAccessibleName("Your answer")
         field.setTabChangesFocus(True)
         keys = QShortcut(QKeySequence("Ctrl+Return"), field)
@@ -85,9 +97,10 @@ class AnswerBox(QWidget):
 
     def _dress(self) -> None:
         for field in self.fields:
-            field.setFont(theme().code_font())
+            if self._kind != "why":
+                field.setFont(theme().code_font())
             if isinstance(field, QPlainTextEdit):
-                field.setFixedHeight(theme().px(74))
+                field.setFixedHeight(theme().px(110 if self._kind == "why" else 74))
                 # The theme leaves text areas outside dialogs without a border.
                 border, accent = theme().hex("border"), theme().hex("accent")
                 field.setStyleSheet(
@@ -97,24 +110,72 @@ class AnswerBox(QWidget):
                 )
 
 
+class _Option(QFrame):
+    """A radio button's own text does not wrap, so the words stand beside it."""
+
+    def __init__(self, words: QLabel, name: str) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.button = QRadioButton()
+        self.button.setAccessibleName(name)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        line = row(self.button, words, margins=(9, 7, 8, 7), spacing=4)
+        line.setStretch(1, 1)
+        self.setLayout(line)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.button.setChecked(True)
+        self.button.setFocus()
+
+
+class OptionBox(QWidget):
+    def __init__(self, task: Task, submit: Callable[[], object]) -> None:
+        super().__init__()
+        self._options = task.options
+        self.buttons = QButtonGroup(self)
+        lines = column(spacing=5)
+        for number, text in enumerate(task.options):
+            words = Prose(text) if task.part.kind == "choice" else code_label(_shown(task, [text]))
+            option = _Option(words, text)
+            self.buttons.addButton(option.button, number)
+            lines.addWidget(option)
+        self.setLayout(lines)
+        self.setFocusProxy(self.buttons.button(0))
+        for key in ("Return", "Enter"):
+            shortcut = QShortcut(QKeySequence(key), self)
+            shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+            shortcut.activated.connect(submit)
+
+    @property
+    def texts(self) -> list[str]:
+        chosen = self.buttons.checkedId()
+        return [self._options[chosen] if chosen >= 0 else ""]
+
+    def fill(self, texts: Sequence[str]) -> None:
+        for text in set(texts) & set(self._options):
+            self.buttons.button(self._options.index(text)).setChecked(True)
+
+
 def reveal_cards(task: Task, response: Response, model_expected: bool) -> QLayout:
     """The student's answer, the neural debugger's and the truth."""
     cards = []
     if mine := _shown(task, response.answer):
         cards.append((_titled("You", response.right), mine, "good" if response.right else "bad"))
-    if task.is_prediction and (response.model_asked or model_expected):
+    if task.is_contested and (response.model_asked or model_expected):
         waiting = "passes" if response.model_asked else "thinking…"
-        title = _titled("Model", response.model_right) if response.model_answer else "Model"
+        name = "Beginner" if response.model_misconception else "Model"
+        title = _titled(name, response.model_right) if response.model_answer else name
         cards.append((title, _shown(task, response.model_answer) or waiting, "predicted"))
     truth = " or ".join(f"line {n}" for n in task.truth) if task.part.kind == "fault" else ""
     cards.append(("Truth", truth or _shown(task, task.truth), "text"))
+    words = Prose if task.part.kind == "choice" else code_label
     widest = max(len(line) for _, text, _ in cards for line in text.split("\n"))
     if widest <= _SIDE_BY_SIDE_CHARACTERS * 3 // len(cards):
-        layout = row(*(_card(*each, upright=True) for each in cards))
+        layout = row(*(_card(*each, words, upright=True) for each in cards))
         for position in range(len(cards)):
             layout.setStretch(position, 1)
         return layout
-    return column(*(_card(*each, upright=False) for each in cards), spacing=4)
+    return column(*(_card(*each, words, upright=False) for each in cards), spacing=4)
 
 
 def _titled(name: str, right: bool) -> str:
@@ -136,14 +197,16 @@ def _shown(task: Task, answer: Sequence[str]) -> str:
     return "\n".join(", ".join(cells[n : n + width]) for n in range(0, len(cells), width))
 
 
-def _card(title: str, text: str, tone: str, upright: bool) -> QWidget:
+def _card(
+    title: str, text: str, tone: str, words: Callable[[str], QLabel], upright: bool
+) -> QWidget:
     frame = card()
     if tone != "text":
         frame.setObjectName("notice")
         frame.setProperty("tone", tone)
     heading, value = (
         Prose(title, "muted" if tone == "text" else tone, strong=True),
-        code_label(text),
+        words(text),
     )
     frame.setAccessibleName(f"{title}: {text}")
     if tone == "predicted":
@@ -153,7 +216,7 @@ def _card(title: str, text: str, tone: str, upright: bool) -> QWidget:
     if upright:
         frame.setLayout(column(heading, value, None, margins=(8, 6, 6, 7), spacing=2))
     else:
-        heading.setFixedWidth(theme().px(60))
+        heading.setFixedWidth(theme().px(76))
         heading.setAlignment(Qt.AlignmentFlag.AlignTop)
         frame.setLayout(row(heading, value, margins=(8, 5, 6, 5)))
     return frame

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -10,6 +12,7 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QLineEdit,
     QPlainTextEdit,
+    QPushButton,
     QSpinBox,
     QWidget,
 )
@@ -17,7 +20,7 @@ from PySide6.QtWidgets import (
 from scrubjay.assistant.permission import HELP_LEVELS
 from scrubjay.errors import ScrubjayError
 from scrubjay.lessons.anchors import DoesNotFit, bare_code
-from scrubjay.lessons.lesson import END, KIND_TITLES, Anchor, Lesson, Part
+from scrubjay.lessons.lesson import END, KIND_TITLES, Anchor, Asking, Lesson, Part
 from scrubjay.lessons.reading import split_expressions
 from scrubjay.lessons.review import check_syntax
 from scrubjay.lessons.tasks import anchor_at, find_step, line_end, set_task
@@ -29,6 +32,11 @@ from scrubjay_app.gui.widgets.basic import button, card, column, label, row
 from scrubjay_app.gui.widgets.theme import theme
 
 _LEVELS = ("Off", "Explains what happened", "Explains, and gives hints", "Everything, fixes too")
+_ASKING: dict[Asking, str] = {
+    "type": "Types the answer",
+    "choose": "Chooses among the answers that misconceptions give",
+    "judge": "Judges a beginner's answer",
+}
 
 
 class _Form(QDialog):
@@ -40,10 +48,19 @@ class _Form(QDialog):
         self.form.setSpacing(9)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.keeper = buttons.addButton(QDialogButtonBox.StandardButton.Ok)
+        for each in buttons.findChildren(QPushButton):
+            # Otherwise Cancel becomes the default while OK is disabled, and Enter loses the text.
+            each.setAutoDefault(False)
         self.keeper.setDefault(True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.setLayout(column(self.form, buttons, margins=(18, 18, 18, 16), spacing=14))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.keeper.click()
+        else:
+            super().keyPressEvent(event)
 
     def lines(self, name: str, text: str, prompt: str, height: int = 58) -> QPlainTextEdit:
         field = QPlainTextEdit(placeholderText=prompt, tabChangesFocus=True)
@@ -97,12 +114,22 @@ class PartForm(_Form):
         self.to_end.setChecked(part.to_end)
         self.fault = QComboBox()
         self.checks, self.prints = QPlainTextEdit(), QPlainTextEdit()
+        self.hidden, self.options = QPlainTextEdit(), QPlainTextEdit()
+        self.right_option, self.ask = QComboBox(), QComboBox()
+        self.ask.addItems(list(_ASKING.values()))
+        self.ask.setCurrentText(_ASKING[part.ask])
         self.hints, self.explanation = QPlainTextEdit(), QPlainTextEdit()
         self.preview = label("", wrap=True)
         self._add_settings()
-        self.text = self.lines(
-            "Text", part.text, "What the student reads first. Put `code` in backticks.", 86
-        )
+        name = "Question" if part.kind in ("choice", "why") else "Text"
+        prompt = "What the student reads first. Put `code` in backticks."
+        self.text = self.lines(name, part.text, prompt, 72)
+        if part.kind == "choice":
+            self.options = self.lines("Options", "\n".join(part.options), "One on each line", 86)
+            self.form.addRow("Right one", self.right_option)
+            self.options.textChanged.connect(self._list_options)
+            self._list_options()
+            self.right_option.setCurrentIndex(part.right_option)
         if part.kind != "read":
             self.hints = self.lines(
                 "Hints", "\n".join(part.hints), "One on each line, the gentlest first"
@@ -117,7 +144,10 @@ class PartForm(_Form):
             self.to_end.toggled,
             self.fault.currentIndexChanged,
             self.checks.textChanged,
+            self.hidden.textChanged,
             self.prints.textChanged,
+            self.options.textChanged,
+            self.right_option.currentIndexChanged,
             self.text.textChanged,
         ):
             signal.connect(self._check)
@@ -140,7 +170,11 @@ class PartForm(_Form):
             explanation=self.explanation.toPlainText().strip(),
             faults=faults if kind == "fault" else (),
             checks=_lines(self.checks),
+            hidden=_lines(self.hidden),
             prints=_lines(self.prints),
+            options=tuple(" ".join(line.split()) for line in _lines(self.options)),
+            right_option=max(0, self.right_option.currentIndex()),
+            ask=list(_ASKING)[self.ask.currentIndex()],
         )
 
     def _add_settings(self) -> None:
@@ -155,6 +189,8 @@ class PartForm(_Form):
             form.addRow("At", place)
         if part.kind in ("value", "before", "table"):
             form.addRow("Columns" if part.kind == "table" else "Ask for", self.of)
+        if part.kind in ("next-line", "value", "output", "result"):
+            form.addRow("The student", self.ask)
         if part.kind == "table":
             form.addRow("Rows", self.rows)
         elif part.kind == "output":
@@ -166,7 +202,16 @@ class PartForm(_Form):
             self.checks = self.lines(
                 "Checks", "\n".join(part.checks), "One on each line: average([2, 4]) == 3", 76
             )
+            self.hidden = self.lines(
+                "Hidden checks", "\n".join(part.hidden), "The student sees only whether they pass"
+            )
             self.prints = self.lines("Must print", "\n".join(part.prints), "Whole lines of output")
+
+    def _list_options(self) -> None:
+        chosen, options = self.right_option.currentIndex(), _lines(self.options)
+        self.right_option.clear()
+        self.right_option.addItems([option[:70] for option in options])
+        self.right_option.setCurrentIndex(min(max(chosen, 0), len(options) - 1))
 
     def _list_lines(self) -> None:
         known = next(iter(self._part.faults), self._part.at)
@@ -215,13 +260,19 @@ class PartForm(_Form):
             raise DoesNotFit("of", "Name a variable to ask for, and its value is shown here.")
         part, recording = self.part(), self._recording
         if part.kind == "fix":
-            if not part.checks and not part.prints:
+            if not (part.checks or part.hidden or part.prints):
                 raise DoesNotFit(
                     "check", "Give at least one check, or a line that must be printed."
                 )
             for problem in check_syntax(part):
                 raise DoesNotFit("check", problem.message)
             return "The student edits the program until these pass."
+        if part.kind in ("choice", "why") and not part.text:
+            raise DoesNotFit("", "Write the question.")
+        if part.kind == "why":
+            return "The student answers in words, and you read them under Class Results."
+        if part.kind == "choice" and not 2 <= len(set(part.options)) == len(part.options):
+            raise DoesNotFit("option", "Give two or more options, all different.")
         if recording is None:
             return "Record the program to see the answer."
         step = find_step(part.at, self._lesson, recording) if part.at else 0

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QHeaderView,
     QLayout,
+    QPlainTextEdit,
     QScrollArea,
     QTableWidget,
     QTableWidgetItem,
@@ -20,7 +21,14 @@ from PySide6.QtWidgets import (
 from scrubjay.errors import ScrubjayError
 from scrubjay.export.spreadsheet import csv_bytes
 from scrubjay.files import write_whole
-from scrubjay.lessons.class_table import ClassTable, QuestionTally, answer_text, read_class
+from scrubjay.lessons.class_table import (
+    ClassTable,
+    QuestionTally,
+    answer_text,
+    mark_symbol,
+    misconception_of,
+    read_class,
+)
 from scrubjay.lessons.results import Response
 from scrubjay_app.gui.features.lessons.pane import Prose
 from scrubjay_app.gui.widgets.basic import ElidedLabel, button, column, label, row, tip
@@ -47,11 +55,16 @@ class ClassDialog(QDialog):
         self.students.horizontalHeader().setSectionResizeMode(
             QHeaderView.ResizeMode.ResizeToContents
         )
+        self.students.currentCellChanged.connect(self._show_detail)
+        self.detail = QPlainTextEdit(readOnly=True)
+        self.detail.setPlaceholderText("Click a mark to read that student's answer or code.")
+        self.detail.setAccessibleName("The chosen answer")
+        self.detail.setFixedHeight(theme().px(170))
         self.chart = QScrollArea(widgetResizable=True)
         self.chart.setAccessibleName("Questions missed")
         self.note = label("\n".join(notes[:4] + ["…"] * (len(notes) > 4)), "muted", wrap=True)
         sides = row(
-            column(label("Students", "heading"), self.students, spacing=6),
+            column(label("Students", "heading"), self.students, self.detail, spacing=6),
             column(
                 label("Questions missed, and common wrong answers", "heading"),
                 self.chart,
@@ -98,7 +111,10 @@ class ClassDialog(QDialog):
         for down, result in enumerate(table.results):
             responses = table.responses(result)
             right = sum(bool(response and response.right) for response in responses)
-            cells = [QTableWidgetItem(result.student[:40]), QTableWidgetItem(f"{right}/{count}")]
+            cells = [
+                QTableWidgetItem(result.student[:40]),
+                QTableWidgetItem(f"{right}/{table.marked}"),
+            ]
             cells[1].setTextAlignment(Qt.AlignmentFlag.AlignCenter)
             for across, cell in enumerate([*cells, *map(_mark, responses)]):
                 grid.setItem(down, across, cell)
@@ -106,6 +122,13 @@ class ClassDialog(QDialog):
         entries = [_entry(number, tally) for number, tally in enumerate(table.questions, 1)]
         bars.setLayout(column(*entries, None, margins=(0, 4, 8, 0), spacing=18))
         self.chart.setWidget(bars)
+        self.detail.clear()
+
+    def _show_detail(self, down: int, across: int) -> None:
+        responses = self.table.responses(self.table.results[down]) if down >= 0 else []
+        response = responses[across - 2] if 0 <= across - 2 < len(responses) else None
+        self.detail.setFont(theme().code_font() if response and response.code else self.font())
+        self.detail.setPlainText((response.code or _described(response)) if response else "")
 
     def _choose_file(self) -> None:
         suggested = str(self._folder / "class.csv")
@@ -115,17 +138,29 @@ class ClassDialog(QDialog):
 
 
 def _mark(response: Response | None) -> QTableWidgetItem:
-    cell = QTableWidgetItem("·" if response is None else "✓" if response.right else "✗")
+    cell = QTableWidgetItem(mark_symbol(response))
     cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
-    if response:
+    if response and response.marked:
         tone = "good" if response.right else "bad"
         cell.setForeground(theme().color(tone))
         cell.setBackground(theme().tint(tone, 0.1))
-        cell.setToolTip(tip(f"{answer_text(response)}\nHints taken: {response.hints}"))
+    if response:
+        cell.setToolTip(tip(_described(response)))
     return cell
 
 
+def _described(response: Response) -> str:
+    lines = [answer_text(response)]
+    if misconception := misconception_of(response):
+        lines.append(f"That is what would happen if {misconception.supposing}.".replace("`", ""))
+    return "\n".join([*lines, f"Hints taken: {response.hints}"])
+
+
 def _entry(number: int, tally: QuestionTally) -> QWidget:
+    if not tally.marked:
+        return label(
+            f"Q{number}  {tally.question[:300]}\n{tally.answered} answered in words.", wrap=True
+        )
     title = row(
         label(f"Q{number}  {tally.question[:300]}", wrap=True),
         label(f"{tally.missed} of {tally.answered} missed it", "muted"),
@@ -135,6 +170,9 @@ def _entry(number: int, tally: QuestionTally) -> QWidget:
     if tally.missed:
         for text, count in tally.wrong_answers.most_common(3):
             lines.addLayout(_answer(f"{count} student{'s' * (count != 1)}", text, "muted"))
+            if misconception := tally.misconceptions.get(text):
+                words = Prose(f"As if {misconception.supposing}.", "warning")
+                lines.addLayout(row(words, margins=(theme().px(84) + 6, 0, 0, 0)))
         if tally.truth:
             lines.addLayout(_answer("Right", tally.truth, "good"))
     entry = QWidget()

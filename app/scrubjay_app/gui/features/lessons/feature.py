@@ -14,7 +14,7 @@ from scrubjay.lessons.reading import read_lesson
 from scrubjay.lessons.results import RESULT_SUFFIX
 from scrubjay_app.bundled_lessons import bundled_lessons
 from scrubjay_app.gui.features.lessons.drawing_pane import DrawingPane
-from scrubjay_app.gui.features.lessons.pane import LessonPane
+from scrubjay_app.gui.features.lessons.pane import PLAYS_BEGINNER, LessonPane
 from scrubjay_app.gui.features.lessons.presenting import Presenter
 from scrubjay_app.gui.shell.contributions import Action, FileType, Pane, WelcomeEntry
 from scrubjay_app.gui.shell.workbench import Workbench
@@ -159,6 +159,14 @@ class LessonsFeature(QObject):
                 menu="Lesson",
                 keys=("Ctrl+Shift+Q",),
                 enabled=usable,
+            ),
+            Action(
+                "lesson.beginner",
+                "The Model Plays a Beginner",
+                lambda on: self._bench.preferences.set(PLAYS_BEGINNER, on),
+                menu="Lesson",
+                checked=self._bench.preferences.get(PLAYS_BEGINNER, True),
+                tip="It answers questions under one well-known misconception at a time.",
             ),
             Action(
                 "lesson.write",

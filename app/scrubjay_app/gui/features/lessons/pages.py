@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
+    QCheckBox,
     QFileDialog,
     QLabel,
     QLayout,
@@ -21,11 +22,12 @@ from scrubjay.lessons.attempt import Attempt
 from scrubjay.lessons.checks import check_titles
 from scrubjay.lessons.lesson import KIND_TITLES
 from scrubjay.lessons.marking import line_number
+from scrubjay.lessons.misconceptions import MISCONCEPTIONS
 from scrubjay.lessons.reading import read_lesson
-from scrubjay.lessons.results import RESULT_SUFFIX
+from scrubjay.lessons.results import RESULT_SUFFIX, Response
 from scrubjay.lessons.tasks import Task
 from scrubjay_app.bundled_lessons import bundled_lessons
-from scrubjay_app.gui.features.lessons.answers import AnswerBox, code_label, reveal_cards
+from scrubjay_app.gui.features.lessons.answers import AnswerBox, OptionBox, code_label, reveal_cards
 from scrubjay_app.gui.features.lessons.pane import LessonPane, Prose
 from scrubjay_app.gui.widgets.basic import (
     ElidedLabel,
@@ -42,6 +44,11 @@ from scrubjay_app.model_choice import Models
 
 if TYPE_CHECKING:
     from scrubjay_app.gui.features.lessons.student import Student
+
+_OPPONENT = (
+    "The model answers each prediction too. Where it can, it plays a beginner with one common "
+    "misconception, and then says which."
+)
 
 
 class _ArrowsMoveTime(QObject):
@@ -66,7 +73,7 @@ class Pages:
         self._problem = QLabel()
         self._drafts: dict[int, list[str]] = {}
         self._boxed = -1
-        self.box: AnswerBox | None = None
+        self.box: AnswerBox | OptionBox | None = None
 
     @property
     def _attempt(self) -> Attempt:
@@ -87,7 +94,9 @@ class Pages:
         again = [button("Start Again", lambda: student.start(afresh=True))] if answered else []
         body: list[Part] = [
             Prose(lesson.introduction or lesson.summary),
+            *([Prose(_OPPONENT, "muted")] if student.model_plays_beginner else []),
             Prose(f"{facts} {warning}", "muted"),
+            self._view_choice(),
         ]
         self._show(
             self._titled(lesson.title),
@@ -103,10 +112,12 @@ class Pages:
         task = attempt.tasks[attempt.position]
         self._keep_draft()
         body: list[Part] = []
-        if task.part.text and (attempt.is_open or not task.is_question):
+        is_the_question = task.part.text == task.question
+        if task.part.text and not is_the_question and (attempt.is_open or not task.is_question):
             body.append(Prose(task.part.text))
         if task.is_question:
-            body.append(Prose(task.question, strong=True))
+            asked, *claim = task.question.split("\n\n", 1)
+            body += [Prose(asked, strong=True), *map(Prose, claim)]
         if task.part.kind == "fix":
             body.append(self._checks(task))
         if attempt.is_open:
@@ -132,9 +143,7 @@ class Pages:
                 )
             )
         marks = [
-            _with_icon("check", "good", Prose(response.question, "muted"))
-            if response.right
-            else _with_icon("close", "bad", Prose(response.question))
+            _summary_line(response)
             for position in range(len(attempt.tasks))
             if (response := attempt.response_at(position))
         ]
@@ -195,6 +204,14 @@ class Pages:
         if not (task and task.part.kind == "fix" and self._attempt.is_open):
             focus.setFocus()
 
+    def _view_choice(self) -> QWidget:
+        action = self._student.bench.actions["simple-view"]
+        box = QCheckBox("Simple view: larger, with fewer panes")
+        box.setChecked(action.isChecked())
+        box.clicked.connect(action.trigger)
+        action.toggled.connect(box.setChecked)
+        return box
+
     def _head(self, title: str) -> QLayout:
         attempt = self._attempt
         score = attempt.score()
@@ -219,8 +236,9 @@ class Pages:
         self._problem.hide()
         parts: list[Part] = []
         if task.part.kind != "fix":
-            self.box, self._boxed = AnswerBox(task, self._submit), self._attempt.position
-            if task.file and isinstance(field := self.box.fields[0], QLineEdit):
+            box = OptionBox if task.options else AnswerBox
+            self.box, self._boxed = box(task, self._submit), self._attempt.position
+            if task.file and (field := self.box.findChild(QLineEdit)):
                 field.textChanged.connect(
                     lambda text: self._student.mark_choice(int(line_number(text) or 0))
                 )
@@ -231,17 +249,27 @@ class Pages:
     def _revealing(self, task: Task) -> list[Part]:
         attempt = self._attempt
         response, parts = attempt.response, list[Part]()
-        if task.part.kind != "fix":
+        if task.part.kind == "why":
+            parts += [label(text, wrap=True) for text in response.answer]
+            parts.append(Prose("This is not marked here. It goes into your result.", "muted"))
+        elif task.part.kind != "fix":
             parts.append(reveal_cards(task, response, self._student.bench.find(Models) is not None))
-            if remark := attempt.mark().remark:
+            if misconception := MISCONCEPTIONS.get(response.misconception):
+                parts.append(Prose(misconception.diagnosis, "warning"))
+            elif remark := attempt.mark().remark:
                 parts.append(Prose(remark, "muted" if response.right else "warning"))
         elif response.right:
             parts.append(Prose("Every check passes.", "good", strong=True))
         elif task.part.solution:
             parts += [label("One way to do it:", "muted"), code_label(task.part.solution.rstrip())]
+        elif not task.part.explanation:
+            parts.append(Prose("You skipped this one. The lesson holds no solution.", "muted"))
         if task.part.explanation:
             parts.append(Prose(task.part.explanation))
-        if response.model_note:
+        if played := MISCONCEPTIONS.get(response.model_misconception):
+            words = f"The model was playing a beginner who thinks that {played.belief}."
+            parts.append(Prose(words, "predicted"))
+        elif response.model_note:
             note = response.model_note
             words = (
                 f"The model was {note}." if response.model_answer else f"The model passed. {note}"
@@ -282,11 +310,12 @@ class Pages:
         # It keeps its place when used up, or one click too many would land on Show Me.
         hint.setEnabled(len(attempt.hints) < len(task.part.hints))
         helps = [hint] if task.part.hints else []
-        helps.append(button("Show Me", student.give_up, flat=True))
+        has_answer = task.truth or task.part.solution or task.part.explanation
+        helps.append(button("Show Me" if has_answer else "Skip", student.give_up, flat=True))
         if is_fix:
             helps.append(button("Reset", student.restore_program, flat=True))
         check = button(
-            "Checking…" if student.checking else "Check",
+            "Checking…" if student.checking else "Submit" if task.part.kind == "why" else "Check",
             student.check_fix if is_fix else self._submit,
             primary=True,
         )
@@ -345,11 +374,22 @@ class Pages:
         return paths[identities.index(ours) + 1] if ours in identities else None
 
 
+def _summary_line(response: Response) -> QLayout:
+    question = response.question.partition("\n\n")[0]
+    if not response.marked:
+        return _with_icon("edit", "muted", Prose(question, "muted"))
+    if response.right:
+        return _with_icon("check", "good", Prose(question, "muted"))
+    return _with_icon("close", "bad", Prose(question))
+
+
 def _with_icon(icon: str, tone: str, *words: Part) -> QLayout:
     picture, size = QLabel(), theme().px(15)
     picture.setPixmap(theme().icon(icon, tone).pixmap(QSize(size, size)))
     picture.setAccessibleName(
-        {"check": "Passes", "close": "Fails", "bulb": "Hint"}.get(icon, "Not checked")
+        {"check": "Passes", "close": "Fails", "bulb": "Hint", "edit": "In words"}.get(
+            icon, "Not checked"
+        )
     )
     layout = row(column(picture, None, margins=(0, 1, 0, 0)), column(*words, spacing=1))
     layout.setStretch(1, 1)

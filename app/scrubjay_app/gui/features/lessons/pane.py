@@ -10,9 +10,14 @@ from scrubjay_app.gui.shell.docks import Panes
 from scrubjay_app.gui.widgets.basic import Part, column, label
 from scrubjay_app.gui.widgets.theme import theme
 
+PLAYS_BEGINNER = "model plays a beginner"
+"""The name of a preference."""
+
+_MARKUP = re.compile(r"`([^`]+)`|(?<![\w*])\*\*(?=\S)(.+?)(?<=\S)\*\*(?![\w*])")
+
 
 class Prose(QLabel):
-    """A lesson's words. `Backticks` mark code and dashes mark a list; all else stays text."""
+    """A lesson's words. `Backticks` mark code, **stars** bold and dashes a list."""
 
     def __init__(self, text: str, tone: str = "text", strong: bool = False) -> None:
         super().__init__()
@@ -32,10 +37,9 @@ class Prose(QLabel):
         self.setText(f'<div style="{style}">{gap.join(paragraphs)}</div>')
 
     def _paragraph(self, text: str) -> str:
-        code = f"<span style=\"font-family: '{theme().code_font().family()}'\">\\1</span>"
         blocks = []
         for line in text.split("\n"):
-            words = re.sub(r"`([^`]+)`", code, html.escape(line.removeprefix("- "), quote=False))
+            words = _MARKUP.sub(_marked_up, html.escape(line.removeprefix("- "), quote=False))
             if line.startswith("- "):
                 indent = theme().px(11)
                 style = f"margin-left: {indent}px; text-indent: -{indent}px"
@@ -43,6 +47,13 @@ class Prose(QLabel):
             else:
                 blocks.append(f"<div>{words}</div>")
         return "".join(blocks)
+
+
+def _marked_up(found: re.Match[str]) -> str:
+    if found[1]:
+        family = theme().code_font().family()
+        return f"<span style=\"font-family: '{family}'\">{found[1]}</span>"
+    return f"<b>{_MARKUP.sub(_marked_up, found[2])}</b>"
 
 
 class LessonPane(QWidget):
@@ -91,9 +102,7 @@ class LessonPane(QWidget):
             QTimer.singleShot(0, page, self._scroll_to_end)
 
     def show_idle(self) -> None:
-        words = (
-            "No lesson is open. The Lesson menu has ten to start with, and can quiz you on any run."
-        )
+        words = "No lesson is open. The Lesson menu has some, and can quiz you on any run."
         self.show_page(column(), [label(words, "muted", True)], column())
 
     def _scroll_to_end(self) -> None:

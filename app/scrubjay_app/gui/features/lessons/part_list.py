@@ -62,10 +62,10 @@ def _describe(number: int, part: Part, task: Task | None, problem: str) -> _Line
         title += [Span(": ", code=False), Span(_one_line(", ".join(task.truth)), "good")]
     if problem:
         detail = Span(problem, "warning", code=False)
-    elif part.kind == "read":
+    elif part.kind in ("read", "choice", "why"):
         detail = Span(_one_line(part.text), "muted", code=False)
     elif part.kind == "fix":
-        detail = Span("; ".join([*part.checks, *part.prints]), "muted")
+        detail = Span("; ".join([*part.checks, *part.hidden, *part.prints]), "muted")
     else:
         is_code = part.at is not None and part.at.text not in (START, END)
         detail = Span(place_text(part.at), "muted", code=is_code)

@@ -66,8 +66,13 @@ class Presenter(QObject):
         elif not panes.presenting:
             self._window_state = window.windowState()
             window.setWindowState(self._window_state | Qt.WindowState.WindowFullScreen)
+            student = self._student()
+            named = student.named_panes() if student else []
+            state = [id for id in panes.in_front() if id in ("objects", "table")] or ["variables"]
             extra = [id for id in ("lesson", "drawing") if panes.is_shown(id)]
-            panes.present(["variables", "output", *extra])
+            panes.present([*state, "output", *named, *extra])
+            for id in reversed([*extra, *named]):
+                panes.show(id)
 
     def move(self, direction: Direction) -> None:
         """In a lesson: start, reveal, next page. Otherwise: the next line to run."""

@@ -1,5 +1,6 @@
 """Takes a student through a lesson or a quiz, and keeps the rest of the window in step with it."""
 
+import contextlib
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -9,11 +10,14 @@ from PySide6.QtCore import QObject, Signal
 
 from scrubjay import paths
 from scrubjay.assistant.permission import HelpLevel
+from scrubjay.errors import ModelError
 from scrubjay.interpreters import default_python
 from scrubjay.lessons.attempt import Attempt, saved_progress
+from scrubjay.lessons.beginners import Beginners
 from scrubjay.lessons.checks import Verdict, run_checks
 from scrubjay.lessons.guesses import Guess, guess
-from scrubjay.lessons.lesson import END, Anchor, Lesson, ProgramFile
+from scrubjay.lessons.lesson import END, Anchor, Lesson, ProgramFile, disk_name
+from scrubjay.lessons.posing import pose
 from scrubjay.lessons.quiz import STRETCH, make_quiz
 from scrubjay.lessons.running import recorded_names, unpack
 from scrubjay.lessons.tasks import Task, find_step, set_lesson
@@ -21,13 +25,14 @@ from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import RunSettings
 from scrubjay_app.gui.features.assistant.policy import AssistantPolicy
 from scrubjay_app.gui.features.lessons.pages import Pages
-from scrubjay_app.gui.features.lessons.pane import LessonPane
+from scrubjay_app.gui.features.lessons.pane import PLAYS_BEGINNER, LessonPane
 from scrubjay_app.gui.shell.contributions import LineMark, LineTarget
 from scrubjay_app.gui.shell.jobs import Job
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.model_choice import Models
 
 _KEY = "lesson"
+_LONGEST_CODE = 100_000
 
 
 def lesson_folder(lesson: Lesson) -> Path:
@@ -57,6 +62,7 @@ class Student(QObject):
         self._recording: Recording | None = None
         self._settings: RunSettings | None = None
         self._guessing: set[int] = set()
+        self._beginners: Beginners | None = None
         self._open = True
         self._steering = False
         bench.line_clicked.connect(self._line_clicked)
@@ -65,6 +71,10 @@ class Student(QObject):
     @property
     def is_quiz(self) -> bool:
         return not self.lesson.files
+
+    @property
+    def model_plays_beginner(self) -> bool:
+        return self.bench.preferences.get(PLAYS_BEGINNER, True)
 
     @property
     def progress(self) -> tuple[int, int] | None:
@@ -105,13 +115,12 @@ class Student(QObject):
             self.close()
 
         start = step if STRETCH < step < len(run) - 100 else 0
-        self.bench.jobs.start(
-            lambda job: make_quiz(run, 6, random.randrange(10**6), start, monitor=job.monitor()),
-            begin,
-            title="Making a quiz",
-            key=_KEY,
-            failed=refuse,
-        )
+
+        def work(job: Job) -> list[Task]:
+            seed, beginners = random.randrange(10**6), self._beginners_for(run)
+            return make_quiz(run, 6, seed, start, beginners=beginners, monitor=job.monitor())
+
+        self.bench.jobs.start(work, begin, title="Making a quiz", key=_KEY, failed=refuse)
 
     def go(self, by: int) -> None:
         if self.attempt:
@@ -133,6 +142,7 @@ class Student(QObject):
     def take_hint(self) -> None:
         if self.attempt:
             self.attempt.take_hint()
+            self._show_named_panes()
             self.pages.task(to_end=True)
 
     def check_fix(self) -> None:
@@ -140,12 +150,12 @@ class Student(QObject):
         if not (attempt and attempt.task and recording) or not self.bench.documents.save_all():
             return
         part, position, work = attempt.task.part, attempt.position, self._work_copy()
-        python = recording.settings.python or default_python()
+        python, code = recording.settings.python or default_python(), self._edited_code()
 
         def arrive(verdicts: list[Verdict]) -> None:
             if attempt.position == position:
                 self.verdicts = verdicts
-                attempt.take_verdicts(verdicts)
+                attempt.take_verdicts(verdicts, code)
                 self._record_work(work)
 
         def finish() -> None:
@@ -166,7 +176,7 @@ class Student(QObject):
     def restore_program(self) -> None:
         """As an edit, so that it can be undone."""
         for file in self.lesson.files:
-            self.bench.documents.open(self._folder / "work" / file.name).replace_text(file.text)
+            self.bench.documents.open(self._work_file(file.name)).replace_text(file.text)
 
     def mark_choice(self, line: int) -> None:
         task = self.attempt and self.attempt.task
@@ -206,11 +216,33 @@ class Student(QObject):
             count, first = len(problems), problems[0]
             words = f"{count} of this lesson's parts no longer fit its program, and are left out."
             self.bench.notify(f"{words} Line {first.line}: {first.message}", "warning", key=_KEY)
-        self._recording = recording
-        self.attempt = Attempt(
-            self.lesson, list(filter(None, tasks)), self._folder / "progress.json"
-        )
-        self._present()
+        fitting = list(filter(None, tasks))
+
+        def begin(posed: list[Task]) -> None:
+            self._recording = recording
+            self.attempt = Attempt(self.lesson, posed, self._folder / "progress.json")
+            self._present()
+
+        def work(job: Job) -> list[Task]:
+            beginners = self._beginners_for(recording)
+            return [
+                pose(task, beginners.beliefs(task.without_answer(), job.cancelled))
+                if beginners and task.part.ask != "type"
+                else task
+                for task in fitting
+            ]
+
+        if all(task.part.ask == "type" for task in fitting):
+            begin(fitting)
+        else:
+            self.bench.jobs.start(work, begin, title="Setting the questions", key=_KEY)
+
+    def _beginners_for(self, recording: Recording) -> Beginners | None:
+        """None without a model. Call it from a job: the model may have to be loaded."""
+        if self._beginners is None and (models := self.bench.find(Models)):
+            with contextlib.suppress(ModelError):
+                self._beginners = Beginners(recording, models.operation_model())
+        return self._beginners
 
     def _present(self) -> None:
         attempt, recording = self.attempt, self._recording
@@ -230,7 +262,8 @@ class Student(QObject):
             self.pages.summary()
             return
         self.pages.task()
-        if task.is_prediction:
+        self._show_named_panes()
+        if task.is_contested:
             self._ask_model(attempt, attempt.position, recording)
 
     def _show_view(self, attempt: Attempt, recording: Recording) -> None:
@@ -252,21 +285,56 @@ class Student(QObject):
 
     def _ask_model(self, attempt: Attempt, position: int, recording: Recording) -> None:
         models, response = self.bench.find(Models), attempt.response_at(position)
-        if not models or not response or response.model_asked or position in self._guessing:
+        if not models or not response or position in self._guessing:
             return
-        # The model gets the question without its answer.
-        question = replace(attempt.tasks[position], truth=(), reveal=0)
+        if response.model_asked and response.done:
+            return
+        question, plays_beginner = (
+            attempt.tasks[position].without_answer(),
+            self.model_plays_beginner,
+        )
 
-        def work(job: Job) -> Guess:
-            return guess(question, recording, models.operation_model(), job.cancelled)
+        def work(job: Job) -> tuple[Guess, list[Guess]]:
+            beginners = self._beginners_for(recording)
+            wrong = beginners.wrong_answers(question, job.cancelled) if beginners else []
+            if wrong and plays_beginner:
+                return wrong[0], wrong
+            return guess(question, recording, models.operation_model(), job.cancelled), wrong
 
-        def arrive(found: Guess) -> None:
+        def arrive(found: tuple[Guess, list[Guess]]) -> None:
             if self._open and attempt is self.attempt:
-                attempt.take_guess(position, found)
+                attempt.take_guess(position, *found)
                 self.pages.model_answered(position)
 
         self._guessing.add(position)
-        self.bench.jobs.start(work, arrive, failed=lambda reason: arrive(Guess((), reason)))
+        self.bench.jobs.start(work, arrive, failed=lambda reason: arrive((Guess((), reason), [])))
+
+    def named_panes(self) -> list[str]:
+        """Those that the present page speaks of."""
+        attempt = self.attempt
+        if attempt is None or attempt.task is None:
+            return []
+        part = attempt.task.part
+        words = [part.text, *attempt.hints] if attempt.is_open else [part.explanation, part.text]
+        return self.bench.panes.named_in(" ".join(words))
+
+    def _show_named_panes(self) -> None:
+        # Of two that share a place, the first named ends up in front.
+        for id in reversed(self.named_panes()):
+            self.bench.panes.show(id)
+        self.bench.panes.show("lesson")
+
+    def _work_file(self, name: str) -> Path:
+        return self._folder / "work" / disk_name(name)
+
+    def _edited_code(self) -> str:
+        """The first file, and any other that the student changed, each under its name."""
+        first, *others = self.lesson.files
+        texts = {
+            f.name: self.bench.documents.text(self._work_file(f.name)) for f in (first, *others)
+        }
+        changed = [f"\n# {f.name}\n{texts[f.name]}" for f in others if texts[f.name] != f.text]
+        return "".join([texts[first.name], *changed])[:_LONGEST_CODE]
 
     def _work_copy(self) -> RunSettings:
         """The student's own copy. It starts with any edits that they made on an earlier page."""
@@ -300,7 +368,7 @@ class Student(QObject):
         names = {path: name for name, path in recorded_names(self._recording).items()}
         for task in reversed(self.attempt.tasks[: self.attempt.position]):
             if task.part.kind == "fault" and task.file in names:
-                return str(self._folder / "work" / names[task.file]), int(task.truth[0])
+                return str(self._work_file(names[task.file])), int(task.truth[0])
         return str(work.script), 1
 
     def _steer(self, move: Callable[[], object]) -> None:

@@ -1,9 +1,10 @@
 """The Objects pane."""
 
+import math
 from functools import cache
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from scrubjay.navigation.places import Place
@@ -19,28 +20,35 @@ from scrubjay_app.gui.widgets.basic import ElidedLabel, button, column, pop_up, 
 from scrubjay_app.gui.widgets.theme import theme
 
 _LOOK_AHEAD = 30
+_SMALLEST_SCALE = 0.7
+"""Below this the words could not be read, so the pane scrolls instead."""
 
 
 class Canvas(QWidget):
     def __init__(self, inquiry: Inquiry) -> None:
         super().__init__()
         self.placed: dict[Key, Placed] = {}
+        self.scale = 1.0
         self._inquiry = inquiry
         self._picked: Key | None = None
         self.setMouseTracking(True)
         self.setAccessibleName("Diagram of frames and objects. Variables has the same as a tree.")
 
-    def show_boxes(self, placed: dict[Key, Placed]) -> None:
+    def show_boxes(self, placed: dict[Key, Placed], room: QSize) -> None:
+        """Shrunk to fit the room, in steps, so that it does not shiver as the program runs."""
         self.placed = placed
         right = max((each.area.right() for each in placed.values()), default=0)
         bottom = max((each.area.bottom() for each in placed.values()), default=0)
-        self.setMinimumSize(theme().px(right + 24), theme().px(bottom + 16))
+        width, height = right + 14, bottom + 8
+        fitting = math.floor(min(room.width() / width, room.height() / height) * 20) / 20
+        self.scale = min(theme().zoom, max(fitting, _SMALLEST_SCALE))
+        self.setMinimumSize(int(width * self.scale), int(height * self.scale))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.scale(theme().zoom, theme().zoom)
+            painter.scale(self.scale, self.scale)
             seen = painter.transform().inverted()[0].mapRect(QRectF(event.rect()))
             Drawing(painter).paint(self.placed, seen.adjusted(-40, -40, 40, 40), self._picked)
 
@@ -61,7 +69,7 @@ class Canvas(QWidget):
             pop_up(self, event.globalPos(), self._inquiry.value_menu(place))
 
     def _at(self, position: QPointF) -> tuple[Key | None, Place | None]:
-        point = position / theme().zoom
+        point = position / self.scale
         for key, each in self.placed.items():
             if each.area.contains(point):
                 slots = zip(each.box.slots, each.cells, strict=True)
@@ -78,7 +86,7 @@ class ObjectsPane(FollowingPane):
         self._note = ElidedLabel(role="muted")
         self._tidy = button("Tidy", self._rearrange, flat=True)
         self._tidy.setToolTip("Boxes hold still while you step. This lays them out afresh.")
-        scroller = QScrollArea(widgetResizable=True)
+        scroller = self._scroller = QScrollArea(widgetResizable=True)
         scroller.setAccessibleName("Objects")
         scroller.setWidget(self.canvas)
         scroller.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -90,9 +98,10 @@ class ObjectsPane(FollowingPane):
     def refresh(self) -> None:
         state, frame, shape = self.playhead.state, self.playhead.frame, self._overview.shape
         self._tidy.setEnabled(state is not None)
+        room = self._scroller.maximumViewportSize()
         if state is None or frame is None:
-            self.canvas.show_boxes({})
-            self._note.setText("Record a run to see its objects.")
+            self.canvas.show_boxes({}, room)
+            self._note.setText("Run the program to see its objects.")
             return
         step = shape.neighbour(state.frame, BACKWARD) if shape else None
         before = (
@@ -107,10 +116,13 @@ class ObjectsPane(FollowingPane):
             later = state.recording.state(min(state.step.index + _LOOK_AHEAD, self.playhead.last))
             return Boxes(later, later.frame, None).all
 
-        self.canvas.show_boxes(self._placement.place(boxes.all, soon))
+        self.canvas.show_boxes(self._placement.place(boxes.all, soon), room)
         notes = [f"The nearest {MOST_OBJECTS} objects."] if boxes.is_full else []
         notes += [f"{boxes.frames_left_out:,} calls are left out."] if boxes.frames_left_out else []
         self._note.setText(" ".join(notes))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.canvas.show_boxes(self.canvas.placed, self._scroller.maximumViewportSize())
 
     def _rearrange(self) -> None:
         self._placement.forget()

@@ -53,6 +53,12 @@ class Annotations(QObject):
                 notes = {line: [remark] for line, remark in found.items() if remark.text}
                 overlay.current = max(1, frame.line)
                 failing = state.step.event == "exception" or state.step.detail == "unwind"
+                if (
+                    failing
+                    and self._bench.panes.simple
+                    and _ends_the_run(recording, state.step.index)
+                ):
+                    notes.pop(frame.line, None)  # The notice above the source has said it.
                 is_caller = frame.number != state.frame.number
                 overlay.current_tone = "muted" if is_caller else "bad" if failing else "accent"
                 overlay.pagers = self._pagers(recording, frame)
@@ -145,6 +151,11 @@ class Annotations(QObject):
     def _forget(self) -> None:
         self._never_ran, self._loops, self._loops_known_at = {}, [], None
         self._bench.jobs.cancel("read loops")
+
+
+def _ends_the_run(recording: Recording, step: int) -> bool:
+    failure = recording.ending.failure
+    return failure is not None and failure.step is not None and step >= failure.step
 
 
 @lru_cache(maxsize=1024)

@@ -60,6 +60,7 @@ class SourcePane(FollowingPane):
         bench.line_wanted.connect(self._go_to)
         bench.runs.changed.connect(self._show_status)
         bench.documents.changed.connect(self._show_status)
+        bench.panes.simple_changed.connect(self._follow_afresh)
         for signal in (self._annotations.changed, marks.changed, bench.line_marks_changed):
             signal.connect(self._annotate)
         self.view.textChanged.connect(self._text_changed)
@@ -124,10 +125,16 @@ class SourcePane(FollowingPane):
             self._followed = place
             if not self._stay_in_editor:
                 self._chosen_line = 0
-                self._show_recorded(frame.code.file)
+                self._show_running(frame.code.file)
                 self.view.reveal(frame.line)
         self._stay_in_editor = False
         self._annotate()
+
+    def _follow_afresh(self) -> None:
+        if not self.is_out_of_date():
+            self._followed = ()
+            self.refresh()
+        self._show_status()
 
     def sizeHint(self) -> QSize:
         return QSize(600, 400)
@@ -144,7 +151,8 @@ class SourcePane(FollowingPane):
             and self.playhead.horizon is None
             and self.bench.actions["record-on-save"].isChecked()
         )
-        if not self._stay_in_editor:
+        keeps_cursor = self.editing and self._always_edits() and self._ran(self.file) is not None
+        if not (self._stay_in_editor or keeps_cursor):
             self.file, self._edited = "", None
             self.view.show_document(self._blank, editable=False)
         for text in self._recorded.values():
@@ -171,6 +179,30 @@ class SourcePane(FollowingPane):
         self.view.reveal(max(line, 1))
         self._show_status()
         self._annotate()
+
+    def _show_running(self, file: str) -> None:
+        """In the simple view the source can always be typed in, for as long as it is what ran."""
+        if not (self._always_edits() and self._is_unchanged(file)):
+            self._show_recorded(file)
+        elif file != self.file or not self.editing:
+            self.file, self._edited = file, self.bench.documents.open(Path(file))
+            self.view.show_document(self._edited, editable=True)
+            self._show_status()
+
+    def _always_edits(self) -> bool:
+        """Not in a lesson, where a click on a line is an answer."""
+        panes = self.bench.panes
+        return panes.simple and self.bench.runs.trusted and not panes.is_shown("lesson")
+
+    def _is_unchanged(self, file: str) -> bool:
+        try:
+            return is_local_file(file) and self.bench.documents.text(Path(file)) == self._ran(file)
+        except ScrubjayError:
+            return False
+
+    def is_out_of_date(self) -> bool:
+        """Whether the user has edited the file on screen since it ran."""
+        return self.editing and not self._is_as_it_ran()
 
     def _show_recorded(self, file: str) -> None:
         if file == self.file and not self.editing:
@@ -211,7 +243,8 @@ class SourcePane(FollowingPane):
         self._picker.setIcon(theme().icon("chevron-down", "muted") if several else QIcon())
         self._picker.setIconSize(QSize(theme().px(12), theme().px(12)))
         self._edit.setText("Done" if self.editing else "Edit")
-        self._edit.setVisible(self.can_edit() and bool(self.file))
+        is_always = self.editing and self._always_edits()
+        self._edit.setVisible(self.can_edit() and bool(self.file) and not is_always)
         self._status.setText(self._status_text())
         self.mode_changed.emit()
 
@@ -220,14 +253,10 @@ class SourcePane(FollowingPane):
             if self._edited.isModified():
                 return "Unsaved"
             if self.playhead.recording is None and not self.bench.runs.running:
+                if self.bench.panes.simple:
+                    return ""
                 advice = "" if self.bench.runs.offered_by_pane else " Press Record to run it."
                 return f"Not recorded yet.{advice}"
             return ""
-        ran = self._ran(self.file)
-        if ran is None:
-            return ""
-        try:
-            same = is_local_file(self.file) and self.bench.documents.text(Path(self.file)) == ran
-        except ScrubjayError:
-            same = False
+        same = self._ran(self.file) is None or self._is_unchanged(self.file)
         return "" if same else "As it ran. The file has changed since."

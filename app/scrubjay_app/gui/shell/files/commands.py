@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QFileDialog
 from scrubjay.errors import ScrubjayError
 from scrubjay_app.gui.panes.source.pane import SourcePane
 from scrubjay_app.gui.shell.contributions import Action
+from scrubjay_app.gui.shell.files.opening import is_untitled
 from scrubjay_app.gui.shell.running.stored_settings import store_settings
 from scrubjay_app.gui.shell.welcome import examples
 from scrubjay_app.gui.shell.workbench import Workbench
@@ -26,6 +27,7 @@ class FileCommands(QObject):
         self._source = source
         for action in (*self._file_actions(), *self._run_actions()):
             bench.actions.add(action)
+        source.mode_changed.connect(bench.actions.refresh)
         self._recent = bench.actions.menu("File/Open Recent", "open")
         self._recent.aboutToShow.connect(self._list_recent)
         for entry in examples(bench):
@@ -58,7 +60,14 @@ class FileCommands(QObject):
             return bench.playhead.recording is not None and bench.playhead.horizon is None
 
         return [
-            Action("new", "New Script…", self._new, menu="File", keys=("Ctrl+N",), group="open"),
+            Action(
+                "new",
+                "New Script",
+                bench.files.open_new,
+                menu="File",
+                keys=("Ctrl+N",),
+                group="open",
+            ),
             Action(
                 "open",
                 "Open…",
@@ -72,11 +81,11 @@ class FileCommands(QObject):
             Action(
                 "save",
                 "Save",
-                bench.documents.save_all,
+                self._save,
                 menu="File",
                 keys=("Ctrl+S",),
                 group="save",
-                enabled=lambda: bool(bench.documents.unsaved()),
+                enabled=lambda: bool(bench.documents.unsaved()) or self._is_untitled(),
             ),
             Action(
                 "save-as",
@@ -170,7 +179,7 @@ class FileCommands(QObject):
         ]
 
     def _folder(self) -> Path:
-        recent = self._bench.files.recent
+        recent = [path for path in self._bench.files.recent if not is_untitled(path)]
         return recent[0].parent if recent else Path.cwd()
 
     def _list_recent(self) -> None:
@@ -205,17 +214,21 @@ class FileCommands(QObject):
         except ScrubjayError as error:
             self._bench.notify(str(error), "bad")
 
-    def _new(self) -> None:
-        def create(path: Path) -> None:
-            path.touch()
-            self._bench.open(path)
+    def _is_untitled(self) -> bool:
+        return bool(self._source.file) and is_untitled(Path(self._source.file))
 
-        self._ask_for_path("New Script", self._folder() / "script.py", create)
+    def _save(self) -> None:
+        if self._is_untitled():
+            self._save_as()
+        else:
+            self._bench.documents.save_all()
 
     def _save_as(self) -> None:
         def save(path: Path) -> None:
-            self._bench.documents.save_copy(Path(self._source.file), path)
-            self._bench.open(path)
+            old = Path(self._source.file)
+            self._bench.documents.save_copy(old, path)
+            if self._bench.open(path) and is_untitled(old) and not is_untitled(path):
+                old.unlink(missing_ok=True)
 
         self._ask_for_path("Save As", self._folder() / os.path.basename(self._source.file), save)
 

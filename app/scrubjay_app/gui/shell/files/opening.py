@@ -101,6 +101,21 @@ class Files(QObject):
             copy.write_bytes(original)
         self.open_or_say_why(copy)
 
+    def open_new(self) -> None:
+        """An empty script, at once. It stays in our own folder until it is given a name."""
+        try:
+            folder = _untitled_folder()
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError:
+            folder = self._runs.new_path().parent
+        for number in itertools.count(1):
+            path = folder / ("untitled.py" if number == 1 else f"untitled_{number}.py")
+            is_edited = path.resolve() in self._documents.unsaved()
+            if not is_edited and not (path.exists() and path.stat().st_size):
+                break
+        path.touch()
+        self.open_or_say_why(path)
+
     def close(self) -> None:
         self._switch(None, None)
 
@@ -135,6 +150,14 @@ class Files(QObject):
         self._notices.dismiss("run")
         self._runs.choose(settings, trusted=recording is None)
         self._playhead.load(recording, first_look(recording) if recording else 0)
+
+
+def is_untitled(path: Path) -> bool:
+    return path.resolve().parent == _untitled_folder().resolve()
+
+
+def _untitled_folder() -> Path:
+    return paths.data_folder() / "untitled"
 
 
 def _examples_folder() -> Path:

@@ -152,7 +152,9 @@ class Overview(QObject):
     @property
     def shape(self) -> Shape | None:
         """None until a long recording has been read."""
-        return self._shape
+        # A pane may ask before this has heard of a new recording.
+        is_current = self._shape and self._shape.recording is self._bench.playhead.recording
+        return self._shape if is_current else None
 
     def _read(self) -> None:
         self._shape = None

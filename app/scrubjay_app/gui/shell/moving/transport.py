@@ -89,7 +89,8 @@ class Transport(QObject):
         )
 
     def _continue(self, direction: Direction) -> None:
-        if self._playhead.recording is None:
+        is_run = direction == FORWARD and self._bench.panes.simple
+        if self._playhead.recording is None or (is_run and not self._marks.findings.active):
             self._bench.runs.record()
         else:
             self.run_to(self._marks.findings.active, direction, or_end=True)

@@ -4,6 +4,7 @@ import os
 
 from PySide6.QtCore import QObject
 
+from scrubjay.navigation.loops import Loop, loop_at
 from scrubjay.recording.ending import Ending
 from scrubjay.recording.recording import Recording
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry
@@ -12,6 +13,7 @@ from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import Choice
 
 _KEY = "ending"
+_MANY_TURNS = 1000
 
 
 class Endings(QObject):
@@ -20,9 +22,11 @@ class Endings(QObject):
         self._bench = bench
         self._inquiry = inquiry
         bench.playhead.horizon_changed.connect(self._tell)
+        bench.panes.simple_changed.connect(self._tell)
         bench.runs.changed.connect(self._withdraw_if_running)
 
     def _withdraw(self) -> None:
+        self._bench.jobs.cancel(_KEY)
         self._bench.dismiss(_KEY)
         self._bench.mark_lines(_KEY, [])
 
@@ -46,6 +50,23 @@ class Endings(QObject):
             self._bench.notify(text, "bad", self._choices(ending), _KEY)
         else:
             self._bench.notify(ending.reason, "warning", self._choices(ending), _KEY)
+            if len(recording) and ending.outcome in ("stopped", "limit"):
+                self._name_the_loop(recording)
+
+    def _name_the_loop(self, recording: Recording) -> None:
+        def tell(loop: Loop | None) -> None:
+            if loop and len(loop.starts) >= _MANY_TURNS:
+                text = (
+                    f"{recording.ending.reason} The loop at line {loop.line} had gone round "
+                    f"{len(loop.starts):,} times. Step back to see what should have ended it."
+                )
+                self._bench.notify(text, "warning", self._choices(recording.ending), _KEY)
+
+        self._bench.jobs.start(
+            lambda job: loop_at(recording, len(recording) - 1, monitor=job.monitor()),
+            tell,
+            key=_KEY,
+        )
 
     def _choices(self, ending: Ending) -> list[Choice]:
         if ending.outcome == "limit":
@@ -69,4 +90,5 @@ class Endings(QObject):
         elif file in recording.sources:
             self._bench.show_line(file, line)
         if failure and line:
-            self._bench.mark_lines(_KEY, [LineMark(file, line, failure.type_name, "bad")])
+            words = "" if self._bench.panes.simple else failure.type_name
+            self._bench.mark_lines(_KEY, [LineMark(file, line, words, "bad")])
