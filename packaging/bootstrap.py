@@ -69,7 +69,7 @@ def check_compiler() -> None:
 
 def cmake_arguments(*options: str) -> str:
     """For compiling llama-cpp-python. The user's own come last, and so win."""
-    include = (ROOT / "packaging" / "llama-only.cmake").as_posix()
+    include = (ROOT / "models" / "scrubjay_models" / "llama-only.cmake").as_posix()
     ours = [f'"-DCMAKE_PROJECT_INCLUDE={include}"', *options]
     return " ".join([*ours, os.environ.get("CMAKE_ARGS", "")])
 

@@ -81,7 +81,7 @@ class Models:
 
     def _find_default_chat(self) -> Path | None:
         # Reading every header takes a moment, and the window asks often.
-        if (folders := self.store.fingerprint()) != self._folders_seen:
+        if (folders := (self.store.fingerprint(), llama_installed())) != self._folders_seen:
             model = self.store.default_chat_model() if llama_installed() else None
             self._default_chat, self._folders_seen = model.path if model else None, folders
         return self._default_chat

@@ -32,7 +32,7 @@ def download_model(
 ) -> StoredModel:
     """`source` is a catalog name, OWNER/REPOSITORY, or OWNER/REPOSITORY/FILE.gguf."""
     entry = CATALOG.get(source.lower())
-    repository, file = (entry.repository, entry.file) if entry else _split_source(source)
+    repository, file = split_source(source)
     name = name or name_for_download(source)
     if entry and name == entry.name and not quantization:
         # A set-up script may ask every time that it runs.
@@ -143,7 +143,6 @@ def fine_tune_model(
 ) -> tuple[StoredModel, Outcome]:
     """`base` is a folder of safetensors, a catalog name or OWNER/REPOSITORY."""
     conversations = read_conversations(trajectories)
-    _check_quantization(quantization)
     try:
         from scrubjay_models.finetuning.tuning import fine_tune
     except ImportError as error:
@@ -151,6 +150,7 @@ def fine_tune_model(
             f"Fine-tuning needs PyTorch and Transformers ({error}). "
             'In a clone of Scrubjay, `pip install ".[finetune]"` adds them.'
         ) from None
+    _check_quantization(quantization)
     with _workshop(store, name, resumable=True) as workshop:
         folder = Path(base).expanduser()
         if not folder.is_dir():
@@ -164,11 +164,14 @@ def fine_tune_model(
 
 
 def _checkpoint_source(base: str) -> str:
-    entry = CATALOG.get(base.lower())
-    return entry.repository.removesuffix("-GGUF") if entry else _split_source(base)[0]
+    repository = split_source(base)[0]
+    return repository.removesuffix("-GGUF") if base.lower() in CATALOG else repository
 
 
-def _split_source(source: str) -> tuple[str, str | None]:
+def split_source(source: str) -> tuple[str, str | None]:
+    """The repository, and the GGUF file in it if one is named."""
+    if entry := CATALOG.get(source.lower()):
+        return entry.repository, entry.file
     address = source.strip().partition("?")[0].rpartition("huggingface.co/")[2]
     parts = address.strip("/").split("/")
     if parts[2:4] in (["blob", "main"], ["resolve", "main"], ["tree", "main"]):

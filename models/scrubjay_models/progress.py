@@ -9,6 +9,8 @@ def size_text(size: int) -> str:
 
 def describe(stage: str, done: int, total: int) -> str:
     """Large totals are bytes; small ones count tensors or steps, and are given as a share."""
+    if not total:
+        return f"{stage}…"
     if total >= 100_000:
         return f"{stage}: {size_text(done)} of {size_text(total)}"
-    return f"{stage}: {done / max(total, 1):.0%}"
+    return f"{stage}: {done / total:.0%}"

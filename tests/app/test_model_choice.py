@@ -26,7 +26,7 @@ def test_without_llama_cpp_predictions_work_and_chat_says_why_not(models, monkey
     assert isinstance(answer, Answer)
     assert (models.status(), models.devices()) == ("Predictions: NumPy on the CPU", ["the CPU"])
     assert models.language_model() is None
-    assert "pip install llama-cpp-python" in models.why_no_language_model()
+    assert "`llama` extra" in models.why_no_language_model()
     with pytest.raises(ModelError, match=r"needs llama\.cpp"):
         models.language_model("tiny")
 

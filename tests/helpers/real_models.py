@@ -27,7 +27,7 @@ FOLDER = Path(
 )
 
 
-def _unmet(reason):
+def unmet(reason):
     if os.environ.get("SCRUBJAY_TEST_EVERYTHING"):
         pytest.fail(reason, pytrace=False)
     pytest.skip(reason)
@@ -35,7 +35,7 @@ def _unmet(reason):
 
 def require(module):
     if importlib.util.find_spec(module) is None:
-        _unmet(f"{module} is not installed; `python3 packaging/bootstrap.py test` installs it")
+        unmet(f"{module} is not installed; `python3 packaging/bootstrap.py test` installs it")
 
 
 def smollm_checkpoint():
@@ -47,7 +47,7 @@ def smollm_checkpoint():
             try:
                 download_checkpoint(CATALOG[NAME].repository, unfinished)
             except ModelError as error:
-                _unmet(str(error))
+                unmet(str(error))
             shutil.move(unfinished, folder)
     return folder
 

@@ -1,6 +1,7 @@
 """`scrubjay models`: list, download, convert, quantize, add and remove models."""
 
 import argparse
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from scrubjay.errors import ModelError
 from scrubjay_app.cli import model_tuning as tuning
 from scrubjay_app.cli.printing import add_json_flag, print_json, print_text
 from scrubjay_app.cli.progress_line import progress_line
-from scrubjay_models import installing
+from scrubjay_models import installing, llama_setup
 from scrubjay_models.catalog import RECOMMENDED
 from scrubjay_models.listing import Listed, list_models
 from scrubjay_models.progress import size_text
@@ -47,6 +48,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         default=RECOMMENDED.name,
         help="a catalog name, OWNER/REPOSITORY or OWNER/REPOSITORY/FILE.gguf (default %(default)s)",
+    )
+    download.add_argument(
+        "--llama",
+        action=argparse.BooleanOptionalAction,
+        help="if llama.cpp is missing: install it too without asking, or only download",
     )
     add = action("add", _add, "copy in a file that you already have")
     add.add_argument("file", type=_path, help="a .gguf file")
@@ -131,8 +137,30 @@ def _report_installed(store: ModelStore, arguments: argparse.Namespace, name: st
     _report(arguments, text, **_fields(row))
 
 
+def _agree_to_llama(store: ModelStore, arguments: argparse.Namespace) -> None:
+    """Say what the first chat model takes. Returns only if that is to be had, and wanted."""
+    needs = llama_setup.needs_of(store, arguments.source)
+    print(f"To run {arguments.source}, Scrubjay needs:", *needs, sep="\n  ", file=sys.stderr)
+    only_file = "`--no-llama` fetches just the model, for use elsewhere."
+    if not all(need.met for need in needs):
+        raise ModelError(f"Something is missing, so nothing was downloaded. {only_file}")
+    if arguments.llama:
+        return
+    if sys.stdin and sys.stdin.isatty():
+        print("Go on? [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() in ("y", "yes"):
+            return
+    raise ModelError(f"Nothing was downloaded. Add `--llama` to agree to all that. {only_file}")
+
+
 def _download(store: ModelStore, arguments: argparse.Namespace) -> None:
+    adds_llama = arguments.llama is not False and not llama_installed()
+    if adds_llama:
+        installing.split_source(arguments.source)  # A mistyped name is not worth ten minutes.
+        _agree_to_llama(store, arguments)
     with progress_line() as monitor:
+        if adds_llama:
+            llama_setup.install_llama(monitor)
         model = installing.download_model(
             store, arguments.source, arguments.name, arguments.quantization, monitor
         )

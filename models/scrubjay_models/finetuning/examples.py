@@ -4,11 +4,14 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scrubjay.errors import ModelError
 from scrubjay.files import decode_text
 from scrubjay.language_model import Message
-from scrubjay_models.chat_format import ChatFormat
+
+if TYPE_CHECKING:  # It needs Jinja2, which only comes with an extra.
+    from scrubjay_models.chat_format import ChatFormat
 
 FORMAT = 1
 
@@ -57,7 +60,7 @@ def _conversation(line: str, place: str) -> list[Message]:
 
 
 def examples_of(
-    messages: Sequence[Message], chat: ChatFormat, end_token: int, max_tokens: int
+    messages: Sequence[Message], chat: "ChatFormat", end_token: int, max_tokens: int
 ) -> Iterator[Example]:
     """As many whole turns as fit. Usually one example, since each prompt extends the last."""
     example = Example()

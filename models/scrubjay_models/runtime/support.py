@@ -12,8 +12,8 @@ UNQUANTIZED = "16-bit"
 QUANTIZATIONS = ("Q4_0", "Q4_K_M", "Q5_K_M", "Q6_K", "Q8_0", UNQUANTIZED)
 
 LLAMA_REMEDY = (
-    "Install it with `pip install llama-cpp-python` in Scrubjay's environment, or in a clone with "
-    "`python3 packaging/bootstrap.py run --llama`. It needs a C++ compiler."
+    "Assistant ▸ Models, or `scrubjay models download`, says what it takes and installs it. "
+    "It is Scrubjay's `llama` extra, and needs a C++ compiler."
 )
 
 

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from typing import IO, Any
 
 from scrubjay.errors import Cancelled, ModelError
-from scrubjay_models.runtime.support import LLAMA_REMEDY
 
 
 def _take_pipes() -> tuple[IO[bytes], IO[bytes]]:
@@ -49,7 +48,10 @@ class _Worker:
         try:
             from scrubjay_models.runtime.services import Services
         except (ImportError, OSError, RuntimeError, AttributeError) as error:
-            message = f"llama.cpp cannot be loaded ({error}). {LLAMA_REMEDY}"
+            message = (
+                f"llama.cpp cannot be loaded ({error}). In Scrubjay's environment, "
+                "`pip install --force-reinstall llama-cpp-python` builds it afresh."
+            )
 
             def refuse(*_: object) -> None:
                 raise ModelError(message)

@@ -79,7 +79,7 @@ class ModelCard(QFrame):
 
     def show_progress(self, stage: str, done: int, total: int) -> None:
         """A total of 0 means that it is not known yet."""
-        self.facts.setText(describe(stage, done, total) if total else f"{stage}…")
+        self.facts.setText(describe(stage, done, total))
         self.facts.show()
         self.bar.setRange(0, _BAR_STEPS if total else 0)
         self.bar.setValue(done * _BAR_STEPS // max(total, 1))

@@ -17,7 +17,7 @@ from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import Choice, ask, button, column, label, pop_up, row
 from scrubjay_app.gui.widgets.theme import theme
 from scrubjay_app.model_choice import Models
-from scrubjay_models import installing
+from scrubjay_models import installing, llama_setup
 from scrubjay_models.catalog import CATALOG, RECOMMENDED
 from scrubjay_models.listing import Listed, list_models
 from scrubjay_models.progress import size_text
@@ -27,6 +27,10 @@ from scrubjay_models.store import BUNDLED, NO_MODEL, StoredModel, name_from
 _INTRODUCTION = (
     "Models run on this computer, and your code never leaves it. Predictions need no download. "
     "A chat model lets the assistant explain in its own words and try larger fixes."
+)
+_WITHOUT_LLAMA = (
+    "Chat models run on llama.cpp, which is not installed yet. Download says what that takes, "
+    "and then gets both."
 )
 _SMALLER = "Q4_K_M"
 
@@ -38,6 +42,7 @@ class ModelsDialog(QDialog):
         self._bench, self._models, self._store, self._events = bench, models, models.store, events
         self.cards: dict[str, ModelCard] = {}
         self.message = label(role="muted", wrap=True)
+        self.llama_note = label(_WITHOUT_LLAMA, wrap=True)
         self._list = QScrollArea(widgetResizable=True)
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._add = button("Add Another", self._show_ways_to_add, icon="plus")
@@ -60,10 +65,7 @@ class ModelsDialog(QDialog):
             margins=(px(20), px(18), px(20), px(16)),
             spacing=px(10),
         )
-        if not llama_installed():
-            warning = label(self._models.why_no_language_model().replace("`", ""), "problem", True)
-            warning.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-            layout.addWidget(warning)
+        layout.addWidget(self.llama_note)
         layout.addWidget(self._list, 1)
         footer = row(self._add, spacing=px(12))
         footer.addWidget(self.message, 1)
@@ -80,6 +82,7 @@ class ModelsDialog(QDialog):
     # Showing
 
     def _refresh(self) -> None:
+        self.llama_note.setVisible(not llama_installed())
         listed = {model.name: model for model in list_models(self._store)}
         newcomers = [n for n in (*self.tasks.running, *self.tasks.problems) if n not in listed]
         self.cards = {name: self._card(name, listed.get(name)) for name in (*newcomers, *listed)}
@@ -112,7 +115,7 @@ class ModelsDialog(QDialog):
             badge="✓ In use" if model.default or model.state == "built-in" else "",
             problem=problem or (model.summary if damaged else ""),
             main=self._main_choice(model),
-            recommended=name == RECOMMENDED.name and model.path is None and llama_installed(),
+            recommended=name == RECOMMENDED.name and model.path is None,
             more=self._other_choices(model),
         )
 
@@ -133,7 +136,9 @@ class ModelsDialog(QDialog):
             verb = "Resume" if model.state == "unfinished" else "Download"
             return Choice(verb, partial(self.download, model.name))
         if model.header and model.header.purpose == "chat" and not model.default:
-            return Choice("Use", partial(self._choose, model.name)) if llama_installed() else None
+            if not llama_installed():
+                return Choice("Set Up…", partial(self._set_up, model.name))
+            return Choice("Use", partial(self._choose, model.name))
         return None
 
     def _other_choices(self, model: Listed) -> list[Choice]:
@@ -192,8 +197,35 @@ class ModelsDialog(QDialog):
             self.download(source.strip())
 
     def download(self, source: str) -> None:
-        work = partial(installing.download_model, self._store, source)
-        self._install(installing.name_for_download(source), work)
+        def work(name: str, monitor: Monitor) -> StoredModel:
+            installing.split_source(source)  # A mistyped name is not worth ten minutes.
+            if not llama_installed():
+                llama_setup.install_llama(monitor)
+            return installing.download_model(self._store, source, name, monitor=monitor)
+
+        if llama_installed() or self._agrees_to_llama(source):
+            self._install(installing.name_for_download(source), work)
+
+    def _set_up(self, name: str) -> None:
+        def work(monitor: Monitor) -> str:
+            llama_setup.install_llama(monitor)
+            return "llama.cpp is installed."
+
+        if self._agrees_to_llama(name):
+            self.tasks.start(name, work)
+
+    def _agrees_to_llama(self, source: str) -> bool:
+        name = installing.name_for_download(source)
+        if self.tasks.running:  # Two of pip must not write to one environment.
+            self.message.setText("Wait until the work above has ended.")
+            return False
+        needs = llama_setup.needs_of(self._store, source)
+        if missing := [str(need) for need in needs if not need.met]:
+            self.tasks.problems[name] = "\n".join([*missing, "Nothing was downloaded."])
+            self._refresh()
+            return False
+        detail = "It takes:\n" + "\n".join(map(str, needs))
+        return bool(ask(self, f"Set up {name}?", detail, "Install"))
 
     def add(self, file: Path) -> None:
         self._install(name_from(file.name), partial(installing.add_model, self._store, file))
