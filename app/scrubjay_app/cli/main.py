@@ -25,6 +25,7 @@ COMMANDS = {
     "explain": "say what happened at a step",
     "ask": "answer a question about a recording",
     "fix": "find a fix and confirm it by running it",
+    "dap": "serve an editor, through the Debug Adapter Protocol",
     "export": "write a recording as a web page, a trace table or a worksheet",
     "redact": "copy a recording without its secrets",
     "lesson": "check, pack and mark lessons",

@@ -18,14 +18,17 @@ from scrubjay.navigation.places import Place
 from scrubjay.navigation.scanning import (
     FORWARD,
     Direction,
+    Mask,
     Steps,
     beyond,
     blocks,
     each_match,
     sites_where,
 )
+from scrubjay.navigation.verdicts import failing_step, verdicts
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State
+from scrubjay.recording.steps import Site
 from scrubjay.recording.values import Opaque, Ref
 
 _ENDS_A_LOOP = {"StopIteration", "StopAsyncIteration", "GeneratorExit"}
@@ -41,10 +44,52 @@ class LineBreakpoint:
         sites = line_sites(recording, self.file, self.line)
         condition = Expression(self.condition) if self.condition.strip() else None
         for index in each_match(recording, lambda c: sites[c.site], *_span(steps), monitor):
-            # As in pdb, a condition that cannot be tested stops: passing by would call it false.
-            test = condition.test(recording.state(index)) if condition else None
-            if test is None or test.holds or test.doubt:
+            if _may_hold(condition, recording, index):
                 yield index
+
+
+@dataclass(frozen=True)
+class FunctionBreakpoint:
+    """Stops at the first line of each call."""
+
+    name: str
+    """Any end of the function's full name: `parse`, `Lexer.parse` or `sql.Lexer.parse`."""
+    condition: str = ""
+
+    def sites(self, recording: Recording) -> Mask:
+        def is_call(site: Site) -> bool:
+            full_name = f".{site.code.module}.{site.code.qualified_name}".replace(".<locals>", "")
+            return site.event == "call" and not site.detail and full_name.endswith(f".{self.name}")
+
+        return sites_where(recording, is_call)
+
+    def hits(self, recording: Recording, steps: range, monitor: Monitor) -> Iterator[int]:
+        sites, (start, stop, direction) = self.sites(recording), _span(steps)
+        condition = Expression(self.condition) if self.condition.strip() else None
+        # A call's first line is the next step, unless another thread got in between.
+        for call in each_match(
+            recording, lambda c: sites[c.site], max(0, start - 1), stop, direction, monitor
+        ):
+            follows = (
+                call + 1 < len(recording)
+                and recording.step(call + 1).frame == recording.step(call).frame
+            )
+            if (index := call + follows) in steps and _may_hold(condition, recording, index):
+                yield index
+
+
+@dataclass(frozen=True)
+class FailureBreakpoint:
+    """Stops at the exception that ended the program, and at each that failed a test."""
+
+    def hits(self, recording: Recording, steps: range, monitor: Monitor) -> Iterator[int]:
+        failures = {test.step for test in verdicts(recording) if test.failed}
+        found = [
+            step
+            for step in {*failures, failing_step(recording)}
+            if step is not None and step in steps
+        ]
+        return iter(sorted(found, reverse=steps.step < 0))
 
 
 @dataclass(frozen=True)
@@ -92,7 +137,14 @@ class ValueBreakpoint:
             yield (stop := change.step)
 
 
-Breakpoint: TypeAlias = LineBreakpoint | ExceptionBreakpoint | ConditionBreakpoint | ValueBreakpoint
+Breakpoint: TypeAlias = (
+    LineBreakpoint
+    | FunctionBreakpoint
+    | FailureBreakpoint
+    | ExceptionBreakpoint
+    | ConditionBreakpoint
+    | ValueBreakpoint
+)
 
 
 def next_hit(
@@ -101,12 +153,16 @@ def next_hit(
     index: int,
     direction: Direction,
     *,
+    until: int | None = None,
     monitor: Monitor = UNWATCHED,
 ) -> int | None:
-    """The nearest step past `index` at which any of them stops."""
+    """The nearest step past `index`, and not past `until`, at which any of them stops."""
+    start, stop = beyond(recording, index, direction)
+    if until is not None:
+        start, stop = (start, until + 1) if direction == FORWARD else (until, stop)
     breakpoints = list(breakpoints)
     # Block by block, so that a breakpoint that never hits cannot hold up one that is near.
-    for low, high in blocks(*beyond(recording, index, direction), direction, monitor):
+    for low, high in blocks(start, stop, direction, monitor):
         steps = range(low, high)[::direction]
         firsts = [next(b.hits(recording, steps, monitor.silent()), None) for b in breakpoints]
         if found := [step for step in firsts if step is not None]:
@@ -137,6 +193,12 @@ def all_hits(
     steps = range(len(recording))
     found = {hit for b in breakpoints for hit in islice(b.hits(recording, steps, monitor), limit)}
     return np.array(sorted(found)[:limit], np.int64)
+
+
+def _may_hold(condition: Expression | None, recording: Recording, index: int) -> bool:
+    """As in pdb, a condition that cannot be tested stops: passing by would call it false."""
+    test = condition.test(recording.state(index)) if condition else None
+    return test is None or test.holds or bool(test.doubt)
 
 
 def _span(steps: range) -> tuple[int, int, Direction]:

@@ -15,6 +15,7 @@ from scrubjay.navigation.scanning import (
     sites_where,
 )
 from scrubjay.recording.recording import Columns, Recording
+from scrubjay.recording.state import State
 from scrubjay.recording.steps import Code
 from scrubjay.recording.values import Ref
 
@@ -136,6 +137,14 @@ def call_text(recording: Recording, start: int) -> str:
         if parameter in variables and parameter.isidentifier() and parameter != "self"
     ]
     return f"{name}({', '.join(arguments)})"
+
+
+def exception_message(state: State, limit: int) -> str:
+    """What an `exception` step's exception says, or its whole text if that is no single string."""
+    arguments = state.object(state.value).items if isinstance(state.value, Ref) else ()
+    if len(arguments) == 1 and isinstance(arguments[0], str):
+        return arguments[0] if len(arguments[0]) <= limit else f"{arguments[0][: limit - 1]}…"
+    return state.text(state.value, limit)
 
 
 def exception_name(recording: Recording, index: int) -> str:

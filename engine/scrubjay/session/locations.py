@@ -42,9 +42,14 @@ def find_line(recording: Recording, location: str) -> tuple[str, int]:
     """The file and the line of `FILE:LINE`. Raises unless that line ran."""
     name, line = split_location(location)
     file = find_file(recording, name)
-    ran = line_counts(recording).get(file, {})
+    check_line_ran(recording, file, line)
+    return file, line
+
+
+def check_line_ran(recording: Recording, file: str, line: int) -> None:
+    ran, name = line_counts(recording).get(file, {}), short_name(recording, file)
     if line in ran:
-        return file, line
+        return
     nearest = min(ran, key=lambda other: (abs(other - line), -other), default=None)
     advice = f" The nearest that did is line {nearest}." if nearest else ""
     raise ScrubjayError(f"Line {line} of {name} never ran in this recording.{advice}")

@@ -112,17 +112,31 @@ class Session:
         """Where a step into, over or out would lead. None at the end of the thread."""
         return _MOVES[move](self.here()[0].recording, self.step, direction, monitor=monitor)
 
+    def line_destination(
+        self, move: Move, direction: Direction, monitor: Monitor = UNWATCHED
+    ) -> int | None:
+        """As an editor steps: on past calls and returns, to a line or an exception."""
+        recording, step = self.here()[0].recording, self.destination(move, direction, monitor)
+        while step is not None and recording.step(step).event in ("call", "return"):
+            step = _MOVES["into" if move == "into" else "over"](
+                recording, step, direction, monitor=monitor
+            )
+        return step
+
     def next_stop(
         self,
         direction: Direction,
         breakpoints: Sequence[Breakpoint] | None = None,
         monitor: Monitor = UNWATCHED,
+        until: int | None = None,
     ) -> int | None:
         """The nearest hit of these breakpoints, by default of all that are switched on."""
         wanted = self.findings.active if breakpoints is None else breakpoints
         if not wanted:
             return None
-        return next_hit(self.here()[0].recording, wanted, self.step, direction, monitor=monitor)
+        return next_hit(
+            self.here()[0].recording, wanted, self.step, direction, until=until, monitor=monitor
+        )
 
     def evaluate(self, expression: str, limit: int = 1000) -> str:
         """An expression's text in the current frame. None of the program's code is run."""

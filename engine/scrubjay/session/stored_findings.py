@@ -114,6 +114,8 @@ def _breakpoint_to_json(breakpoint: Breakpoint, recording: Recording) -> dict[st
         return {"kind": "exception", **asdict(breakpoint)}
     if isinstance(breakpoint, ConditionBreakpoint):
         return {"kind": "condition", **asdict(breakpoint)}
+    if not isinstance(breakpoint, ValueBreakpoint):
+        return None
     keys = [part.key for part in breakpoint.place.path if isinstance(part, Item)]
     if all(isinstance(key, int | float | str | Ref | None) for key in keys):
         return {"kind": "value", **asdict(breakpoint.place)}

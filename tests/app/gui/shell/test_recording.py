@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from scrubjay.recording.settings import Limits
 from scrubjay_app.gui.panes.output import OutputPane
 from scrubjay_app.gui.panes.questions.verdicts import VerdictsPane
-from scrubjay_app.gui.shell.running.interpreters import project_python
 from scrubjay_app.gui.shell.running.run_dialog import RunDialog
+from scrubjay_app.project_python import project_python
 from tests.helpers.window import answering, click_row, idle, pane, texts
 
 

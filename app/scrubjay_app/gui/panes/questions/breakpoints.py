@@ -12,6 +12,8 @@ from scrubjay.navigation.breakpoints import (
     Breakpoint,
     ConditionBreakpoint,
     ExceptionBreakpoint,
+    FailureBreakpoint,
+    FunctionBreakpoint,
     LineBreakpoint,
 )
 from scrubjay.navigation.expressions import Expression
@@ -212,4 +214,8 @@ def _describe(breakpoint: Breakpoint) -> str:
         return f"When {breakpoint.type_name or 'any exception'} is raised"
     if isinstance(breakpoint, ConditionBreakpoint):
         return f"When {breakpoint.condition} turns true"
+    if isinstance(breakpoint, FunctionBreakpoint):
+        return f"When {breakpoint.name} is called"
+    if isinstance(breakpoint, FailureBreakpoint):
+        return "Where the program or a test fails"
     return f"When {breakpoint.place} changes"

@@ -17,10 +17,10 @@ from scrubjay_app.gui.shell.files.documents import Documents
 from scrubjay_app.gui.shell.moving.playhead import Playhead
 from scrubjay_app.gui.shell.notices import Notices
 from scrubjay_app.gui.shell.preferences import Preferences
-from scrubjay_app.gui.shell.running.interpreters import project_python
 from scrubjay_app.gui.shell.running.runs import Runs
 from scrubjay_app.gui.shell.running.stored_settings import stored_settings
 from scrubjay_app.gui.widgets.theme import RESOURCES
+from scrubjay_app.project_python import project_python
 
 _RECENT_KEPT = 10
 _SCRIPT_SUFFIXES = (".py", ".pyw")
