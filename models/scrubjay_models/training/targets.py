@@ -74,7 +74,8 @@ class _Writer:
             start, stop, _ = self._operands[1].indices(len(self._first))
             return _span(start, max(start, stop))
         if self._name in _TRIMMING:
-            start = (str.rfind if self._name == "removeprefix" else str.find)(self._first, value)
+            find = self._first.rfind if self._name == "removeprefix" else self._first.find
+            start = find(value)
             return _span(start, start + len(value))
         return [v.CONTAINERS[kind], *self._pieces(value), v.END]
 
