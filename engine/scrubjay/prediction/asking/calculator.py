@@ -13,7 +13,7 @@ from scrubjay.prediction.asking import container_splits, number_splits, text_spl
 from scrubjay.prediction.asking.memory import RememberingModel
 from scrubjay.prediction.asking.pieces import Asker, Effect, OperationFailed
 from scrubjay.prediction.asking.spelling import brief, spell
-from scrubjay.prediction.asking.stand_ins import StandIns
+from scrubjay.prediction.asking.stand_ins import StandIns, is_plain
 from scrubjay.prediction.operations import NoAnswer, Operation
 from scrubjay.prediction.predictions import Working
 
@@ -23,6 +23,8 @@ SURE = 0.98
 """An answer less sure than this is also sought in pieces, and the surer of the two is taken."""
 LONGEST_OPERAND = 64
 MOST_QUESTIONS = 5_000
+_ABOUT_TYPES = ("TypeError", "AttributeError")
+"""Where letters stand in for objects, the model would be saying these of the letters."""
 _UNCHANGING = frozenset({type(None), bool, int, float, str, bytes, range})
 _SPLITS = (container_splits.SPLITS, text_splits.SPLITS, number_splits.SPLITS)
 
@@ -163,6 +165,8 @@ class Calculator:
         if isinstance(answer, NoAnswer):
             return _Attempt(Abstention(f"No answer to {question}: {answer.reason}."))
         effect: Effect | OperationFailed
+        if answer.exception in _ABOUT_TYPES and stand_ins.are_used and not _is_index(operation):
+            return _Attempt(Abstention(f"The model does not know the types in {question}."))
         if answer.exception:
             effect, text = OperationFailed(answer.exception), f"raises {answer.exception}"
         else:
@@ -175,6 +179,10 @@ class Calculator:
         if not stand_ins.are_used:
             self._model.settled[key, cropped] = working
         return _Attempt(effect, {key: working})
+
+
+def _is_index(operation: Operation) -> bool:
+    return operation.kind == "subscript" and is_plain(operation.operands[1])
 
 
 def _is_small_scalar(value: Any) -> bool:

@@ -6,6 +6,7 @@
 import itertools
 import string
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from scrubjay.prediction.abstention import Abstention
@@ -31,11 +32,23 @@ _MATCHING = {
     "==", "!=", "in", "not in", "index", "count", "remove", "add", "discard", "update", "dict",
     "set", "frozenset", "union", "intersection", "difference", "|", "&", "-",
 }  # fmt: skip
+# The model has not learned frozen sets. To these, one is as good as a set.
+_ASK_ONLY_OF_MEMBERS = {
+    "in", "not in", "len", "bool", "not", "==", "!=", "<=", ">=", "set", "sorted", "issubset",
+    "issuperset", "isdisjoint",
+}  # fmt: skip
 
 
 def is_data(value: object) -> bool:
     """Of a type that the model knows, whatever it holds."""
     return isinstance(value, _DATA)
+
+
+def bare(value: Any) -> Any:
+    """An object of a subclass of a built-in type, as a copy of that type. Anything else as it is."""
+    if type(value) in _DATA or not is_data(value):
+        return value
+    return next(kind for kind in _DATA if isinstance(value, kind))(value)
 
 
 def is_plain(value: Any, depth: int = 0) -> bool:
@@ -51,7 +64,7 @@ def is_plain(value: Any, depth: int = 0) -> bool:
 def _is_fixed(value: Any, depth: int = 0) -> bool:
     if type(value) is tuple and depth < _DEEPEST:
         return all(_is_fixed(part, depth + 1) for part in value)
-    if isinstance(value, int | float):
+    if type(value) in (int, float):
         return value == 0 or 1e-4 <= abs(value) < 1e12
     return type(value) in _SCALARS
 
@@ -70,6 +83,8 @@ class StandIns:
         self._letter_of: dict[object, str] = {}
         self._unused: Iterator[str] | None = None
         self._copies: list[tuple[Any, Any]] = []
+        self._subclassed: dict[Any, Any] = {}
+        """From a plain copy to the named tuple, or the like, that it was made from."""
         self._moving = real.name in _MOVING and (real.kind, real.name) != ("call", "set")
         slices = len(real.operands) > 1 and isinstance(real.operands[1], slice)
         cargo = _MOVING[real.name] if self._moving and not slices else ()
@@ -86,8 +101,11 @@ class StandIns:
 
     def restore(self, value: Any, depth: int = 0) -> Any:
         """A fresh copy of part of an answer, with the real objects in it."""
-        if isinstance(value, str):
-            return self._originals.get(value, value)
+        if isinstance(value, str) and value in self._originals:
+            return self._originals[value]
+        if self._subclassed and depth and isinstance(value, str | int | float | tuple):
+            with suppress(KeyError, TypeError):
+                return self._subclassed[type(value), value]
         if not isinstance(value, _CONTAINERS):
             return value
         if isinstance(value, list | dict | set) and (depth or self._real.name in ("min", "max")):
@@ -107,6 +125,11 @@ class StandIns:
     def _copy(self, value: Any, depth: int, is_key: bool = False) -> Any:
         if depth and self._moving and not is_key and not _is_fixed(value):
             return self._stand_in(value)
+        if type(value) not in _DATA and isinstance(value, str | bytes | int | float | tuple):
+            copy: Any = self._copy(bare(value), depth, is_key)
+            with suppress(TypeError):
+                self._subclassed.setdefault((type(copy), copy), value)
+            return copy
         if isinstance(value, int) and value.bit_length() > _MOST_BITS:
             raise Abstention("A number is too large for the model.")
         if type(value) in _SCALARS:
@@ -118,13 +141,14 @@ class StandIns:
             raise Abstention(getattr(value, "reason", "The model knows only built-in data."))
         if depth > _DEEPEST:
             raise Abstention("An operand is nested too deeply for the model.")
-        copy: Any
         if isinstance(value, dict):
             pairs = value.items()
             copy = {self._copy(k, depth + 1, True): self._copy(v, depth + 1) for k, v in pairs}
         else:
             kind = next(kind for kind in _CONTAINERS if isinstance(value, kind))
             keys = is_key or kind in (set, frozenset)
+            if kind is frozenset and not depth and self._real.name in _ASK_ONLY_OF_MEMBERS:
+                kind = set
             copy = kind(self._copy(part, depth + 1, keys) for part in value)
         if depth or (self._real.name in ("min", "max") and len(self._real.operands) > 1):
             self._copies.append((copy, value))

@@ -1,6 +1,7 @@
 """Splits for long strings, and for the string methods that the model knows only in parts."""
 
 import itertools
+import re
 import string
 from collections.abc import Callable
 from typing import Any
@@ -15,6 +16,8 @@ from scrubjay.prediction.asking.pieces import (
     glue,
     is_long,
 )
+
+PERCENT_FIELD = re.compile(r"%(?:\((?P<name>[^()]*)\))?(?P<form>[-#0 +*\d.]*(?P<code>[a-zA-Z%]))")
 
 
 def _cut_after(text: Any, allowed: Callable[[str], bool]) -> list[str] | None:
@@ -151,7 +154,15 @@ def _join(ask: Asker, separator: Any, whole: Any) -> Effect | None:
     if not isinstance(separator, str) or not isinstance(whole, str | list | tuple):
         return None
     if len(whole) <= 3:
-        return None
+        if not any(is_long(part, str) for part in whole):
+            return None
+        # Only its ends meet anything, so a long item's middle is set aside.
+        glued = whole[0]
+        for part in whole[1:]:
+            glued = glued[:-2] + ask.again(separator, [glued[-2:], part[:2]]).value + part[2:]
+        return Effect(
+            glued if len(whole) > 1 else ask.again(separator, [glued[:2]]).value + glued[2:]
+        )
     # An empty first item makes the model write the separator between one piece and the next.
     first, rest = list(whole[:3]), cut(list(whole[3:]), 2)
     return Effect(glue([ask.again(separator, p).value for p in (first, *(["", *r] for r in rest))]))
@@ -193,6 +204,33 @@ def _format(ask: Asker, template: Any, *values: Any) -> Effect | None:
             value = ask("call", "repr" if conversion == "r" else "str", value)
         parts.append(ask("call", "format", value, specification) if specification else value)
     return Effect(ask("method", "join", "", [part for part in parts if part]))
+
+
+def _percent(ask: Asker, template: Any, values: Any) -> Effect | None:
+    """`template % values`, field by field."""
+    if not isinstance(template, str) or "*" in template:
+        return None
+    given, parts, end = list(values) if isinstance(values, tuple) else [values], [], 0
+    for field in PERCENT_FIELD.finditer(template):
+        parts.append(template[end : field.start()])
+        end = field.end()
+        if field["code"] == "%":
+            parts.append("%")
+            continue
+        value = values[field["name"]] if field["name"] else given.pop(0)
+        if field["form"] in ("s", "r") or (field["form"] == "d" and type(value) is int):
+            is_text = field["form"] == "s" and type(value) is str
+            parts.append(value if is_text else ask("call", _TO_TEXT[field["form"]], value))
+        elif field[0] == template:
+            return None
+        else:
+            parts.append(ask.again(f"%{field['form']}", (value,)).value)
+    if given and not isinstance(values, dict):
+        return None
+    return Effect(ask("method", "join", "", [part for part in (*parts, template[end:]) if part]))
+
+
+_TO_TEXT = {"s": "str", "r": "repr", "d": "str"}
 
 
 def _write_out(ask: Asker, whole: Any) -> Effect | None:
@@ -259,6 +297,7 @@ SPLITS: dict[tuple[str, str], Split] = {
     **_splits("strip lstrip rstrip", _strip),
     **_splits("startswith endswith removeprefix removesuffix", _affix),
     **_splits("join", _join),
+    ("binary", "%"): _percent,
     ("binary", "in"): _membership,
     ("binary", "not in"): _membership,
 }

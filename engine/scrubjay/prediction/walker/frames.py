@@ -1,5 +1,6 @@
 """An imagined frame, and the signals that it gives as it runs."""
 
+import ast
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
@@ -70,7 +71,7 @@ def error(name: str) -> Thrown:
 
 
 def send(walk: Walk[Object], reply: Object) -> Signal:
-    return walk.throw(reply) if isinstance(reply, Thrown) else walk.send(reply)
+    return walk.throw(reply) if isinstance(reply, Thrown | Abstention) else walk.send(reply)
 
 
 @dataclass(eq=False)
@@ -94,6 +95,8 @@ class Frame:
     """Its latest real step, if the recording ran it while the walker only looked on."""
     deferred: dict[str, Working] = field(default_factory=dict)
     """The model's answers for a comprehension's earlier items. They count once it returns."""
+    gaps: list[tuple[ast.expr, str]] | None = None
+    """If a list, it goes on past an operation that cannot be known, and notes it here with why."""
 
     def at(self, line: int) -> tuple[Line, ...]:
         """Yield from this before each piece of work, to give a step when the line is new."""

@@ -4,19 +4,23 @@ Plain data is held as real lists, dicts and so on, so that aliasing takes care o
 is one of the inert classes here: nothing of the user's can ever be called by Python.
 """
 
-import ast
-import builtins
-from collections.abc import Iterator, Set
+import re
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
+from scrubjay.prediction.walker.library.names import ABSENT, NAMED, name_of, real_object
 from scrubjay.prediction.walker.syntax.routines import Routine
-from scrubjay.recording.values import Value
+from scrubjay.recording import stand_ins
+from scrubjay.recording.values import Opaque, Value
 
 Object: TypeAlias = Any
 """Any value of the imagined program."""
 
 MISSING: Object = type("Missing", (), {"__repr__": lambda _: "MISSING"})()
+GAP = Opaque("object", "?")
+"""Stands in a state for a value that could not be predicted."""
 
 
 @dataclass(eq=False)
@@ -30,10 +34,16 @@ class Scope:
 
 @dataclass(frozen=True)
 class Unknown:
-    """A recorded value that can be passed around but not looked into."""
+    """A value that can be passed around but not looked into."""
 
     value: Value
-    reason: str
+    reason: str = field(compare=False)
+    cls: Object = field(default=None, compare=False)
+    """Its class, if that much is known."""
+
+
+def gap(reason: str, cls: Object = None) -> Unknown:
+    return Unknown(GAP, reason, cls)
 
 
 @dataclass(frozen=True)
@@ -42,11 +52,30 @@ class Library:
 
     name: str
     recorded: Value = field(default=None, compare=False)
+    found: Any = field(default=ABSENT, compare=False, repr=False)
+    ancestry: Sequence[str] = field(default=(), compare=False)
+    """For a class outside the standard library, the names of its bases, if they were recorded."""
+    body: "Function | None" = field(default=None, compare=False, repr=False)
+    """For a library's wrapper round one of the program's functions, what to walk."""
+
+    @classmethod
+    def of(cls, real: Any) -> "Library":
+        return cls(name_of(real), found=real)
+
+    @property
+    def real(self) -> Any:
+        """The standard library's own object, to look at, or `ABSENT`."""
+        return real_object(self.name) if self.found is ABSENT else self.found
+
+    @property
+    def is_known(self) -> bool:
+        """Whether it surely is a module, a class or a function, rather than data or nothing."""
+        return self.recorded is not None or "." not in self.name or isinstance(self.real, NAMED)
 
     @property
     def builtin_type(self) -> type | None:
-        found = type(None) if self.name == "NoneType" else vars(builtins).get(self.name)
-        return found if isinstance(found, type) else None
+        real = self.real
+        return real if isinstance(real, type) and real.__module__ == "builtins" else None
 
 
 @dataclass(eq=False)
@@ -57,9 +86,11 @@ class Function:
     defaults: tuple[Object, ...] = ()
     keyword_defaults: dict[str, Object] = field(default_factory=dict)
     fields: dict[str, Object] = field(default_factory=dict)
+    renamed: dict[str, Object] = field(default_factory=dict)
+    """`__qualname__`, `__doc__` and their like, where they are no longer those of its source."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Class:
     name: str
     """Qualified."""
@@ -68,16 +99,53 @@ class Class:
     routine: Routine | None = None
     data_fields: dict[str, Object] | None = None
     """For a dataclass, each field's default, or `MISSING`."""
+    metaclass: str = "type"
+
+    @cached_property
+    def lineage(self) -> Sequence[Object]:
+        bases = list(self.bases) or [Library("object")]
+        return [self, *_merge([*map(lineage, bases), bases])]
+
+    def __repr__(self) -> str:
+        return self.name
 
 
 @dataclass(eq=False)
 class Instance:
-    """An object of the program's own class, or an exception."""
+    """An object with a class and fields: the program's own, an exception, or a library's."""
 
     cls: Class | Library
     fields: dict[str, Object] = field(default_factory=dict)
     arguments: tuple[Object, ...] | None = ()
     """An exception's. None if the model named only its type."""
+    member: Value = None
+    """For a member of an enum, how the recording writes it."""
+
+
+_EXTENDED = {
+    base: type(f"{base.__name__.title()}Instance", (base, Instance), {})
+    for base in (list, dict, set, tuple, frozenset, str, bytes, int, float)
+}
+
+
+def extending(cls: Class | Library, data: Object) -> Instance:
+    """An object of a subclass of a built-in type, such as a named tuple or a `Counter`.
+
+    It is both an `Instance` and real data. So each operation looks for a method of its class first,
+    and without one goes on as for any list or dict. A `deque` is held as a list.
+    """
+    instance: Instance = _EXTENDED[type(data)](data)
+    Instance.__init__(instance, cls)
+    return instance
+
+
+def extended_type(cls: Object) -> type | None:
+    """The built-in type that holds the contents of this class's objects."""
+    for base in lineage(cls):
+        real = base.real if isinstance(base, Library) else None
+        if isinstance(real, type) and (real in _EXTENDED or base.name == "collections.deque"):
+            return real if real in _EXTENDED else list
+    return None
 
 
 @dataclass(eq=False)
@@ -91,21 +159,21 @@ class Module:
 @dataclass(eq=False)
 class Method:
     receiver: Object
-    function: Function | str
-    """A name, for a method of a built-in type."""
+    function: Object
+    """A callable, or the name of a method of the receiver's built-in type."""
 
 
 @dataclass(eq=False)
 class Descriptor:
     kind: str
-    """`property`, `staticmethod` or `classmethod`."""
+    """`property`, `staticmethod`, `classmethod`, or `factory` for a dataclass's field."""
     function: Object
     setter: Object = None
 
 
 @dataclass(eq=False)
 class Super:
-    after: Class
+    after: Class | Library
     receiver: Object
 
 
@@ -117,31 +185,37 @@ class View:
     part: str
 
 
-class Table(dict[Object, Object]):
-    """A `defaultdict`, `Counter` or `OrderedDict`. The model sees it as a dict."""
+@dataclass(frozen=True)
+class Regex:
+    """It is compiled only for its text, flags and groups' names. It never matches anything."""
 
-    type_name = "defaultdict"
-    factory: Object = None
-
-
-class Deque(list[Object]):
-    """A `deque` with no greatest length. The model sees it as a list."""
+    compiled: re.Pattern[Any]
 
 
-class NamedTuple(tuple[Object, ...]):
-    names: tuple[str, ...] = ()
+@dataclass(eq=False)
+class RegexMatch:
+    groups: stand_ins.Match
+    string: Object = MISSING
 
 
-def lineage(cls: Object) -> list[Object]:
-    """The method resolution order, by C3, with built-in bases as `Library` names."""
-    if not isinstance(cls, Class):
-        real = cls.builtin_type if isinstance(cls, Library) else None
-        return [Library(base.__name__) for base in real.__mro__] if real else [cls]
-    bases = list(cls.bases) or [Library("object")]
-    return [cls, *_merge([*map(lineage, bases), bases])]
+def lineage(cls: Object) -> Sequence[Object]:
+    """The method resolution order, with a library's classes as `Library` names."""
+    if isinstance(cls, Class):
+        return cls.lineage
+    if not isinstance(cls, Library):
+        return [cls]
+    if isinstance(real := cls.real, type):
+        return _real_lineage(real)
+    return [cls, *(Library(name.removeprefix("builtins.")) for name in cls.ancestry[1:])]
 
 
-def _merge(orders: list[list[Object]]) -> Iterator[Object]:
+@lru_cache(maxsize=1_024)
+def _real_lineage(real: type) -> Sequence[Library]:
+    return [Library.of(base) for base in real.__mro__]
+
+
+def _merge(orders: list[Sequence[Object]]) -> Iterator[Object]:
+    """C3, as Python does it."""
     while orders := [order for order in orders if order]:
         heads = (order[0] for order in orders)
         free = (head for head in heads if not any(head in order[1:] for order in orders))
@@ -150,32 +224,13 @@ def _merge(orders: list[list[Object]]) -> Iterator[Object]:
         orders = [[cls for cls in order if cls != head] for order in orders]
 
 
+def inherits(cls: Object, name: str) -> bool:
+    return any(isinstance(base, Library) and base.name == name for base in lineage(cls))
+
+
 def is_exception_class(cls: Object) -> bool:
-    return Library("BaseException") in lineage(cls)
+    return inherits(cls, "BaseException")
 
 
-def is_a(value: Object, builtin_name: str) -> bool:
-    return isinstance(value, Instance) and Library(builtin_name) in lineage(value.cls)
-
-
-def declare_dataclass(cls: Class) -> None:
-    """Take its fields from the annotations in its source."""
-    fields: dict[str, Object] = {}
-    for base in reversed(lineage(cls)[1:]):
-        fields |= getattr(base, "data_fields", None) or {}
-    for statement in getattr(cls.routine and cls.routine.node, "body", ()):
-        match statement:
-            case ast.AnnAssign(target=ast.Name(id=name), annotation=annotation, value=default):
-                if "ClassVar" not in ast.unparse(annotation):
-                    fields[name] = _default(cls, name, default)
-    cls.data_fields = fields
-
-
-def _default(cls: Class, name: str, source: ast.expr | None) -> Object:
-    """A recorded class no longer holds a field's `default_factory`."""
-    match source:
-        case None:
-            return MISSING
-        case ast.Call(keywords=[ast.keyword(arg="default_factory", value=ast.Name(id=factory))]):
-            return Descriptor("factory", Library(factory))
-    return cls.fields.get(name, Descriptor("factory", Library("this field's default")))
+def is_a(value: Object, name: str) -> bool:
+    return isinstance(value, Instance) and inherits(value.cls, name)

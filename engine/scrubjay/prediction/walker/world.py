@@ -1,14 +1,16 @@
 """All that the frames of one imagined run share."""
 
 import builtins
-from collections.abc import Callable, Mapping
+import itertools
+from collections.abc import Callable
 from typing import Self
 
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking.calculator import Calculator
 from scrubjay.prediction.predictions import Snapshot
 from scrubjay.prediction.snapshots import digest, write_down
-from scrubjay.prediction.walker.frames import Frame, Override, error
+from scrubjay.prediction.walker.frames import Frame, Override, Walk, error
+from scrubjay.prediction.walker.language.statements import run_routine
 from scrubjay.prediction.walker.machine import Event
 from scrubjay.prediction.walker.objects import MISSING, Instance, Library, Object, Unknown
 from scrubjay.prediction.walker.recorded.freezing import Freezer
@@ -16,6 +18,7 @@ from scrubjay.prediction.walker.recorded.heap import Heap
 from scrubjay.prediction.walker.recorded.past import Past
 from scrubjay.prediction.walker.syntax.dialect import Dialect
 from scrubjay.prediction.walker.syntax.program import Program
+from scrubjay.prediction.walker.values.calls import call
 from scrubjay.recording.as_recorded import is_shown
 from scrubjay.recording.state import Frame as RecordedFrame
 from scrubjay.recording.text import text_of
@@ -28,12 +31,14 @@ class World:
         self.calculator = calculator
         self.heap = heap or Heap(Program({}), {})
         self.dialect = Dialect()
-        self.module_names: Mapping[str, str] = {}
         self.output: list[str] | None = None
         """Set it to a list to collect what is printed."""
         self.reviver: Callable[[Unknown], Object] | None = None
         self.override: Override | None = None
         """To imagine a Python with other rules."""
+        self.library_lines = 0
+        """How many lines have been walked inside the standard library."""
+        self.serials = itertools.count()
         self.notices_endless_loops = False
         self.steps_into_calls = False
         self.rewrites_asserts = False
@@ -48,20 +53,28 @@ class World:
         world.heap.state = past.state(past.present)
         world.dialect = Dialect.of(index.recording.python_version)
         world.rewrites_asserts = index.runs_pytest
-        world.module_names = index.module_names
+        world.heap.module_names = index.module_names
         return world
 
     def builtin(self, name: str, file: str) -> Object:
         if name == "__name__":
-            return self.module_names.get(file, "imported")
+            return self.heap.module_names.get(file, "imported")
         if self.is_builtin(name):
-            return Library(name)
+            real = vars(builtins).get(name)
+            return Library(real.__name__ if isinstance(real, type) else name)
         if not is_shown(name) or self.unknown_names:
             raise Abstention(f"The predictor does not know what {name} is.")
         raise error("NameError")
 
     def is_builtin(self, name: str) -> bool:
         return (name in vars(builtins) and name[0] != "_") or name in ("exit", "quit")
+
+    def start(self, frame: Frame) -> Walk[Object]:
+        return run_routine(frame)
+
+    def call(self, frame: Frame, callee: Object, *arguments: Object) -> Walk[Object]:
+        """This and `start` are for the modules below those that do the work."""
+        return call(frame, callee, arguments)
 
     def revive(self, value: Object) -> Object:
         return self.reviver(value) if self.reviver and isinstance(value, Unknown) else value

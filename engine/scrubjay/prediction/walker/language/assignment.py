@@ -10,9 +10,9 @@ from scrubjay.prediction.walker.values.attributes import (
     get_attribute,
     set_attribute,
 )
-from scrubjay.prediction.walker.values.containers import get_item
+from scrubjay.prediction.walker.values.containers import get_item, subscript
 from scrubjay.prediction.walker.values.iteration import drain
-from scrubjay.prediction.walker.values.operators import in_place, subscript
+from scrubjay.prediction.walker.values.operators import in_place
 
 
 def _locate(frame: Frame, target: ast.expr) -> Walk[tuple[Object, Object]]:
@@ -85,7 +85,7 @@ def delete(frame: Frame, target: ast.expr) -> Walk[None]:
     if isinstance(target, ast.Subscript):
         yield from subscript(frame, "del", owner, key)
     elif isinstance(target, ast.Attribute):
-        delete_attribute(owner, key)
+        yield from delete_attribute(frame, owner, key)
     else:
         frame.load(key)
         frame.holder(key).names.pop(key, None)

@@ -2,10 +2,12 @@
 
 import ast
 
-from scrubjay.prediction.walker.frames import Enter, Frame, Thrown, Walk, Yielded
+from scrubjay.prediction.walker.frames import Frame, Thrown, Walk, Yielded
 from scrubjay.prediction.walker.language import assignment, expressions
 from scrubjay.prediction.walker.objects import MISSING, Object, Scope
 from scrubjay.prediction.walker.syntax.routines import Comprehension
+from scrubjay.prediction.walker.values.containers import hashable
+from scrubjay.prediction.walker.values.entering import enter
 from scrubjay.prediction.walker.values.iteration import END, Cursor, Generator, iterate
 
 
@@ -22,7 +24,7 @@ def evaluate(frame: Frame, node: Comprehension) -> Walk[Object]:
     closure = frame.scope if frame.routine.is_function else frame.scope.parent
     scope = Scope({}, routine.bound, closure)
     inner = Frame(frame.world, routine, scope, frame.globals, node.lineno, source=source)
-    return Generator(inner) if routine.is_generator else (yield Enter(inner))
+    return Generator(inner) if routine.is_generator else (yield from enter(inner))
 
 
 def _inline(frame: Frame, node: Comprehension, source: Cursor, names: set[str]) -> Walk[Object]:
@@ -97,13 +99,13 @@ def _tail_line(frame: Frame, node: Comprehension) -> int:
 def _produce(frame: Frame, node: Comprehension, results: list[Object]) -> Walk[None]:
     if isinstance(node, ast.DictComp):
         key, value = yield from expressions.evaluate_all(frame, (node.key, node.value))
-        results.append((expressions.hashable(frame, key), value))
+        results.append((hashable(frame, key), value))
         return
     value = yield from expressions.evaluate(frame, node.elt)
     yield from frame.at(_tail_line(frame, node))
     if isinstance(node, ast.GeneratorExp):
         yield Yielded(value)
     elif isinstance(node, ast.SetComp):
-        results.append(expressions.hashable(frame, value))
+        results.append(hashable(frame, value))
     else:
         results.append(value)

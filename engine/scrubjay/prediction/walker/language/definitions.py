@@ -2,16 +2,27 @@
 
 import ast
 import importlib.machinery
+import importlib.util
 import os
 import sys
+from contextlib import suppress
 
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.walker.frames import Enter, Frame, Walk
 from scrubjay.prediction.walker.language.expressions import evaluate_all, make_function
-from scrubjay.prediction.walker.objects import MISSING, Class, Library, Object, Scope
-from scrubjay.prediction.walker.values.attributes import library_member
+from scrubjay.prediction.walker.objects import (
+    Class,
+    Descriptor,
+    Function,
+    Library,
+    Object,
+    Scope,
+    Super,
+)
+from scrubjay.prediction.walker.values.attributes import get_attribute
 from scrubjay.prediction.walker.values.calls import call
-from scrubjay.prediction.walker.values.members import class_member
+from scrubjay.prediction.walker.values.classes import type_of
+from scrubjay.prediction.walker.values.members import special
 
 
 def define(frame: Frame, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> Walk[None]:
@@ -39,8 +50,21 @@ def _make_class(frame: Frame, node: ast.ClassDef) -> Walk[Class]:
     body = Frame(frame.world, routine, scope, frame.globals, routine.first_line)
     yield Enter(body)
     cls = Class(routine.qualified_name, tuple(bases), dict(body.scope.names), routine)
-    if node.keywords or class_member(frame, cls, "__init_subclass__", after=cls) is not MISSING:
-        raise Abstention("The predictor does not follow metaclasses or `__init_subclass__`.")
+    for name, kind in (("__new__", "staticmethod"), ("__init_subclass__", "classmethod")):
+        if isinstance(cls.fields.get(name), Function):
+            cls.fields[name] = Descriptor(kind, cls.fields[name])
+    if "__eq__" in cls.fields:
+        cls.fields.setdefault("__hash__", None)
+    metaclasses = {type_of(base).name.removeprefix("abc.") for base in bases} - {"type"}
+    if node.keywords or metaclasses - {"ABCMeta"}:
+        raise Abstention("The predictor does not follow metaclasses.")
+    cls.metaclass = next(iter(metaclasses), "type")
+    for name, member in list(cls.fields.items()):
+        if method := special(frame, member, "__set_name__"):
+            yield from call(frame, method, [member, cls, name])
+    yield from call(
+        frame, (yield from get_attribute(frame, Super(cls, cls), "__init_subclass__")), ()
+    )
     return cls
 
 
@@ -48,20 +72,36 @@ def run_import(frame: Frame, node: ast.Import | ast.ImportFrom) -> Walk[None]:
     yield from frame.at(node.lineno)
     for alias in node.names:
         if isinstance(node, ast.Import):
-            _require_standard(frame, alias.name)
-            package = alias.name.partition(".")[0]
-            frame.store(alias.asname or package, Library(alias.name if alias.asname else package))
-        else:
-            module = "." * node.level + (node.module or "")
-            _require_standard(frame, module)
-            if alias.name == "*":
-                raise Abstention(f"The predictor does not know every name in {module}.")
-            frame.store(alias.asname or alias.name, library_member(module, alias.name))
+            package, module = alias.name.partition(".")[0], _module(frame, alias.name)
+            frame.store(
+                alias.asname or package, module if alias.asname else _module(frame, package)
+            )
+            continue
+        name = "." * node.level + (node.module or "")
+        if alias.name == "*":
+            raise Abstention(f"The predictor does not know every name in {name}.")
+        member = yield from get_attribute(frame, _module(frame, name), alias.name)
+        frame.store(alias.asname or alias.name, member)
+
+
+def _module(frame: Frame, name: str) -> Object:
+    """One of the program's that has been imported before, or else one of the standard library."""
+    world, file = frame.world, frame.routine.outline.file
+    if name.startswith(".") and file in world.heap.module_names:
+        own = world.heap.module_names[file]
+        package = own if file.endswith("__init__.py") else own.rpartition(".")[0]
+        with suppress(ImportError):
+            name = importlib.util.resolve_name(name, package)
+    for other, module in world.heap.module_names.items():
+        if module == name and world.heap.globals_of(other).names:
+            return world.heap.module(world.heap.module_scopes[other])
+    _require_standard(frame, name)
+    return Library(name)
 
 
 def _require_standard(frame: Frame, module: str) -> None:
     package = module.partition(".")[0]
-    folder = os.path.dirname(frame.routine.outline.file)
+    folder = "" if frame.routine.outline.is_library else os.path.dirname(frame.routine.outline.file)
     hidden = package and importlib.machinery.PathFinder.find_spec(
         package, [folder] if folder else []
     )

@@ -7,17 +7,16 @@ from functools import reduce
 from typing import Any
 
 from scrubjay.prediction.abstention import Abstention
-from scrubjay.prediction.walker.frames import Enter, Frame, Thrown, Walk, Yielded, error
+from scrubjay.prediction.walker.frames import Frame, Thrown, Walk, Yielded, error
 from scrubjay.prediction.walker.language import comprehensions
-from scrubjay.prediction.walker.objects import MISSING, Function, Instance, Library, Object
+from scrubjay.prediction.walker.objects import MISSING, Function, Library, Object, gap
 from scrubjay.prediction.walker.syntax.routines import Definition, parameters
 from scrubjay.prediction.walker.values import calls
 from scrubjay.prediction.walker.values.attributes import get_attribute
-from scrubjay.prediction.walker.values.containers import get_item
-from scrubjay.prediction.walker.values.formatting import UnknownText, formatted, to_text
+from scrubjay.prediction.walker.values.containers import as_dict, get_item, hashable
+from scrubjay.prediction.walker.values.formatting import formatted, joined
 from scrubjay.prediction.walker.values.iteration import END, Generator, drain, iterate
-from scrubjay.prediction.walker.values.members import unknowable
-from scrubjay.prediction.walker.values.operators import binary, has_own_equality, truth, unary
+from scrubjay.prediction.walker.values.operators import binary, truth, unary
 
 SYMBOLS: dict[type, str] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%",
@@ -34,6 +33,21 @@ def evaluate(frame: Frame, node: ast.expr) -> Walk[Object]:
         raise Abstention(f"The predictor does not follow `{type(node).__name__}` expressions.")
     override = frame.world.override
     return override(frame, node, evaluator) if override else evaluator(frame, node)
+
+
+def _or_gap(frame: Frame, node: ast.expr, work: Walk[Object]) -> Walk[Object]:
+    """An operation's result, or a gap if it cannot be known and the frame may go on without it."""
+    return work if frame.gaps is None else _bridging(frame, node, work)
+
+
+def _bridging(frame: Frame, node: ast.expr, work: Walk[Object]) -> Walk[Object]:
+    try:
+        return (yield from work)
+    except Abstention as abstention:
+        if frame.gaps is None:
+            raise
+        frame.gaps.append((node, str(abstention)))
+        return gap(str(abstention))
 
 
 def decide(frame: Frame, node: ast.expr, line: int) -> Walk[bool]:
@@ -111,16 +125,6 @@ def _display(frame: Frame, node: ast.List | ast.Tuple | ast.Set) -> Walk[Object]
     return items if isinstance(node, ast.List) else tuple(items)
 
 
-def hashable(frame: Frame, key: Object) -> Object:
-    if has_own_equality(frame, key):
-        raise unknowable(Library("keys that define their own equality"))
-    try:
-        hash(key)
-    except TypeError:
-        raise error("TypeError") from None
-    return key
-
-
 def _dict(frame: Frame, node: ast.Dict) -> Walk[Object]:
     # Constant keys are loaded last, as one tuple. Long displays are built entry by entry.
     piecemeal = len(node.keys) > 15
@@ -130,9 +134,7 @@ def _dict(frame: Frame, node: ast.Dict) -> Walk[Object]:
         if piecemeal:
             yield from frame.at(node.lineno)
         if key_node is None:
-            if not isinstance(other := (yield from evaluate(frame, value_node)), dict):
-                raise unknowable(other)
-            result.update(other)
+            result |= yield from as_dict(frame, [(yield from evaluate(frame, value_node))], {})
             continue
         key = _literal(key_node) if keys_last else (yield from evaluate(frame, key_node))
         result[hashable(frame, key)] = yield from evaluate(frame, value_node)
@@ -152,7 +154,7 @@ def _binary(frame: Frame, node: ast.BinOp) -> Walk[Object]:
     left = yield from evaluate(frame, node.left)
     right = yield from evaluate(frame, node.right)
     yield from frame.at(node.lineno)
-    return (yield from binary(frame, SYMBOLS[type(node.op)], left, right))
+    return (yield from _or_gap(frame, node, binary(frame, SYMBOLS[type(node.op)], left, right)))
 
 
 def _boolean(frame: Frame, node: ast.BoolOp) -> Walk[Object]:
@@ -172,7 +174,9 @@ def _comparison(frame: Frame, node: ast.Compare) -> Walk[Object]:
             break
         right = yield from evaluate(frame, operand)
         yield from frame.at(node.lineno)
-        result = yield from binary(frame, SYMBOLS[type(operator)], left, right)
+        result = yield from _or_gap(
+            frame, node, binary(frame, SYMBOLS[type(operator)], left, right)
+        )
         left = right
     return result
 
@@ -190,13 +194,14 @@ def attribute_line(frame: Frame, node: ast.expr) -> int:
 def _attribute(frame: Frame, node: ast.Attribute) -> Walk[Object]:
     owner = yield from evaluate(frame, node.value)
     yield from frame.at(attribute_line(frame, node))
-    return (yield from get_attribute(frame, owner, frame.routine.mangled(node.attr)))
+    name = frame.routine.mangled(node.attr)
+    return (yield from _or_gap(frame, node, get_attribute(frame, owner, name)))
 
 
 def _subscript(frame: Frame, node: ast.Subscript) -> Walk[Object]:
     container, key = yield from evaluate_all(frame, (node.value, node.slice))
     yield from frame.at(node.lineno)
-    return (yield from get_item(frame, container, key))
+    return (yield from _or_gap(frame, node, get_item(frame, container, key)))
 
 
 def _slice(frame: Frame, node: ast.Slice) -> Walk[Object]:
@@ -212,15 +217,14 @@ def _call(frame: Frame, node: ast.Call) -> Walk[Object]:
     keywords: dict[str, Object] = {}
     for keyword in node.keywords:
         value = yield from evaluate(frame, keyword.value)
-        if keyword.arg is None and not isinstance(value, dict):
-            raise unknowable(value)
-        if keyword.arg is None and not all(isinstance(name, str) for name in value):
+        more = {keyword.arg: value} if keyword.arg else (yield from as_dict(frame, [value], {}))
+        if not all(isinstance(name, str) and name not in keywords for name in more):
             raise error("TypeError")
-        keywords |= value if keyword.arg is None else {keyword.arg: value}
+        keywords |= more
     is_method = isinstance(node.func, ast.Attribute) and not _on_imported_name(frame, node.func)
     yield from frame.at(attribute_line(frame, node.func) if is_method else node.lineno)
-    result = yield from calls.call(frame, callee, arguments, keywords)
-    consumes = callee in (Library("any"), Library("all"), Library("next"))
+    result = yield from _or_gap(frame, node, calls.call(frame, callee, arguments, keywords))
+    consumes = isinstance(callee, Library) and callee.name in ("any", "all", "next")
     if consumes and node.args and isinstance(node.args[0], ast.GeneratorExp):
         yield from discard(frame, arguments[0])
     return result
@@ -235,9 +239,9 @@ def _on_imported_name(frame: Frame, node: ast.Attribute) -> bool:
 def discard(frame: Frame, generator: Object) -> Walk[None]:
     """Python closes a generator when the last reference to it goes."""
     reported = frame.world.dialect.reports_closing_idle_generators
-    if isinstance(generator, Generator) and not generator.finished and reported:
+    if isinstance(generator, Generator) and reported:
         with suppress(Thrown):
-            yield Enter(generator.frame, Thrown(Instance(Library("GeneratorExit"))))
+            yield from generator.close(frame)
 
 
 def _f_string(frame: Frame, node: ast.JoinedStr) -> Walk[Object]:
@@ -248,17 +252,11 @@ def _f_string(frame: Frame, node: ast.JoinedStr) -> Walk[Object]:
             parts.append(_literal(part))
             continue
         value = yield from evaluate(frame, part.value)
-        if part.conversion >= 0:
-            how = {"s": "str", "r": "repr", "a": "ascii"}[chr(part.conversion)]
-            value = yield from to_text(frame, value, how)
         specification = (yield from evaluate(frame, part.format_spec)) if part.format_spec else ""
-        parts.append((yield from formatted(frame, value, specification)))
+        conversion = chr(part.conversion) if part.conversion >= 0 else ""
+        parts.append((yield from formatted(frame, value, specification, conversion)))
     yield from frame.at(node.lineno)
-    if len(parts) < 2:
-        return "".join(parts)
-    if not isinstance(text := frame.ask("method", "join", "", parts), str):
-        raise UnknownText("The model's answer for an f-string was not text.")
-    return text
+    return joined(frame, parts)
 
 
 def _named(frame: Frame, node: ast.NamedExpr) -> Walk[Object]:

@@ -7,9 +7,9 @@ from scrubjay.prediction.walker.frames import Frame, Walk
 from scrubjay.prediction.walker.language.expressions import evaluate, evaluate_all
 from scrubjay.prediction.walker.objects import MISSING, Class, Object
 from scrubjay.prediction.walker.values.attributes import get_attribute
-from scrubjay.prediction.walker.values.library import is_instance
-from scrubjay.prediction.walker.values.members import class_member, unknowable
-from scrubjay.prediction.walker.values.operators import binary, require_known, truth
+from scrubjay.prediction.walker.values.classes import is_instance
+from scrubjay.prediction.walker.values.members import class_member, require_known, unknowable
+from scrubjay.prediction.walker.values.operators import binary, truth
 
 Bindings = dict[str | None, Object]
 
@@ -78,12 +78,13 @@ def _instance(
     frame: Frame, pattern: ast.MatchClass, subject: Object, found: Bindings
 ) -> Walk[bool]:
     cls = yield from evaluate(frame, pattern.cls)
-    if not (yield from truth(frame, is_instance(frame, subject, cls))):
+    if not is_instance(frame, subject, cls):
         return False
     values, names = [], list(pattern.kwd_attrs)
     if pattern.patterns and isinstance(cls, Class):
         positional = cls.data_fields or class_member(frame, cls, "__match_args__")
-        if positional is MISSING:
+        positional = class_member(frame, cls, "_fields") if positional is MISSING else positional
+        if not isinstance(positional, tuple | dict):
             raise unknowable(cls)
         names[:0] = list(positional)[: len(pattern.patterns)]
     elif pattern.patterns:

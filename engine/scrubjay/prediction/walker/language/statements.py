@@ -17,14 +17,14 @@ from scrubjay.prediction.walker.objects import (
     Library,
     Object,
     Unknown,
-    is_a,
-    lineage,
 )
 from scrubjay.prediction.walker.syntax.routines import Comprehension
+from scrubjay.prediction.walker.values.attributes import get_attribute
 from scrubjay.prediction.walker.values.calls import call
+from scrubjay.prediction.walker.values.classes import alternatives, is_instance, is_subclass
 from scrubjay.prediction.walker.values.iteration import END, Cursor, iterate
-from scrubjay.prediction.walker.values.members import run, special, unknowable
-from scrubjay.prediction.walker.values.operators import require_known, truth
+from scrubjay.prediction.walker.values.members import require_known, unknowable
+from scrubjay.prediction.walker.values.operators import truth
 
 
 class Jump(Exception):
@@ -151,7 +151,9 @@ def _raise(frame: Frame, node: ast.Raise) -> Walk[None]:
     yield from frame.at(node.lineno)
     if isinstance(exception, Class | Library | Unknown):
         exception = yield from call(frame, exception, ())
-    raise Thrown(exception) if is_a(exception, "BaseException") else error("TypeError")
+    is_exception = is_instance(frame, exception, Library("BaseException"))
+    require_known(exception)
+    raise Thrown(exception) if is_exception else error("TypeError")
 
 
 def _assert(frame: Frame, node: ast.Assert) -> Walk[None]:
@@ -209,7 +211,7 @@ def continue_while(frame: Frame, node: ast.While, body: Walk[None]) -> Walk[None
         frame.jump_back()
         body = run_block(frame, node.body)
         laps += 1
-        if laps >= 8 and frame.world.notices_endless_loops:
+        if laps >= 8 and frame.world.notices_endless_loops and not frame.routine.outline.is_library:
             # Brent's cycle finding: compare each lap with the latest whose number is a power of 2.
             now = frame.world.fingerprint(frame)
             if now is not None and now == earlier:
@@ -276,7 +278,9 @@ def choose_handler(
 ) -> Walk[None]:
     for handler in handlers:
         yield from frame.at(handler.lineno)
-        if handler.type is None or _catches((yield from evaluate(frame, handler.type)), exception):
+        if handler.type is None or _catches(
+            frame, (yield from evaluate(frame, handler.type)), exception
+        ):
             if handler.name:
                 frame.store(handler.name, exception)
             body = run_block(frame, handler.body)
@@ -284,14 +288,10 @@ def choose_handler(
     raise Thrown(exception, reported=True)
 
 
-def _catches(wanted: Object, exception: Object) -> bool:
+def _catches(frame: Frame, wanted: Object, exception: Object) -> bool:
     if not isinstance(exception, Instance):
         raise unknowable(exception)
-    classes = wanted if isinstance(wanted, tuple) else (wanted,)
-    if any(cls in lineage(exception.cls) for cls in classes):
-        return True
-    require_known(exception.cls, *classes)
-    return False
+    return any(is_subclass(frame, exception.cls, cls) for cls in alternatives(wanted))
 
 
 def handle(
@@ -315,18 +315,26 @@ def _with(frame: Frame, node: ast.With, first: int = 0) -> Walk[None]:
     if first == len(node.items):
         return (yield from run_block(frame, node.body))
     item = node.items[first]
-    manager = yield from evaluate(frame, item.context_expr)
-    yield from frame.at(node.lineno)
-    value = yield from run(frame, _context_method(frame, manager, "__enter__"), manager)
+    manager, value = yield from open_context(frame, node, item)
     if item.optional_vars:
         yield from assign(frame, item.optional_vars, value)
     return (yield from within(frame, node, lambda: manager, _with(frame, node, first + 1)))
 
 
-def _context_method(frame: Frame, manager: Object, name: str) -> Object:
-    if (method := special(frame, manager, name)) is None:
-        raise unknowable(manager)
-    return method
+def open_context(frame: Frame, node: ast.With, item: ast.withitem) -> Walk[tuple[Object, Object]]:
+    """The manager, and what its `__enter__` gives."""
+    manager = yield from evaluate(frame, item.context_expr)
+    yield from frame.at(node.lineno)
+    return manager, (
+        yield from call(frame, (yield from _context_method(frame, manager, "__enter__")), ())
+    )
+
+
+def _context_method(frame: Frame, manager: Object, name: str) -> Walk[Object]:
+    try:
+        return (yield from get_attribute(frame, manager, name))
+    except Thrown:
+        raise Abstention("This does not seem to be a context manager.") from None
 
 
 def within(
@@ -335,8 +343,11 @@ def within(
     def leave(*details: Object) -> Walk[Object]:
         if frame.world.dialect.revisits_with:
             yield from frame.at(node.lineno)
-        method = _context_method(frame, manager(), "__exit__")
-        return (yield from run(frame, method, manager(), *details))
+        return (
+            yield from call(
+                frame, (yield from _context_method(frame, manager(), "__exit__")), details
+            )
+        )
 
     try:
         yield from body

@@ -1,168 +1,216 @@
 """From the walker's objects back to recorded form, so that the same code writes both as text."""
 
-import builtins
-import importlib
+import re
 from dataclasses import replace
-from types import BuiltinFunctionType, FunctionType, ModuleType
 
 from scrubjay.prediction.abstention import Abstention
+from scrubjay.prediction.asking.stand_ins import bare, is_data
+from scrubjay.prediction.walker.library.names import ABSENT, NAMED
 from scrubjay.prediction.walker.objects import (
+    GAP,
     MISSING,
     Class,
-    Deque,
     Descriptor,
     Function,
     Instance,
     Library,
     Method,
     Module,
-    NamedTuple,
     Object,
-    Table,
+    Regex,
+    RegexMatch,
     Unknown,
     View,
     is_a,
+    lineage,
 )
 from scrubjay.prediction.walker.recorded.heap import Heap
 from scrubjay.prediction.walker.syntax.dialect import Dialect
 from scrubjay.prediction.walker.values.iteration import Cursor, Generator
-from scrubjay.recorder.heap.labels import fixed_label
-from scrubjay.recorder.heap.scalars import encode
-from scrubjay.recording.format.decoding import decode
-from scrubjay.recording.text import CUT, text_of
+from scrubjay.prediction.walker.values.members import is_built_in_method, unknowable
+from scrubjay.recording.as_recorded import as_recorded, fixed_label
+from scrubjay.recording.text import CUT, scalar_text, text_of
 from scrubjay.recording.values import Cut, HeapObject, Opaque, Ref, Value
 
-_SCALARS = (type(None), bool, float, complex, range, Ref, Opaque, Cut)
-# Importing these does nothing but define names, so they can be looked at for a member's text.
-_QUIET_MODULES = {
-    "abc", "bisect", "collections", "contextlib", "copy", "dataclasses", "enum", "functools",
-    "heapq", "itertools", "math", "operator", "statistics", "string", "time", "typing",
-}  # fmt: skip
+_AS_THEY_ARE = frozenset({type(None), bool, float, complex, range, Ref, Opaque, Cut})
+_OPEN = ("collections.ChainMap", "collections.UserDict", "collections.UserList")
 
 
 class Freezer:
     """Good for one moment: make another once the walk has gone on."""
 
-    def __init__(self, heap: Heap, dialect: Dialect) -> None:
+    def __init__(self, heap: Heap, dialect: Dialect, allows_gaps: bool = False) -> None:
         self._heap = heap
         self._dialect = dialect
-        self._new: dict[int, tuple[Ref, Object]] = {}
-        self._objects: dict[int, Object] = {}
+        self._allows_gaps = allows_gaps
+        self._refs: dict[int, Ref] = {}
+        self._new: dict[int, Object] = {}
+        self._frozen: dict[int, HeapObject] = {}
 
-    def value(self, obj: Object) -> Value:
+    def value(self, held: Object) -> Value:
         frozen: Value
-        if isinstance(obj, _SCALARS):
-            frozen = obj
-        elif isinstance(obj, int | str | bytes):
-            cell = encode(obj)
-            frozen = decode(list(cell) if isinstance(cell, tuple) else cell)
-        elif isinstance(obj, Unknown | Module):
-            frozen = obj.value
-        elif isinstance(obj, Library):
-            frozen = obj.recorded or Opaque("object", _library_text(obj.name))
-        elif isinstance(obj, type):
-            frozen = Opaque("type", repr(obj))
-        elif (number := self._heap.number_of(obj)) is not None:
+        if type(held) in _AS_THEY_ARE or isinstance(held, Opaque):
+            frozen = held
+        elif type(held) in (int, str, bytes, type):
+            frozen = as_recorded(held)
+        elif isinstance(held, Unknown | Module):
+            if held.value == GAP and not self._allows_gaps:
+                raise unknowable(held)
+            frozen = held.value
+        elif isinstance(held, Library):
+            frozen = held.recorded or Opaque("object", _library_text(held))
+        elif isinstance(held, Regex):
+            frozen = as_recorded(held.compiled)
+        elif isinstance(held, RegexMatch):
+            frozen = Opaque("Match", repr(held.groups))
+        elif isinstance(held, Instance) and is_a(held, "enum.Enum"):
+            frozen = _enum_member(held)
+        elif (number := self._heap.number_of(held)) is not None:
             frozen = Ref(number)
         else:
-            frozen, _ = self._new.setdefault(id(obj), (Ref(-1 - len(self._new)), obj))
-            self._objects[frozen.number] = obj
+            frozen = self._refs.setdefault(id(held), Ref(-1 - len(self._refs)))
+            self._new[frozen.number] = held
         return frozen
 
     def lookup(self, ref: Ref) -> HeapObject:
-        obj = self._objects[ref.number] if ref.number < 0 else self._heap.loaded(ref)
-        if obj is MISSING or (ref.number >= 0 and isinstance(obj, Function | Class | tuple)):
-            return self._heap.state.object(ref)
-        whole = self._object(obj, HeapObject(ref.number, "other", "object", "builtins"))
-        return replace(whole, length=len(whole.items) + len(whole.entries))
+        if ref.number not in self._frozen:
+            self._frozen[ref.number] = self._freeze(ref)
+        return self._frozen[ref.number]
 
-    def _object(self, obj: Object, blank: HeapObject) -> HeapObject:
-        if isinstance(obj, list | tuple | set | frozenset | dict):
-            return self._container(obj, blank)
-        if isinstance(obj, Instance):
-            return self._instance(obj, blank)
-        if isinstance(obj, Function):
-            return replace(blank, kind="function", label=obj.routine.qualified_name)
-        if isinstance(obj, Class):
-            return replace(blank, kind="class", label=obj.name)
-        if isinstance(obj, Method) and isinstance(obj.function, Function):
-            return replace(blank, kind="method", fields={"__func__": self.value(obj.function)})
-        if isinstance(obj, Method):
-            return replace(blank, kind="method", label=str(obj.function))
-        if isinstance(obj, View):
-            of = {"of": self.value(obj.mapping)}
-            return replace(blank, type_name=f"dict_{obj.part}", fields=of)
-        if isinstance(obj, Descriptor) and obj.kind != "factory":
-            pair = {"fget": obj.function, "fset": obj.setter}
-            fields = pair if obj.kind == "property" else {"__func__": obj.function}
-            return replace(blank, kind="instance", type_name=obj.kind, fields=self._fields(fields))
-        return replace(blank, label=_label(obj))
+    def _freeze(self, ref: Ref) -> HeapObject:
+        if ref.number < 0:
+            held = self._new[ref.number]
+            whole = self._outside(held, HeapObject(ref.number, "other", "object", "builtins"))
+        else:
+            held, whole = self._heap.loaded(ref), self._heap.state.object(ref)
+        if isinstance(held, Function):
+            return replace(whole, label=held.renamed.get("__qualname__", whole.label))
+        if held is MISSING or whole.kind == "other" or not isinstance(held, _CHANGING):
+            return whole
+        return self._with_contents(held, whole)
+
+    def _outside(self, held: Object, blank: HeapObject) -> HeapObject:
+        """All of an object that the walk has made, but for its items and fields."""
+        if isinstance(held, Instance):
+            return self._instance(held, blank)
+        if isinstance(held, list | tuple | set | frozenset | dict):
+            name: Object = type(held).__name__
+            return replace(blank, kind=name, type_name=name)
+        if isinstance(held, Function):
+            return replace(blank, kind="function", label=held.routine.qualified_name)
+        if isinstance(held, Class):
+            return replace(blank, kind="class", label=held.name)
+        if isinstance(held, Method):
+            return self._method(held.function, blank)
+        if isinstance(held, View) and not is_a(held.mapping, "collections.OrderedDict"):
+            of = {"of": self.value(held.mapping)}
+            return replace(blank, type_name=f"dict_{held.part}", fields=of)
+        if isinstance(held, Descriptor) and held.kind != "factory":
+            pair = {"fget": held.function, "fset": held.setter}
+            fields = self._fields(pair if held.kind == "property" else {"__func__": held.function})
+            return replace(blank, kind="instance", type_name=held.kind, fields=fields)
+        return replace(blank, label=_label(held))
+
+    def _method(self, function: Object, blank: HeapObject) -> HeapObject:
+        if isinstance(function, Function):
+            return replace(blank, kind="method", fields={"__func__": self.value(function)})
+        name = getattr(function, "name", function)
+        if not isinstance(name, str) or name.endswith("__"):
+            raise Abstention("The predictor does not know how this method is written.")
+        in_c = isinstance(function, str) or is_built_in_method(function)
+        if in_c or name.startswith(("collections.deque.", "collections.OrderedDict.")):
+            return replace(blank, kind="method", label=name.rpartition(".")[2])
+        return replace(blank, kind="method", fields={"__func__": Opaque("function", "", name)})
+
+    def _instance(self, held: Instance, blank: HeapObject) -> HeapObject:
+        module, _, name = held.cls.name.rpartition(".")
+        is_own = isinstance(held.cls, Class)
+        blank = replace(blank, type_name=name, type_module="" if is_own else module)
+        if is_a(held, "BaseException"):
+            return replace(blank, kind="exception")
+        if is_a(held, "collections.deque"):
+            return replace(blank, kind="deque", label=str(held.fields.get("maxlen")))
+        if isinstance(held, list | tuple | set | frozenset | dict):
+            kind: Object = type(bare(held)).__name__
+            return replace(blank, kind=kind, label=self._note(held))
+        if is_own or any(base.name in _OPEN for base in lineage(held.cls)):
+            return replace(blank, kind="instance")
+        return replace(blank, label=f"<{held.cls.name} object>")
+
+    def _note(self, held: Instance) -> str:
+        if is_a(held, "collections.defaultdict"):
+            factory = self._heap.load(held.fields.get("default_factory"))
+            if not isinstance(factory, Function | Library | Unknown | None):
+                raise Abstention("The predictor does not know how this factory is written.")
+            return text_of(self.value(factory), self.lookup)
+        is_ordered = is_a(held, "collections.OrderedDict")
+        return "pairs" if is_ordered and self._dialect.prints_ordered_dicts_as_pairs else ""
+
+    def _with_contents(self, held: Object, whole: HeapObject) -> HeapObject:
+        items, entries, fields = [], [], whole.fields
+        if isinstance(held, dict):
+            entries = [(self.value(key), self.value(each)) for key, each in held.items()]
+        elif isinstance(held, set | frozenset):
+            items = self._heap.recorded_order(held) or _likely_order(held)
+        elif isinstance(held, list | tuple):
+            items = list(held)
+        elif is_data(held):
+            items = [bare(held)]
+        elif whole.kind == "exception":
+            items = [Opaque("str", CUT)] if held.arguments is None else held.arguments
+        if isinstance(held, Instance):
+            # The recorder keeps no fields for a library's containers, and these two as a note.
+            is_library = isinstance(held.cls, Library) and is_data(held)
+            noted = (
+                {"deque": "maxlen", "dict": "default_factory"}.get(whole.kind)
+                if whole.label
+                else ""
+            )
+            shown = {k: v for k, v in held.fields.items() if k != noted or k in fields}
+            fields = fields if is_library else self._fields(shown)
+        values = [self.value(each) for each in items]
+        size = len(values) + len(entries)
+        return replace(whole, items=values, entries=entries, fields=fields, length=size)
 
     def _fields(self, fields: dict[str, Object]) -> dict[str, Value]:
         return {name: self.value(each) for name, each in fields.items()}
 
-    def _container(self, obj: Object, blank: HeapObject) -> HeapObject:
-        if isinstance(obj, dict):
-            entries = [(self.value(key), self.value(each)) for key, each in obj.items()]
-            plain = replace(blank, kind="dict", type_name="dict", entries=entries)
-            return self._table(obj, plain) if isinstance(obj, Table) else plain
-        members = obj
-        if isinstance(obj, set | frozenset):
-            members = self._heap.recorded_order(obj) or _likely_order(obj)
-        items = [self.value(each) for each in members]
-        if isinstance(obj, Deque):
-            return replace(
-                blank, kind="deque", type_name="deque", type_module="collections", items=items
-            )
-        name: Object = "tuple" if isinstance(obj, NamedTuple) else type(obj).__name__
-        return replace(blank, kind=name, type_name=name, items=items)
 
-    def _table(self, table: Table, plain: HeapObject) -> HeapObject:
-        note = ""
-        if table.type_name == "defaultdict":
-            note = text_of(self.value(table.factory), self.lookup)
-        elif table.type_name == "OrderedDict" and self._dialect.prints_ordered_dicts_as_pairs:
-            note = "pairs"
-        return replace(plain, type_name=table.type_name, type_module="collections", label=note)
-
-    def _instance(self, instance: Instance, blank: HeapObject) -> HeapObject:
-        name, fields = instance.cls.name.rpartition(".")[2], self._fields(instance.fields)
-        if not is_a(instance, "BaseException") and isinstance(instance.cls, Class):
-            # They order its fields in its text, which must read as the recorded one does.
-            state = getattr(self._heap, "state", None)
-            traits = state.recording.store.traits_of(name) if state else blank.traits
-            return replace(blank, kind="instance", type_name=name, fields=fields, traits=traits)
-        arguments = (Opaque("str", CUT),) if instance.arguments is None else instance.arguments
-        items = [self.value(each) for each in arguments]
-        return replace(blank, kind="exception", type_name=name, items=items)
+_CHANGING = (Instance, list, tuple, set, frozenset, dict)
 
 
 def _likely_order(members: set[Object] | frozenset[Object]) -> list[Object]:
     return list(members) if all(type(m) is int for m in members) else sorted(members, key=repr)
 
 
-def _label(obj: Object) -> str:
-    if isinstance(obj, Generator):
-        return f"<generator object {obj.frame.routine.qualified_name}>"
-    if isinstance(obj, Cursor):
-        return f"<{obj.type_name} object>"
-    if isinstance(obj, slice):
-        return repr(obj)
-    return "<dataclasses.Field object>" if isinstance(obj, Descriptor) else "<super object>"
+def _enum_member(held: Instance) -> Value:
+    if held.member is None and held.cls != Library("re.RegexFlag"):
+        raise Abstention(f"The predictor does not know the name of this {held.cls.name}.")
+    return held.member or as_recorded(re.RegexFlag(bare(held)))
 
 
-def _library_text(name: str) -> str:
+def _label(held: Object) -> str:
+    if isinstance(held, Generator) and held.type_name == "generator":
+        function = held.frame.function
+        name = function.renamed.get("__qualname__") if function else None
+        return f"<generator object {name or held.frame.routine.qualified_name}>"
+    if isinstance(held, Cursor):
+        return f"<{held.type_name} object>"
+    if isinstance(held, View):
+        return f"<odict_{held.part} object>"
+    if isinstance(held, slice):
+        return fixed_label(held)
+    return "<dataclasses.Field object>" if isinstance(held, Descriptor) else "<super object>"
+
+
+def _library_text(library: Library) -> str:
+    name, real = library.name, library.real
     if name.endswith(" object"):
         return f"<{name}>"
-    module, _, member = name.rpartition(".")
-    if not module and member not in vars(builtins):
-        return "<class 'NoneType'>" if name == "NoneType" else f"<module '{name}'>"
-    if module and module not in _QUIET_MODULES:
-        raise Abstention(f"The model does not know {name}.")
-    real = vars(importlib.import_module(module or "builtins")).get(member, MISSING)
-    if real is MISSING:
-        raise Abstention(f"The model does not know {name}.")
-    if not isinstance(real, type | FunctionType | BuiltinFunctionType | ModuleType):
-        return fixed_label(real) if module else repr(real)
-    cell: Object = encode(real)
-    return str(cell[2])
+    if name in ("NotImplemented", "Ellipsis"):
+        return name
+    if real is ABSENT and "." not in name:
+        return f"<module '{name}'>"
+    if not isinstance(real, NAMED) or "substitutes" in str(getattr(real, "__module__", "")):
+        raise unknowable(library)
+    return scalar_text(as_recorded(real))

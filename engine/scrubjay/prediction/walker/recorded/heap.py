@@ -9,14 +9,17 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.walker.objects import (
     MISSING,
     Class,
     Function,
     Instance,
+    Library,
     Module,
     Object,
     Scope,
+    Unknown,
 )
 from scrubjay.prediction.walker.recorded import loading
 from scrubjay.prediction.walker.syntax.program import Program
@@ -33,8 +36,12 @@ class Heap:
     def __init__(self, program: Program, module_scopes: Mapping[str, int]) -> None:
         self.program = program
         self.module_scopes = module_scopes
+        self.module_names: Mapping[str, str] = {}
+        """By file."""
         self._objects: dict[int, Object] = {}
         self._numbers: dict[int, int] = {}
+        self._scalars: dict[Value, Object] = {}
+        """So that a module, or a member of an enum, is one object however it is reached."""
         self._current: set[int] = set()
         """The objects whose contents belong to this step."""
         self._scopes: dict[int, Scope] = {}
@@ -48,27 +55,36 @@ class Heap:
 
     def load(self, value: Value) -> Object:
         if not isinstance(value, Ref):
-            return loading.scalar(value)
+            if not isinstance(value, Opaque | Cut):
+                return value
+            if value not in self._scalars:
+                self._scalars[value] = loading.scalar(self, value)
+            return self._scalars[value]
         number = value.number
         if number in self._current:
             return self._objects[number]
         recorded = self.state.object(value)
+        if recorded.kind == "module":
+            return self.module(number)
+        # Libraries hardly ever change the program's functions or classes, so doubt is ignored there.
+        if recorded.cut or (
+            recorded.stale and recorded.kind not in ("function", "class", "method")
+        ):
+            return loading.unknown(self, recorded)
         if number not in self._objects:
-            if recorded.kind == "module":
-                return Module(self.module_scope(number), value)
-            made = loading.blank(self, recorded)
-            if not loading.is_refillable(made) and recorded.kind not in ("tuple", "frozenset"):
+            if (made := loading.blank(self, recorded)) is None:
+                return loading.unknown(self, recorded)
+            if isinstance(made, Library):
                 return made
             self._numbers[id(self._objects.setdefault(number, made))] = number
-        obj = self._objects[number]
         self._current.add(number)
-        if not loading.fill(self, obj, recorded):
-            self._current.discard(number)
-            return loading.unknown(recorded)
-        return obj
+        loading.fill(self, self._objects[number], recorded)
+        return self._objects[number]
 
-    def number_of(self, obj: Object) -> int | None:
-        return self._numbers.get(id(obj))
+    def number_of(self, held: Object) -> int | None:
+        if isinstance(held, Unknown):
+            return held.value.number if isinstance(held.value, Ref) else None
+        return self._numbers.get(id(held))
 
     def loaded(self, ref: Ref) -> Object:
         return self._objects[ref.number] if ref.number in self._current else MISSING
@@ -80,12 +96,17 @@ class Heap:
         order = [self.load(item) for item in self.state.object(Ref(number)).items]
         return order if members == set(order) else None
 
+    def module(self, number: int) -> Object:
+        return self._scalars.setdefault(Ref(number), Module(self.module_scope(number), Ref(number)))
+
     def module_scope(self, number: int) -> Scope:
         if number not in self._scopes:
             self._scopes[number] = Scope(dict(self.state.variables(number)))
         return self._scopes[number]
 
     def globals_of(self, file: str) -> Scope:
+        if file not in self.module_scopes:
+            raise Abstention("The recording does not hold this module's variables.")
         return self.module_scope(self.module_scopes[file])
 
     def scope_of(self, frame: RecordedFrame, routine: Routine) -> Scope:
@@ -158,7 +179,7 @@ class Heap:
             newly_loaded = self._current - current
             self.state, self._current = home, current
             for obj, held in contents:
-                _put_back(obj, held)
+                _put_back(obj, *held)
             for scope, held in names:
                 scope.names = held
             for number, scope in self._scopes.items():
@@ -168,19 +189,19 @@ class Heap:
                 self.load(Ref(number))
 
 
-def _contents(obj: Object) -> Any:
-    if isinstance(obj, Instance | Class | Function):
-        return dict(obj.fields)
-    if isinstance(obj, dict):
-        return dict(obj)
-    return list(obj) if isinstance(obj, list | set) else None
+def _contents(held: Object) -> tuple[Any, Any]:
+    fields = dict(held.fields) if isinstance(held, Instance | Class | Function) else None
+    if isinstance(held, dict):
+        return fields, dict(held)
+    return fields, list(held) if isinstance(held, list | set) else None
 
 
-def _put_back(obj: Object, held: Any) -> None:
-    if isinstance(obj, Instance | Class | Function):
-        obj.fields = held
-    elif isinstance(obj, list):
-        obj[:] = held
-    elif isinstance(obj, dict | set):
-        obj.clear()
-        obj.update(held)
+def _put_back(held: Object, fields: Any, parts: Any) -> None:
+    if fields is not None:
+        held.fields.clear()
+        held.fields.update(fields)
+    if isinstance(held, list):
+        held[:] = parts
+    elif isinstance(held, dict | set):
+        held.clear()
+        held.update(parts)

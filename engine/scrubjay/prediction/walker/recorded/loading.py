@@ -1,44 +1,108 @@
-"""From recorded objects to the walker's own."""
+"""From recorded objects to the walker's own.
+
+An object is made in two steps, `blank` and then `fill`, so that one which holds itself can be
+loaded, and so that the same object can be given its contents of another step.
+"""
 
 import ast
+import re
+import warnings
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from scrubjay.prediction.walker.objects import (
+    MISSING,
     Class,
-    Deque,
     Descriptor,
     Function,
     Instance,
     Library,
     Method,
-    NamedTuple,
     Object,
-    Table,
+    Regex,
+    RegexMatch,
     Unknown,
     View,
-    declare_dataclass,
+    extended_type,
+    extending,
+    inherits,
 )
-from scrubjay.recording.values import Cut, HeapObject, Opaque, Ref, Value
+from scrubjay.prediction.walker.recorded.definitions import (
+    blank_class,
+    blank_function,
+    fill_class,
+    fill_function,
+    wrapped_body,
+)
+from scrubjay.recording import stand_ins
+from scrubjay.recording.values import Cut, HeapObject, LibraryValue, Opaque, Ref, Value
 
 if TYPE_CHECKING:
     from scrubjay.prediction.walker.recorded.heap import Heap
 
-_EMPTY = {"list": list, "dict": dict, "set": set}
-_TABLES = ("defaultdict", "Counter", "OrderedDict")
-_GENERATED = ("__init__", "__repr__", "__eq__", "__replace__")
+_CONTAINERS = {"list": list, "deque": list, "dict": dict, "set": set}
+_FIXED = {"tuple": tuple, "frozenset": frozenset}
+_C_METHOD = re.compile(r"<(?:method|slot wrapper) '(\w+)' of '([\w.]+)' objects>")
+_VALUE_MODULES = {
+    **dict.fromkeys(("date", "datetime", "time", "timedelta", "timezone"), "datetime"),
+    "Decimal": "decimal",
+    "Fraction": "fractions",
+    "UUID": "uuid",
+    "PosixPath": "pathlib",
+}
 
 
-def scalar(value: Value) -> Object:
+def scalar(heap: "Heap", value: Value) -> Object:
     if isinstance(value, Cut):
-        return Unknown(value, f"A value of type {value.type_name} is too large for the model.")
+        reason = f"A value of type {value.type_name} is too large for the model."
+        return Unknown(value, reason, Library(value.type_name))
     if not isinstance(value, Opaque):
         return value
     if value.name or value.text in ("NotImplemented", "Ellipsis"):
-        return Library(value.name.removeprefix("builtins.") or value.text, value)
-    return Unknown(value, f"The model does not know values of type {value.type_name}.")
+        body = wrapped_body(heap, value.name) if value.type_name == "function" else None
+        return Library(value.name.removeprefix("builtins.") or value.text, value, body=body)
+    if method := _C_METHOD.fullmatch(value.text):
+        return Library(f"{method[2]}.{method[1]}", value)
+    if isinstance(value, LibraryValue) and (made := _library_value(heap, value)) is not None:
+        return made
+    module = _VALUE_MODULES.get(value.type_name) if isinstance(value, LibraryValue) else None
+    cls = Library(f"{module}.{value.type_name}") if module else None
+    return Unknown(value, f"The model does not know values of type {value.type_name}.", cls)
 
 
-def unknown(recorded: HeapObject) -> Unknown:
+def _library_value(heap: "Heap", value: LibraryValue) -> Object:
+    real = value.python
+    if isinstance(real, stand_ins.Match):
+        return RegexMatch(real, real.subject.string if real.subject else MISSING)
+    if isinstance(real, stand_ins.Pattern):
+        unreadable = (re.error, stand_ins.NotRecorded)
+        with suppress(*unreadable), warnings.catch_warnings(action="ignore"):
+            return Regex(re.compile(real.pattern, real.flags & ~re.DEBUG))
+    return _enum_member(heap, value, real) if isinstance(real, stand_ins.Member) else None
+
+
+def _enum_member(heap: "Heap", value: LibraryValue, member: stand_ins.Member) -> Object:
+    cls: Object = Library("re.RegexFlag") if member.class_name == "RegexFlag" else None
+    if len(routines := heap.program.classes(member.class_name)) == 1:
+        names = heap.globals_of(routines[0].outline.file).names
+        cls = heap.read(names, member.class_name) if member.class_name in names else None
+    if not isinstance(cls, Class | Library):
+        return None
+    data = heap.load(member.value)
+    if (base := extended_type(cls)) and type(data) is not base:
+        return None
+    made = extending(cls, data) if base else Instance(cls)
+    made.member = value
+    made.fields = {"name": member.name, "value": data, "_name_": member.name, "_value_": data}
+    return made
+
+
+def library_class(recorded: HeapObject) -> Library:
+    name = f"{recorded.type_module}.{recorded.type_name}".removeprefix("builtins.")
+    return Library(name, ancestry=recorded.traits.ancestry)
+
+
+def unknown(heap: "Heap", recorded: HeapObject) -> Unknown:
     name = recorded.type_name
     if recorded.stale:
         reason = f"The recording is not sure what this {name} holds."
@@ -50,116 +114,89 @@ def unknown(recorded: HeapObject) -> Unknown:
         reason = f"The recording does not show how far this {name} has got."
     else:
         reason = f"The model does not know values of type {name}."
-    return Unknown(Ref(recorded.number), reason)
-
-
-def is_refillable(obj: Object) -> bool:
-    return isinstance(obj, list | dict | set | Instance | Class | Function)
+    cls = heap.load(recorded.cls) if recorded.cls else library_class(recorded)
+    return Unknown(Ref(recorded.number), reason, None if isinstance(cls, Unknown) else cls)
 
 
 def blank(heap: "Heap", recorded: HeapObject) -> Object:
-    """The whole of an object that cannot change, or an empty one for `fill`."""
+    """The whole of an object that cannot change, or an empty one for `fill`. None if unknown."""
     kind, name, fields = recorded.kind, recorded.type_name, recorded.fields
-    if kind in ("list", "tuple", "set", "frozenset", "deque", "dict"):
-        return unknown(recorded) if recorded.cut or recorded.cls else _container(heap, recorded)
     if kind == "function":
-        return _function(heap, recorded)
+        return blank_function(heap, recorded)
     if kind == "class":
-        return _class(heap, recorded)
+        return blank_class(heap, recorded)
     if kind == "method":
-        function = heap.load(fields["__func__"]) if "__func__" in fields else recorded.label
-        receiver = heap.load(fields["__self__"])
-        if isinstance(function, Library):
-            return Library(function.name, Ref(recorded.number))
-        usable = isinstance(function, Function) or not isinstance(receiver, Unknown)
-        return Method(receiver, function) if usable else unknown(recorded)
+        return _method(heap, recorded)
     if recorded.type_module == "builtins" and ("fget" in fields or "__func__" in fields):
         return Descriptor(name, *map(heap.load, fields.values()))
-    if kind in ("instance", "exception") and recorded.cls:
-        cls = heap.load(recorded.cls)
-        is_plain = isinstance(cls, Class) and (kind == "exception" or not recorded.items)
-        return Instance(cls) if is_plain else unknown(recorded)
-    if kind == "exception":
-        return Instance(Library(f"{recorded.type_module}.{name}".removeprefix("builtins.")))
     if name.startswith("dict_") and isinstance(of := heap.load(fields.get("of")), dict):
         return View(of, name.removeprefix("dict_"))
-    return unknown(recorded)
+    if name == "slice" and recorded.type_module == "builtins":
+        with suppress(ValueError, SyntaxError):
+            return slice(*ast.literal_eval(recorded.label.removeprefix("slice")))
+    return None if kind == "other" or recorded.cut else _data_or_instance(heap, recorded)
 
 
-def _container(heap: "Heap", recorded: HeapObject) -> Object:
-    kind, name = recorded.kind, recorded.type_name
-    if kind == "tuple" and recorded.fields:
-        named = NamedTuple(map(heap.load, recorded.items))
-        named.names = tuple(recorded.fields)
-        return named
-    if recorded.type_module == "builtins" and name == kind:
-        whole = tuple if kind == "tuple" else frozenset
-        return _EMPTY[kind]() if kind in _EMPTY else whole(map(heap.load, recorded.items))
-    if name == "deque" and recorded.label == "None":
-        return Deque()
-    if recorded.type_module != "collections" or name not in _TABLES:
-        return unknown(recorded)
-    table = Table()
-    table.type_name = name
-    if name == "defaultdict" and recorded.label != "None":
-        factory = Library(recorded.label.removeprefix("<class '").removesuffix("'>"))
-        reason = "The recording does not hold this defaultdict's factory."
-        hidden = Unknown(Opaque("function", recorded.label), reason)
-        table.factory = factory if factory.builtin_type else hidden
-    return table
+def _method(heap: "Heap", recorded: HeapObject) -> Object:
+    fields = recorded.fields
+    receiver = heap.load(fields["__self__"])
+    if "__func__" in fields:
+        return Method(receiver, heap.load(fields["__func__"]))
+    if isinstance(receiver, Library):
+        return Library(f"{receiver.name}.{recorded.label}", Ref(recorded.number))
+    if isinstance(receiver, Instance | Unknown) and isinstance(receiver.cls, Library):
+        return Method(receiver, Library(f"{receiver.cls.name}.{recorded.label}"))
+    return None if isinstance(receiver, Unknown) else Method(receiver, recorded.label)
 
 
-def _function(heap: "Heap", recorded: HeapObject) -> Object:
-    file, line = str(recorded.fields["__file__"]), recorded.fields["__line__"]
-    routines = heap.program.functions(file, line) if isinstance(line, int) else []
-    named = [each for each in routines if each.qualified_name == recorded.label]
-    if len(named or routines) != 1 or file not in heap.module_scopes:
-        return Unknown(Ref(recorded.number), "The predictor cannot tell which function this is.")
-    return Function((named or routines)[0], heap.globals_of(file))
+def _data_or_instance(heap: "Heap", recorded: HeapObject) -> Object:
+    kind, data = recorded.kind, MISSING
+    if kind in _CONTAINERS:
+        data = _CONTAINERS[kind]()
+    elif kind in _FIXED:
+        data = _FIXED[kind](map(heap.load, recorded.items))
+    elif kind == "instance" and recorded.items:
+        data = heap.load(recorded.items[0])
+    if (recorded.type_module, recorded.type_name, recorded.cls) == ("builtins", kind, None):
+        return data
+    cls = heap.load(recorded.cls) if recorded.cls else library_class(recorded)
+    if isinstance(cls, Unknown) or isinstance(data, Unknown):
+        return None
+    return Instance(cls) if data is MISSING else extending(cls, data)
 
 
-def _class(heap: "Heap", recorded: HeapObject) -> Object:
-    if recorded.type_name not in ("type", "ABCMeta"):
-        return unknown(recorded)
-    routine = next(heap.program.classes(recorded.label), None)
-    return Class(recorded.label, tuple(map(heap.load, recorded.items)), routine=routine)
+def fill(heap: "Heap", made: Object, recorded: HeapObject) -> None:
+    if isinstance(made, list):
+        made[:] = map(heap.load, recorded.items)
+    elif isinstance(made, set):
+        made.clear()
+        made.update(map(heap.load, recorded.items))
+    elif isinstance(made, dict):
+        made.clear()
+        made.update((heap.load(key), heap.load(value)) for key, value in recorded.entries)
+    elif isinstance(made, tuple | frozenset | Method | Descriptor | View):
+        # It cannot change, but what it holds can.
+        for part in recorded.items or recorded.fields.values():
+            heap.load(part)
+    elif isinstance(made, Function):
+        fill_function(heap, made, recorded)
+    elif isinstance(made, Class):
+        fill_class(heap, made, recorded)
+    if isinstance(made, Instance):
+        made.fields.clear()
+        made.fields.update(recorded.fields)
+        if recorded.kind == "exception":
+            made.arguments = tuple(map(heap.load, recorded.items))
+        elif recorded.kind == "deque":
+            made.fields["maxlen"] = int(recorded.label) if recorded.label.isdecimal() else None
+        elif recorded.kind == "dict" and inherits(made.cls, "collections.defaultdict"):
+            made.fields.setdefault("default_factory", _factory(recorded.label))
 
 
-def fill(heap: "Heap", obj: Object, recorded: HeapObject) -> bool:
-    """False if the recording does not hold its contents."""
-    if recorded.stale or recorded.cut:
-        return False
-    if isinstance(obj, list):
-        obj[:] = map(heap.load, recorded.items)
-    elif isinstance(obj, set):
-        obj.clear()
-        obj.update(map(heap.load, recorded.items))
-    elif isinstance(obj, dict):
-        obj.clear()
-        obj.update((heap.load(key), heap.load(value)) for key, value in recorded.entries)
-    elif isinstance(obj, tuple | frozenset):
-        for item in recorded.items:
-            heap.load(item)
-    elif isinstance(obj, Instance):
-        obj.fields, obj.arguments = dict(recorded.fields), tuple(map(heap.load, recorded.items))
-    elif isinstance(obj, Function):
-        obj.fields = dict(recorded.fields)
-        obj.defaults = heap.read(obj.fields, "__defaults__") or ()
-        obj.keyword_defaults = heap.read(obj.fields, "__kwdefaults__") or {}
-        obj.closure = heap.closure_of(recorded, obj.routine)
-    elif isinstance(obj, Class):
-        _fill_class(obj, recorded)
-    return True
-
-
-def _fill_class(cls: Class, recorded: HeapObject) -> None:
-    cls.fields = dict(recorded.fields)
-    node = cls.routine.node if cls.routine else None
-    if not isinstance(node, ast.ClassDef) or "dataclass" not in str(
-        [*map(ast.unparse, node.decorator_list)]
-    ):
-        return
-    for name in _GENERATED:
-        if isinstance(cls.fields.get(name), Opaque):
-            del cls.fields[name]
-    declare_dataclass(cls)
+def _factory(text: str) -> Object:
+    """A recording holds only its text."""
+    if text == "None":
+        return None
+    factory = Library(text.removeprefix("<class '").removesuffix("'>"))
+    reason = "The recording does not hold this defaultdict's factory."
+    return factory if isinstance(factory.real, type) else Unknown(Opaque("function", text), reason)

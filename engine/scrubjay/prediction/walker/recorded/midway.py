@@ -5,6 +5,7 @@ if the walk comes to need it.
 """
 
 import ast
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -12,6 +13,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.walker.frames import Frame, Thrown, Walk
 from scrubjay.prediction.walker.language import statements
 from scrubjay.prediction.walker.language.expressions import evaluate
@@ -22,6 +24,8 @@ from scrubjay.prediction.walker.recorded.replay import Replay, lost, recorded_ex
 from scrubjay.prediction.walker.values.iteration import Cursor
 from scrubjay.recording.steps import Step
 from scrubjay.source.statements import Unit, block_lines, blocks, is_own_line, lines_of, path_to
+
+_MOST_LAPS = 300
 
 
 class Midway:
@@ -156,13 +160,33 @@ class Midway:
             laps = np.flatnonzero(
                 (visited[1:] == node.lineno) & (visited[:-1] >= node.body[0].lineno)
             )
-            cursor.skip(1 + len(laps))
+            starts = [start, *(int(steps[lap + 1]) for lap in laps)]
+            if not cursor.can_skip:
+                return self._lap_by_lap(node, starts, last)
+            cursor.skip(len(starts))
             if generators := cursor.generators():
-                lap_start = int(steps[laps[-1] + 1]) if len(laps) else start
-                self._find_generators([each.frame for each in generators], lap_start, last)
+                self._find_generators([each.frame for each in generators], starts[-1], last)
             return cursor
 
         return cache(find)
+
+    def _lap_by_lap(self, node: ast.For, starts: list[int], last: int) -> Cursor:
+        """For a `filter` or the like, whose place shows only by taking each item again."""
+        if len(starts) > _MOST_LAPS:
+            raise Abstention(f"This loop has already gone round over {_MOST_LAPS} times.")
+        steps, lines = self._past.visit(self._number, last, node.lineno, lines_of(node).stop - 1)
+        ends = [*steps[lines >= node.body[0].lineno].tolist(), last]
+        cursors: list[Cursor] = []
+
+        def take_an_item(twin: Frame) -> Walk[None]:
+            if not cursors:
+                cursors.append((yield from statements.open_loop(twin, node)))
+            yield from twin.at(node.lineno)
+            yield from cursors[0].advance(twin)
+
+        for start in starts:
+            self._again_from(start, ends[bisect_right(ends, start, hi=len(ends) - 1)], take_an_item)
+        return cursors[0]
 
     def _find_generators(self, frames: list[Frame], lap_start: int, last: int) -> None:
         """They are the frames that yielded to the `for` line when this lap began."""
@@ -184,13 +208,17 @@ class Midway:
         return steps
 
     def _within(self, node: ast.With, body: Walk[None]) -> Walk[None]:
+        def open_up_to(number: int, twin: Frame) -> Walk[Object]:
+            for item in node.items[: number + 1]:
+                opened, _ = yield from statements.open_context(twin, node, item)
+            return opened
+
         def manager(number: int) -> Object:
             _, start, body_start = self._head(node)
             calls = self._past.calls_between(self._past.step(start), body_start)
             entered = [s for s in calls if s.event == "call" and s.function == "__enter__"]
             if len(entered) != len(node.items):
-                expression = node.items[number].context_expr
-                return self._again_from(start, body_start, lambda twin: evaluate(twin, expression))
+                return self._again_from(start, body_start, partial(open_up_to, number))
             heap = self._frame.world.heap
             with heap.visiting(self._past.state(entered[number].index)):
                 return heap.receiver_of(heap.state.frame)

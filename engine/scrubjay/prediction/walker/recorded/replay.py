@@ -6,6 +6,7 @@ that had already ended are not walked: their recorded results stand.
 """
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import takewhile
 
 from scrubjay.prediction.abstention import Abstention
@@ -86,7 +87,7 @@ class Replay:
         return self._follow(walk, stay=False)
 
     def _follow(self, walk: Walk[Object], stay: bool) -> Object:
-        with self._heap.visiting(self._past.state(self._first)):
+        with self._heap.visiting(self._past.state(self._first)), self._past_gaps_allowed():
             reply = None
             if self._left[-1].event == "call":
                 self._left.pop()
@@ -105,6 +106,16 @@ class Replay:
                     self._match(signal)
         return MISSING
 
+    @contextmanager
+    def _past_gaps_allowed(self) -> Iterator[None]:
+        """Whatever an unknown call did is in the recording, so only its result is missing."""
+        frame = self._frame
+        gaps, frame.gaps = frame.gaps, []
+        try:
+            yield
+        finally:
+            frame.gaps = gaps
+
     def _match(self, signal: Line | Raised | Yielded) -> None:
         while self._left and self._left[-1].frame != self._number:
             self._left.pop()
@@ -119,6 +130,11 @@ class Replay:
 
     def _call(self, signal: Enter) -> Object:
         inner = signal.frame
+        # Python makes calls that the walker does not, such as to `__hash__` or `__len__`.
+        while self._left and self._left[-1].frame != self._number:
+            if (self._left[-1].event, self._left[-1].function) == ("call", inner.routine.name):
+                break
+            self._left.pop()
         step = self._left.pop() if self._left else None
         if step is None or step.frame == self._number or step.function != inner.routine.name:
             raise lost()

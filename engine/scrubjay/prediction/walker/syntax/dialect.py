@@ -22,6 +22,10 @@ class Dialect:
         return self.version < (3, 13)
 
     @property
+    def dedents_docstrings(self) -> bool:
+        return self.version >= (3, 13)
+
+    @property
     def prints_ordered_dicts_as_pairs(self) -> bool:
         return self.version < (3, 12)
 

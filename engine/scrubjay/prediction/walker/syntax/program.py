@@ -1,6 +1,8 @@
 """The source that the walker follows: as it was recorded, or with one file edited."""
 
-from collections.abc import Iterator, Mapping
+import ast
+import re
+from collections.abc import Mapping, Sequence
 
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.walker.syntax.routines import Definition, Outline, Routine
@@ -11,6 +13,7 @@ class Program:
     def __init__(self, sources: Mapping[str, str], edits: Mapping[str, str] | None = None) -> None:
         self._sources = {**sources, **(edits or {})}
         self._outlines: dict[str, Outline] = {}
+        self._classes: dict[str, Sequence[Routine]] = {}
         self._moves = {
             file: nearest_lines(sources.get(file, ""), text) for file, text in (edits or {}).items()
         }
@@ -40,9 +43,14 @@ class Program:
         routines = self.outline(file).routines.values() if file in self._sources else ()
         return [r for r in routines if isinstance(r.node, Definition) and r.first_line == line]
 
-    def classes(self, qualified_name: str) -> Iterator[Routine]:
-        name = qualified_name.rpartition(".")[2]
-        for file, text in self._sources.items():
-            if f"class {name}" in text:
-                routines = self.outline(file).routines.values()
-                yield from (each for each in routines if each.qualified_name == qualified_name)
+    def classes(self, qualified_name: str) -> Sequence[Routine]:
+        if qualified_name not in self._classes:
+            heading = re.compile(rf"class {re.escape(qualified_name.rpartition('.')[2])}\b")
+            files = [file for file, text in self._sources.items() if heading.search(text)]
+            routines = (each for file in files for each in self.outline(file).routines.values())
+            named = (each for each in routines if each.qualified_name == qualified_name)
+            self._classes[qualified_name] = [r for r in named if isinstance(r.node, ast.ClassDef)]
+        return self._classes[qualified_name]
+
+    def mentions(self, words: str) -> bool:
+        return any(words in text for text in self._sources.values())

@@ -72,6 +72,8 @@ class Outline:
 
     def __init__(self, file: str, source: str) -> None:
         self.file = file
+        self.is_library = False
+        """Its frames give no steps."""
         self.tree = parse_module(source, file)
         self.routines: dict[ast.AST, Routine] = {}
         self._used: dict[Routine, set[str]] = {}

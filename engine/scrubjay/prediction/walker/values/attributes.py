@@ -1,112 +1,274 @@
-"""Reading and writing attributes."""
+"""Reading and writing attributes, by Python's rules for descriptors."""
 
-import math
-import string
+import ast
+from types import FunctionType, MethodDescriptorType, ModuleType, WrapperDescriptorType
 
+from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking.stand_ins import is_data
-from scrubjay.prediction.walker.frames import Frame, Walk, error
+from scrubjay.prediction.walker.frames import Frame, Thrown, Walk, error
+from scrubjay.prediction.walker.library.names import ABSENT, NAMED, real_object
+from scrubjay.prediction.walker.library.reading import adopt
+from scrubjay.prediction.walker.library.substitutes import BY_NAME
 from scrubjay.prediction.walker.objects import (
+    GAP,
     MISSING,
     Class,
-    Deque,
     Descriptor,
     Function,
     Instance,
     Library,
     Method,
     Module,
-    NamedTuple,
     Object,
+    Regex,
+    RegexMatch,
     Super,
-    Table,
     Unknown,
+    gap,
     is_a,
+    lineage,
 )
-from scrubjay.prediction.walker.values.iteration import Generator
-from scrubjay.prediction.walker.values.members import class_member, run, special, unknowable
+from scrubjay.prediction.walker.values import calls
+from scrubjay.prediction.walker.values.classes import metaclass_defines, type_of
+from scrubjay.prediction.walker.values.members import GENERATED, class_member, special, unknowable
+from scrubjay.recording.values import LibraryValue, Ref
 
-_CONSTANTS = {
-    f"{module.__name__}.{name}": value
-    for module in (math, string)
-    for name, value in vars(module).items()
-    if isinstance(value, float | str) and not name.startswith("_")
-}
+_SAME_EVERYWHERE = (
+    "math.",
+    "string.",
+    "re.",
+    "os.SEEK_",
+    "io.SEEK_",
+    "logging.",
+    "functools.",
+    "sys.maxsize",
+)
+"""The constants that do not depend on the machine."""
+_BINDS = (FunctionType, MethodDescriptorType, WrapperDescriptorType)
+_PARTS_OF_VALUES = frozenset(
+    ["year", "month", "day", "hour", "minute", "second", "microsecond", "days", "seconds", "microseconds", "numerator", "denominator"]
+)  # fmt: skip
+_OF_FUNCTIONS = frozenset(
+    {"__name__", "__qualname__", "__doc__", "__module__", "__annotations__", "__type_params__"}
+)
 
 
 def library_member(owner: str, name: str) -> Object:
     dotted = f"{owner}.{name}"
-    return _CONSTANTS.get(dotted, Library(dotted))
+    real = real_object(dotted)
+    real = real.__func__ if isinstance(real, staticmethod | classmethod) else real
+    is_constant = dotted.startswith(_SAME_EVERYWHERE) and isinstance(
+        real, int | float | str | tuple
+    )
+    is_named = isinstance(real, NAMED) and not isinstance(real, ModuleType)
+    return adopt(real) if (is_named or is_constant) and dotted not in BY_NAME else Library(dotted)
 
 
 def get_attribute(frame: Frame, owner: Object, name: str) -> Walk[Object]:
     owner = frame.world.revive(owner)
     if isinstance(owner, Instance):
-        return (yield from _of_instance(frame, owner, name))
+        try:
+            if hook := special(frame, owner, "__getattribute__"):
+                return (yield from calls.call(frame, hook, (owner, name)))
+            return (yield from own_attribute(frame, owner, name))
+        except Thrown as thrown:
+            is_absent = is_a(thrown.exception, "AttributeError")
+            if not is_absent or not (fallback := special(frame, owner, "__getattr__")):
+                raise
+        return (yield from calls.call(frame, fallback, (owner, name)))
+    if name == "__class__":
+        return type_of(owner)
     if isinstance(owner, Super):
         receiver = owner.receiver
-        cls = receiver.cls if isinstance(receiver, Instance) else receiver
-        member = class_member(frame, cls, name, owner.after)
-        if member is MISSING:
-            return Method(receiver, name)
-        return (yield from _bound(frame, member, receiver, cls))
-    if name == "__name__" and isinstance(owner, Class | Function | Library):
-        full = owner.routine.name if isinstance(owner, Function) else owner.name
-        return full.rpartition(".")[2]
-    if isinstance(owner, Library):
-        return library_member(owner.name, name)
+        instance = receiver if isinstance(receiver, Instance) else MISSING
+        cls = receiver if instance is MISSING else receiver.cls
+        if (member := class_member(frame, cls, name, owner.after)) is MISSING:
+            raise error("AttributeError")
+        return (yield from _bound(frame, member, instance, cls))
     if isinstance(owner, Class):
-        member = class_member(frame, owner, name)
-        if member is not MISSING:
-            return (yield from _bound(frame, member, MISSING, owner))
-    elif isinstance(owner, Function | Module):
-        if name in (fields := _own_fields(owner)):
-            return frame.world.heap.read(fields, name)
-    elif isinstance(owner, NamedTuple) and name in owner.names:
-        return owner[owner.names.index(name)]
-    elif isinstance(owner, Table | Deque | Generator | Descriptor):
-        return Method(owner, name)
-    elif is_data(owner) and not hasattr(type(owner), name):
-        raise error("AttributeError")
-    elif is_data(owner) and callable(getattr(type(owner), name)):
-        return Method(owner, name)
-    else:
-        raise unknowable(owner)
-    raise unknowable(Library(name)) if name.startswith("__") else error("AttributeError")
+        return (yield from _of_class(frame, owner, name))
+    if isinstance(owner, Library):
+        return _of_library(owner, name)
+    if isinstance(owner, Function):
+        return _of_function(frame, owner, name)
+    if isinstance(owner, Module):
+        if name in owner.scope.names:
+            return frame.world.heap.read(owner.scope.names, name)
+        raise Abstention(f"The recording does not show a name {name} in this module.")
+    if isinstance(owner, Unknown):
+        return _of_unknown(frame, owner, name)
+    return _of_built_in(frame, owner, name)
 
 
-def _of_instance(frame: Frame, instance: Instance, name: str) -> Walk[Object]:
-    if special(frame, instance, "__getattribute__"):
-        raise unknowable(Library("__getattribute__"))
+def own_attribute(frame: Frame, instance: Instance, name: str) -> Walk[Object]:
+    """`object.__getattribute__`."""
     member = class_member(frame, instance.cls, name)
-    is_property = isinstance(member, Descriptor) and member.kind == "property"
-    if name in instance.fields and not is_property:
+    if name in instance.fields and (member is MISSING or not _governs_writes(frame, member)):
         return frame.world.heap.read(instance.fields, name)
-    if member is not MISSING:
+    if member is not MISSING and name != "__doc__":
         return (yield from _bound(frame, member, instance, instance.cls))
     if name == "__class__":
         return instance.cls
-    if name == "args" and is_a(instance, "BaseException") and instance.arguments is not None:
-        return instance.arguments
-    if name.startswith("__") or is_a(instance, "BaseException"):
-        raise unknowable(Library(name))
-    if fallback := special(frame, instance, "__getattr__"):
-        return (yield from run(frame, fallback, instance, name))
+    if name == "__dict__" and class_member(frame, instance.cls, "__slots__") in (MISSING, ()):
+        return _loaded(frame, instance.fields)
+    if is_a(instance, "BaseException") and instance.arguments is not None:
+        if name == "args":
+            return instance.arguments
+        if name == "value" and is_a(instance, "StopIteration"):
+            return instance.arguments[0] if instance.arguments else None
+    is_built_in = any(hasattr(getattr(base, "real", None), name) for base in lineage(instance.cls))
+    # Another release of a library may keep other fields than the source that we read.
+    if (
+        is_built_in
+        or instance.member
+        or (frame.routine.outline.is_library and name[0] == "_" != name[1])
+    ):
+        raise unknowable(Library(f"{instance.cls.name}.{name}"))
     raise error("AttributeError")
 
 
+def _loaded(frame: Frame, fields: dict[str, Object]) -> dict[str, Object]:
+    for name in fields:
+        frame.world.heap.read(fields, name)
+    return fields
+
+
+def _governs_writes(frame: Frame, member: Object) -> bool:
+    if isinstance(member, Descriptor):
+        return member.kind == "property"
+    return special(frame, member, "__set__") is not None
+
+
 def _bound(frame: Frame, member: Object, instance: Object, cls: Object) -> Walk[Object]:
-    through_instance = isinstance(instance, Instance)
-    if isinstance(member, Function):
-        return Method(instance, member) if through_instance else member
-    if isinstance(member, Unknown) or special(frame, member, "__get__"):
+    """A class's member, as it is seen through an instance, or through the class if `MISSING`."""
+    if isinstance(member, Function) or (isinstance(member, Library) and _binds(member)):
+        return member if instance is MISSING else Method(instance, member)
+    if isinstance(member, Descriptor):
+        if member.kind != "property":
+            return Method(cls, member.function) if member.kind == "classmethod" else member.function
+        if instance is MISSING:
+            return member
+        return (yield from calls.call(frame, member.function, (instance,)))
+    if getter := special(frame, member, "__get__"):
+        seen_from = None if instance is MISSING else instance
+        return (yield from calls.call(frame, getter, (member, seen_from, cls)))
+    if isinstance(member, Unknown) and not _is_plain_member(frame, member):
         raise unknowable(member)
-    if not isinstance(member, Descriptor):
-        return member
-    if not isinstance(member.function, Function):
-        raise unknowable(member.function)
-    if member.kind == "property":
-        return (yield from run(frame, member.function, instance)) if through_instance else member
-    return member.function if member.kind == "staticmethod" else Method(cls, member.function)
+    if isinstance(member, Library) and member.name == "dict.fromkeys":
+        raise unknowable(Library(f"{cls.name}.fromkeys"))
+    return member
+
+
+def _binds(member: Library) -> bool:
+    is_function = getattr(member.recorded, "type_name", "") == "function"
+    return is_function or isinstance(member.real, _BINDS) or member.name.startswith(GENERATED)
+
+
+def _is_plain_member(frame: Frame, member: Unknown) -> bool:
+    if not isinstance(member.value, Ref) and member.value != GAP and member.cls is None:
+        return True
+    return member.cls is not None and class_member(frame, member.cls, "__get__") is MISSING
+
+
+def _of_class(frame: Frame, cls: Class, name: str) -> Walk[Object]:
+    if name in ("__name__", "__qualname__"):
+        return cls.name.rpartition(".")[2] if name == "__name__" else cls.name
+    if name in ("__mro__", "__bases__"):
+        return tuple(cls.lineage) if name == "__mro__" else cls.bases or (Library("object"),)
+    if name in ("__module__", "__doc__") and cls.routine:
+        return _from_source(frame, cls.routine.node, cls.routine.outline.file, name)
+    if (member := class_member(frame, cls, name)) is not MISSING and name != "__doc__":
+        return (yield from _bound(frame, member, MISSING, cls))
+    is_slot = class_member(frame, cls, "__slots__") not in (MISSING, ())
+    is_built_in = any(hasattr(getattr(base, "real", None), name) for base in cls.lineage)
+    has_more = hasattr(type, name) or metaclass_defines(frame, cls, name, "__getattr__")
+    if is_slot or is_built_in or has_more or cls.metaclass.startswith("Enum"):
+        raise unknowable(Library(f"{cls.name}.{name}"))
+    raise error("AttributeError")
+
+
+def _from_source(frame: Frame, node: ast.AST, file: str, name: str) -> Object:
+    if name == "__module__":
+        return frame.world.builtin("__name__", file)
+    is_documented = isinstance(node, ast.FunctionDef | ast.ClassDef)
+    text = ast.get_docstring(node, clean=False) if is_documented else None  # type: ignore[arg-type]
+    if text and "\n" in text and frame.world.dialect.dedents_docstrings:
+        return gap("This Python changes the indentation of docstrings.", Library("str"))
+    return text
+
+
+def _of_library(owner: Library, name: str) -> Object:
+    real = owner.real
+    if name in ("__name__", "__qualname__") and owner.is_known:
+        return getattr(real, name, owner.name.rpartition(".")[2])
+    is_fixed = real is not ABSENT and owner.is_known and not isinstance(real, ModuleType)
+    if is_fixed and not hasattr(real, name):
+        raise error("AttributeError")
+    return library_member(owner.name, name)
+
+
+def _of_function(frame: Frame, function: Function, name: str) -> Object:
+    routine = function.routine
+    if name in function.renamed:
+        return function.renamed[name]
+    if name in function.fields:
+        return frame.world.heap.read(function.fields, name)
+    if name in ("__name__", "__qualname__"):
+        return routine.name if name == "__name__" else routine.qualified_name
+    if name in ("__doc__", "__module__") and "__wrapped__" not in function.fields:
+        return _from_source(frame, routine.node, routine.outline.file, name)
+    if name in _OF_FUNCTIONS:
+        return gap(f"The recording does not hold this function's {name}.")
+    if name == "__dict__":
+        return _loaded(frame, function.fields)
+    if name == "__defaults__":
+        return function.defaults or None
+    if name == "__call__":
+        return function
+    if hasattr(FunctionType, name):
+        raise unknowable(Library(f"a function's {name}"))
+    raise error("AttributeError")
+
+
+def _of_unknown(frame: Frame, owner: Unknown, name: str) -> Object:
+    if owner.cls is not None:
+        member = class_member(frame, owner.cls, name)
+        if isinstance(member, Library) and member.name in BY_NAME:
+            return Method(owner, member)
+    value = owner.value
+    if isinstance(value, LibraryValue) and name in _PARTS_OF_VALUES and hasattr(value.python, name):
+        return getattr(value.python, name)
+    real = getattr(owner.cls, "real", None)
+    if isinstance(real, type) and not real.__dictoffset__ and not hasattr(real, name):
+        if not hasattr(real, "__getattr__") and real.__module__ in ("builtins", "datetime"):
+            raise error("AttributeError")
+    raise unknowable(owner)
+
+
+def _of_built_in(frame: Frame, owner: Object, name: str) -> Object:
+    match owner, name:
+        case Method(), "__self__":
+            return owner.receiver
+        case Method(function=Function()), "__func__":
+            return owner.function
+        case Method(function=Function()), _:
+            return _of_function(frame, owner.function, name)
+        case Descriptor(), "fget" | "__func__":
+            return owner.function
+        case slice() | range(), "start" | "stop" | "step":
+            return getattr(owner, name)
+        case Regex(), "pattern" | "groups":
+            return getattr(owner.compiled, name)
+        case RegexMatch(), "lastindex" | "lastgroup":
+            return getattr(owner.groups, name)
+        case RegexMatch(), "string" if owner.string is not MISSING:
+            return owner.string
+    real = type_of(owner).real  # type: ignore[union-attr]
+    if isinstance(real, type) and not hasattr(real, name) and not isinstance(owner, Method):
+        raise error("AttributeError")
+    if not callable(getattr(real, name, None)):
+        raise unknowable(Library(f"{type_of(owner).name}.{name}"))
+    return Method(owner, name)
 
 
 def _own_fields(owner: Object) -> dict[str, Object]:
@@ -118,19 +280,45 @@ def _own_fields(owner: Object) -> dict[str, Object]:
 
 
 def set_attribute(frame: Frame, owner: Object, name: str, value: Object) -> Walk[None]:
-    member = class_member(frame, owner.cls, name) if isinstance(owner, Instance) else MISSING
     if hook := special(frame, owner, "__setattr__"):
-        yield from run(frame, hook, owner, name, value)
-    elif isinstance(member, Descriptor) and member.kind == "property":
-        if not isinstance(member.setter, Function):
+        yield from calls.call(frame, hook, (owner, name, value))
+    else:
+        yield from set_own_attribute(frame, owner, name, value)
+
+
+def set_own_attribute(frame: Frame, owner: Object, name: str, value: Object) -> Walk[None]:
+    """`object.__setattr__`."""
+    member = class_member(frame, owner.cls, name) if isinstance(owner, Instance) else MISSING
+    if isinstance(member, Descriptor) and member.kind == "property":
+        if member.setter is None:
             raise error("AttributeError")
-        yield from run(frame, member.setter, owner, value)
-    elif special(frame, member, "__set__"):
+        yield from calls.call(frame, member.setter, (owner, value))
+    elif setter := special(frame, member, "__set__"):
+        yield from calls.call(frame, setter, (member, owner, value))
+    elif isinstance(owner, Function) and name in _OF_FUNCTIONS:
+        owner.renamed[name] = value
+    elif name in ("__class__", "__dict__", "__defaults__", "__code__", "args") and (
+        name != "args" or is_a(owner, "BaseException")
+    ):
+        raise Abstention(f"The predictor does not follow a change of {name}.")
+    elif (
+        isinstance(member, Unknown) and member.value != GAP and not _is_plain_member(frame, member)
+    ):
         raise unknowable(member)
     else:
         _own_fields(owner)[name] = value
 
 
-def delete_attribute(owner: Object, name: str) -> None:
+def delete_attribute(frame: Frame, owner: Object, name: str) -> Walk[None]:
+    if hook := special(frame, owner, "__delattr__"):
+        yield from calls.call(frame, hook, (owner, name))
+    else:
+        delete_own_attribute(frame, owner, name)
+
+
+def delete_own_attribute(frame: Frame, owner: Object, name: str) -> None:
+    member = class_member(frame, owner.cls, name) if isinstance(owner, Instance) else MISSING
+    if _governs_writes(frame, member):
+        raise Abstention("The predictor does not follow deleting through a descriptor.")
     if _own_fields(owner).pop(name, MISSING) is MISSING:
         raise error("AttributeError")

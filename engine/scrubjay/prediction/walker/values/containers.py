@@ -1,111 +1,192 @@
-"""Methods of strings, numbers and containers, those of `collections` put in terms of plain ones."""
+"""Subscripts, membership, and the methods of strings, numbers and containers."""
 
+from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking.stand_ins import is_data, is_plain
-from scrubjay.prediction.walker.frames import Frame, Walk
-from scrubjay.prediction.walker.objects import Deque, Instance, Library, Object, Table, View
-from scrubjay.prediction.walker.values import calls, ordering
-from scrubjay.prediction.walker.values.formatting import to_text
-from scrubjay.prediction.walker.values.iteration import END, Generator, drain, gather, is_lazy
-from scrubjay.prediction.walker.values.members import unknowable
-from scrubjay.prediction.walker.values.operators import (
-    binary,
-    has_own_equality,
+from scrubjay.prediction.walker.frames import Frame, Thrown, Walk, error
+from scrubjay.prediction.walker.library.substitutes import containers as substitutes
+from scrubjay.prediction.walker.objects import (
+    MISSING,
+    Class,
+    Instance,
+    Method,
+    Object,
+    Regex,
+    RegexMatch,
+    View,
+    is_a,
+)
+from scrubjay.prediction.walker.values import calls, formatting, operators, ordering
+from scrubjay.prediction.walker.values.equality import needs_walking
+from scrubjay.prediction.walker.values.iteration import END, Cursor, Generator, gather
+from scrubjay.prediction.walker.values.members import (
+    class_member,
+    enum_members,
     require_known,
-    subscript,
-    truth,
+    special,
+    unknowable,
 )
 
-_KEEP_THEIR_ARGUMENTS = {"append", "insert", "add", "get", "setdefault", "pop", "appendleft"}
-_DEQUE_AS_LIST = {"append", "pop", "extend", "insert", "remove", "count", "index", "clear"}
-_TABLE_AS_DICT = {"get", "pop", "setdefault", "clear"}
+_KEEP_THEIR_ARGUMENTS = {"append", "insert", "add", "get", "setdefault", "pop"}
+_BY_KEY = {"add", "remove", "discard", "get", "setdefault", "pop"}
+_BY_EQUALITY = {
+    "index": substitutes.index,
+    "count": substitutes.count,
+    "remove": substitutes.remove,
+}
+_CONSUMING = {
+    "extend", "join", "update", "union", "intersection", "difference", "symmetric_difference",
+    "issubset", "issuperset", "isdisjoint", "difference_update", "intersection_update", "fromkeys",
+}  # fmt: skip
 
 
 def call_method(
     frame: Frame, receiver: Object, name: str, arguments: list[Object], keywords: dict[str, Object]
 ) -> Walk[Object]:
+    """The built-in type's own method, whatever a subclass has put in its place."""
     if isinstance(receiver, dict) and name in ("keys", "values", "items") and not arguments:
         return View(receiver, name)
-    if name == "sort" and type(receiver) is list and ("key" in keywords or not is_plain(receiver)):
-        receiver[:] = yield from ordering.sort(frame, receiver, keywords)
+    if isinstance(receiver, dict) and name == "update":
+        arguments, keywords = [(yield from as_dict(frame, arguments, keywords))], {}
+    elif (
+        name == "sort"
+        and isinstance(receiver, list)
+        and ("key" in keywords or not is_plain(receiver))
+    ):
+        receiver[:] = yield from ordering.sort(frame, list(receiver), keywords)
         return None
-    if name == "extend" and arguments and isinstance(arguments[0], Generator):
+    elif name == "extend" and arguments and isinstance(arguments[0], Generator):
         # The generator can see the list grow.
         while (item := (yield from arguments[0].advance(frame))) is not END:
             frame.ask("method", "append", receiver, item)
         return None
-    if name not in _KEEP_THEIR_ARGUMENTS:
-        for index, argument in enumerate(arguments):
-            if is_lazy(argument):
-                arguments[index] = yield from gather(frame, argument)
-            elif name == "format" and isinstance(argument, Instance):
-                arguments[index] = yield from to_text(frame, argument)
+    elif name == "format" and isinstance(receiver, str) and not is_plain([arguments, keywords]):
+        return (yield from formatting.fill_template(frame, receiver, arguments, keywords))
+    elif name in _BY_KEY and isinstance(receiver, dict | set) and arguments:
+        arguments[0] = yield from key_in(frame, receiver, arguments[0])
+    elif name in _BY_EQUALITY and isinstance(receiver, list | tuple):
+        if len(arguments) == 1 and needs_walking(frame, *receiver, *arguments):
+            return (yield from calls.substitute(frame, _BY_EQUALITY[name], receiver, *arguments))
+    elif name not in _KEEP_THEIR_ARGUMENTS:
+        for index, argument in enumerate(arguments if name in _CONSUMING else ()):
+            arguments[index] = yield from gather(frame, argument)
         require_known(*arguments)
-    compared = name in ("add", "remove", "discard", "index", "count", "get", "setdefault")
-    if compared and arguments and has_own_equality(frame, arguments[0]):
-        raise unknowable(Library(f"{name} with the program's own equality"))
-    if isinstance(receiver, Deque):
-        name, arguments = _as_list_method(name, arguments)
-    elif isinstance(receiver, Table) and name not in _TABLE_AS_DICT:
-        return (yield from _table_method(frame, receiver, name, arguments))
+        if isinstance(receiver, set | frozenset) and arguments:
+            if needs_walking(frame, *receiver, *arguments):
+                raise Abstention(
+                    "The members define their own equality, which the model cannot see."
+                )
     return frame.ask("method", name, receiver, *arguments, **keywords)
 
 
-def _as_list_method(name: str, arguments: list[Object]) -> tuple[str, list[Object]]:
-    if name in ("popleft", "appendleft"):
-        return "pop" if name == "popleft" else "insert", [0, *arguments]
-    if name not in _DEQUE_AS_LIST:
-        raise unknowable(Library(f"deque.{name}"))
-    return name, arguments
+def as_dict(
+    frame: Frame, sources: list[Object], more: dict[str, Object]
+) -> Walk[dict[Object, Object]]:
+    """The entries that `dict(...)`, `update(...)` or `**` takes from a mapping or from pairs."""
+    entries: dict[Object, Object] = {}
+    for source in sources:
+        if isinstance(source, dict) and not special(frame, source, "__iter__"):
+            entries |= source
+        else:
+            entries |= yield from calls.substitute(frame, substitutes.as_dict, source)
+    return entries | more
 
 
-def _table_method(frame: Frame, table: Table, name: str, arguments: list[Object]) -> Walk[Object]:
-    match table.type_name, name, arguments:
-        case "Counter", "update", [source] if not isinstance(source, dict):
-            return (yield from _tally(frame, table, source))
-        case "Counter", "most_common", _:
-            pairs = yield from gather(frame, View(table, "items"))
-            options = {"key": Library("operator.second"), "reverse": True}
-            ranked = yield from ordering.sort(frame, pairs, options)
-            if not arguments:
-                return ranked
-            return frame.ask("subscript", "get", ranked, slice(arguments[0]))
-        case "defaultdict" | "OrderedDict", "update", _:
-            return frame.ask("method", name, table, *arguments)
-    raise unknowable(Library(f"{table.type_name}.{name}"))
+def hashable(frame: Frame, key: Object) -> Object:
+    """For a key in a display or a comprehension."""
+    if needs_walking(frame, key):
+        raise Abstention("This key defines its own equality, which the model cannot see.")
+    try:
+        hash(key)
+    except TypeError:
+        raise error("TypeError") from None
+    return key
 
 
-def _tally(frame: Frame, counter: Table, source: Object) -> Walk[None]:
-    for item in (yield from drain(frame, source)):
-        count = frame.ask("method", "get", counter, item, 0)
-        yield from subscript(frame, "set", counter, item, (yield from binary(frame, "+", count, 1)))
+def key_in(frame: Frame, container: Object, key: Object) -> Walk[Object]:
+    """The container's own key that equals this one, if the model could not tell; or else `key`."""
+    if isinstance(key, Instance) and not is_data(key):
+        hashing = class_member(frame, key.cls, "__hash__")
+        if hashing is None:
+            raise error("TypeError")
+        if frame.world.steps_into_calls and special(frame, key, "__hash__"):
+            raise Abstention("Which keys get compared depends on their hashes.")
+    if type(key) is str or not needs_walking(frame, key):
+        return key
+    if any(each is key for each in container):
+        return key
+    require_known(key)
+    members = list(container)
+    position = yield from calls.substitute(frame, substitutes.find, members, key)
+    return key if position is None else members[position]
+
+
+def contains(frame: Frame, symbol: str, item: Object, container: Object) -> Walk[Object]:
+    if method := special(frame, container, "__contains__"):
+        found = yield from calls.run(frame, method, container, item)
+        return (yield from operators.truth(frame, found)) == (symbol == "in")
+    return (yield from built_in_contains(frame, symbol, item, container))
+
+
+def built_in_contains(frame: Frame, symbol: str, item: Object, container: Object) -> Walk[Object]:
+    if isinstance(container, View):
+        keys = container.part == "keys"
+        container = container.mapping if keys else (yield from gather(frame, container))
+    if isinstance(container, dict | set | frozenset):
+        item = yield from key_in(frame, container, item)
+    elif isinstance(container, list | tuple) and needs_walking(frame, item, *container):
+        return (yield from _search(frame, list(container), item)) == (symbol == "in")
+    elif not is_data(container):
+        return (yield from _search(frame, container, item)) == (symbol == "in")
+    elif not isinstance(container, list | tuple) and not is_data(item):
+        raise unknowable(item)
+    return frame.ask("binary", symbol, item, container)
+
+
+def _search(frame: Frame, items: Object, item: Object) -> Walk[bool]:
+    return (yield from calls.substitute(frame, substitutes.find, items, item)) is not None
 
 
 def get_item(frame: Frame, container: Object, key: Object) -> Walk[Object]:
-    """`container[key]`, where a `defaultdict` or `Counter` may supply what is missing."""
-    lenient = isinstance(container, Table) and container.type_name != "OrderedDict"
-    if lenient and not (yield from truth(frame, (yield from binary(frame, "in", key, container)))):
-        if container.type_name == "Counter":
-            return 0
-        if container.factory is not None:
-            value = yield from calls.call(frame, container.factory, ())
-            yield from subscript(frame, "set", container, key, value)
-            return value
-    return (yield from subscript(frame, "get", container, key))
+    return subscript(frame, "get", container, key)
 
 
-def construct(frame: Frame, name: str, arguments: list[Object]) -> Walk[Object]:
-    """Make a `deque`, `defaultdict`, `Counter` or `OrderedDict`."""
-    if name == "deque" and len(arguments) < 2:
-        return Deque((yield from drain(frame, arguments[0])) if arguments else ())
-    table = Table()
-    table.type_name = name
-    if name == "defaultdict" and arguments:
-        table.factory = arguments.pop(0)
-    if name == "deque" or not all(is_data(each) or is_lazy(each) for each in arguments):
-        raise unknowable(Library(f"collections.{name}"))
-    for source in arguments:
-        if name == "Counter" and not isinstance(source, dict):
-            yield from _tally(frame, table, source)
-        else:
-            frame.ask("method", "update", table, (yield from gather(frame, source)))
-    return table
+def subscript(
+    frame: Frame, name: str, container: Object, key: Object, value: Object = MISSING
+) -> Walk[Object]:
+    """`name` is `get`, `set` or `del`."""
+    rest = () if value is MISSING else (value,)
+    if method := special(frame, container, f"__{name}item__"):
+        return (yield from calls.run(frame, method, container, key, *rest))
+    if is_data(container):
+        return (yield from built_in_subscript(frame, name, container, key, *rest))
+    if isinstance(container, RegexMatch) and name == "get":
+        return (yield from calls.call(frame, Method(container, "group"), [key]))
+    if isinstance(container, Class) and type(key) is str:
+        if member := enum_members(frame, container).get(key):
+            return member
+    if isinstance(container, Instance | Cursor | View | Regex):
+        raise error("TypeError")
+    raise unknowable(container)
+
+
+def built_in_subscript(
+    frame: Frame, name: str, container: Object, key: Object, *rest: Object
+) -> Walk[Object]:
+    if isinstance(container, dict):
+        key = yield from key_in(frame, container, key)
+    elif isinstance(key, slice):
+        require_known(key.start, key.stop, key.step)
+        if not is_plain((key.start, key.stop, key.step)):
+            raise Abstention("The model knows only plain numbers as the bounds of a slice.")
+        rest = ((yield from gather(frame, rest[0])),) if rest else ()
+    elif not is_data(key):
+        raise unknowable(key)
+    try:
+        return frame.ask("subscript", name, container, key, *rest)
+    except Thrown as thrown:
+        is_absent = name == "get" and is_a(thrown.exception, "KeyError")
+        if not is_absent or not (fallback := special(frame, container, "__missing__")):
+            if is_a(thrown.exception, "KeyError") and is_plain(key):
+                thrown.exception.arguments = (key,)
+            raise
+    return (yield from calls.run(frame, fallback, container, key))

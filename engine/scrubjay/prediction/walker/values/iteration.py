@@ -4,16 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from scrubjay.prediction.abstention import Abstention
-from scrubjay.prediction.walker.frames import Enter, Finished, Frame, Thrown, Walk, error
-from scrubjay.prediction.walker.objects import (
-    MISSING,
-    Library,
-    Object,
-    Unknown,
-    View,
-    is_a,
-)
-from scrubjay.prediction.walker.values.members import new_frame, run, special, unknowable
+from scrubjay.prediction.asking.stand_ins import is_data
+from scrubjay.prediction.walker.frames import Finished, Frame, Thrown, Walk, error
+from scrubjay.prediction.walker.objects import MISSING, Class, Instance, Library, Object, View, is_a
+from scrubjay.prediction.walker.values.entering import enter
+from scrubjay.prediction.walker.values.members import enum_members, require_known, special
 
 END: Object = MISSING
 MOST_ITEMS = 10_000
@@ -31,11 +26,20 @@ class Cursor:
         """The next item, or `END`."""
         raise NotImplementedError
 
+    def stop(self) -> Thrown:
+        """What `next` raises at its end."""
+        return Thrown(Instance(Library("StopIteration")))
+
+    @property
+    def can_skip(self) -> bool:
+        """Whether its place follows from how many items it has given."""
+        return True
+
     def skip(self, count: int) -> None:
         """Pass over items that the recording shows to have been taken."""
-        raise Abstention(f"The recording does not show how far this {self.type_name} has got.")
 
     def generators(self) -> list["Generator"]:
+        """Those of the program's own that it draws on."""
         return []
 
 
@@ -70,6 +74,12 @@ class Keyed(Cursor):
     keys: list[Object]
     part: str = "keys"
     index: int = 0
+
+    def __post_init__(self) -> None:
+        is_dict = isinstance(self.container, dict)
+        self.type_name = f"dict_{self.part[:-1]}iterator" if is_dict else "set_iterator"
+        if is_a(self.container, "collections.OrderedDict"):
+            self.type_name = "odict_iterator"
 
     def advance(self, frame: Frame) -> Walk[Object]:
         yield from ()
@@ -111,9 +121,11 @@ class Combined(Cursor):
                 return item
         return END
 
+    @property
+    def can_skip(self) -> bool:
+        return self.type_name != "filter" and all(source.can_skip for source in self.sources)
+
     def skip(self, count: int) -> None:
-        if self.type_name == "filter":
-            super().skip(count)
         for source in self.sources:
             source.skip(count)
 
@@ -125,23 +137,49 @@ class Combined(Cursor):
 class Generator(Cursor):
     frame: Frame
     finished: Finished | None = None
-    type_name = "generator"
+    type_name: str = "generator"
+    """Another, if it stands in for one of a library's iterators."""
 
     def advance(self, frame: Frame, sent: Object = None) -> Walk[Object]:
+        if isinstance(sent, Thrown) and (self.finished or not self._has_begun()):
+            self.finished = Finished(None)
+            raise sent
         if self.finished:
             return END
         try:
-            reply = yield Enter(self.frame, sent)
-        except Thrown:
+            reply = yield from enter(self.frame, sent)
+        except Thrown as thrown:
             self.finished = Finished(None)
+            if thrown.exception is not getattr(sent, "exception", None):
+                if is_a(thrown.exception, "StopIteration") and self.type_name == "generator":
+                    raise error("RuntimeError") from None
             raise
         if isinstance(reply, Finished):
             self.finished = reply
             return END
         return reply
 
-    def skip(self, count: int) -> None:
-        """Its place is its recorded frame's."""
+    def _has_begun(self) -> bool:
+        return self.frame.walk is not None or self.frame.recorded is not None
+
+    def close(self, frame: Frame) -> Walk[None]:
+        try:
+            item = yield from self.advance(frame, Thrown(Instance(Library("GeneratorExit"))))
+        except Thrown as thrown:
+            if not is_a(thrown.exception, "GeneratorExit"):
+                raise
+        else:
+            if item is not END:
+                raise error("RuntimeError")
+
+    def stop(self) -> Thrown:
+        value, self.finished = self.finished and self.finished.value, Finished(None)
+        return Thrown(Instance(Library("StopIteration"), arguments=(value,) * (value is not None)))
+
+    @property
+    def can_skip(self) -> bool:
+        """The place of one of the program's is its recorded frame's."""
+        return not self.frame.routine.outline.is_library
 
     def generators(self) -> list["Generator"]:
         return [self]
@@ -158,38 +196,50 @@ class OwnIterator(Cursor):
         if method is None:
             raise error("TypeError")
         try:
-            return (yield from run(frame, method, self.instance))
+            return (yield from frame.world.call(frame, method, self.instance))
         except Thrown as thrown:
             if not is_a(thrown.exception, "StopIteration"):
                 raise
             return END
-
-    def skip(self, count: int) -> None:
-        """Nothing to do."""
 
 
 def iterate(frame: Frame, value: Object) -> Walk[Cursor]:
     value = frame.world.revive(value)
     if isinstance(value, Cursor):
         return value
-    if isinstance(value, list | tuple | str | bytes | range):
-        return Indexed(value, type_name=f"{type(value).__name__}_iterator")
+    if method := special(frame, value, "__iter__"):
+        iterator = frame.world.revive((yield from frame.world.call(frame, method, value)))
+        require_known(iterator)
+        return iterator if isinstance(iterator, Cursor) else OwnIterator(iterator)
+    if isinstance(value, list | tuple | str | bytes | range | dict | set | frozenset | View):
+        return iterate_data(frame, value)
+    if special(frame, value, "__getitem__"):
+        cursor: Cursor = yield from frame.world.call(frame, Library("iterator"), value)
+        return cursor
+    if isinstance(value, Class) and value.metaclass not in ("type", "ABCMeta"):
+        members = enum_members(frame, value).values()
+        return Indexed(list({id(each): each for each in members}.values()), type_name="generator")
+    require_known(value)
+    if isinstance(value, Library) and not value.builtin_type:
+        raise Abstention(f"The model does not know what is in {value.name}.")
+    raise error("TypeError")
+
+
+def iterate_data(frame: Frame, value: Object) -> Cursor:
     if isinstance(value, dict):
         return Keyed(value, list(value))
     if isinstance(value, View):
         return Keyed(value.mapping, list(value.mapping), value.part)
     if isinstance(value, set | frozenset):
         return Keyed(value, _set_order(frame, value))
-    if method := special(frame, value, "__iter__"):
-        if method.routine.is_generator:
-            return Generator(new_frame(frame, method, [value], {}))
-        iterator = frame.world.revive((yield from run(frame, method, value)))
-        if isinstance(iterator, Unknown):
-            raise unknowable(iterator)
-        return iterator if isinstance(iterator, Cursor) else OwnIterator(iterator)
-    if isinstance(value, Unknown | Library) or special(frame, value, "__getitem__"):
-        raise unknowable(value)
-    raise error("TypeError")
+    name = next(
+        kind for kind in (list, tuple, str, bytes, range) if isinstance(value, kind)
+    ).__name__
+    if isinstance(value, str) and value.isascii() and frame.world.dialect.version >= (3, 11):
+        name = "str_ascii"
+    elif is_a(value, "collections.deque"):
+        name = "_collections._deque"
+    return Indexed(value, type_name=f"{name}_iterator")
 
 
 def _set_order(frame: Frame, members: set[Object] | frozenset[Object]) -> list[Object]:
@@ -215,10 +265,6 @@ def drain(frame: Frame, value: Object, most: int | None = None) -> Walk[list[Obj
     return items
 
 
-def is_lazy(value: Object) -> bool:
-    return isinstance(value, Cursor | View)
-
-
 def gather(frame: Frame, value: Object) -> Walk[Object]:
     """An iterable as an operand. A loop may step through `zip(a, b)` as bookkeeping, but the whole
     of it is a computed value, so here the model is asked for it."""
@@ -232,6 +278,7 @@ def gather(frame: Frame, value: Object) -> Walk[Object]:
         for operand in operands:
             gathered.append((yield from gather(frame, operand)))
         return frame.ask("call", name, *gathered)
-    if isinstance(value, Cursor) or special(frame, value, "__iter__"):
+    is_object = isinstance(value, Cursor | Instance | Class) and not is_data(value)
+    if is_object or special(frame, value, "__iter__"):
         return (yield from drain(frame, value))
     return value

@@ -1,10 +1,14 @@
-"""Calling the program's own functions, and finding the members of its own objects."""
+"""Calling functions that have source, and finding the members of classes."""
 
 import ast
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from types import GetSetDescriptorType, MemberDescriptorType
 
 from scrubjay.prediction.abstention import Abstention
-from scrubjay.prediction.walker.frames import Enter, Frame, Walk, error
+from scrubjay.prediction.walker.frames import Frame, error
+from scrubjay.prediction.walker.library.reading import adopt, function_for
+from scrubjay.prediction.walker.library.substitutes import BY_NAME
 from scrubjay.prediction.walker.objects import (
     MISSING,
     Class,
@@ -14,11 +18,35 @@ from scrubjay.prediction.walker.objects import (
     Object,
     Scope,
     Unknown,
+    gap,
     lineage,
 )
 from scrubjay.prediction.walker.syntax.routines import Definition
 
-_INERT_BASES = {"abc.ABC", "typing.Generic", "typing.Protocol", "unittest.case.TestCase"}
+ARITHMETIC = {
+    "+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod", "**": "pow",
+    "@": "matmul", "<<": "lshift", ">>": "rshift", "&": "and", "|": "or", "^": "xor",
+}  # fmt: skip
+METHODS = {symbol: (name, f"r{name}") for symbol, name in ARITHMETIC.items()} | {
+    "<": ("lt", "gt"), "<=": ("le", "ge"), ">": ("gt", "lt"), ">=": ("ge", "le"),
+    "==": ("eq", "eq"), "!=": ("ne", "ne"),
+}  # fmt: skip
+GENERATED = "dataclasses.generated."
+"""Begins the name of a method that `@dataclass` wrote."""
+
+_BY_KEY = "__len__ __iter__ __reversed__ __contains__ __getitem__ __setitem__ __delitem__ pop clear"
+_AS_PLAIN = {
+    **{f"collections.OrderedDict.{name}": f"dict.{name}" for name in _BY_KEY.split()},
+    **{f"collections.OrderedDict.{name}": f"dict.{name}" for name in ("keys", "values", "items")},
+    **{f"collections.deque.{name}": f"list.{name}" for name in _BY_KEY.split()},
+    **{f"collections.deque.{n}": f"list.{n}" for n in ("count", "index", "remove", "reverse")},
+}
+_ATTRIBUTE_HOOKS = ("__getattribute__", "__setattr__", "__delattr__")
+_LEAVES_ATTRIBUTES_ALONE = 0.85
+
+
+class UnknownMethod(Abstention):
+    """An object has a method for this, but not one that the walker can follow."""
 
 
 def new_frame(
@@ -60,44 +88,63 @@ def _bind(
     return variables
 
 
-def class_member(frame: Frame, cls: Object, name: str, after: Class | None = None) -> Object:
-    """What the class or one of the program's own bases defines, or `MISSING`."""
+def class_member(frame: Frame, cls: Object, name: str, after: Object = None) -> Object:
+    """What the class or a base defines, or `MISSING`. A gap if an unread base may define it."""
     order = lineage(cls)
-    for base in order[order.index(after) + 1 if after in order else 0 :]:
+    for base in order if after is None else order[order.index(after) + 1 :]:
         if isinstance(base, Class):
             if name in base.fields:
                 return frame.world.heap.read(base.fields, name)
-        elif not _is_inert(base):
-            raise Abstention(f"{cls.name} inherits from a class that the model does not know.")
+        elif not isinstance(base, Library) or not isinstance(real := base.real, type):
+            return gap(
+                f"The predictor does not know what {getattr(base, 'name', 'a base')} defines."
+            )
+        elif (member := _library_member(base.name, real, name)) is not MISSING:
+            return member
     return MISSING
 
 
-def _is_inert(base: Object) -> bool:
-    if not isinstance(base, Library):
+@lru_cache(maxsize=20_000)
+def _library_member(owner: str, real: type, name: str) -> Object:
+    dotted = f"{owner}.{name}"
+    if dotted in BY_NAME:
+        return Library(dotted, found=BY_NAME[dotted])
+    if dotted in _AS_PLAIN:
+        return Library(_AS_PLAIN[dotted])
+    member = vars(real).get(name, MISSING)
+    if member is MISSING or isinstance(member, GetSetDescriptorType | MemberDescriptorType):
+        return MISSING
+    return adopt(member)
+
+
+def is_built_in_method(member: Object) -> bool:
+    """Such as `dict.get` or `object.__init__`."""
+    if not isinstance(member, Library) or member.name.count(".") != 1:
         return False
-    real = base.builtin_type
-    if real is None:
-        return base.name in _INERT_BASES
-    return real is object or issubclass(real, BaseException)
+    return Library(member.name.partition(".")[0]).builtin_type is not None
 
 
-def special(frame: Frame, value: Object, name: str) -> Function | None:
-    """The program's own `__name__` method for this value, if it has one."""
-    if not isinstance(value, Instance) or not isinstance(value.cls, Class):
+def special(frame: Frame, value: Object, name: str) -> Object | None:
+    """The method that an operation calls, unless the built-in behaviour is all that there is."""
+    if not isinstance(value, Instance):
         return None
     member = class_member(frame, value.cls, name)
     if member is MISSING or member is None:
         return None
-    if not isinstance(member, Function):
-        raise Abstention(f"{value.cls.name}.{name} is not the program's own code.")
-    return member
-
-
-def run(frame: Frame, function: Function, *arguments: Object) -> Walk[Object]:
-    """Call a function that is not a generator."""
-    if function.routine.is_generator:
-        raise Abstention(f"{function.routine.name} is a generator where none is expected.")
-    return (yield Enter(new_frame(frame, function, arguments, {})))
+    if isinstance(member, Function):
+        return member
+    if isinstance(member, Library):
+        if is_built_in_method(member):
+            return None if member.name.endswith(f".{name}") else member
+        if member.name.startswith(GENERATED) or function_for(member):
+            return member
+        if name in _ATTRIBUTE_HOOKS and type(member.real).__name__ == "wrapper_descriptor":
+            return None
+    if name in _ATTRIBUTE_HOOKS and isinstance(member, Unknown) and member == gap(""):
+        about = "that a library's base class leaves attributes alone"
+        frame.world.calculator.assume(about, _LEAVES_ATTRIBUTES_ALONE)
+        return None
+    raise UnknownMethod(f"The model does not know {value.cls.name}.{name}.")
 
 
 def unknowable(value: Object) -> Abstention:
@@ -114,3 +161,22 @@ def unknowable(value: Object) -> Abstention:
     if package in ("input", "open", "io", "_io", "os", "posix", "sys", "pathlib", "socket"):
         return Abstention(f"The result of {name} comes from outside the program.")
     return Abstention(f"The model does not know {name}.")
+
+
+def require_known(*values: Object) -> None:
+    """A library's function or class is known well enough; any other name of a library is not."""
+    for value in values:
+        if isinstance(value, Unknown) or (isinstance(value, Library) and not value.is_known):
+            raise unknowable(value)
+
+
+def enum_members(frame: Frame, cls: Class) -> dict[str, Object]:
+    if not cls.metaclass.startswith("Enum") or cls.routine is None:
+        raise unknowable(cls)
+    body = getattr(cls.routine.node, "body", ())
+    targets = [each.targets[0] for each in body if isinstance(each, ast.Assign)]
+    names = [each.id for each in targets if isinstance(each, ast.Name) and each.id[0] != "_"]
+    members = {name: class_member(frame, cls, name) for name in names}
+    if not members or not all(isinstance(m, Instance) and m.member for m in members.values()):
+        raise unknowable(Library(f"the members of {cls.name}"))
+    return members

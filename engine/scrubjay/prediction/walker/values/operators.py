@@ -1,42 +1,47 @@
-"""Operators, subscripts and truth: the program's own method if it has one, else the model."""
+"""Operators and truth: a class's own method if it has one, else the model."""
+
+from functools import reduce
+from operator import or_
+from types import UnionType
 
 from scrubjay.prediction.abstention import Abstention
-from scrubjay.prediction.asking.stand_ins import is_data
+from scrubjay.prediction.asking.stand_ins import is_data, is_plain
 from scrubjay.prediction.walker.frames import Frame, Walk, error
+from scrubjay.prediction.walker.library.substitutes import containers as substitutes
 from scrubjay.prediction.walker.objects import (
-    MISSING,
+    GAP,
     Class,
     Instance,
     Library,
+    Method,
     Object,
-    Table,
     Unknown,
     View,
+    lineage,
 )
-from scrubjay.prediction.walker.values.iteration import END, Cursor, gather, iterate
-from scrubjay.prediction.walker.values.members import run, special, unknowable
+from scrubjay.prediction.walker.values import calls, containers, formatting
+from scrubjay.prediction.walker.values.classes import metaclass_defines
+from scrubjay.prediction.walker.values.equality import compares_by_identity, needs_walking
+from scrubjay.prediction.walker.values.iteration import gather
+from scrubjay.prediction.walker.values.members import (
+    ARITHMETIC,
+    METHODS,
+    require_known,
+    special,
+    unknowable,
+)
 
-_ARITHMETIC = {
-    "+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod", "**": "pow",
-    "@": "matmul", "<<": "lshift", ">>": "rshift", "&": "and", "|": "or", "^": "xor",
-}  # fmt: skip
-_METHODS = {symbol: (name, f"r{name}") for symbol, name in _ARITHMETIC.items()} | {
-    "<": ("lt", "gt"), "<=": ("le", "ge"), ">": ("gt", "lt"), ">=": ("ge", "le"),
-    "==": ("eq", "eq"), "!=": ("ne", "ne"),
-}  # fmt: skip
 _UNARY = {"-": "__neg__", "+": "__pos__", "~": "__invert__"}
 NOT_IMPLEMENTED = Library("NotImplemented")
-
-
-def require_known(*values: Object) -> None:
-    for value in values:
-        if isinstance(value, Unknown) or (isinstance(value, Library) and "." in value.name):
-            raise unknowable(value)
+_EQUAL_VALUES_ARE_ONE = 0.85
+"""Programs ask `is` of a string or a large number mostly when it is a constant of their own."""
 
 
 def truth(frame: Frame, value: Object) -> Walk[bool]:
     if value is None or isinstance(value, bool):
         return value is True
+    if method := special(frame, value, "__bool__") or special(frame, value, "__len__"):
+        return (yield from truth(frame, (yield from calls.run(frame, method, value))))
     if isinstance(value, View):
         value = value.mapping
     if is_data(value):
@@ -44,62 +49,125 @@ def truth(frame: Frame, value: Object) -> Walk[bool]:
         if not isinstance(answer, bool):
             raise Abstention("The model's answer to a condition was neither True nor False.")
         return answer
-    require_known(value)
-    if method := special(frame, value, "__bool__") or special(frame, value, "__len__"):
-        return (yield from truth(frame, (yield from run(frame, method, value))))
+    real = getattr(value.cls, "real", None) if isinstance(value, Unknown) else None
+    if not isinstance(real, type) or hasattr(real, "__bool__") or hasattr(real, "__len__"):
+        require_known(value)
+    if isinstance(value, Class) and metaclass_defines(frame, value, "__bool__", "__len__"):
+        raise unknowable(value)
     return True
 
 
 def unary(frame: Frame, symbol: str, value: Object) -> Walk[Object]:
+    if symbol == "not" and (isinstance(value, Instance | bool | None) or not is_data(value)):
+        return not (yield from truth(frame, value))
+    if method := special(frame, value, _UNARY.get(symbol, "")):
+        return (yield from calls.run(frame, method, value))
     if is_data(value):
         return frame.ask("unary", symbol, value)
-    if symbol == "not":
-        return not (yield from truth(frame, value))
     require_known(value)
-    if method := special(frame, value, _UNARY[symbol]):
-        return (yield from run(frame, method, value))
     raise error("TypeError")
 
 
-def identical(left: Object, right: Object) -> bool:
+def identical(frame: Frame, left: Object, right: Object) -> bool:
+    for one, other in ((left, right), (right, left)):
+        is_open = (
+            isinstance(one, Unknown) and one.value == GAP and (other is not None or not one.cls)
+        )
+        if is_open or (isinstance(one, Library) and not one.is_known):
+            raise unknowable(one)
+    if isinstance(left, Unknown) != isinstance(right, Unknown):
+        # An object that was stale when one name read it is still the same object.
+        numbers = [frame.world.heap.number_of(each) for each in (left, right)]
+        return numbers[0] is not None and numbers[0] == numbers[1]
     if left is None or right is None or type(left) is not type(right):
         return left is right
     if isinstance(left, Library | Unknown | bool):
         return bool(left == right)
-    if isinstance(left, int | str | float | bytes):
-        shared = isinstance(left, int) and -5 <= left <= 256
-        if left == right and not shared:
-            raise Abstention("Whether equal numbers or strings are one object is up to Python.")
+    if type(left) in (int, str, float, bytes):
+        if left == right and not (isinstance(left, int) and -5 <= left <= 256):
+            frame.world.calculator.assume("that equal values are one object", _EQUAL_VALUES_ARE_ONE)
         return bool(left == right)
-    return left is right
+    return left is right or (type(left) is tuple and not left and not right)
+
+
+def equal(frame: Frame, left: Object, right: Object) -> Walk[bool]:
+    return (yield from truth(frame, (yield from binary(frame, "==", left, right))))
 
 
 def binary(frame: Frame, symbol: str, left: Object, right: Object) -> Walk[Object]:
     if symbol in ("is", "is not"):
-        return identical(left, right) == (symbol == "is")
+        return identical(frame, left, right) == (symbol == "is")
     if symbol in ("in", "not in"):
-        return (yield from _contains(frame, symbol, left, right))
+        return (yield from containers.contains(frame, symbol, left, right))
+    if isinstance(left, Instance) or isinstance(right, Instance):
+        result = yield from _by_methods(frame, symbol, left, right)
+        if result is not None:
+            return result[0]
+    return (yield from built_in_binary(frame, symbol, left, right))
+
+
+def _by_methods(
+    frame: Frame, symbol: str, left: Object, right: Object
+) -> Walk[tuple[Object] | None]:
+    name, reflected = METHODS[symbol]
+    turns = [(left, right, name), (right, left, reflected)]
+    both = isinstance(left, Instance) and isinstance(right, Instance)
+    if both and symbol not in ARITHMETIC and left.cls in lineage(right.cls)[1:]:
+        turns.reverse()
+    elif symbol == "%" and isinstance(left, str) and not isinstance(left, Instance):
+        return None
+    for receiver, other, wanted in turns:
+        method = special(frame, receiver, f"__{wanted}__")
+        negates = method is None and wanted == "ne" and not is_data(receiver)
+        if method := special(frame, receiver, "__eq__") if negates else method:
+            result = yield from calls.run(frame, method, receiver, other)
+            if not (isinstance(result, Library) and result == NOT_IMPLEMENTED):
+                return ((not (yield from truth(frame, result))) if negates else result,)
+    return None
+
+
+def built_in_binary(frame: Frame, symbol: str, left: Object, right: Object) -> Walk[Object]:
     if isinstance(left, View) or isinstance(right, View):
         left, right = (yield from _as_set(frame, left)), (yield from _as_set(frame, right))
+    if symbol == "%" and isinstance(left, str) and not is_plain(right):
+        return (yield from formatting.percent(frame, left, right))
     if is_data(left) and is_data(right):
-        _refuse_own_equality(frame, symbol, left)
-        if isinstance(left, Table) and left.type_name == "Counter" and symbol in _ARITHMETIC:
-            raise unknowable(Library("arithmetic on a Counter"))
-        return frame.ask("binary", symbol, left, right)
+        return (yield from _on_data(frame, symbol, left, right))
+    if symbol in ("==", "!="):
+        return _equal_objects(frame, left, right) == (symbol == "==")
     require_known(left, right)
-    name, reflected = _METHODS[symbol]
-    for receiver, other, wanted in ((left, right, name), (right, left, reflected)):
-        if method := special(frame, receiver, f"__{wanted}__"):
-            result = yield from run(frame, method, receiver, other)
-            if not identical(result, NOT_IMPLEMENTED):
-                return result
-    if symbol == "!=":
-        return not (yield from truth(frame, (yield from binary(frame, "==", left, right))))
-    if symbol == "==":
-        return (yield from _equal_objects(frame, left, right))
-    if isinstance(left, Instance | None | int) and isinstance(right, Instance | None | int):
+    reals = [
+        getattr(each, "real", each) if each is None or isinstance(each, Library) else 0
+        for each in (left, right)
+    ]
+    if symbol == "|" and all(isinstance(each, type | UnionType | None) for each in reals):
+        union = reduce(or_, reals)
+        return Library(repr(union), found=union)
+    if all(isinstance(each, Instance | None | int | float) for each in (left, right)):
         raise error("TypeError")
     raise unknowable(left)
+
+
+def _on_data(frame: Frame, symbol: str, left: Object, right: Object) -> Walk[Object]:
+    kind = next(
+        (k for k in (list, tuple, dict) if isinstance(left, k) and isinstance(right, k)), None
+    )
+    if symbol in ("==", "!=") and any(_is_deque(each) for each in (left, right)):
+        return symbol == "!="
+    if symbol not in ARITHMETIC and kind and not (is_plain(left) and is_plain(right)):
+        if symbol not in ("==", "!="):
+            pair = yield from calls.substitute(frame, substitutes.deciding_pair, left, right)
+            return (yield from binary(frame, symbol, *pair))
+        if needs_walking(frame, left, right):
+            same = yield from calls.substitute(frame, substitutes.equal, left, right)
+            return same == (symbol == "==")
+    elif isinstance(left, set | frozenset) and needs_walking(frame, left, right):
+        raise Abstention("The members define their own equality, which the model cannot see.")
+    return frame.ask("binary", symbol, left, right)
+
+
+def _is_deque(value: Object) -> bool:
+    return isinstance(value, Instance) and Library("collections.deque") in lineage(value.cls)
 
 
 def _as_set(frame: Frame, value: Object) -> Walk[Object]:
@@ -110,77 +178,32 @@ def _as_set(frame: Frame, value: Object) -> Walk[Object]:
     return frame.ask("call", "set", (yield from gather(frame, value)))
 
 
-def _equal_objects(frame: Frame, left: Object, right: Object) -> Walk[bool]:
-    alike = isinstance(left, Instance) and isinstance(right, Instance) and left.cls is right.cls
-    if not (alike and isinstance(left.cls, Class) and left.cls.data_fields is not None):
-        return identical(left, right)
-    for name in left.cls.data_fields:
-        pair = [frame.world.heap.read(each.fields, name) for each in (left, right)]
-        if not (yield from truth(frame, (yield from binary(frame, "==", *pair)))):
-            return False
-    return True
-
-
-def has_own_equality(frame: Frame, value: Object) -> bool:
-    if not isinstance(value, Instance) or not isinstance(value.cls, Class):
-        return False
-    return value.cls.data_fields is not None or special(frame, value, "__eq__") is not None
-
-
-def _refuse_own_equality(frame: Frame, symbol: str, value: Object) -> None:
-    compares = symbol in ("==", "!=") and isinstance(value, list | tuple)
-    if compares and any(has_own_equality(frame, item) for item in value):
-        raise Abstention("The items define their own equality, which the model cannot see.")
-
-
-def _contains(frame: Frame, symbol: str, item: Object, container: Object) -> Walk[Object]:
-    require_known(item, container)
-    if isinstance(container, View):
-        keys = container.part == "keys"
-        container = container.mapping if keys else (yield from gather(frame, container))
-    if is_data(container) and not has_own_equality(frame, item):
-        return frame.ask("binary", symbol, item, container)
-    if method := special(frame, container, "__contains__"):
-        found = yield from truth(frame, (yield from run(frame, method, container, item)))
-        return found == (symbol == "in")
-    cursor = yield from iterate(frame, container)
-    while (member := (yield from cursor.advance(frame))) is not END:
-        if (isinstance(item, Instance) and member is item) or (
-            yield from truth(frame, (yield from binary(frame, "==", member, item)))
-        ):
-            return symbol == "in"
-    return symbol != "in"
+def _equal_objects(frame: Frame, left: Object, right: Object) -> bool:
+    """Neither has a method that decides."""
+    if isinstance(left, Method) and isinstance(right, Method):
+        return left.receiver is right.receiver and bool(left.function == right.function)
+    for one, other in ((left, right), (right, left)):
+        is_standard = isinstance(getattr(getattr(one, "cls", None), "real", None), type)
+        if isinstance(one, Unknown) and not compares_by_identity(one):
+            if not (is_standard and other is None):
+                raise unknowable(one)
+    return identical(frame, left, right)
 
 
 def in_place(frame: Frame, symbol: str, left: Object, right: Object) -> Walk[Object]:
-    if method := special(frame, left, f"__i{_ARITHMETIC[symbol]}__"):
-        return (yield from run(frame, method, left, right))
+    if method := special(frame, left, f"__i{ARITHMETIC[symbol]}__"):
+        result = yield from calls.run(frame, method, left, right)
+        if not (isinstance(result, Library) and result == NOT_IMPLEMENTED):
+            return result
     if isinstance(left, list) and symbol == "+":
-        frame.ask("method", "extend", left, (yield from gather(frame, right)))
+        yield from containers.call_method(frame, left, "extend", [right], {})
         return left
     result = yield from binary(frame, symbol, left, right)
     if isinstance(left, list) and isinstance(result, list):
         left[:] = result
-    elif isinstance(left, set | dict) and isinstance(result, type(left)):
+    elif isinstance(left, set | dict) and isinstance(result, set | dict):
         left.clear()
         left.update(result)
     else:
         return result
     return left
-
-
-def subscript(
-    frame: Frame, name: str, container: Object, key: Object, value: Object = MISSING
-) -> Walk[Object]:
-    """`name` is `get`, `set` or `del`."""
-    rest = () if value is MISSING else (value,)
-    if method := special(frame, container, f"__{name}item__"):
-        return (yield from run(frame, method, container, key, *rest))
-    if isinstance(container, Instance | Cursor | View):
-        raise error("TypeError")
-    require_known(key)
-    if not is_data(container) or has_own_equality(frame, key):
-        raise unknowable(container)
-    if isinstance(key, slice) and rest:
-        rest = ((yield from gather(frame, value)),)
-    return frame.ask("subscript", name, container, key, *rest)

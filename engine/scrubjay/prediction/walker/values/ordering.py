@@ -6,9 +6,8 @@ from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking.stand_ins import is_plain
 from scrubjay.prediction.walker.frames import Frame, Walk, error
 from scrubjay.prediction.walker.objects import MISSING, Object
-from scrubjay.prediction.walker.values import calls
+from scrubjay.prediction.walker.values import calls, operators
 from scrubjay.prediction.walker.values.iteration import drain, gather
-from scrubjay.prediction.walker.values.operators import binary, truth
 
 
 def _keys(frame: Frame, items: Sequence[Object], key: Object) -> Walk[list[Object]]:
@@ -19,12 +18,9 @@ def _keys(frame: Frame, items: Sequence[Object], key: Object) -> Walk[list[Objec
 
 
 def _precedes(frame: Frame, symbol: str, left: Object, right: Object) -> Walk[bool]:
-    if isinstance(left, tuple) and isinstance(right, tuple) and not is_plain((left, right)):
-        for one, other in zip(left, right, strict=False):
-            if not (yield from truth(frame, (yield from binary(frame, "==", one, other)))):
-                return (yield from _precedes(frame, symbol, one, other))
-        return False
-    return (yield from truth(frame, (yield from binary(frame, symbol, left, right))))
+    return (
+        yield from operators.truth(frame, (yield from operators.binary(frame, symbol, left, right)))
+    )
 
 
 def _item_with_key(items: list[Object], keys: list[Object], chosen: Object) -> Object:
@@ -48,7 +44,7 @@ def sort(frame: Frame, iterable: Object, keywords: dict[str, Object]) -> Walk[Ob
         if not isinstance(order, list):
             raise Abstention("The model's answer to a sort was not a list.")
         return [_item_with_key(items, keys, chosen) for chosen in order]
-    symbol = ">" if (yield from truth(frame, keywords.get("reverse"))) else "<"
+    symbol = ">" if (yield from operators.truth(frame, keywords.get("reverse"))) else "<"
     placed: list[int] = []
     for index in range(len(items)):
         place = len(placed)
