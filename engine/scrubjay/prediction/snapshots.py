@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from scrubjay.prediction.predictions import Snapshot
 from scrubjay.recording.state import State
-from scrubjay.recording.text import text_of
+from scrubjay.recording.text import STALE, text_of
 from scrubjay.recording.values import HeapObject, Ref, Value
 
 Lookup = Callable[[Ref], HeapObject]
@@ -58,7 +58,7 @@ def _canonical(value: Value, lookup: Lookup, seen: dict[int, str], depth: int) -
 def _digest_object(ref: Ref, lookup: Lookup, seen: dict[int, str], depth: int) -> str:
     whole = lookup(ref)
     if whole.kind in ("function", "class", "module", "method", "other"):
-        return text_of(ref, lookup, LONGEST_TEXT)
+        return text_of(ref, lookup, LONGEST_TEXT).removesuffix(STALE)
     entries = (part for entry in whole.entries for part in entry)
     fields = () if whole.kind == "exception" else (v for _, v in sorted(whole.fields.items()))
     parts = [

@@ -104,7 +104,7 @@ def test_generated_programs(record_source, seed):
 
 
 def test_a_prediction_is_the_same_when_the_future_was_never_recorded(record_source):
-    source = SAMPLES[-1].read_text()
+    source = next(path for path in SAMPLES if path.stem == "loops").read_text()
     whole, predictor = record_source(source), NeuralPredictor(Oracle())
     for steps in (14, 66):
         short = record_source(source, limits=Limits(steps=steps))

@@ -45,7 +45,7 @@ def is_data(value: object) -> bool:
 
 
 def bare(value: Any) -> Any:
-    """An object of a subclass of a built-in type, as a copy of that type. Anything else as it is."""
+    """An object of a subclass of a built-in type, as a copy of that type. Others as they are."""
     if type(value) in _DATA or not is_data(value):
         return value
     return next(kind for kind in _DATA if isinstance(value, kind))(value)
@@ -65,7 +65,7 @@ def _is_fixed(value: Any, depth: int = 0) -> bool:
     if type(value) is tuple and depth < _DEEPEST:
         return all(_is_fixed(part, depth + 1) for part in value)
     if type(value) in (int, float):
-        return value == 0 or 1e-4 <= abs(value) < 1e12
+        return bool(value == 0 or 1e-4 <= abs(value) < 1e12)
     return type(value) in _SCALARS
 
 

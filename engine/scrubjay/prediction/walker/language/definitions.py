@@ -59,7 +59,8 @@ def _make_class(frame: Frame, node: ast.ClassDef) -> Walk[Class]:
     if node.keywords or metaclasses - {"ABCMeta"}:
         raise Abstention("The predictor does not follow metaclasses.")
     cls.metaclass = next(iter(metaclasses), "type")
-    for name, member in list(cls.fields.items()):
+    for name in list(cls.fields):
+        member = frame.world.heap.read(cls.fields, name)
         if method := special(frame, member, "__set_name__"):
             yield from call(frame, method, [member, cls, name])
     yield from call(

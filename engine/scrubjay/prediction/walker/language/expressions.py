@@ -129,7 +129,7 @@ def _dict(frame: Frame, node: ast.Dict) -> Walk[Object]:
     # Constant keys are loaded last, as one tuple. Long displays are built entry by entry.
     piecemeal = len(node.keys) > 15
     keys_last = len(node.keys) > 1 and not piecemeal and _all_literal(node.keys)
-    result = {}
+    result: dict[Object, Object] = {}
     for key_node, value_node in zip(node.keys, node.values, strict=True):
         if piecemeal:
             yield from frame.at(node.lineno)

@@ -30,11 +30,12 @@ _QUIET_MODULES = frozenset(
     """.split()  # noqa: SIM905
 )
 _QUIET_PARTS = frozenset({"collections.abc"})
-_BARE_TYPES = (
+_ALIASES = {"_thread.lock": "_thread.LockType"}
+_VIEWS = (vars(builtins).keys(), vars(builtins).values(), vars(builtins).items())
+_ITERABLES: tuple[Any, ...] = ([], (), "", "é", b"", set(), range(0), *_VIEWS)
+_BARE_TYPES: tuple[type, ...] = (
     *(each for each in vars(types).values() if isinstance(each, type)),
-    *(type(view) for view in ({}.keys(), {}.values(), {}.items())),
-    *(type(iter(each)) for each in ([], (), "", "é", b"", set(), range(0), {}, {}.values())),
-    *(type(iter({}.items())), type(reversed([])), type(iter(int, 0))),
+    *map(type, (*_VIEWS, *map(iter, _ITERABLES), reversed([0]), iter(int, 0))),
 )
 _BUILT_IN = {
     **{each.__name__: each for each in _BARE_TYPES if each.__module__ == "builtins"},
@@ -45,7 +46,7 @@ _BUILT_IN = {
 @lru_cache(maxsize=4_096)
 def real_object(name: str) -> Any:
     """`ABSENT` unless it is a built-in, or in a module that is safe to import."""
-    first, *rest = name.split(".")
+    first, *rest = _ALIASES.get(name, name).split(".")
     if first in _QUIET_MODULES:
         found = importlib.import_module(first)
         if rest and f"{first}.{rest[0]}" in _QUIET_PARTS:

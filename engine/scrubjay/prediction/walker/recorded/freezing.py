@@ -126,6 +126,9 @@ class Freezer:
         module, _, name = held.cls.name.rpartition(".")
         is_own = isinstance(held.cls, Class)
         blank = replace(blank, type_name=name, type_module="" if is_own else module)
+        if is_own and (state := getattr(self._heap, "state", None)):
+            # They order its fields in its text, which must read as the recorded one does.
+            blank = replace(blank, traits=state.recording.store.traits_of(name))
         if is_a(held, "BaseException"):
             return replace(blank, kind="exception")
         if is_a(held, "collections.deque"):

@@ -66,7 +66,7 @@ class Heap:
         recorded = self.state.object(value)
         if recorded.kind == "module":
             return self.module(number)
-        # Libraries hardly ever change the program's functions or classes, so doubt is ignored there.
+        # Libraries hardly ever change the program's functions or classes, so those count as sure.
         if recorded.cut or (
             recorded.stale and recorded.kind not in ("function", "class", "method")
         ):
@@ -180,8 +180,8 @@ class Heap:
             self.state, self._current = home, current
             for obj, held in contents:
                 _put_back(obj, *held)
-            for scope, held in names:
-                scope.names = held
+            for scope, variables in names:
+                scope.names = variables
             for number, scope in self._scopes.items():
                 if scope not in scopes:
                     self._refresh(number, scope)

@@ -45,9 +45,10 @@ _SAME_EVERYWHERE = (
 )
 """The constants that do not depend on the machine."""
 _BINDS = (FunctionType, MethodDescriptorType, WrapperDescriptorType)
-_PARTS_OF_VALUES = frozenset(
-    ["year", "month", "day", "hour", "minute", "second", "microsecond", "days", "seconds", "microseconds", "numerator", "denominator"]
-)  # fmt: skip
+_PARTS_OF_VALUES = {
+    "year", "month", "day", "hour", "minute", "second", "microsecond", "days", "seconds",
+    "microseconds", "numerator", "denominator",
+}  # fmt: skip
 _OF_FUNCTIONS = frozenset(
     {"__name__", "__qualname__", "__doc__", "__module__", "__annotations__", "__type_params__"}
 )
@@ -239,9 +240,9 @@ def _of_unknown(frame: Frame, owner: Unknown, name: str) -> Object:
     if isinstance(value, LibraryValue) and name in _PARTS_OF_VALUES and hasattr(value.python, name):
         return getattr(value.python, name)
     real = getattr(owner.cls, "real", None)
-    if isinstance(real, type) and not real.__dictoffset__ and not hasattr(real, name):
-        if not hasattr(real, "__getattr__") and real.__module__ in ("builtins", "datetime"):
-            raise error("AttributeError")
+    is_closed = isinstance(real, type) and real.__module__ in ("builtins", "datetime")
+    if is_closed and not getattr(real, "__dictoffset__", 1) and not hasattr(real, name):
+        raise error("AttributeError")
     raise unknowable(owner)
 
 
@@ -295,6 +296,8 @@ def set_own_attribute(frame: Frame, owner: Object, name: str, value: Object) -> 
         yield from calls.call(frame, member.setter, (owner, value))
     elif setter := special(frame, member, "__set__"):
         yield from calls.call(frame, setter, (member, owner, value))
+    elif isinstance(owner, Library) and name == "__name__" and frame.routine.outline.is_library:
+        pass  # As in `total_ordering`. A recording goes by a function's qualified name.
     elif isinstance(owner, Function) and name in _OF_FUNCTIONS:
         owner.renamed[name] = value
     elif name in ("__class__", "__dict__", "__defaults__", "__code__", "args") and (

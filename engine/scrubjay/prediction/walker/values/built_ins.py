@@ -60,7 +60,8 @@ from scrubjay.prediction.walker.values.members import (
 )
 from scrubjay.recording.values import Opaque
 
-Args, Named = list[Object], dict[str, Object]
+Args = list[Object]
+Named = dict[str, Object]
 Family = Callable[[Frame, str, Args, Named], Walk[Object]]
 
 _CONSUMING = {"all", "any", "bytes", "list", "set", "sum", "tuple", "dict.fromkeys", "math.prod"}
@@ -176,7 +177,11 @@ def _reversed(frame: Frame, whole: Object) -> Walk[Object]:
     if not isinstance(whole, list | tuple | str | bytes | range | dict | View):
         return MISSING
     items = (yield from drain(frame, bare(whole))) if isinstance(whole, dict | View) else whole
-    names = {list: "list_reverseiterator", range: "range_iterator", dict: "dict_reversekeyiterator"}
+    names: dict[object, str] = {
+        list: "list_reverseiterator",
+        range: "range_iterator",
+        dict: "dict_reversekeyiterator",
+    }
     backward = Indexed(items, len(items) - 1, -1, names.get(type(whole), "reversed"))
     backward.call = ("reversed", (bare(items),))
     return backward
@@ -251,7 +256,7 @@ def _reductions(frame: Frame, name: str, args: Args, kwargs: Named) -> Walk[Obje
     return MISSING
 
 
-@_handles("type isinstance issubclass callable super object id hash inspect.isclass")
+@_handles("type isinstance issubclass callable super id hash inspect.isclass")
 def _classes(frame: Frame, name: str, args: Args, kwargs: Named) -> Walk[Object]:
     match name, args:
         case "type", [value]:
@@ -268,9 +273,6 @@ def _classes(frame: Frame, name: str, args: Args, kwargs: Named) -> Walk[Object]
             return Super(cls, receiver)
         case "super", []:
             return _bare_super(frame)
-        case "object", []:
-            token = Opaque("object", "<object object>", f"imagined {next(frame.world.serials)}")
-            return Unknown(token, "A bare object can only be compared.", Library("object"))
         case "hash", [value] if method := special(frame, value, "__hash__"):
             return (yield from calls.run(frame, method, value))
         case "hash", [value]:
@@ -279,6 +281,22 @@ def _classes(frame: Frame, name: str, args: Args, kwargs: Named) -> Walk[Object]
         case "id", [_]:
             return gap("An object's address is up to Python.", Library("int"))
     return MISSING
+
+
+_TOKENS = {
+    "object": "object",
+    "_thread.allocate_lock": "_thread.lock",
+    **dict.fromkeys(("_thread.RLock", "threading.RLock"), "_thread.RLock"),
+}
+
+
+@_handles(" ".join(_TOKENS))
+def _token(frame: Frame, name: str, args: Args, kwargs: Named) -> Walk[Object]:
+    """An object that shows nothing but its identity."""
+    yield from ()
+    cls = Library(_TOKENS[name])
+    text = Opaque(cls.name, f"<{cls.name} object>", f"imagined {next(frame.world.serials)}")
+    return Unknown(text, f"The model does not know values of type {cls.name}.", cls)
 
 
 def _bare_super(frame: Frame) -> Object:

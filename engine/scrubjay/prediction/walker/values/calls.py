@@ -1,6 +1,7 @@
 """Calling anything: functions, classes, built-ins, and methods of plain data."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import cast
 
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.walker.frames import Frame, Walk, error
@@ -46,8 +47,8 @@ def call(
         inner = new_frame(frame, callee, arguments, keywords)
         return Generator(inner) if callee.routine.is_generator else (yield from enter(inner))
     if isinstance(callee, Method):
-        method = methods.call(frame, callee.receiver, callee.function, [*arguments], {**keywords})
-        return (yield from method)
+        given = [*arguments], {**keywords}
+        return (yield from methods.call(frame, callee.receiver, callee.function, *given))
     if isinstance(callee, Class):
         return (yield from _instantiate(frame, callee, arguments, keywords))
     if isinstance(callee, Library):
@@ -136,12 +137,12 @@ def blank(
         return Instance(cls, arguments=tuple(arguments) if is_exception_class(cls) else ())
     if base in (list, dict, set):
         return extending(cls, base())
-    data = yield from call(frame, Library.of(base), arguments, keywords)
+    data: Object = yield from call(frame, Library.of(base), arguments, keywords)
     if type(data) is not base:
         raise unknowable(data)
     instance = extending(cls, data)
     if base is tuple and (names := class_member(frame, cls, "_fields")) is not MISSING:
-        instance.fields |= zip(names, data, strict=False)
+        instance.fields |= zip(names, cast(tuple[Object, ...], instance), strict=False)
     return instance
 
 

@@ -70,11 +70,9 @@ def call_method(
         for index, argument in enumerate(arguments if name in _CONSUMING else ()):
             arguments[index] = yield from gather(frame, argument)
         require_known(*arguments)
-        if isinstance(receiver, set | frozenset) and arguments:
-            if needs_walking(frame, *receiver, *arguments):
-                raise Abstention(
-                    "The members define their own equality, which the model cannot see."
-                )
+        compares = isinstance(receiver, set | frozenset) and arguments
+        if compares and needs_walking(frame, *receiver, *arguments):
+            raise Abstention("The members define their own equality, which the model cannot see.")
     return frame.ask("method", name, receiver, *arguments, **keywords)
 
 
@@ -161,9 +159,9 @@ def subscript(
         return (yield from built_in_subscript(frame, name, container, key, *rest))
     if isinstance(container, RegexMatch) and name == "get":
         return (yield from calls.call(frame, Method(container, "group"), [key]))
-    if isinstance(container, Class) and type(key) is str:
-        if member := enum_members(frame, container).get(key):
-            return member
+    is_by_name = isinstance(container, Class) and type(key) is str
+    if is_by_name and key in (members := enum_members(frame, container)):
+        return members[key]
     if isinstance(container, Instance | Cursor | View | Regex):
         raise error("TypeError")
     raise unknowable(container)

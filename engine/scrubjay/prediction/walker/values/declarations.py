@@ -27,7 +27,7 @@ from scrubjay.recording.values import Ref
 
 
 def declare_dataclass(cls: Class) -> None:
-    """Take its fields from its source. With options that we do not read, its methods are unknown."""
+    """Take its fields from its source. With unusual options, its methods are unknown."""
     assert cls.routine and isinstance(cls.routine.node, ast.ClassDef)
     fields: dict[str, Object] = {}
     for base in reversed(lineage(cls)[1:]):

@@ -20,7 +20,8 @@ _DEEPEST = 8
 
 def compares_by_identity(value: Unknown) -> bool:
     real = getattr(value.cls, "real", None)
-    return value.value != GAP and isinstance(real, type) and real.__eq__ is object.__eq__
+    bases = real.__mro__[:-1] if isinstance(real, type) else None
+    return value.value != GAP and bases is not None and not any("__eq__" in vars(b) for b in bases)
 
 
 def has_own_equality(frame: Frame, value: Object) -> bool:

@@ -126,7 +126,7 @@ def fill_template(
 
 
 def percent(frame: Frame, template: str, values: Object) -> Walk[str]:
-    """`template % values`, where some are objects: each becomes text, and the model does the rest."""
+    """`template % values`, where some are objects: those become text first."""
     fields = [each for each in PERCENT_FIELD.finditer(template) if each["code"] != "%"]
     given = list(values) if isinstance(values, tuple) else [values]
     if len(fields) != len(given) or any(each["name"] or "*" in each[0] for each in fields):

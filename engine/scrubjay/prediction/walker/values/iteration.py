@@ -150,9 +150,10 @@ class Generator(Cursor):
             reply = yield from enter(self.frame, sent)
         except Thrown as thrown:
             self.finished = Finished(None)
-            if thrown.exception is not getattr(sent, "exception", None):
-                if is_a(thrown.exception, "StopIteration") and self.type_name == "generator":
-                    raise error("RuntimeError") from None
+            is_its_own = thrown.exception is not getattr(sent, "exception", None)
+            is_stop = is_a(thrown.exception, "StopIteration")
+            if is_its_own and is_stop and self.type_name == "generator":
+                raise error("RuntimeError") from None
             raise
         if isinstance(reply, Finished):
             self.finished = reply

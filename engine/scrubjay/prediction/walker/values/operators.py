@@ -184,9 +184,9 @@ def _equal_objects(frame: Frame, left: Object, right: Object) -> bool:
         return left.receiver is right.receiver and bool(left.function == right.function)
     for one, other in ((left, right), (right, left)):
         is_standard = isinstance(getattr(getattr(one, "cls", None), "real", None), type)
-        if isinstance(one, Unknown) and not compares_by_identity(one):
-            if not (is_standard and other is None):
-                raise unknowable(one)
+        is_plainly_not = is_standard and other is None
+        if isinstance(one, Unknown) and not compares_by_identity(one) and not is_plainly_not:
+            raise unknowable(one)
     return identical(frame, left, right)
 
 

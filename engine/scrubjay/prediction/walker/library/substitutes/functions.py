@@ -129,7 +129,7 @@ def deep_copy(x: Any) -> Any:
 
 
 def _copy_fields(original: Any, copied: Any) -> Any:
-    cls = type(original)
+    cls: Any = type(original)
     is_plain = cls.__reduce_ex__ is object.__reduce_ex__ and cls.__reduce__ is object.__reduce__
     if not is_plain or cls.__new__ is not object.__new__ or hasattr(cls, "__setstate__"):
         abstain("The predictor does not know how this object is copied.")
