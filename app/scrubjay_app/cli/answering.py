@@ -2,10 +2,12 @@
 
 import argparse
 import re
+import shlex
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict, astuple, replace
 
-from scrubjay.assistant.explaining.account import Account
+from scrubjay.assistant.explaining.account import Account, Fact, code
 from scrubjay.assistant.explaining.conversation import Conversation
 from scrubjay.errors import ModelError
 from scrubjay.recording.recording import Recording
@@ -21,6 +23,12 @@ def print_answer(
     question: str = "",
 ) -> None:
     model = models.language_model(arguments.model)
+    if account.wish is not None:
+        step, name, literal = astuple(account.wish)
+        goal = ["--step", str(step), "--value", f"{name or 'return'}={literal}"]
+        command = shlex.join(["scrubjay", "fix", str(arguments.recording), *goal])
+        offer = Fact(f"To look for a change that meets it, run {code(command)}.")
+        account = replace(account, facts=[*account.facts, offer])
     if not arguments.json:
         print_text(account.text)
         sys.stdout.flush()
@@ -42,7 +50,16 @@ def print_answer(
     if arguments.json:
         text = "\n\n".join(filter(None, [account.text, words]))
         name = model.name if model and words else None
-        print_json({"text": text, "steps": account.steps, "model": name, "account": account.text})
+        print_json(
+            {
+                "text": text,
+                "steps": account.steps,
+                "model": name,
+                "account": account.text,
+                "understood": account.understood,
+                "goal": account.wish and asdict(account.wish),
+            }
+        )
     elif words:
         print_text()
 

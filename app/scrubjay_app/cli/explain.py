@@ -1,12 +1,14 @@
 """`scrubjay explain`: what happened at a step, with its real values."""
 
 import argparse
+import re
 from pathlib import Path
 
 from scrubjay.assistant.explaining.account import Account
 from scrubjay.assistant.explaining.explainer import Explainer
 from scrubjay.navigation.places import find_place
 from scrubjay.recording.recording import Recording
+from scrubjay.session.locations import find_file, split_location
 from scrubjay_app.cli.answering import print_answer
 from scrubjay_app.cli.printing import add_json_flag
 from scrubjay_app.model_choice import Models, add_model_option
@@ -20,6 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     about.add_argument("--call", action="store_true", help="the call that the step is in")
     about.add_argument("--value", metavar="NAME", help="why a variable, or a part, has its value")
     about.add_argument(
+        "--why-not", metavar="LINE", help="what kept a line from running: 12, or shop.py:12"
+    )
+    about.add_argument(
         "--prediction", action="store_true", help="what the neural debugger expected"
     )
     add_model_option(parser)
@@ -32,9 +37,20 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _line(recording: Recording, text: str, step: int | None) -> tuple[str, int]:
+    """A number alone is in the file of `--step`, or else in the program's main file."""
+    if re.fullmatch(r"\s*[0-9]{1,9}\s*", text):
+        file = recording.main_file if step is None else recording.step(step).file
+        return file or "", int(text)
+    name, line = split_location(text)
+    return find_file(recording, name), line
+
+
 def _account(arguments: argparse.Namespace, recording: Recording, models: Models) -> Account:
     explainer = Explainer(recording)
     step = arguments.step
+    if arguments.why_not is not None:
+        return explainer.why_not(*_line(recording, arguments.why_not, step), step)
     if step is None:
         ending = explainer.ending()
         if not (arguments.loop or arguments.call or arguments.value or arguments.prediction):

@@ -1,30 +1,46 @@
-"""Where a value came from: the step that last changed it, then what that was computed from."""
+"""Where a value came from: the step that last changed it, what that was computed from, and the
+conditions that let it run."""
 
 import ast
+import copy
+import itertools
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.expressions import ExpressionError
+from scrubjay.navigation.guards import Guard, let_in, skipped_assignments
 from scrubjay.navigation.history import Change, last_change
 from scrubjay.navigation.moves import caller_step, running_line
 from scrubjay.navigation.places import Place, place_of
-from scrubjay.navigation.scanning import BACKWARD, FORWARD, each_match, nearest, site_tables
+from scrubjay.navigation.scanning import BACKWARD, each_match, site_tables, sites_where
+from scrubjay.navigation.workings import workings
+from scrubjay.navigation.workings.extent import extent_at
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State
+from scrubjay.recording.steps import Step
 from scrubjay.recording.text import marked
 from scrubjay.recording.values import Opaque, Ref
 from scrubjay.source.names import argument_for, called_names, is_place, places_read, sources_of
 from scrubjay.source.outline import outline
-from scrubjay.source.statements import head_lines
+from scrubjay.source.statements import head_nodes
 
-Kind: TypeAlias = Literal["assigned", "changed", "argument", "returned", "initial"]
+Kind: TypeAlias = Literal[
+    "assigned", "changed", "argument", "returned", "initial", "unseen", "allowed", "prevented"
+]
+"""`unseen` is a change by code that was not recorded. The last two are conditions: one that let a
+line run, and one that kept a later assignment from running."""
 
 # A line such as `max(map(f, big))` makes any number of calls. The last ones stand for them.
 CALLS_SHOWN = 8
 _TEXT_LIMIT = 200
+_CONDITIONS_SHOWN = 3
+_MAKERS_TRIED = 20
+_CLASS_DATA = ("scalar", "list", "tuple", "set", "dict")
+_GIVE_NOTHING = ("__init__", "__new__", "__exit__", "__del__", "__setitem__", "__setattr__")
+_ACTS = (ast.Call, ast.Await, ast.Yield, ast.YieldFrom, ast.Store, ast.Del, ast.Starred)
 
 
 @dataclass(frozen=True)
@@ -39,6 +55,15 @@ class Origin:
     source: str
     inputs: Callable[[], list["Origin"]] = field(compare=False, repr=False)
     """Where each value that went into it came from."""
+    conditions: Callable[[], list["Origin"]] = field(default=list, compare=False, repr=False)
+    """The tests that decided that this line would be the one to give the value."""
+    place: Place | None = field(default=None, compare=False, repr=False)
+    shown_at: int = field(default=-1, compare=False, repr=False)
+    """The step that shows the value."""
+
+    @property
+    def is_condition(self) -> bool:
+        return self.kind in ("allowed", "prevented")
 
 
 def origin(
@@ -58,20 +83,24 @@ def line_inputs(recording: Recording, index: int, *, monitor: Monitor = UNWATCHE
     return _Tracer(recording, monitor).of_line(running_line(recording, index))
 
 
+def part_inputs(
+    recording: Recording, index: int, node: ast.AST, *, monitor: Monitor = UNWATCHED
+) -> list[Origin]:
+    """As `line_inputs`, for one part of the line."""
+    return _Tracer(recording, monitor).of_nodes([node], running_line(recording, index), named=True)
+
+
+def line_conditions(
+    recording: Recording, index: int, *, monitor: Monitor = UNWATCHED
+) -> list[Origin]:
+    """The tests in its function that let a step's line run, nearest first."""
+    return _Tracer(recording, monitor).conditions(running_line(recording, index))
+
+
 def statement_start(recording: Recording, index: int, *, monitor: Monitor = UNWATCHED) -> int:
     """The first step of a statement that is spread over several lines."""
-    return _Tracer(recording, monitor).statement_start(index)
-
-
-def handed_on(start: Origin, limit: int = 40) -> list[Origin]:
-    """The origins that only passed this value along, and last the one that made it."""
-    chain = [start]
-    while len(chain) < limit:
-        same = [item for item in chain[-1].inputs() if item.text == start.text]
-        if not same:
-            break
-        chain.append(max(same, key=lambda item: item.step))
-    return chain
+    extent = extent_at(recording, index, index + 1, monitor)
+    return index if extent is None else extent.first.index
 
 
 def trail(origins: Iterable[Origin], limit: int = 200) -> list[tuple[int, Origin]]:
@@ -97,138 +126,322 @@ class _Tracer:
         change = last_change(self._recording, place, index, monitor=self._monitor)
         if change is None or not change.bound:
             return None
-        change = replace(change, text=marked(change.text, is_stale))
-        cause = self._recording.state(change.cause)
+        found = self._of_last_change(place, replace(change, text=marked(change.text, is_stale)))
+
+        def conditions() -> list[Origin]:
+            return [*self._preventing(str(place), change.step, index), *found.conditions()]
+
+        return replace(found, conditions=conditions, place=place, shown_at=change.step)
+
+    def _of_last_change(self, place: Place, change: Change) -> Origin:
+        label, text = str(place), change.text
         if change.cause != change.step:
+            if change.since is not None or self._is_unseen(change):
+                return self._at(change.step, "unseen", label, text, None)
+            change = self._in_class_body(place, change)
             kind: Kind = "changed" if change.in_place else "assigned"
-            return self._at(
-                change.cause, kind, str(place), change.text, lambda: self._of_change(place, change)
-            )
-        if place.name not in cause.frame.code.parameters or not cause.step.depth:
-            return self._at(change.cause, "initial", str(place), change.text, list)
-        calling = running_line(self._recording, caller_step(self._recording, change.cause))
+            return self._at(change.cause, kind, label, text, lambda: self._of_change(place, change))
+        called = self._recording.state(change.cause)
+        calling = self._calling_line(called) if place.name in called.frame.code.parameters else None
+        if calling is None:
+            return self._at(change.cause, "initial", label, text, None)
         return self._at(
-            calling, "argument", str(place), change.text, lambda: self._of_argument(place, cause)
+            calling, "argument", label, text, lambda: self._of_argument(place, called, calling)
         )
+
+    def _in_class_body(self, place: Place, change: Change) -> Change:
+        """A class is first seen whole, but each of its fields was set by a line of its body."""
+        name, recording = getattr(place.path[-1], "name", "") if place.path else "", self._recording
+        if name and any(isinstance(each, ast.ClassDef) for each in self._statements(change.cause)):
+            for step in recording.steps(change.cause + 1, min(change.step, change.cause + 2000)):
+                written = outline(recording, step.file).names.written.get(step.line, ())
+                if step.site.code.kind == "class" and name in written:
+                    change = replace(change, cause=step.index)
+        return change
+
+    def _is_unseen(self, change: Change) -> bool:
+        """A change shows at the first step after it, whose last line need not have made it."""
+        recording = self._recording
+        before = recording.step(change.step - 1)
+        if before.event == "return" and not before.depth:
+            return True
+        statements = self._statements(change.cause)
+        reading = ast.Expr | ast.Return | ast.If | ast.While | ast.Assert | ast.Pass
+        if not statements or not all(isinstance(each, reading) for each in statements):
+            return False
+        nodes, state = _head_walk(statements), recording.state(change.cause)
+        looked_up = (node.value for node in nodes if isinstance(node, ast.Subscript))
+        places = filter(None, (self._data_place(state, node) for node in looked_up))
+        owners = [owner for place in places for owner in place.route(state)[-1:]]
+        # Looking up a missing key can add it, as in a `defaultdict`.
+        fills = any(
+            isinstance(o, Ref) and state.object(o).type_module != "builtins" for o in owners
+        )
+        return not fills and not any(isinstance(node, _ACTS) for node in nodes)
+
+    def _calling_line(self, called: State) -> int | None:
+        """A generator or coroutine gets its arguments where it is made, and starts elsewhere."""
+        recording, step = self._recording, called.step
+        caller = running_line(recording, caller_step(recording, step.index)) if step.depth else None
+        if step.site.code.kind == "function" or step.function.startswith("<"):
+            return caller
+        if caller is not None and step.function in called_names(self._heads(caller)):
+            return caller
+
+        def names_it(file: str, line: int) -> bool:
+            statements = outline(recording, file).statements_at(line)
+            return step.function in called_names(n for s in statements for n in head_nodes(s))
+
+        files = {file for file, text in recording.sources.items() if step.function in text}
+        sites = sites_where(
+            recording,
+            lambda s: s.event == "line" and s.code.file in files and names_it(s.code.file, s.line),
+        )
+        runs = each_match(
+            recording, lambda c: sites[c.site], 0, step.index, BACKWARD, self._monitor
+        )
+        makers = [recording.step(run) for run in itertools.islice(runs, _MAKERS_TRIED)]
+        fitting = [maker for maker in makers if self._passes(maker, called) is not False]
+        sure = [maker for maker in fitting if self._passes(maker, called)]
+        lines = {(maker.file, maker.line) for maker in sure or fitting}
+        return (sure or fitting)[0].index if len(lines) == 1 else None
+
+    def _passes(self, maker: Step, called: State) -> bool | None:
+        """Whether a line gave the arguments that a call began with. None if that is not known."""
+        worked, code = workings(self._recording, maker.index), called.frame.code
+        statements, verdict = self._statements(maker.index), None
+        for name in code.parameters if worked else ():
+            node = argument_for(statements, code.qualified_name, code.parameters, name)
+            part, value = worked and worked.of(node), called.frame.variables.get(name)
+            if part and part.value is not None and not isinstance(value, Ref):
+                if part.value != called.text(value):
+                    return False
+                verdict = True
+        return verdict
 
     def of_return(self, index: int) -> Origin:
         state = self._recording.state(index)
-        line = running_line(self._recording, index)
+        line = self._returning_line(index)
         label, text = f"{state.step.function}(…)", state.text(state.value, _TEXT_LIMIT)
 
         def inputs() -> list[Origin]:
             statements = self._statements(line)
             gives = (ast.Return, ast.Yield, ast.YieldFrom, ast.Lambda)
-            if any(isinstance(node, gives) for s in statements for node in ast.walk(s)):
+            if any(isinstance(node, gives) for node in _head_walk(statements) | set(statements)):
                 return self.of_line(line, until=index)
             return []
 
-        return self._at(line, "returned", label, text, inputs)
+        return replace(self._at(line, "returned", label, text, inputs), shown_at=index)
+
+    def _returning_line(self, index: int) -> int:
+        """After a `return` inside a `with`, Python visits the `with` again to leave it."""
+        line, frame = running_line(self._recording, index), self._recording.step(index).frame
+        earlier = each_match(self._recording, lambda c: c.frame == frame, 0, line + 1, BACKWARD)
+        for step in itertools.islice(earlier, 10):
+            statements = self._statements(step)
+            if not any(isinstance(each, ast.With | ast.AsyncWith) for each in statements):
+                return step if any(isinstance(each, ast.Return) for each in statements) else line
+        return line
 
     def of_line(self, index: int, until: int | None = None) -> list[Origin]:
         nodes = [node for s in self._statements(index) for node in sources_of(s)]
-        if until is None:
-            frame = self._recording.step(index).frame
-            until = nearest(
-                self._recording, lambda c: c.frame == frame, index, FORWARD, self._monitor
-            )
-        return self._of_nodes(nodes, index, len(self._recording) if until is None else until)
+        return self.of_nodes(nodes, index, until)
 
     def _of_change(self, place: Place, change: Change) -> list[Origin]:
         statements = self._statements(change.cause)
         nodes = [node for s in statements for node in sources_of(s, str(place), change.in_place)]
-        return self._of_nodes(nodes, change.cause, change.step)
+        found = self.of_nodes(nodes, change.cause, change.step)
+        awaits = any(isinstance(node, ast.Await) for node in _head_walk(statements))
+        direct = any(item.kind == "returned" and item.text == change.text for item in found)
+        return self._task_results(place, change) + found if awaits and not direct else found
 
-    def _of_argument(self, place: Place, called: State) -> list[Origin]:
-        calling = running_line(self._recording, caller_step(self._recording, called.step.index))
-        statements = self._statements(calling)
-        code = called.frame.code
+    def _task_results(self, place: Place, change: Change) -> list[Origin]:
+        """Awaiting a task or `gather` gives what coroutines returned out of this frame's sight."""
+        recording, state = self._recording, self._recording.state(change.step)
+        value = place.value_at(state)
+        wanted = [value, *(state.object(value).items[:100] if isinstance(value, Ref) else ())]
+        sites = sites_where(
+            recording, lambda s: (s.event, s.detail, s.code.kind) == ("return", "", "coroutine")
+        )
+        ends = each_match(
+            recording, lambda c: sites[c.site], 0, change.step, BACKWARD, self._monitor
+        )
+        found = []
+        for end in map(recording.state, itertools.islice(ends, 10 * CALLS_SHOWN)):
+            is_task = len(end.stack) < 2 or end.stack[-2].code.kind != "coroutine"
+            if is_task and end.value is not None and end.value in wanted:
+                wanted.remove(end.value)
+                found.append(self.of_return(end.step.index))
+        return found[:CALLS_SHOWN][::-1]
+
+    def _of_argument(self, place: Place, called: State, calling: int) -> list[Origin]:
+        statements, code = self._statements(calling), called.frame.code
         argument = argument_for(statements, code.qualified_name, code.parameters, place.name)
         if argument is None:
             nodes = [node for s in statements for node in sources_of(s)]
-            return self._of_nodes(nodes, calling, called.step.index)
-        return self._of_nodes([argument], calling, called.step.index, only_named=True)
+            return self.of_nodes(nodes, calling, called.step.index)
+        return self.of_nodes([argument], calling, called.step.index, named=True)
 
-    def _of_nodes(
-        self, nodes: Sequence[ast.AST], index: int, until: int, only_named: bool = False
+    def of_nodes(
+        self, nodes: Sequence[ast.AST], index: int, until: int | None = None, named: bool = False
     ) -> list[Origin]:
-        """With `only_named`, the calls that the rest of the statement made are left out."""
-        first = self.statement_start(index)
-        names = called_names(nodes) if only_named else None
-        found = [self.of_return(end) for end in self._returns(first, until, names)]
-        state = self._recording.state(index)
-        places = filter(None, (self._data_place(state, node) for node in places_read(nodes)))
+        """With `named`, the calls that the rest of the statement made are left out."""
+        recording = self._recording
+        extent = extent_at(recording, index, monitor=self._monitor)
+        if extent is None:
+            return []
+        until = extent.stop if until is None else min(until, extent.stop)
+        first = extent.first.index
+        names = None
+        if named:
+            fields = {
+                n.attr for node in nodes for n in ast.walk(node) if isinstance(n, ast.Attribute)
+            }
+            names = called_names(nodes) | fields
+        ends = [recording.step(end) for end in self._returns(first, until, names)]
+        if isinstance(extent.statement, ast.Assert):  # For its message, pytest calls `__repr__`.
+            ends = [end for end in ends if end.function != "__repr__"]
+        found = [self.of_return(end.index) for end in ends]
+        if recording.step(index).event == "call" or recording.step(index).line != extent.first.line:
+            index = first
+        state, skipped = recording.state(index), self._skipped(nodes, index)
+        answered = {end.function for end in ends}
+        skipped |= {  # What a recorded method took from its object is behind its result.
+            call.func.value
+            for node in nodes
+            for call in ast.walk(node)
+            if isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute)
+            if call.func.attr in answered
+        }
+        read = (node for node in places_read(nodes) if node not in skipped)
+        places = filter(None, (self._data_place(state, node) for node in read))
         found += filter(None, (self.of_place(place, index) for place in places))
         return list(dict.fromkeys(found))
 
+    def _skipped(self, nodes: Sequence[ast.AST], index: int) -> set[ast.AST]:
+        """The operands that `and`, `or` or a conditional expression passed over."""
+        every = (part for node in nodes for part in ast.walk(node))
+        choices = [part for part in every if isinstance(part, ast.BoolOp | ast.IfExp)]
+        worked = workings(self._recording, index, monitor=self._monitor) if choices else None
+        if worked is None:
+            return set()
+        skipped: set[ast.AST] = set()
+        for choice in choices:
+            operands = [o for o in ast.iter_child_nodes(choice) if isinstance(o, ast.expr)]
+            parts = [worked.of(operand) for operand in operands]
+            if worked.of(choice) and all(p.value is not None for p in parts if p):
+                missed = (o for o, part in zip(operands, parts, strict=True) if part is None)
+                skipped.update(inner for operand in missed for inner in ast.walk(operand))
+        return skipped
+
     def _returns(self, first: int, until: int, names: set[str] | None) -> list[int]:
         """The ends of the calls that a statement made, where they gave a value."""
-        step = self._recording.step(first)
-        returns = site_tables(self._recording).is_return
-        ends: list[int] = []
+        recording = self._recording
+        step, returns = recording.step(first), site_tables(recording).is_return
+        steps: list[Step] = []
         for end in each_match(
-            self._recording,
+            recording,
             lambda c: returns[c.site] & (c.depth == step.depth + 1) & (c.thread == step.thread),
             first,
             until,
             BACKWARD,
             self._monitor,
         ):
-            callee = self._recording.step(end)
-            gives = callee.detail != "unwind" and callee.function != "__init__"
-            gives = gives and callee.site.code.kind not in ("module", "class")
-            if gives and (names is None or callee.function in names):
-                ends.append(end)
-            if len(ends) == CALLS_SHOWN:
+            callee, kind = recording.step(end), recording.step(end).site.code.kind
+            gives = callee.detail != "unwind" and callee.function not in _GIVE_NOTHING
+            gives = gives and kind not in ("module", "class")
+            gives = gives and not (kind == "coroutine" and callee.detail)  # It only waits.
+            if gives and step.site.code.kind == "coroutine":  # Other tasks run at this depth too.
+                gives = recording.step(caller_step(recording, end)).frame == step.frame
+            if gives and (
+                names is None or callee.function in names or callee.function.startswith(("<", "__"))
+            ):
+                steps.insert(0, callee)
+            if len(steps) == CALLS_SHOWN:
                 break
-        steps = [self._recording.step(end) for end in reversed(ends)]
-        yielding = {step.frame for step in steps if step.detail == "yield"}
         return [
             step.index
             for step in steps  # A generator gives what it yields, not the `None` that it ends with.
-            if step.detail or step.frame not in yielding or self._is_returning(step.index)
+            if step.site.code.kind != "generator" or self._gives_a_value(step)
         ]
 
-    def _is_returning(self, index: int) -> bool:
-        return any(isinstance(s, ast.Return) and s.value for s in self._statements(index))
+    def _gives_a_value(self, end: Step) -> bool:
+        return self._recording.state(end.index).value is not None or (
+            end.detail == "yield" and self._recording.step(end.index - 1).event != "exception"
+        )
 
-    def statement_start(self, index: int) -> int:
-        statements = self._statements(index)
-        lines = head_lines(statements[0]) if statements else range(0)
-        if len(lines) < 2:
-            return index
-        frame = self._recording.step(index).frame
-        for earlier in each_match(
-            self._recording, lambda c: c.frame == frame, 0, index, BACKWARD, self._monitor
-        ):
-            step = self._recording.step(earlier)
-            if step.event != "line" or step.line not in lines:
-                break
-            index = earlier
-        return index
+    def conditions(self, index: int) -> list[Origin]:
+        guards = let_in(self._recording, index, monitor=self._monitor)
+        nearest = itertools.islice(guards, _CONDITIONS_SHOWN)
+        return [found for guard in nearest for found in self._of_guard(guard, "allowed")]
+
+    def _preventing(self, name: str, since: int, index: int) -> list[Origin]:
+        skipped = skipped_assignments(self._recording, name, since, index, monitor=self._monitor)
+        guards = [guard for _, guard in itertools.islice(skipped, _CONDITIONS_SHOWN)]
+        return list(
+            dict.fromkeys(o for guard in guards for o in self._of_guard(guard, "prevented"))
+        )
+
+    def _of_guard(self, guard: Guard, kind: Kind) -> Iterator[Origin]:
+        test, step = getattr(guard.node, "test", getattr(guard.node, "iter", None)), guard.step
+        if test is not None and step is not None and guard.kind in ("true", "false", "no items"):
+            yield self._at(step, kind, ast.unparse(test), guard.kind, lambda: self.of_line(step))
 
     def _data_place(self, state: State, node: ast.expr) -> Place | None:
         """The longest start of `a.b[c]` that exists, unless it is a function or the like."""
         try:
-            place = place_of(state, node, state.frame)
+            place = place_of(state, _mangled(node, state.frame.code.qualified_name), state.frame)
         except ExpressionError:
             inner = getattr(node, "value", None)
             return self._data_place(state, inner) if inner and is_place(inner) else None
         route = place.route(state)
         if not route or (isinstance(route[-1], Opaque) and route[-1].name):
             return None
-        last = route[-1]
-        if isinstance(last, Ref) and state.object(last).kind in ("function", "class", "module"):
-            return None
-        return replace(place, path=place.path[: len(route) - 1])
+        last = state.object(route[-1]) if isinstance(route[-1], Ref) else None
+        found = replace(place, path=place.path[: len(route) - 1])
+        if last and last.cls and len(route) <= len(place.path):
+            # Its class holds that, or has a method or property whose result is an input already.
+            in_class = Place(
+                last.cls.number, str(found), place.path[len(route) - 1 :][:1], owner=last.cls
+            )
+            held = in_class.route(state)[1:]
+            kinds = [state.object(v).kind if isinstance(v, Ref) else "scalar" for v in held]
+            return in_class if kinds and kinds[0] in _CLASS_DATA else None
+        return None if last and last.kind in ("function", "class", "module") else found
 
     def _statements(self, index: int) -> list[ast.stmt]:
         step = self._recording.step(index)
         return outline(self._recording, step.file).statements_at(step.line)
 
+    def _heads(self, index: int) -> list[ast.AST]:
+        return [node for statement in self._statements(index) for node in head_nodes(statement)]
+
     def _at(
-        self, index: int, kind: Kind, label: str, text: str, inputs: Callable[[], list[Origin]]
+        self,
+        index: int,
+        kind: Kind,
+        label: str,
+        text: str,
+        inputs: Callable[[], list[Origin]] | None,
     ) -> Origin:
+        """Without `inputs`, the step only shows the value, and its line did not make it."""
         step = self._recording.step(index)
         source = outline(self._recording, step.file).text(step.line)
-        return Origin(kind, label, text, index, step.file, step.line, source, inputs)
+        found = Origin(kind, label, text, index, step.file, step.line, source, inputs or list)
+        return replace(found, conditions=lambda: self.conditions(index)) if inputs else found
+
+
+def _mangled(node: ast.expr, function: str) -> ast.expr:
+    """Inside a class, `self.__x` stands for `self._Class__x`."""
+    owners = function.split(".")[-2:-1]
+    if not owners or ".__" not in ast.unparse(node):
+        return node
+    node = copy.deepcopy(node)
+    for part in ast.walk(node):
+        if isinstance(part, ast.Attribute) and part.attr[:2] == "__" != part.attr[-2:]:
+            part.attr = f"_{owners[0].lstrip('_')}{part.attr}"
+    return node
+
+
+def _head_walk(statements: Sequence[ast.stmt]) -> set[ast.AST]:
+    return {node for each in statements for head in head_nodes(each) for node in ast.walk(head)}

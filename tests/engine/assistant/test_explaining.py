@@ -81,7 +81,7 @@ def test_a_value_links_to_the_step_that_made_it(marks):
         ("why is total 0?", "`total` was set to `0` by `total = 0` at line 2"),
         ("How many times was average called?", "`average` was called 2 times."),
         ("how often did line 6 run", "ran 3 times"),
-        ("Why didn't line 5 run?", "never ran.\nLine 4 tests `m > 100`"),
+        ("Why didn't line 5 run?", "never ran.\n`m > 100` at line 4 was false all 3 times"),
         ("what did it print", "It prints `mean 7.0`"),
         ("where does 19 come from", "`12` → `19`"),
         ("what happens at step 5?", "(step 5)"),
@@ -100,9 +100,18 @@ def test_what_was_typed_and_the_largest_value_can_be_asked_for(record_source):
     assert "largest value of `n` is `9`" in answer(explainer, "the biggest value of n?").text
 
 
-def test_a_loop_over_data_is_not_told_to_end_sooner(record_source):
-    text = Explainer(record_source("xs = [0, 0]\nfor r in [2, 1]:\n    xs[r] += 1")).ending().text
-    assert "Off by one" in text and "sooner" not in text
+@pytest.mark.parametrize(
+    "source",
+    [
+        "xs = [0, 0]\nfor r in [2, 1]:\n    xs[r] += 1",
+        "xs = [1, 2, 3]\nn = len(xs)\nxs.pop()\nfor i in range(n):\n    xs[i]",
+        "xs = [1, 2]\nys = [1, 2, 3]\nfor i in range(len(ys)):\n    xs[i]",
+        "xs = [1, 2]\nfor i in range(9):\n    xs[i]",
+    ],
+)
+def test_an_index_just_past_the_end_is_not_enough_for_off_by_one(record_source, source):
+    text = Explainer(record_source(source)).ending().text
+    assert "its last index is 1" in text and "Off by one" not in text
 
 
 def test_a_generator_is_traced_to_what_it_yielded(record_source):
@@ -131,6 +140,8 @@ MISTAKES = {
     "A missing return": "def double(n):\n    n * 2\nx = double(2)\nprint(x)",
     "input() used as a number": "age = input()\nprint(age * 2)",
     "Comparing floats": "x = 0.1 + 0.2\nprint(x == 0.3)",
+    "Off by one: index 3": "xs = [4, 5, 6]\ni = 0\nwhile i <= len(xs):\n    xs[i]\n    i += 1",
+    "A shared list": "a = {'k': []}\nb = dict(a)\nb['k'].append(1)\nassert a['k'] == []",
     "A shadowed name: `sum = 0`": "sum = 0\nprint(sum([1]))",
     "A shadowed name: `f` assigns": "n = 0\ndef f():\n    n += 1\nf()",
 }
@@ -150,7 +161,7 @@ def mistakes_in(recording, level="full"):
     last = max(s.index for s in recording.steps() if s.event == "line")
     failure = recording.ending.failure
     facts = explainer.step(failure.step if failure else last).facts
-    return [fact for fact in facts if fact.kind != "fact"]
+    return [fact for fact in facts if fact.kind in ("mistake", "remedy")]
 
 
 @pytest.mark.parametrize("name", MISTAKES)

@@ -39,10 +39,23 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 class Fact:
     text: str
     step: int | None = None
-    kind: Literal["fact", "mistake", "remedy"] = "fact"
+    kind: Literal["fact", "mistake", "remedy", "advice"] = "fact"
+    """A remedy follows a mistake. Advice is what to try when no mistake was recognised."""
+    library: str = ""
+    """A package that is worth recording too."""
 
     def __str__(self) -> str:
         return self.text if self.step is None else f"{self.text} (step {self.step})"
+
+
+@dataclass(frozen=True)
+class Wish:
+    """A value that the asker says is wrong, as `fix --step --value` takes it."""
+
+    step: int
+    expression: str
+    """Empty for what the call returns."""
+    literal: str
 
 
 @dataclass(frozen=True)
@@ -51,6 +64,8 @@ class Account:
     facts: Sequence[Fact]
     step: int | None
     """The step that it is mainly about."""
+    understood: bool = True
+    wish: Wish | None = None
 
     @property
     def text(self) -> str:

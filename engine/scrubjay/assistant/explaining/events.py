@@ -1,33 +1,20 @@
-"""Accounts of a call, a loop, an exception, and the way a run ended."""
+"""Accounts of a call, a return and a loop."""
 
 import ast
-import itertools
 from collections.abc import Iterator
 
-from scrubjay.assistant.edits.scope import names_in
 from scrubjay.assistant.explaining.account import Fact, code, counted, listed
-from scrubjay.assistant.explaining.lines import call_facts, call_name, called_from, outcome_of_call
+from scrubjay.assistant.explaining.lines import call_name, called_from, outcome_of_call
 from scrubjay.assistant.explaining.moment import (
     BRIEF,
-    UNKNOWN,
     Moment,
-    exception_name,
     is_data,
-    where,
 )
-from scrubjay.assistant.explaining.values import origin_facts
-from scrubjay.assistant.prompting import capped
 from scrubjay.navigation.loops import Loop, loop_at
-from scrubjay.navigation.origins import Origin, handed_on, line_inputs, statement_start
-from scrubjay.navigation.scanning import each_match, site_tables
-from scrubjay.navigation.verdicts import verdicts
 from scrubjay.recording.state import State
 from scrubjay.recording.values import Ref
 
 _PASSES_SHOWN = 3
-_FRAMES_SHOWN = 2
-_MAKERS_SHOWN = 3
-_UNWINDING_FOLLOWED = 300
 
 
 def call_account(moment: Moment) -> Iterator[Fact]:
@@ -133,124 +120,6 @@ def _why_endless(moment: Moment, loop: Loop) -> Iterator[Fact]:
             yield Fact(f"{verdict}, and nothing in it changes: {listed(same)}.", later.index)
         elif filled := later.filled_in(test):
             yield Fact(f"{verdict}: {code(filled)}.", later.index)
-
-
-def first_raise(moment: Moment, index: int) -> int:
-    """Back from where an exception is passing through, to where it was raised."""
-    recording = moment.recording
-    error, found = recording.state(index).value, index
-    for earlier in range(index - 1, max(-1, index - 4 * _UNWINDING_FOLLOWED), -1):
-        step = recording.step(earlier)
-        if step.event == "exception" and recording.state(earlier).value == error:
-            found = earlier
-        elif step.detail != "unwind":
-            break
-    return found
-
-
-def exception_account(moment: Moment, index: int) -> Iterator[Fact]:
-    """`moment` is the line that raised."""
-    state = moment.recording.state(index)
-    failure = moment.recording.ending.failure
-    fatal = failure is not None and failure.step == index
-    said = f"{failure.type_name}: {failure.message}".rstrip(": ") if failure and fatal else None
-    said = said or next((t.problem for t in verdicts(moment.recording) if t.step == index), None)
-    raised = code((said or state.text(state.value, 200))[:300])
-    yield Fact(f"{code(moment.source)} at {moment.where} raises {raised}.", index)
-    moment = moment.at(statement_start(moment.recording, moment.index, monitor=moment.monitor))
-    reads = [f"{code(name)} = {code(text)}" for name, text in moment.reads()]
-    cause = _cause(moment, exception_name(state))
-    if cause or reads:
-        yield Fact(cause[0] if cause else f"There, {listed(reads[:5])}.", moment.index)
-    yield from call_facts(moment)
-    frames = [frame for frame in state.stack[1:] if not frame.code.name.startswith("<")]
-    for frame in frames[::-1][:_FRAMES_SHOWN]:
-        caller = called_from(moment, moment.recording.state(frame.call_step))
-        call = call_name(moment.recording, frame.call_step)
-        yield Fact(f"That is inside {call}, called from {caller}.", frame.call_step)
-    if len(frames) > _FRAMES_SHOWN:
-        yield Fact(f"In all, {len(frames):,} calls are under way.")
-    if fatal and moment.stop == len(moment.recording):
-        yield Fact("Nothing catches it, so the program ends.")
-    elif not fatal:
-        yield from _catch(moment, index)
-    origins = line_inputs(moment.recording, index, monitor=moment.monitor)
-    origins = [item for item in origins if item.step <= index and item.kind != "initial"]
-    if exception_name(state) == "AssertionError" and (result := _result_checked(origins)):
-        yield from _how_made(moment, result)
-        return
-    blamed = [item for item in origins if cause and item.label in names_in(cause[1])]
-    yield from origin_facts(moment, blamed or origins, 3)
-
-
-def _result_checked(origins: list[Origin]) -> Origin | None:
-    """What a failed check got from the program, directly or by way of a variable."""
-    chains = (handed_on(item) for item in origins)
-    results = [chain for chain in chains if any(item.kind == "returned" for item in chain)]
-    return max((chain[0] for chain in results), key=lambda item: item.step, default=None)
-
-
-def _how_made(moment: Moment, result: Origin) -> Iterator[Fact]:
-    """Past the wrappers that only hand a result on, to the lines that worked it out."""
-    chain = [item for item in handed_on(result) if item.kind not in ("argument", "initial")]
-    for item in chain[-_MAKERS_SHOWN:-1]:
-        yield from origin_facts(moment, [item], 1)
-    yield from origin_facts(moment, chain[-1:], 4)
-
-
-def _catch(moment: Moment, index: int) -> Iterator[Fact]:
-    thread, is_line = moment.step.thread, site_tables(moment.recording).is_line
-    lines = each_match(
-        moment.recording, lambda c: is_line[c.site] & (c.thread == thread), index, moment.stop
-    )
-    for step in map(moment.recording.step, itertools.islice(lines, 1)):
-        if moment.at(step.index).source.startswith("except"):
-            place = where(moment.recording, step.file, step.line)
-            yield Fact(f"It goes to the {code('except')} at {place}.", step.index)
-
-
-def _cause(moment: Moment, error: str) -> tuple[str, ast.AST] | None:
-    """What exactly went wrong, and the part of the line whose values are to blame."""
-    for node in moment.nodes:
-        match node:
-            case ast.BinOp(op=ast.Div() | ast.FloorDiv() | ast.Mod(), right=right):
-                if error == "ZeroDivisionError" and moment.value(right) == 0:
-                    filled = moment.filled_in(right)
-                    how = f", that is {code(filled)}," if filled and filled != "0" else ""
-                    return f"The divisor {code(ast.unparse(right))}{how} is `0`.", right
-            case ast.Subscript(slice=part) if not isinstance(part, ast.Slice):
-                if text := _bad_subscript(moment, node, error):
-                    return text, ast.Tuple([part, node.value])
-            case ast.Compare(left=left, comparators=[right]) if error == "AssertionError":
-                sides = [moment.value(left), moment.value(right)]
-                if not any(side is UNKNOWN for side in sides):
-                    one, other = (code(capped(repr(side), BRIEF)) for side in sides)
-                    return f"The left side is {one} and the right side is {other}.", node
-    return None
-
-
-def _bad_subscript(moment: Moment, node: ast.Subscript, error: str) -> str | None:
-    name, key, size = (
-        code(ast.unparse(node.value)),
-        moment.value(node.slice),
-        length(moment, node.value),
-    )
-    if key is UNKNOWN or size is None:
-        return None
-    if error == "IndexError" and isinstance(key, int) and not -size <= key < size:
-        extent = f"so its last index is {size - 1}" if size else "so it has no indices"
-        return f"The index is {code(key)}, but {name} has {counted(size, 'item')}, {extent}."
-    if error == "KeyError" and moment.recorded(node) is UNKNOWN:
-        missing = code(capped(repr(key), BRIEF))
-        return f"{name} is {code(moment.text(node.value))}, with no key {missing}."
-    return None
-
-
-def length(moment: Moment, node: ast.expr) -> int | None:
-    if item := moment.heap_object(node):
-        return item.length if item.kind in ("list", "tuple", "deque", "dict") else None
-    value = moment.recorded(node)
-    return len(value) if isinstance(value, str | bytes) else None
 
 
 def endless_loop(moment: Moment) -> tuple[Moment, Loop] | None:

@@ -1,22 +1,32 @@
 """The way in to every exact account. It applies what a lesson allows, and keeps answers quick."""
 
 import contextlib
+import itertools
 import time
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from scrubjay.assistant.explaining import events
 from scrubjay.assistant.explaining.account import Account, Fact, code, counted
+from scrubjay.assistant.explaining.conditions import why_not_facts
+from scrubjay.assistant.explaining.errors import plain_error
+from scrubjay.assistant.explaining.failures import (
+    caught_by_a_library,
+    exception_account,
+    first_raise,
+)
 from scrubjay.assistant.explaining.lines import line_facts
-from scrubjay.assistant.explaining.mistakes import find_mistakes
+from scrubjay.assistant.explaining.mistakes import find_mistakes, mistakes_in_run
 from scrubjay.assistant.explaining.moment import Moment, exception_name, where
+from scrubjay.assistant.explaining.signs.mistake import Mistake
 from scrubjay.assistant.explaining.values import value_account
 from scrubjay.assistant.permission import EVERYTHING, NotAllowed, Permission
 from scrubjay.assistant.prompting import capped
 from scrubjay.errors import Cancelled, RecordingError
 from scrubjay.monitor import Monitor
 from scrubjay.navigation.loops import loop_at
-from scrubjay.navigation.origins import Origin, origin
+from scrubjay.navigation.origins import Origin, line_inputs, origin, trail
 from scrubjay.navigation.places import Place
 from scrubjay.navigation.verdicts import Verdict, failing_step, verdicts
 from scrubjay.recording.recording import Recording
@@ -27,6 +37,7 @@ if TYPE_CHECKING:
 PATIENCE = 3.0
 """Seconds of processor time, after which an account is given as far as it has got."""
 _TESTS_SHOWN = 4
+_ORIGINS_NEAR = 8
 _LONG_RUN = 5000
 _GLANCE_SECONDS = 0.04
 """In a long run, how far back mistakes are looked for from a line that did not fail."""
@@ -85,9 +96,9 @@ class Explainer:
         """`brief` leaves out the search for mistakes."""
         moment, state = self.moment(index), self.recording.state(index)
         if state.step.event == "exception" and exception_name(state) != "StopIteration":
-            index = events.first_raise(moment, index)
-            yield from events.exception_account(moment.at(index), index)
-        elif state.step.event == "call":
+            yield from self._exception_facts(first_raise(moment, index), brief)
+            return
+        if state.step.event == "call":
             yield from events.call_account(moment)
         elif state.step.event == "return":
             yield from events.return_account(moment, state)
@@ -103,6 +114,60 @@ class Explainer:
 
             yield from mismatch_account(comparison)
         yield from () if brief else self.mistakes(index)
+
+    def _exception_facts(self, index: int, brief: bool, nested: bool = False) -> Iterator[Fact]:
+        """An exception that a framework caught, in a call that the line depends on, comes first
+        among the causes: it is why the line got no proper result."""
+        moment, advice = self.moment(index), []
+        caught = None if brief or nested else self._caught_before(moment)
+        for fact in exception_account(moment.at(index), index, with_causes=caught is None):
+            if fact.kind == "advice":
+                advice.append(fact)
+            else:
+                yield fact
+        if caught is not None:
+            yield Fact("Before that, an exception was raised that did not reach this line:")
+            yield from self._exception_facts(caught, brief, nested=True)
+            return
+        mistakes = [] if brief else list(self.mistakes(index))
+        yield from mistakes or advice * self.permission.allows("full")
+
+    def _caught_before(self, moment: Moment) -> int | None:
+        test = next((t for t in verdicts(self.recording) if moment.index in t.steps), None)
+        within = range(test.steps.start if test else self.permission.first, moment.end)
+        caught = next(caught_by_a_library(moment, within), None)
+        if caught is None or caught >= moment.index:
+            return None
+        inputs = line_inputs(self.recording, moment.index, monitor=self.monitor)
+        for _, item in trail(inputs, _ORIGINS_NEAR):
+            maker = moment.at(item.step).from_its_start()
+            if maker.index < caught < maker.end:
+                return caught
+        return None
+
+    def why_not(self, file: str, line: int, index: int | None = None) -> Account:
+        """The conditions that kept a line from running, as near to step `index` as they were."""
+        place = where(self.recording, file, line)
+        facts = self.why_not_facts(file, line, index)
+        account = self.account(f"Why {place} did not run", None, facts)
+        return replace(account, step=next(iter(account.steps), None))
+
+    def why_not_facts(self, file: str, line: int, index: int | None) -> Iterator[Fact]:
+        if not self.stop:
+            yield from self.ending_facts()
+            return
+        failing = failing_step(self.recording) if self.permission.horizon is None else None
+        near = next(step for step in (index, failing, self.stop - 1) if step is not None)
+        yield from why_not_facts(self.moment(near), file, line, pointed=index is not None)
+
+    def slips(self) -> list[Fact]:
+        """The mistakes of a run that raised nothing, each followed by its remedy."""
+        facts = self.account("", None, self.slip_facts()).facts
+        return [fact for fact in facts if fact.kind != "fact"]
+
+    def slip_facts(self) -> Iterator[Fact]:
+        if self.permission.allows("hints"):
+            yield from self._told(mistakes_in_run(self.recording, self.monitor, self.stop))
 
     def loop(self, index: int) -> Account:
         return self.account("This loop", index, self.loop_facts(index))
@@ -145,8 +210,11 @@ class Explainer:
         recording, ending = self.recording, self.recording.ending
         if ending.failure and ending.failure.step is not None:
             yield from self.step_facts(ending.failure.step)
-        elif not len(recording):
+        elif not len(recording) or ending.failure:
             yield Fact(ending.reason)
+            if plain := plain_error(recording):
+                yield Fact(plain.happened)
+                yield from [Fact(plain.advice, None, "advice")] * self.permission.allows("full")
         elif (tests := verdicts(recording)) and ending.outcome in ("finished", "exited"):
             yield from self._test_run_facts(tests)
         else:
@@ -155,6 +223,10 @@ class Explainer:
             endless = events.endless_loop(last) if ending.outcome in ("limit", "stopped") else None
             if endless:
                 yield from events.loop_account(*endless)
+            for caught in itertools.islice(caught_by_a_library(last, range(self.stop)), 1):
+                yield Fact("On the way, an exception was raised that did not end it:")
+                yield from self._exception_facts(caught, brief=False, nested=True)
+            yield from self.slip_facts()
 
     def _test_run_facts(self, tests: list[Verdict]) -> Iterator[Fact]:
         failed = [test for test in tests if test.failed]
@@ -189,8 +261,11 @@ class Explainer:
             deadline = time.thread_time() + _GLANCE_SECONDS
             monitor = Monitor(cancelled=lambda: self._cancelled() or time.thread_time() > deadline)
         with contextlib.suppress(Cancelled):
-            for mistake in find_mistakes(self.recording, index, monitor, self.stop, origins):
-                if self.permission.shows(mistake.step):
-                    yield Fact(f"{mistake.name}: {mistake.evidence}", mistake.step, "mistake")
-                    if self.permission.allows("full"):
-                        yield Fact(mistake.remedy, None, "remedy")
+            yield from self._told(find_mistakes(self.recording, index, monitor, self.stop, origins))
+
+    def _told(self, mistakes: Iterable[Mistake]) -> Iterator[Fact]:
+        for mistake in mistakes:
+            if self.permission.shows(mistake.step):
+                yield Fact(f"{mistake.name}: {mistake.evidence}", mistake.step, "mistake")
+                if self.permission.allows("full"):
+                    yield Fact(mistake.remedy, None, "remedy")

@@ -6,7 +6,14 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from scrubjay.assistant.explaining.account import Fact, code, counted, listed
-from scrubjay.assistant.explaining.moment import BRIEF, MOST_CALLS, Moment, is_data, where
+from scrubjay.assistant.explaining.moment import (
+    BRIEF,
+    MOST_CALLS,
+    Moment,
+    is_data,
+    shortened,
+    where,
+)
 from scrubjay.assistant.prompting import capped
 from scrubjay.navigation.calls import call_text
 from scrubjay.navigation.changes import same_value
@@ -32,6 +39,7 @@ def line_facts(moment: Moment) -> list[Fact]:
         verb = "was running {} when the run ended" if over else "is about to run {}"
         return [Fact(f"{subject} {verb.format(_source(moment))}{_using(moment)}.", moment.index)]
     facts = [Fact(f"{subject} {_action(moment, moment.after, told)}.", moment.index)]
+    facts += _workings(moment)
     facts += call_facts(moment)
     facts += _changes(moment, moment.after, told)
     facts += _output(moment)
@@ -137,7 +145,11 @@ def _next(moment: Moment, after: State) -> str:
 
 def call_name(recording: Recording, call: int) -> str:
     step = recording.step(call)
-    return code(f"{step.function}(…)" if step.detail == "resume" else call_text(recording, call))
+    return code(
+        f"{step.function}(…)"
+        if step.detail == "resume"
+        else capped(call_text(recording, call), 2 * BRIEF)
+    )
 
 
 def outcome_of_call(moment: Moment, call: int) -> str:
@@ -159,6 +171,9 @@ def call_facts(moment: Moment) -> Iterator[Fact]:
         for call in moment.calls
         if recording.step(call).site.code.kind not in ("module", "class")
         and not recording.step(call).function.endswith(("comp>", "<genexpr>"))
+        # When an `assert` fails, pytest asks for the text of what it compared.
+        and not (isinstance(moment.statement, ast.Assert) and _is_for_its_text(recording, call))
+        and not (recording.step(call).site.code.kind == "coroutine" and recording.step(call).detail)
     ]
     for call in named[:_SHOWN]:
         step = recording.step(call)
@@ -170,11 +185,36 @@ def call_facts(moment: Moment) -> Iterator[Fact]:
         yield Fact(f"It makes {least}{counted(len(named) - _SHOWN, 'more call')}.", named[_SHOWN])
 
 
+def _is_for_its_text(recording: Recording, call: int) -> bool:
+    return recording.step(call).function in ("__repr__", "__str__")
+
+
+def _workings(moment: Moment) -> Iterator[Fact]:
+    """The operations in turn, where there are several."""
+    worked = moment.workings
+    parts = [part for part in worked.parts if not is_place(part.node)] if worked else []
+    if worked is None or len(parts) < 2:
+        return
+    steps = [
+        f"{code(capped(worked.filled(part), BRIEF))} → "
+        + (
+            code(shortened(part.value))
+            if part.value is not None
+            else part.outcome.partition(":")[0]
+        )
+        for part in parts[-2 * _SHOWN :]
+    ]
+    skipped = "… " * (len(parts) > len(steps))
+    yield Fact(f"A part at a time: {skipped}{'; '.join(steps)}.", moment.index)
+
+
 def _changes(moment: Moment, after: State, told: set[str]) -> list[Fact]:
     before = moment.state
     old = {**before.frame.globals, **before.frame.variables}
     new = {**after.frame.globals, **after.frame.variables}
     facts = []
+    if any(isinstance(node, ast.Await) for node in moment.nodes):  # Other tasks may have run.
+        new = {name: value for name, value in after.frame.variables.items() if name not in old}
     in_place: dict[Ref, list[str]] = {}
     for name, value in new.items():
         moment.monitor.check()

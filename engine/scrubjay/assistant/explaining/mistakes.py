@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+
 from scrubjay.assistant.explaining.moment import Moment
 from scrubjay.assistant.explaining.signs import SIGNS
 from scrubjay.assistant.explaining.signs.mistake import Mistake
@@ -11,6 +13,8 @@ from scrubjay.recording.recording import Recording
 
 _ORIGINS_FOLLOWED = 25
 _RUNS_A_LINE = 2
+_STEPS_LOOKED_OVER = 200_000
+_LINES_LOOKED_AT = 400
 
 
 def find_mistakes(
@@ -31,6 +35,23 @@ def find_mistakes(
             if mistake and mistake.name not in named and (failing or mistake.certain):
                 named.add(mistake.name)
                 yield mistake
+
+
+def mistakes_in_run(recording: Recording, monitor: Monitor, stop: int) -> Iterator[Mistake]:
+    """At the first runs of each line, and where each function first ends. Each kind once."""
+    sites, named = recording.columns(0, min(stop, _STEPS_LOOKED_OVER)).site.copy(), set()
+    _, firsts = np.unique(sites, return_index=True)
+    sites[firsts] = -1
+    again, seconds = np.unique(sites, return_index=True)
+    for index in sorted({*firsts.tolist(), *seconds[again >= 0].tolist()})[:_LINES_LOOKED_AT]:
+        if recording.step(index).event in ("line", "return"):
+            moment = Moment(recording, index, stop, monitor)
+            for sign in SIGNS if moment.statement else ():
+                monitor.check()
+                mistake = sign(moment)
+                if mistake and mistake.certain and mistake.name not in named:
+                    named.add(mistake.name)
+                    yield mistake
 
 
 def _moments(start: Moment, origins: Iterable[Origin] | None) -> Iterator[Moment]:

@@ -1,38 +1,48 @@
 """One run of one statement: what it saw, which calls it made, and where it led."""
 
 import ast
-import copy
-import itertools
+import re
 from collections.abc import Iterator
 from functools import cached_property
-from pathlib import PurePath
 from typing import TypeGuard
 
 from scrubjay.assistant.edits.scope import called_name
+from scrubjay.assistant.explaining.account import code
 from scrubjay.assistant.prompting import capped
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.expressions import Expression, ExpressionError
+from scrubjay.navigation.guards import scope_of
 from scrubjay.navigation.moves import running_line
-from scrubjay.navigation.places import place_of
-from scrubjay.navigation.scanning import FORWARD, Mask, each_match, site_tables
-from scrubjay.recording.recording import Columns, Recording
+from scrubjay.navigation.places import Place, place_of
+from scrubjay.navigation.scanning import each_match, site_tables
+from scrubjay.navigation.workings import Part, Workings, workings
+from scrubjay.navigation.workings.extent import Extent, child_calls, extent_at
+from scrubjay.navigation.workings.parts import NOT_DATA
+from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State
+from scrubjay.recording.text import STALE, marked
 from scrubjay.recording.values import HeapObject, Opaque, Ref, Value
+from scrubjay.session.locations import short_name
 from scrubjay.source.names import is_place, places_read, sources_of
 from scrubjay.source.outline import outline
-from scrubjay.source.statements import head_lines, head_nodes
+from scrubjay.source.statements import head_nodes
 
 BRIEF = 60
 MOST_CALLS = 50
 UNKNOWN = object()
 _SIMPLE = ast.Assert | ast.Raise | ast.Return | ast.Expr | ast.Assign | ast.AugAssign
-_TAKING = ("pop", "heappop", "next", "setdefault")
 
 
 def where(recording: Recording, file: str, line: int) -> str:
     """`line 4`, with the file's name only if that is not the program's main file."""
-    alone = file == recording.main_file or len(recording.sources) < 2
-    return f"line {line}" if alone else f"line {line} of {PurePath(file).name}"
+    is_script = file == recording.main_file and not recording.notes("test")
+    name = short_name(recording, file)
+    return f"line {line}" if is_script or len(recording.sources) < 2 else f"line {line} of {name}"
+
+
+def shortened(text: str, limit: int = BRIEF) -> str:
+    """A value's text, cut in the middle. It keeps its mark if it is possibly stale."""
+    return marked(capped(text.removesuffix(STALE), limit), text.endswith(STALE))
 
 
 def is_data(state: State, value: Value) -> bool:
@@ -76,32 +86,52 @@ class Moment:
 
     @cached_property
     def function(self) -> ast.FunctionDef | ast.AsyncFunctionDef | None:
-        code = self.step.site.code
-        for node in ast.walk(self.outline.tree):
-            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.name == code.name:
-                first = min(part.lineno for part in (node, *node.decorator_list))
-                if first <= code.first_line <= node.lineno:
-                    return node
-        return None
+        scope, path = scope_of(self.recording, self.step.file, self.step.line)
+        functions = ast.FunctionDef | ast.AsyncFunctionDef
+        named = (node for node in (scope, *path[-1:]) if isinstance(node, functions))
+        return next((node for node in named if node.name == self.step.function), None)
+
+    @cached_property
+    def extent(self) -> Extent | None:
+        """None in a comprehension's own frame, where each step is one turn."""
+        turns = self.step.function.endswith(("comp>", "<genexpr>"))
+        return None if turns else extent_at(self.recording, self.index, self.stop, self.monitor)
+
+    def from_its_start(self) -> "Moment":
+        """A statement over several lines, or with an `await`, has several steps."""
+        first = self.extent.first.index if self.extent else self.index
+        return self if first == self.index else self.at(first)
 
     @cached_property
     def after(self) -> State | None:
         """The first state of this frame once the statement has run, or raised."""
-        tables = site_tables(self.recording)
-        lines = range(0)
-        if self.statement and len(self.outline.statements_at(self.step.line)) == 1:
-            lines = head_lines(self.statement)
-        numbers = tables.line_number
-        within = tables.is_line & (numbers >= lines.start) & (numbers < lines.stop)
+        if self.extent and self.statement:
+            return self.extent.last and self.recording.state(self.extent.last.index)
+        frame = self.step.frame
+        later = each_match(self.recording, lambda c: c.frame == frame, self.index + 1, self.stop)
+        return next(map(self.recording.state, later), None)
 
-        def beyond(columns: Columns) -> Mask:
-            found: Mask = (columns.frame == self.step.frame) & ~within[columns.site]
-            return found
+    @cached_property
+    def workings(self) -> Workings | None:
+        return self.extent and workings(self.recording, self.index, self.stop, monitor=self.monitor)
 
-        for index in each_match(self.recording, beyond, self.index + 1, self.stop):
-            state = self.recording.state(index)
-            if state.step.event != "exception" or not _ends_iteration(state):
-                return state
+    def part(self, node: ast.AST) -> Part | None:
+        return self.workings and self.workings.of(node)
+
+    @cached_property
+    def compared(self) -> tuple[ast.expr, ast.expr] | None:
+        """The two sides of an `assert a == b`, or of `assertEqual(a, b)` and its like."""
+        match self.statement:
+            case ast.Assert(test=test):
+                tests = test.values if isinstance(test, ast.BoolOp) else [test]
+                last = next((each for each in tests[::-1] if self.part(each)), test)
+                if isinstance(last, ast.Compare) and len(last.ops) == 1:
+                    return last.left, last.comparators[0]
+            case ast.Expr(value=ast.Call(args=[one, other, *_]) as call):
+                if re.match(
+                    r"assert(?!_?(True|False|Raises|raises|Is(Not)?None))", called_name(call)
+                ):
+                    return one, other
         return None
 
     @property
@@ -111,28 +141,35 @@ class Moment:
     @cached_property
     def calls(self) -> list[int]:
         """The first few `call` steps directly under it."""
-        is_call, step = site_tables(self.recording).is_call, self.step
-
-        def under(c: Columns) -> Mask:
-            found: Mask = is_call[c.site] & (c.depth == step.depth + 1) & (c.thread == step.thread)
-            return found
-
-        starts = each_match(self.recording, under, self.index + 1, self.end, FORWARD, self.monitor)
-        return list(itertools.islice(starts, MOST_CALLS))
+        step = self.step
+        extent = Extent(self.statement or ast.Pass(), step, None, None, self.end)
+        return [
+            call.index for call, _ in child_calls(self.recording, extent, MOST_CALLS, self.monitor)
+        ]
 
     def return_of(self, call: int) -> State | None:
-        frame, returns = self.recording.step(call).frame, site_tables(self.recording).is_return
+        """Its return or yield. A coroutine's `await`s are passed over."""
+        step, tables = self.recording.step(call), site_tables(self.recording)
+        frame = step.frame
+        returns = tables.ends_frame if step.site.code.kind == "coroutine" else tables.is_return
         ends = each_match(
             self.recording, lambda c: (c.frame == frame) & returns[c.site], call, self.stop
         )
         return next(map(self.recording.state, ends), None)
 
-    def recorded(self, node: ast.expr, state: State | None = None) -> Value | object:
-        """What a variable, or a part of one, holds. Its indices are those from before the line."""
+    def _place(self, node: ast.expr) -> Place | None:
+        """Its indices are those from before the line."""
         try:
-            place = place_of(self.state, node, self.state.frame) if is_place(node) else None
-            return place.value_at(state or self.state) if place else UNKNOWN
+            return place_of(self.state, node, self.state.frame) if is_place(node) else None
         except (ExpressionError, KeyError):
+            return None
+
+    def recorded(self, node: ast.expr, state: State | None = None) -> Value | object:
+        """What a variable, or a part of one, holds."""
+        try:
+            place = self._place(node)
+            return place.value_at(state or self.state) if place else UNKNOWN
+        except KeyError:
             return UNKNOWN
 
     def heap_object(self, node: ast.expr) -> HeapObject | None:
@@ -140,21 +177,35 @@ class Moment:
         return self.state.object(value) if isinstance(value, Ref) else None
 
     def text(self, node: ast.expr, state: State | None = None) -> str | None:
-        value = self.recorded(node, state)
-        shown = state or self.state
-        return shown.text(value, BRIEF) if is_value(value) and is_data(shown, value) else None
+        place, value, shown = self._place(node), self.recorded(node, state), state or self.state
+        return (
+            place.text_at(shown, BRIEF)
+            if place and is_value(value) and is_data(shown, value)
+            else None
+        )
+
+    def shown(self, node: ast.AST) -> str:
+        """Its value for a sentence, or else its source."""
+        part = self.part(node)
+        return code(shortened(part.value if part and part.value is not None else ast.unparse(node)))
 
     def value(self, node: ast.expr) -> object:
-        """As plain data: worked out from recorded values, or what a recorded call returned."""
+        """As plain data: what this line made of it, or else what it comes to before the line."""
+        if (part := self.part(node)) is not None:
+            return UNKNOWN if part.data is NOT_DATA else part.data
         try:
             return Expression(ast.unparse(node)).value_at(self.state)
         except ExpressionError:
-            name = ast.unparse(node.func).rpartition(".")[2] if isinstance(node, ast.Call) else ""
-        calls = [call for call in self.calls if self.recording.step(call).function == name]
-        end = self.return_of(calls[0]) if len(calls) == 1 else None
-        if end is None or end.step.detail or isinstance(end.value, Ref):
             return UNKNOWN
-        return end.value
+
+    def length(self, node: ast.expr) -> int | None:
+        if (part := self.part(node)) is not None:
+            return part.length
+        if item := self.heap_object(node):
+            sized = item.kind in ("list", "tuple", "deque", "dict") and not item.stale
+            return item.length if sized else None
+        value = self.recorded(node)
+        return len(value) if isinstance(value, str | bytes) else None
 
     def reads(self) -> Iterator[tuple[str, str]]:
         """The variables and parts that it reads, with their values."""
@@ -171,24 +222,13 @@ class Moment:
 
     def filled_in(self, node: ast.expr) -> str | None:
         """`total / len(marks)` as `12 / len([5, 7])`. None if that shows nothing, or too much."""
-        parts = list(ast.walk(node))
-        takes = any(called_name(part).startswith(_TAKING) for part in parts)
-        if self.calls or takes or any(hasattr(part, "generators") for part in parts):
-            return None  # A call may change what the rest of the line sees.
-        moment = self
-
-        class Filler(ast.NodeTransformer):
-            def visit(self, part: ast.AST) -> ast.AST:
-                if isinstance(part, ast.JoinedStr | ast.Lambda | ast.NamedExpr):
-                    return part
-                text = moment.text(part) if isinstance(part, ast.expr) else None
-                if text is None:
-                    return self.generic_visit(part)
-                return ast.Name(f"({text})" if text[0] == "-" and part is not root else text)
-
-        root = copy.deepcopy(node)
-        text = ast.unparse(Filler().visit(root))
-        return text if text != ast.unparse(node) and len(text) < 2 * BRIEF else None
+        part = self.part(node)
+        if part is None or self.workings is None:
+            return None
+        is_read = is_place(node) or part.call is not None
+        text = part.value if is_read and part.value else self.workings.with_variables(part)
+        same = text.split() == part.source.split()
+        return None if same or len(text) >= 2 * BRIEF or text.startswith("<") else text
 
     def changed_in_place(self, ref: Ref) -> bool:
         if self.after is None:
@@ -207,8 +247,3 @@ def is_value(value: object) -> TypeGuard[Value]:
 def exception_name(state: State) -> str:
     value = state.value
     return state.object(value).type_name if isinstance(value, Ref) else "an exception"
-
-
-def _ends_iteration(state: State) -> bool:
-    """A loop or an `await` ends by way of an exception that the program never sees."""
-    return exception_name(state) in ("StopIteration", "StopAsyncIteration")

@@ -1,20 +1,29 @@
-"""A free question, answered exactly as far as it names something that is in the recording."""
+"""A free question: answered exactly from the recording, or else said not to be understood."""
 
+import ast
+import builtins
+import contextlib
 import itertools
 import re
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from pathlib import PurePath
 
-from scrubjay.assistant.explaining.account import Account, Fact, code, counted
+from scrubjay.assistant.explaining import reading
+from scrubjay.assistant.explaining.account import Account, Fact, Wish, code, counted
+from scrubjay.assistant.explaining.errors.plain import closest
 from scrubjay.assistant.explaining.events import endless_loop
 from scrubjay.assistant.explaining.explainer import Explainer
-from scrubjay.assistant.explaining.lines import line_facts, outcome_of_call
+from scrubjay.assistant.explaining.histories import history_facts, history_query
+from scrubjay.assistant.explaining.lines import outcome_of_call
 from scrubjay.assistant.explaining.moment import is_data, where
+from scrubjay.assistant.explaining.values import origin_facts
 from scrubjay.assistant.prompting import capped
 from scrubjay.errors import ScrubjayError
-from scrubjay.navigation.calls import call_text
-from scrubjay.navigation.history import history
-from scrubjay.navigation.lines import line_runs
+from scrubjay.navigation.calls import call_text, exception_name
+from scrubjay.navigation.expressions import Expression, ExpressionError
+from scrubjay.navigation.lines import line_runs, never_ran
+from scrubjay.navigation.origins import line_inputs, returned_origin
 from scrubjay.navigation.places import Place, find_place
 from scrubjay.navigation.scanning import BACKWARD, all_matches, each_match, latest, sites_where
 from scrubjay.navigation.search import search
@@ -22,16 +31,12 @@ from scrubjay.navigation.verdicts import failing_step, verdicts
 from scrubjay.recording.steps import Site
 from scrubjay.source.outline import outline
 
-_FAILING = (
-    r"\b(crash|error|exception|fail|raise|traceback|wrong|bug|fix|broke|hang|forever|stuck)|Error"
-)
-_ENDING = r"\b(never (end|stop|finish)|(not|n't) (end|stop|finish)|infinite|endless)"
-_LARGEST = r"\b(largest|biggest|highest|greatest|max(imum)?)\b"
-_SMALLEST = r"\b(smallest|lowest|least|min(imum)?)\b"
 _INPUTS_SHOWN = 8
-_PLACE = re.compile(r"[^\W\d]\w*(?:\.\w+|\[[^\]]+\])*")
-_LITERAL = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?![\w])|(?<!\w)'[^']+'|\"[^\"]+\"|\bNone\b")
-_PLAIN_WORDS = ("a", "I", "it", "this", "that", "why", "what", "how", "when", "times")
+_EXCEPTIONS_TRIED = 2000
+_TYPING = r"\b(typed?|input|enter(ed)?|stdin)\b"
+_LOOPING = r"\b(loop|iteration|pass(es)?\b|round\b)"
+_PRINTING = r"\b(print|output|display|show|say)"
+_AMBIGUOUS = ("a", "I", "it", "this", "that", "why", "what", "how", "when", "times")
 
 
 def answer(explainer: Explainer, question: str, index: int | None = None) -> Account:
@@ -42,7 +47,8 @@ def answer(explainer: Explainer, question: str, index: int | None = None) -> Acc
         return explainer.ending()
     asker = _Asker(explainer, question, index)
     account = explainer.account(capped(" ".join(question.split()), 120), None, asker.facts())
-    return Account(account.title, account.facts, next(iter(account.steps), asker.index))
+    step = next(iter(account.steps), asker.index)
+    return Account(account.title, account.facts, step, asker.understood, asker.wish)
 
 
 class _Asker:
@@ -56,10 +62,10 @@ class _Asker:
         self._pointed = index is not None
         self.index = min(ended, explainer.stop - 1) if index is None else index
         explainer.moment(self.index)
-        words = _PLACE.findall(question)
-        self._words = [
-            w for w in dict.fromkeys(words) if w not in _PLAIN_WORDS or self._is_named(w)
-        ]
+        self.understood = True
+        self.wish: Wish | None = None
+        words = reading.PLACE.findall(question)
+        self._words = [w for w in dict.fromkeys(words) if w not in _AMBIGUOUS or self._is_named(w)]
 
     def _is_named(self, word: str) -> bool:
         """Whether a word such as `a` is meant as a variable."""
@@ -70,23 +76,151 @@ class _Asker:
         return re.search(pattern, self._question, re.IGNORECASE) is not None
 
     def facts(self) -> Iterator[Fact]:
-        for readings in (
-            (self._step, self._line),
+        """The first reading that fits. Each checks that the question asks what it would answer."""
+        readings: list[tuple[Callable[[], Iterator[Fact]], ...]] = [
+            (self._wanted,),
+            (self._line,),
+            (self._step,),
             (self._failed_test,),
-            (self._extremes,),
+            (self._named_exception,),
+            (self._missing_output,),
+            (self._about_a_history,),
+            (self._expression,),
             (self._variables, self._functions, self._failure),
             (self._input,),
             (self._loop,),
             (self._output,),
             (self._literal,),
             (self._overview,),
-        ):
+        ]
+        for group in [] if self._asks(reading.HYPOTHETICAL) else readings:
             found = False
-            for fact in itertools.chain.from_iterable(reading() for reading in readings):
+            for fact in itertools.chain.from_iterable(each() for each in group):
                 found = True
                 yield fact
             if found:
                 return
+        self.understood = False
+        near = next(filter(None, (closest(word, self._names) for word in self._left_over())), None)
+        yield Fact(reading.NOT_UNDERSTOOD + (f" Did you mean {code(near)}?" if near else ""))
+        yield Fact(reading.CAN_ANSWER)
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """Of the program's variables and functions."""
+        recording = self._recording
+        codes = {site.code for site in recording.sites}
+        frame = recording.state(self.index).frame
+        files = {frame.code.file, recording.main_file or ""}
+        names = {name for file in files for name in outline(recording, file).global_names}
+        names -= set(dir(builtins)) - {*frame.globals}
+        return names | {name for each in codes for name in (each.name, *each.variables)}
+
+    def _left_over(self, *patterns: str) -> list[str]:
+        """The words that neither name something in the run, nor belong to the reading in hand."""
+        return [
+            word
+            for word in self._words
+            if not reading.is_plain_word(word) and re.split(r"\W", word)[0] not in self._names
+            if not any(re.search(pattern, word, re.IGNORECASE) for pattern in patterns)
+            if not any(word in literal for literal in reading.LITERAL.findall(self._question))
+        ]
+
+    def _is_simple(self, *patterns: str) -> bool:
+        """Asking why may come with any description. Other questions must hold nothing more."""
+        return self._asks(reading.CAUSAL) or not self._left_over(*patterns)
+
+    def _wanted(self) -> Iterator[Fact]:
+        """ "It should be 6" is a goal for Fix."""
+        match = reading.WANTED.search(self._question) if self._sees_all else None
+        target = match and self._wrong_value()
+        if not match or not target:
+            return
+        step, name, guessed = target
+        state, literal = self._recording.state(step), match[1]
+        place = self._place(name, step) if name else None
+        now = place.text_at(state, 120) if place else state.text(state.value, 120)
+        subject = code(name) if name else f"what {code(state.step.function)} returned"
+        yield from [Fact(f"Taking that to mean {subject}, which was printed last:")] * guessed
+        if now.replace(" ", "").removesuffix(".0") == literal.replace(" ", "").removesuffix(".0"):
+            yield Fact(f"But {subject} is {code(now)} there.", step)
+            return
+        if place:
+            yield from self._explainer.value_facts(step, place)
+        else:
+            yield from self._explainer.step_facts(self._explainer.moment(step).index)
+            made = returned_origin(self._recording, step, monitor=self._explainer.monitor)
+            yield from origin_facts(self._explainer.moment(step), made.inputs(), 4)
+            yield from self._explainer.mistakes(step, [made])
+        if self._explainer.permission.allows("hints"):
+            self.wish = Wish(step, name, literal)
+            yield Fact(
+                f"The goal, then: {subject} should be {code(literal)}, not {code(now)}.", step
+            )
+
+    def _wrong_value(self) -> tuple[int, str, bool] | None:
+        """A step, a variable or "" for the call's result, and whether the question left it open."""
+        named = [word for word in self._words if not reading.is_plain_word(word)]
+        named += [word for word in self._words if word not in named and word in self._names]
+        for word in named:
+            if variable := self._variable(word):
+                return variable[0], word, False
+            if (end := self._last_return(word.rpartition(".")[2])) is not None:
+                return end, "", False
+        printed = [part for part in self._recording.output if part.stream == "stdout"]
+        for step in [part.line_step for part in printed[-1:] if part.line_step >= 0]:
+            found = line_inputs(self._recording, step, monitor=self._explainer.monitor)
+            results = [item for item in found if item.kind == "returned"]
+            if len(results or found) == 1:
+                return (results[0].shown_at, "", True) if results else (step, found[0].label, True)
+        return None
+
+    def _last_return(self, function: str) -> int | None:
+        """Of the outermost call, where it is recursive: that one returns last."""
+        return self._latest(lambda s: (s.code.name, s.event, s.detail) == (function, "return", ""))
+
+    def _named_exception(self) -> Iterator[Fact]:
+        names = [word for word in self._words if re.fullmatch(r"[A-Z]\w+(Error|Exception)", word)]
+        if not names:
+            return
+        recording, explainer = self._recording, self._explainer
+        raises = sites_where(recording, lambda site: site.event == "exception")
+        steps = each_match(
+            recording, lambda c: raises[c.site], 0, explainer.stop, BACKWARD, explainer.monitor
+        )
+        tried = list(itertools.islice(steps, _EXCEPTIONS_TRIED))
+        for step in sorted(tried, key=lambda step: step > self.index):
+            if exception_name(recording, step) == names[0]:
+                yield from explainer.step_facts(step)
+                return
+        among = (
+            "" if len(tried) < _EXCEPTIONS_TRIED else f", among its last {len(tried):,} exceptions"
+        )
+        yield Fact(f"The recorded code raised no {code(names[0])}{among}.")
+
+    def _missing_output(self) -> Iterator[Fact]:
+        """Why did it not print "done"?"""
+        asked = re.search(r"\b(?:print|say|show|output|display)\s+(.+?)\W*$", self._question)
+        if not asked or not self._asks(reading.NEGATED):
+            return
+        wanted = asked[1].strip("'\"`").lower()
+        for file, text in self._recording.sources.items():
+            for line in sorted(never_ran(self._recording, file)) if wanted in text.lower() else ():
+                if wanted in outline(self._recording, file).text(line).lower():
+                    yield from self._explainer.why_not_facts(file, line, None)
+                    return
+
+    def _expression(self) -> Iterator[Fact]:
+        match = re.fullmatch(
+            r"what(?:'s| is| was) `?(.+?)`?(?: here| now)?\s*\??",
+            self._question.strip(),
+            re.IGNORECASE,
+        )
+        if match is None or reading.PLACE.fullmatch(match[1]):
+            return
+        with contextlib.suppress(ExpressionError):
+            text = Expression(match[1]).text_at(self._recording.state(self.index), limit=200)
+            yield Fact(f"{code(match[1])} is {code(text)}.", self.index)
 
     def _step(self) -> Iterator[Fact]:
         if match := re.search(r"\bstep (\d[\d,]{0,12})", self._question, re.IGNORECASE):
@@ -104,21 +238,19 @@ class _Asker:
         runs = line_runs(recording, file, line, monitor=self._explainer.monitor)
         runs = runs[runs < self._explainer.stop]
         source, place = outline(recording, file).text(line), where(recording, file, line)
-        if len(runs):
+        if len(runs) and self._asks(
+            rf"({reading.NEGATED}).*\b(run|ran|reach|execut|happen)|\bskip"
+        ):
+            yield from self._explainer.why_not_facts(
+                file, line, self.index if self._pointed else None
+            )
+        elif len(runs):
             yield Fact(f"{code(source)} at {place} ran {counted(len(runs), 'time')}.", int(runs[0]))
             yield from self._explainer.step_facts(
                 max(int(runs[0]), latest(runs.tolist(), self.index))
             )
-        elif not source:
-            yield Fact(f"There is no code at {place}.")
         else:
-            yield Fact(
-                f"{code(source)} at {place} {'never ran' if self._sees_all else 'has not run'}."
-            )
-            above = self._latest(
-                lambda s: s.code.file == file and s.line == self._guard(file, line)
-            )
-            yield from line_facts(self._explainer.moment(above))[:1] if above is not None else ()
+            yield from self._explainer.why_not_facts(file, line, self.index)
 
     def _failed_test(self) -> Iterator[Fact]:
         for test in verdicts(self._recording) if self._sees_all else ():
@@ -126,17 +258,6 @@ class _Asker:
             if test.failed and function in self._words:
                 yield from self._explainer.failed_test_facts(test)
                 return
-
-    def _guard(self, file: str, line: int) -> int:
-        """The nearest line above that decides whether this one runs."""
-        lines = outline(self._recording, file).lines[:line]
-        depth = len(lines[-1]) - len(lines[-1].lstrip())
-        for number in range(line - 1, 0, -1):
-            text = lines[number - 1]
-            outer = text.strip() and len(text) - len(text.lstrip()) < depth
-            if outer and not text.lstrip().startswith("else"):
-                return number
-        return 0
 
     def _latest(self, wanted: Callable[[Site], bool]) -> int | None:
         """The last such step up to here, or else the last of all."""
@@ -161,7 +282,8 @@ class _Asker:
 
     def _variables(self) -> Iterator[Fact]:
         shown = 0
-        for word in self._words:
+        counts = self._asks(r"\b(when|how (many|often|long|much))\b")
+        for word in self._words if self._is_simple() and not counts else ():
             if shown < 2 and (found := self._variable(word)):
                 shown += 1
                 yield from self._explainer.value_facts(*found)
@@ -174,27 +296,18 @@ class _Asker:
         place = None if index is None else self._place(word, index)
         return None if index is None or place is None else (index, place)
 
-    def _extremes(self) -> Iterator[Fact]:
-        """Over the call that holds the variable. It is silent for what is never a number."""
-        largest, smallest = self._asks(_LARGEST), self._asks(_SMALLEST)
-        if not self._asks(r"\b(value|ever|got|gets?|reach)") or self._asks(r"\bwhy\b"):
-            return
-        for word in self._words if largest or smallest else ():
-            variable = self._variable(word)
-            if variable is None or re.fullmatch(f"{_LARGEST}|{_SMALLEST}|value", word):
-                continue
-            explainer, place = self._explainer, variable[1]
-            changes = history(self._recording, place, 0, explainer.stop, monitor=explainer.monitor)
-            numbers = [change for change in changes if change.number is not None]
-            for wanted, pick, name in ((largest, max, "largest"), (smallest, min, "smallest")):
-                if wanted and numbers:
-                    found = pick(numbers, key=lambda change: change.number or 0)
-                    at = where(self._recording, found.file, found.line)
-                    text = f"The {name} value of {code(place)} is {code(found.text)}"
-                    yield Fact(f"{text}, first set at {at}.", found.cause)
+    def _about_a_history(self) -> Iterator[Fact]:
+        """Over the call that holds the variable."""
+        for word in () if self._asks(r"\bwhy\b") else self._words:
+            rest = re.sub(rf"(?<!\w){re.escape(word)}(?!\w)", " ", self._question, count=1)
+            query = history_query(rest)
+            variable = self._variable(word) if query and not reading.is_plain_word(word) else None
+            if query and variable and not self._left_over(query.pattern, r"^(ever|reach\w*)$"):
+                yield from history_facts(self._explainer, query, *variable)
+                return
 
     def _input(self) -> Iterator[Fact]:
-        if not self._asks(r"\b(typed?|input|enter(ed)?|stdin)\b") or self._asks(r"\btype of"):
+        if not self._asks(_TYPING) or self._left_over(_TYPING, "user|read"):
             return
         read = [part for part in self._recording.output if part.stream == "stdin"]
         read = [part for part in read if 0 <= part.step < self._explainer.stop - 1]
@@ -212,8 +325,18 @@ class _Asker:
     def _functions(self) -> Iterator[Fact]:
         known = {site.code.name for site in self._recording.sites}
         names = [word.rpartition(".")[2] for word in self._words]
-        for name in [name for name in names if name in known][:2]:
+        for name in [name for name in names if name in known][:2] if self._is_simple() else ():
             yield from self._calls_of(name)
+        for name in names if self._asks(r"\b(call|run|ran)") and not known & {*names} else ():
+            for file in (
+                f for f, text in self._recording.sources.items() if f"def {name}(" in text
+            ):
+                nodes = ast.walk(outline(self._recording, file).tree)
+                bodies = [
+                    n.body for n in nodes if isinstance(n, ast.FunctionDef) and n.name == name
+                ]
+                for body in bodies[:1]:
+                    yield from list(self._explainer.why_not_facts(file, body[-1].lineno, None))[1:]
 
     def _calls_of(self, name: str) -> Iterator[Fact]:
         recording, explainer = self._recording, self._explainer
@@ -234,7 +357,11 @@ class _Asker:
                 yield from explainer.step_facts(explainer.moment(end.step.index).index)
 
     def _failure(self) -> Iterator[Fact]:
-        if not self._sees_all or not (self._asks(_FAILING) or self._asks(_ENDING)):
+        if not self._sees_all or not (self._asks(reading.FAILING) or self._asks(reading.ENDLESS)):
+            return
+        if self._left_over(reading.FAILING) and not self._asks(
+            r"\b(why|what|where|how (do|can|to))\b"
+        ):
             return
         yield from self._explainer.ending_facts()
         ended_well = self._recording.ending.outcome in ("finished", "exited")
@@ -250,7 +377,7 @@ class _Asker:
             yield from self._explainer.mistakes(step)
 
     def _loop(self) -> Iterator[Fact]:
-        if not self._asks(r"\b(loop|iteration|pass(es)?\b)"):
+        if not self._asks(_LOOPING) or not self._is_simple(_LOOPING, "^(go|while)$"):
             return
         found = endless_loop(self._explainer.moment(self.index))
 
@@ -267,11 +394,11 @@ class _Asker:
         yield from [Fact("No loop ran.")] if index is None else self._explainer.loop_facts(index)
 
     def _output(self) -> Iterator[Fact]:
-        if not self._asks(r"\b(print|output|display|show|say)"):
+        if not self._asks(_PRINTING) or not self._is_simple(_PRINTING):
             return
         written = [p for p in self._recording.output if p.stream == "stdout" and p.text.strip()]
         written = [part for part in written if 0 <= part.step < self._explainer.stop - 1]
-        quoted = [text.strip("'\"") for text in _LITERAL.findall(self._question)]
+        quoted = [text.strip("'\"") for text in reading.LITERAL.findall(self._question)]
         meant = [part for part in written if any(text in part.text for text in quoted)]
         if not written:
             yield Fact("It printed nothing.")
@@ -279,7 +406,7 @@ class _Asker:
             yield from self._explainer.step_facts(step)
 
     def _literal(self) -> Iterator[Fact]:
-        for literal in _LITERAL.findall(self._question)[:1]:
+        for literal in () if self._left_over() else reading.LITERAL.findall(self._question)[:1]:
             hits = search(self._recording, literal, monitor=self._explainer.monitor)
             for hit in itertools.islice(hits, 1):
                 if hit.step < self._explainer.stop:
@@ -287,6 +414,8 @@ class _Asker:
                     yield from self._explainer.step_facts(max(0, hit.step - (hit.kind == "value")))
 
     def _overview(self) -> Iterator[Fact]:
+        if self._left_over() or not (self._asks(reading.SUMMARY) or self._asks(r"^\W*why\W*$")):
+            return
         if self._pointed or not self._sees_all:
             yield from self._explainer.step_facts(self.index)
             return

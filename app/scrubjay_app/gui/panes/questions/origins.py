@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from scrubjay.monitor import Monitor
-from scrubjay.navigation.origins import Origin, line_inputs, origin
+from scrubjay.navigation.origins import Origin, line_conditions, line_inputs, origin
 from scrubjay.navigation.places import Place
 from scrubjay_app.gui.panes.names import column_for, place_text
 from scrubjay_app.gui.panes.questions.answer_pane import AnswerPane
@@ -20,6 +20,9 @@ _VERBS = {
     "argument": "passed",
     "returned": "returned",
     "initial": "first seen",
+    "unseen": "changed unrecorded, before",
+    "allowed": "let it run,",
+    "prevented": "kept it so,",
 }
 _OPENED_AT_FIRST = 4
 _MOST_HANDINGS_ON = 16
@@ -38,13 +41,14 @@ class _Node:
     def open(self, budget: int, handings: int = _MOST_HANDINGS_ON) -> None:
         """Also follow the trail while it does not branch, or only hands the same value on."""
         if self.inputs is None:
-            self.inputs = [_Node(earlier) for earlier in self.origin.inputs()]
-        same = [node for node in self.inputs if node.origin.text == self.origin.text]
+            self.inputs = [*map(_Node, self.origin.inputs() + self.origin.conditions())]
+        values = [node for node in self.inputs if not node.origin.is_condition]
+        same = [node for node in values if node.origin.text == self.origin.text]
         if same and handings:
             self.handed_on_by = max(same, key=lambda node: node.origin.step)
             self.handed_on_by.open(0, handings - 1)
-        elif len(self.inputs) == 1 and budget:
-            self.inputs[0].open(budget - 1)
+        elif len(values) == 1 and budget:
+            values[0].open(budget - 1)
         self.is_open = True
 
     def handed_on(self) -> list["_Node"]:
@@ -73,7 +77,11 @@ class OriginsPane(AnswerPane):
         if recording and frame:
             self.begin(f"What went into line {frame.line} at step {frame.step:,}")
             self._trace(
-                lambda monitor: line_inputs(recording, frame.step, monitor=monitor), jump=False
+                lambda monitor: [
+                    *line_inputs(recording, frame.step, monitor=monitor),
+                    *line_conditions(recording, frame.step, monitor=monitor),
+                ],
+                jump=False,
             )
 
     def forget(self) -> None:
@@ -88,7 +96,9 @@ class OriginsPane(AnswerPane):
     def _trace(self, find: Callable[[Monitor], list[Origin]], jump: bool) -> None:
         def work(monitor: Monitor) -> list[_Node]:
             roots = [_Node(each) for each in find(monitor)]
-            if len(roots) == 1 or (roots and roots[0].origin.kind == "returned"):
+            if sum(not root.origin.is_condition for root in roots) == 1 or (
+                roots and roots[0].origin.kind == "returned"
+            ):
                 roots[0].open(_OPENED_AT_FIRST)
             return roots
 
@@ -135,7 +145,11 @@ class OriginsPane(AnswerPane):
         place = place_text(self.playhead.here()[0].recording, found.file, found.line)
         return Row(
             [
-                [Span(found.label), Span(" = ", "muted"), Span(found.text, "accent")],
+                [
+                    Span(found.label),
+                    Span(" was " if found.is_condition else " = ", "muted"),
+                    Span(found.text, "accent"),
+                ],
                 [Span(f"{_VERBS[found.kind]} on {place}", "muted", code=False)],
                 [Span(found.source, "muted")],
             ],

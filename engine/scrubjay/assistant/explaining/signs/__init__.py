@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from scrubjay.assistant.explaining.moment import Moment
-from scrubjay.assistant.explaining.signs import sharing, slips
+from scrubjay.assistant.explaining.signs import sharing, silent, slips
 from scrubjay.assistant.explaining.signs.mistake import Mistake
 
 SIGNS: tuple[Callable[[Moment], Mistake | None], ...] = (
@@ -16,5 +16,10 @@ SIGNS: tuple[Callable[[Moment], Mistake | None], ...] = (
     sharing.changed_while_looping,
     sharing.mutable_default,
     sharing.aliasing,
+    sharing.shared_by_copies,
+    silent.or_with_a_value,
+    silent.missing_brackets,
+    silent.result_thrown_away,
+    silent.return_inside_the_loop,
     slips.item_never_visited,
 )

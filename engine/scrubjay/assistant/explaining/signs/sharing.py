@@ -1,19 +1,23 @@
 """Mistakes that come of two parts of a program sharing one object."""
 
 import ast
+from collections import deque
 from collections.abc import Iterator
 
 from scrubjay.assistant.edits.scope import called_name
-from scrubjay.assistant.explaining.account import code, counted
-from scrubjay.assistant.explaining.moment import BRIEF, Moment
+from scrubjay.assistant.explaining.account import code, counted, listed
+from scrubjay.assistant.explaining.moment import BRIEF, Moment, is_data
 from scrubjay.assistant.explaining.signs.mistake import (
     CONTAINERS,
     Mistake,
     binding_of,
     blame,
 )
-from scrubjay.recording.values import HeapObject, Ref
+from scrubjay.recording.values import HeapObject, Ref, Value
 from scrubjay.source.names import is_place
+
+_SLOTS = 50
+_OBJECTS_LOOKED_AT = 200
 
 
 def _changed(moment: Moment) -> Iterator[tuple[ast.expr, HeapObject]]:
@@ -48,6 +52,53 @@ def aliasing(moment: Moment) -> Mistake | None:
                     remedy = f"For a separate one, write {code(f'{name} = {other}.copy()')}."
                     return blame(made, "Aliasing", evidence, remedy)
     return None
+
+
+def shared_by_copies(moment: Moment) -> Mistake | None:
+    """A shallow copy of a dictionary or an object shares the containers inside it."""
+    for node, item in _changed(moment):
+        holder = moment.heap_object(node.value) if hasattr(node, "value") else None
+        slots = (
+            [label for label, value in _slots(holder) if value == Ref(item.number)]
+            if holder
+            else []
+        )
+        if holder is None or holder.kind not in ("dict", "instance") or not slots:
+            continue
+        twins = [
+            path + slots[0]
+            for path, other in _named_objects(moment)
+            if other.number != holder.number and other.type_name == holder.type_name
+            if (slots[0], Ref(item.number)) in _slots(other)
+        ]
+        if twins:
+            evidence = (
+                f"{code(ast.unparse(node))} is the same {item.kind} as "
+                f"{listed([*map(code, twins[:3])])}, so {moment.where} changes them all."
+            )
+            remedy = "A shallow copy shares what is inside it. "
+            remedy += f"Give each its own {item.kind}, or use `copy.deepcopy`."
+            return blame(moment, f"A shared {item.kind}", evidence, remedy, certain=False)
+    return None
+
+
+def _slots(item: HeapObject) -> list[tuple[str, Value]]:
+    entries = [(f"[{k!r}]", v) for k, v in item.entries[:_SLOTS] if isinstance(k, str | int)]
+    items = [(f"[{position}]", value) for position, value in enumerate(item.items[:_SLOTS])]
+    return entries + items + [(f".{name}", value) for name, value in item.fields.items()]
+
+
+def _named_objects(moment: Moment) -> Iterator[tuple[str, HeapObject]]:
+    """The data that the variables hold, nearest first, each with a way to write it."""
+    state, seen = moment.state, set()
+    scopes = [state.frame.globals, *(frame.variables for frame in state.stack[-3:])]
+    pending = deque(pair for scope in scopes for pair in scope.items())
+    while pending and len(seen) < _OBJECTS_LOOKED_AT:
+        path, value = pending.popleft()
+        if isinstance(value, Ref) and value not in seen and is_data(state, value):
+            seen.add(value)
+            yield path, state.object(value)
+            pending += [(path + label, part) for label, part in _slots(state.object(value))]
 
 
 def _defaults(moment: Moment) -> Iterator[object]:

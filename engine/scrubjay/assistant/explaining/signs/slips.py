@@ -9,7 +9,6 @@ from pathlib import PurePath
 
 from scrubjay.assistant.edits.scope import called_name, names_in
 from scrubjay.assistant.explaining.account import code, counted
-from scrubjay.assistant.explaining.events import length
 from scrubjay.assistant.explaining.moment import BRIEF, Moment, is_data, is_value
 from scrubjay.assistant.explaining.signs.mistake import (
     CONTAINERS,
@@ -20,30 +19,68 @@ from scrubjay.assistant.explaining.signs.mistake import (
 )
 from scrubjay.navigation.origins import origin, trail
 from scrubjay.navigation.places import variable_place
+from scrubjay.recording.values import Ref
 
+_CHANGES_LOOKED_AT = 20
 _IN_PLACE = ("sort", "reverse", "append", "extend", "insert", "remove", "add", "update", "clear")
 
 
 def index_past_the_end(moment: Moment) -> Mistake | None:
+    """Any loop over a list that is too short first fails one past its end. So the count itself
+    must be seen to go exactly one too far, and the list must never have been longer."""
     for node in moment.nodes if raised(moment) == "IndexError" else ():
         if not isinstance(node, ast.Subscript):
             continue
-        if (size := length(moment, node.value)) and moment.value(node.slice) == size:
-            name = ast.unparse(node.value)
+        size, name = moment.length(node.value), ast.unparse(node.value)
+        if not size or moment.value(node.slice) != size or _was_longer(moment, node.value, size):
+            continue
+        loop = _loop_going_too_far(moment, node, size)
+        counted_from_one = isinstance(node.slice, ast.Constant) and size > 1
+        if loop or counted_from_one or _is_its_length(moment, node.slice, name):
             evidence = f"index {size} is just past the {counted(size, 'item')} of {code(name)}."
-            loops = filter(_counts, moment.outline.loops_around(moment.step.line))
-            heads = [(n, getattr(n, "target", None) or getattr(n, "test", n)) for n in loops]
-            lines = [n.lineno for n, head in heads if names_in(head) & names_in(node.slice)]
             remedy = f"Indices run from 0 to {code(f'len({name}) - 1')}."
-            remedy += f" End the loop at line {lines[-1]} one sooner." if lines else ""
-            place = moment.step.file, (lines or [moment.step.line])[-1], moment.index
+            remedy += f" End the loop at line {loop.lineno} one sooner." if loop else ""
+            place = moment.step.file, loop.lineno if loop else moment.step.line, moment.index
             return Mistake("Off by one", *place, evidence, remedy)
     return None
 
 
-def _counts(loop: ast.stmt) -> bool:
-    """A loop over data holds no count that could stop sooner."""
-    return not isinstance(loop, ast.For) or called_name(loop.iter) == "range"
+def _was_longer(moment: Moment, node: ast.expr, size: int) -> bool:
+    item, recording = moment.heap_object(node), moment.recording
+    changes = recording.changes(item.number, within=range(moment.index + 1)) if item else ()
+    earlier = [*changes[:1], *changes[-_CHANGES_LOOKED_AT:]]
+    return bool(item) and any(
+        recording.state(step).object(Ref(item.number)).length > size for step in earlier
+    )
+
+
+def _is_its_length(moment: Moment, node: ast.expr, name: str) -> bool:
+    made = binding_of(moment, node.id) if isinstance(node, ast.Name) else None
+    value = made.statement.value if made and isinstance(made.statement, ast.Assign) else node
+    return ast.unparse(value) == f"len({name})"
+
+
+def _loop_going_too_far(moment: Moment, node: ast.Subscript, size: int) -> ast.stmt | None:
+    name, counters = ast.unparse(node.value), names_in(node.slice)
+    for loop in moment.outline.loops_around(moment.step.line)[::-1]:
+        if isinstance(loop, ast.While):
+            limits = [
+                n
+                for test in ast.walk(loop.test)
+                if isinstance(test, ast.Compare)
+                for n in test.comparators
+            ]
+            if names_in(loop.test) & counters and any(
+                _is_its_length(moment, n, name) for n in limits
+            ):
+                return loop
+        elif called_name(loop.iter) == "range" and names_in(loop.target) & counters:
+            span, now = moment.value(loop.iter), moment.recorded(loop.target)
+            lengths = {ast.unparse(n) for n in ast.walk(loop.iter) if called_name(n) == "len"}
+            at_its_end = isinstance(span, range) and len(span) and now == max(span[0], span[-1])
+            if at_its_end and lengths <= {f"len({name})"}:
+                return loop
+    return None
 
 
 def item_never_visited(moment: Moment) -> Mistake | None:
@@ -55,7 +92,7 @@ def item_never_visited(moment: Moment) -> Mistake | None:
         for node in ast.walk(loop):
             if not isinstance(node, ast.Subscript) or ast.unparse(node.slice) != counter:
                 continue
-            name, size = ast.unparse(node.value), length(moment, node.value)
+            name, size = ast.unparse(node.value), moment.length(node.value)
             uses = [
                 n for n in around if isinstance(n, ast.Subscript) and ast.unparse(n.value) == name
             ]
@@ -122,6 +159,12 @@ def missing_return(moment: Moment) -> Mistake | None:
         isinstance(moment.statement, ast.Expr)
         and called_name(moment.statement.value) == function.name
     )
+    prints = [n for n in ast.walk(function) if called_name(n) == "print" and getattr(n, "args", 0)]
+    if never and prints:
+        evidence = f"{code(function.name)} prints its result, and that returns nothing. So "
+        evidence += f"{code(ast.unparse(calls[0]))} at {caller.where} gives `None`."
+        remedy = "`print` only shows a value. To hand it to the caller, use `return`."
+        return blame(moment, "`print` where `return` was meant", evidence, remedy)
     remedy = "End every path through the function with `return` and its result."
     return blame(moment, "A missing return", evidence, remedy, never or dropped)
 
