@@ -192,9 +192,9 @@ class _Ran:
                 step, node = index, found[-1]
             if node and not isinstance(node, ast.With | ast.AsyncWith):
                 break
-        return node and Guard(
-            "left", node, self.file, step, self.nearest(head_lines(node), step)[1]
-        )
+        if node is None:
+            return None
+        return Guard("left", node, self.file, step, self.nearest(head_lines(node), step)[1])
 
 
 def let_in(recording: Recording, index: int, *, monitor: Monitor = UNWATCHED) -> Iterator[Guard]:

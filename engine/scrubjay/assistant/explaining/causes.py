@@ -192,7 +192,7 @@ def only_when_failing(moment: Moment, test: Verdict, tests: Collection[str]) -> 
             yield origin_fact(moment, condition)
 
 
-def sides_of(moment: Moment) -> list[tuple[ast.expr, str]]:
+def sides_of(moment: Moment) -> list[tuple[ast.AST, str]]:
     """Each side of a failed comparison, with the piece of it that the other lacks."""
     sides = moment.compared or ()
     texts = [(part.value or "") if (part := moment.part(side)) else "" for side in sides]

@@ -39,14 +39,13 @@ def line_facts(moment: Moment) -> list[Fact]:
         verb = "was running {} when the run ended" if over else "is about to run {}"
         return [Fact(f"{subject} {verb.format(_source(moment))}{_using(moment)}.", moment.index)]
     facts = [Fact(f"{subject} {_action(moment, moment.after, told)}.", moment.index)]
-    facts += _workings(moment)
     facts += call_facts(moment)
     facts += _changes(moment, moment.after, told)
     facts += _output(moment)
     if moment.after.step.event == "exception":
         raised = code(moment.after.text(moment.after.value, 200))
         facts.append(Fact(f"It raises {raised}.", moment.end))
-    return facts
+    return [*facts, *_workings(moment)]
 
 
 def _source(moment: Moment) -> str:

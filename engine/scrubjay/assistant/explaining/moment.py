@@ -106,17 +106,19 @@ class Moment:
     def after(self) -> State | None:
         """The first state of this frame once the statement has run, or raised."""
         if self.extent and self.statement:
-            return self.extent.last and self.recording.state(self.extent.last.index)
+            return self.recording.state(self.extent.last.index) if self.extent.last else None
         frame = self.step.frame
         later = each_match(self.recording, lambda c: c.frame == frame, self.index + 1, self.stop)
         return next(map(self.recording.state, later), None)
 
     @cached_property
     def workings(self) -> Workings | None:
-        return self.extent and workings(self.recording, self.index, self.stop, monitor=self.monitor)
+        if self.extent is None:
+            return None
+        return workings(self.recording, self.index, self.stop, monitor=self.monitor)
 
     def part(self, node: ast.AST) -> Part | None:
-        return self.workings and self.workings.of(node)
+        return self.workings.of(node) if self.workings else None
 
     @cached_property
     def compared(self) -> tuple[ast.expr, ast.expr] | None:

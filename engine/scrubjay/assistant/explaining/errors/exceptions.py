@@ -287,9 +287,8 @@ def _import(scene: Scene) -> PlainError | None:
 
 
 def _missing_file(scene: Scene) -> PlainError | None:
-    opened = [
-        n.args[0] for n in scene.moment.nodes if called_name(n) == "open" and getattr(n, "args", 0)
-    ]  # type: ignore[attr-defined]
+    calls = [n for n in scene.moment.nodes if isinstance(n, ast.Call) and called_name(n) == "open"]
+    opened = [argument for call in calls for argument in call.args[:1]]
     paths = [repr(path) for node in opened if isinstance(path := scene.moment.value(node), str)]
     paths = re.findall(r": ('.*')$", scene.message) or paths
     if len(paths) != 1:

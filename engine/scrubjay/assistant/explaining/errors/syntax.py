@@ -98,8 +98,8 @@ _BY_TEXT = [
     (r"^([^\W\d]\w*)[ -]+([^\W\d]\w*)\s*=(?!=)",
      "The name on {line} has a space or a hyphen in it.",
      "Join its words with an underscore: `{0}_{1}`."),
-    (r"(?<![\w.])(\d+)(?![eE][-+]?\d|[jJ]\b|(?<=\b0)[xXbBoO]|_)([^\W\d]\w*)", "{Line} has `{0}{1}`, with no operator.",
-     "To multiply, write `{0} * {1}`."),
+    (r"(?<![\w.])(\d+)(?![eE][-+]?\d|[jJ]\b|(?<=\b0)[xXbBoO]|_)([^\W\d]\w*)",
+     "{Line} has `{0}{1}`, with no operator.", "To multiply, write `{0} * {1}`."),
     (r"([-+*/%=<>]|\band|\bor)\s*$", "{Line} ends with `{0}`, and nothing follows it.",
      "Finish the line, or take that out."),
 ]  # fmt: skip

@@ -90,7 +90,8 @@ def _slots(item: HeapObject) -> list[tuple[str, Value]]:
 
 def _named_objects(moment: Moment) -> Iterator[tuple[str, HeapObject]]:
     """The data that the variables hold, nearest first, each with a way to write it."""
-    state, seen = moment.state, set()
+    state = moment.state
+    seen: set[Ref] = set()
     scopes = [state.frame.globals, *(frame.variables for frame in state.stack[-3:])]
     pending = deque(pair for scope in scopes for pair in scope.items())
     while pending and len(seen) < _OBJECTS_LOOKED_AT:

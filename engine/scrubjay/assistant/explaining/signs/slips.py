@@ -47,11 +47,11 @@ def index_past_the_end(moment: Moment) -> Mistake | None:
 
 def _was_longer(moment: Moment, node: ast.expr, size: int) -> bool:
     item, recording = moment.heap_object(node), moment.recording
-    changes = recording.changes(item.number, within=range(moment.index + 1)) if item else ()
-    earlier = [*changes[:1], *changes[-_CHANGES_LOOKED_AT:]]
-    return bool(item) and any(
-        recording.state(step).object(Ref(item.number)).length > size for step in earlier
-    )
+    if item is None:
+        return False
+    changes = recording.changes(item.number, within=range(moment.index + 1))
+    earlier = map(recording.state, [*changes[:1], *changes[-_CHANGES_LOOKED_AT:]])
+    return any(state.object(Ref(item.number)).length > size for state in earlier)
 
 
 def _is_its_length(moment: Moment, node: ast.expr, name: str) -> bool:
@@ -159,7 +159,7 @@ def missing_return(moment: Moment) -> Mistake | None:
         isinstance(moment.statement, ast.Expr)
         and called_name(moment.statement.value) == function.name
     )
-    prints = [n for n in ast.walk(function) if called_name(n) == "print" and getattr(n, "args", 0)]
+    prints = any(called_name(node) == "print" for node in ast.walk(function))
     if never and prints:
         evidence = f"{code(function.name)} prints its result, and that returns nothing. So "
         evidence += f"{code(ast.unparse(calls[0]))} at {caller.where} gives `None`."
