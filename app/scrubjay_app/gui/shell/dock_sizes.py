@@ -20,7 +20,7 @@ _SETTLING_MILLISECONDS = 3000
 
 
 def measure(area: QMainWindow, docks: Iterable[Dock]) -> Shares:
-    shares = {}
+    shares: Shares = {}
     for dock in docks:
         # A dock behind another's tab keeps whatever size it last had.
         if not (dock.isHidden() or dock.isFloating() or dock.pane.widget.isHidden()):

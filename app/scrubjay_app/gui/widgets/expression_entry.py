@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCompleter, QLineEdit
+from PySide6.QtWidgets import QCompleter, QLineEdit, QListView
 
 from scrubjay_app.gui.widgets.theme import theme
 
@@ -27,6 +27,8 @@ class ExpressionEntry(QLineEdit):
         self._recalled = 0
         self._names = QStringListModel(self)
         self._completer = QCompleter(self._names, self)
+        self._list = QListView()
+        self._completer.setPopup(self._list)
         self._completer.setWidget(self)
         self._completer.activated.connect(self._insert)
         self.returnPressed.connect(self._enter)
@@ -41,7 +43,7 @@ class ExpressionEntry(QLineEdit):
             and self.text()
         ):
             if self._is_offering():
-                self._insert(self._completer.popup().currentIndex().data())
+                self._insert(self._list.currentIndex().data())
             else:
                 self._offer(take_the_only_one=True)
             return True
@@ -59,26 +61,25 @@ class ExpressionEntry(QLineEdit):
                 self._offer(take_the_only_one=False)
 
     def _is_offering(self) -> bool:
-        return self._completer.popup().isVisible()
+        return self._list.isVisible()
 
     def _offer(self, take_the_only_one: bool) -> None:
         _, names = self._complete(self.text()[: self.cursorPosition()])
-        popup = self._completer.popup()
         if len(names) == 1 and take_the_only_one:
             self._insert(names[0])
         elif names:
             self._names.setStringList(names)
-            popup.setFont(theme().code_font())
+            self._list.setFont(theme().code_font())
             area = self.cursorRect()
-            area.setWidth(popup.sizeHintForColumn(0) + theme().px(30))
+            area.setWidth(self._list.sizeHintForColumn(0) + theme().px(30))
             self._completer.complete(area)
-            popup.setCurrentIndex(self._completer.completionModel().index(0, 0))
+            self._list.setCurrentIndex(self._completer.completionModel().index(0, 0))
         else:
-            popup.hide()
+            self._list.hide()
 
     def _insert(self, name: str) -> None:
         word, _ = self._complete(self.text()[: self.cursorPosition()])
-        self._completer.popup().hide()
+        self._list.hide()
         self.insert(name[len(word) :])
 
     def _enter(self) -> None:

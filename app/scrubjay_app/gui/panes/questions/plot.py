@@ -47,13 +47,15 @@ class Plot(QWidget):
                 painter.fillRect(x, 2, 1, self.height() - 4, theme().color("muted"))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._playhead.remember_place()
-        self.mouseMoveEvent(event)
+        self._playhead.jump(self._step_at(event))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._playhead.scrub(self._step_at(event))
+
+    def _step_at(self, event: QMouseEvent) -> int:
         scale = self._scale()
         step = scale.step_at(event.position().x())
-        self._playhead.scrub(min(max(step, scale.steps.start), scale.steps.stop - 1))
+        return min(max(step, scale.steps.start), scale.steps.stop - 1)
 
     def _scale(self) -> Scale:
         left = theme().px(62)

@@ -37,7 +37,7 @@ class Shape:
             exceptions.append(np.flatnonzero(raises[sites]) + low)
             changes = np.flatnonzero(np.diff(columns.thread, prepend=-1))
             switches.append(changes + low)
-            threads.append(columns.thread[changes])
+            threads.append(columns.thread[changes].astype(np.int64))
         self._switches: Steps = np.concatenate([*switches, np.array([size])])
         self._threads: Steps = np.concatenate(threads)
         self.exceptions = self._worth_marking(np.concatenate(exceptions))
