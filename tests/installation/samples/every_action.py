@@ -32,7 +32,8 @@ def note_failure(kind, error, trace):
 
 def tabs_in_view():
     bars = [dock.titleBarWidget().findChild(QTabBar) for dock in window.findChildren(QDockWidget)]
-    return [[bar.tabText(n) for n in range(bar.count())] for bar in bars if bar.isVisible()]
+    drawn = [bar for bar in bars if bar.visibleRegion().boundingRect().height() > 10]
+    return [[bar.tabText(n) for n in range(bar.count())] for bar in drawn]
 
 
 sys.excepthook = note_failure

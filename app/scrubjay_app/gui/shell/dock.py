@@ -78,6 +78,8 @@ class Dock(QDockWidget):
             for dock in group:
                 self._tabs.addTab(literal(dock.pane.title))
             self._tabs.setCurrentIndex(group.index(self))
+        # Before Qt 6.10.1 a hidden bar does not report its new size, and stays without height.
+        self._tabs.updateGeometry()
         self._offer_tabs_to_keyboard()
 
     def take_focus(self) -> None:
