@@ -14,6 +14,12 @@ def restore_environment() -> None:
         os.environ["LD_LIBRARY_PATH"] = original
     elif sys.platform == "linux":
         os.environ.pop("LD_LIBRARY_PATH", None)
+    if sys.platform == "win32":
+        import ctypes
+
+        # Children inherit the folder that DLLs are looked for in. Our own libraries still need it.
+        os.add_dll_directory(vars(sys)["_MEIPASS"])
+        ctypes.windll.kernel32.SetDllDirectoryW(None)
     # Without these, the model process sets itself up afresh instead of trusting what it inherits.
     for name in [name for name in os.environ if name.startswith("_PYI_")]:
         del os.environ[name]
@@ -32,9 +38,6 @@ def main() -> int:
 
         worker.main()
         return 0
-    for stream in ("stdout", "stderr"):
-        if getattr(sys, stream) is None:  # Windows gives a program without a console none.
-            setattr(sys, stream, open(os.devnull, "w"))  # noqa: SIM115
     from scrubjay_app.cli.main import main as run_command
 
     return run_command()

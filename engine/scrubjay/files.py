@@ -5,10 +5,12 @@ import json
 import os
 import re
 import shutil
+import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from typing import BinaryIO
 
 from scrubjay.errors import ScrubjayError
 
@@ -44,7 +46,7 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
         yield draft
         if keeps_mode:
             shutil.copymode(target, draft)
-        os.replace(draft, target)
+        replace_file(draft, target)
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -61,6 +63,51 @@ def write_whole(path: Path, data: bytes, *, private: bool = False) -> None:
         ) from None
 
 
-def is_local_file(name: str | Path) -> bool:
-    """A recording may name a Windows share, and merely looking at one contacts its host."""
-    return not str(name).startswith(("\\\\", "//")) and os.path.isfile(name)
+def replace_file(draft: Path, target: Path) -> None:
+    """As `os.replace`, but on Windows too a reader from `open_replaceable` is no obstacle."""
+    try:
+        os.replace(draft, target)
+    except PermissionError:
+        if sys.platform != "win32" or not target.is_file():
+            raise
+        # Windows lets an open file be renamed or deleted, but not be moved over.
+        old = target.rename(target.with_name(f".{uuid.uuid4().hex}.old"))
+        try:
+            draft.rename(target)
+        except OSError:
+            old.rename(target)
+            raise
+        with suppress(OSError):
+            old.unlink()
+
+
+def open_replaceable(path: Path) -> BinaryIO:
+    """For reading. On Windows, a plain `open` would stop everyone from replacing or deleting it."""
+    if sys.platform == "win32":
+        import _winapi
+        import msvcrt
+
+        sharing = 1 | 2 | 4  # Others may read, write and delete.
+        handle = _winapi.CreateFile(
+            str(path), _winapi.GENERIC_READ, sharing, 0, _winapi.OPEN_EXISTING, 0, 0
+        )
+        return open(msvcrt.open_osfhandle(handle, os.O_RDONLY | os.O_NOINHERIT), "rb")
+    return path.open("rb")
+
+
+def is_local_file(name: str | Path, opened: Iterable[Path] = ()) -> bool:
+    """A recording may name a Windows share, and merely looking at one contacts its host.
+
+    A share counts as local if the user's home, or a file that they `opened`, is on it.
+    """
+    if share := _share_of(name):
+        known = [*opened, Path.home()]
+        # A mapped drive, such as H:, resolves to its share.
+        if share not in map(_share_of, [*known, *map(os.path.realpath, known)]):
+            return False
+    return os.path.isfile(name)
+
+
+def _share_of(name: str | Path) -> str:
+    text = str(name).replace("/", "\\").lower()
+    return PureWindowsPath(text).drive or text if text.startswith("\\\\") else ""

@@ -1,5 +1,6 @@
 """The Pythons on this machine that programs can be run with."""
 
+import glob
 import os
 import re
 import shutil
@@ -8,12 +9,34 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 from scrubjay.errors import RunError
+from scrubjay.paths import bundle_folder
 
 OLDEST = (3, 9)
 _NAMES = ("python3", "python", *(f"python3.{minor}" for minor in range(16, OLDEST[1] - 1, -1)))
+_SYSTEM = sys.platform
+_APPLES_STUB = "/usr/bin/python3"
+"""Starting it offers to install Xcode's tools. Where they are there, their own Python is found."""
+_USUAL_PLACES = {
+    "darwin": (
+        "/Library/Frameworks/Python.framework/Versions/3.*/bin/python3",
+        "/opt/homebrew/bin/python3",
+        "/usr/local/bin/python3",
+        "/opt/local/bin/python3",
+        "~/.pyenv/versions/3.*/bin/python3",
+        "/opt/anaconda3/bin/python3",
+        "~/*conda3/bin/python3",
+        "/Library/Developer/CommandLineTools/usr/bin/python3",
+        "/Applications/Xcode.app/Contents/Developer/usr/bin/python3",
+    ),
+    "win32": (
+        r"%LOCALAPPDATA%\Programs\Python\Python3*\python.exe",
+        r"%PROGRAMFILES%\Python3*\python.exe",
+        r"~\*conda3\python.exe",
+    ),
+}
+"""A program started from Finder gets a bare PATH, and Windows' installers leave the PATH alone."""
 _PROBE = "import sys; print('%d.%d.%d ' % sys.version_info[:3] + ascii(sys.executable)[1:-1])"
 
 
@@ -53,15 +76,22 @@ def _usable_pythons() -> Iterator[Interpreter]:
 
 
 def _candidates() -> Iterator[str | None]:
-    if getattr(sys, "frozen", False):
+    if bundle := bundle_folder():
         yield os.environ.get("SCRUBJAY_PYTHON")
-        beside = Path(sys.executable).parent / "python"
-        yield str(beside / ("python.exe" if os.name == "nt" else "bin/python3"))
+        yield str(bundle / "python" / ("python.exe" if os.name == "nt" else "bin/python3"))
     else:
         yield sys.executable
     # On Windows the launcher comes first, since `python` may be the Store's advertisement.
     for name in ("py", *_NAMES) if os.name == "nt" else _NAMES:
-        yield shutil.which(name)
+        found = shutil.which(name)
+        yield None if _SYSTEM == "darwin" and found == _APPLES_STUB else found
+    for pattern in _USUAL_PLACES.get(_SYSTEM, ()):
+        found_there = glob.glob(os.path.expandvars(os.path.expanduser(pattern)))
+        yield from sorted(found_there, key=_numbers_in, reverse=True)
+
+
+def _numbers_in(path: str) -> list[int]:
+    return [int(digits) for digits in re.findall(r"\d+", path)]
 
 
 @cache

@@ -1,10 +1,20 @@
 """The folders in which Scrubjay keeps things. None is made until something is written there."""
 
+import sys
 from pathlib import Path
 
 from platformdirs import PlatformDirs
 
 _FOLDERS = PlatformDirs("scrubjay", appauthor=False)
+
+
+def bundle_folder() -> Path | None:
+    """Where a standalone bundle keeps its `models` and its `python`. None if this is no bundle."""
+    if not getattr(sys, "frozen", False):
+        return None
+    beside = Path(sys.executable).parent
+    # In a signed application, only code may lie beside the program.
+    return beside.with_name("Resources") if beside.match("Contents/MacOS") else beside
 
 
 def config_folder() -> Path:

@@ -6,7 +6,6 @@ import json
 import os
 import re
 import shutil
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,8 +41,8 @@ def own_folder() -> Path:
 def shared_folders() -> list[Path]:
     listed = os.environ.get("SCRUBJAY_SHARED_MODELS", "").split(os.pathsep)
     folders = [Path(folder).expanduser().absolute() for folder in listed if folder]
-    if getattr(sys, "frozen", False):
-        folders.append(Path(sys.executable).parent / "models")
+    if bundle := paths.bundle_folder():
+        folders.append(bundle / "models")
     return [*folders, paths.site_data_folder() / "models"]
 
 

@@ -126,3 +126,10 @@ def test_fine_tuning_names_its_extra(installed, files):
     installed("models", "export", files / "run.jay", "-o", "steps.jsonl")
     said = installed("models", "tune", "steps.jsonl", "--name", "mine", status=1).stderr
     assert "[finetune]" in said
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows has programs without a console")
+def test_without_a_console_a_normal_exit_is_no_bug(installed_python, files):
+    windowed = Path(installed_python).with_name("pythonw.exe")
+    code = "import sys; sys.stdin = sys.stdout = sys.stderr = None; import scrubjay_app.__main__"
+    assert subprocess.run([windowed, "-c", code, "info", "run.jay"], cwd=files).returncode == 0

@@ -78,7 +78,18 @@ def _dispatch(words: list[str]) -> int:
     return status
 
 
+def _prepare_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        stream = getattr(sys, name)
+        if stream is None:  # Windows gives a program without a console none.
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
+        elif sys.platform == "win32" and mode == "w" and "PYTHONIOENCODING" not in os.environ:
+            # A pipe or a file would get the ANSI code page, which lacks most characters.
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
+
+
 def main(words: Sequence[str] | None = None) -> int:
+    _prepare_streams()
     try:
         return _dispatch(list(sys.argv[1:] if words is None else words))
     except ScrubjayError as error:

@@ -65,6 +65,7 @@ class Supervisor:
             ) from error
         guardian.guard(self.popen.pid)
         self.family = Family(self.popen.pid)
+        self._is_large = False
         self.seconds = 0.0
         """How long it had run when `overrun` was last called, without the pauses."""
         self._started = self._checked = self._measured = self._refreshed = time.monotonic()
@@ -82,7 +83,9 @@ class Supervisor:
         # Launchers and shells start the real program at once, so look most often early on.
         if now - self._refreshed > min(1.0, (now - self._started) / 2):
             self.note_family()
-        return "memory" if self.family.memory_bytes() > memory_bytes else None
+        # For an instant, a process that is being started can show the size of its starter.
+        was_large, self._is_large = self._is_large, self.family.memory_bytes() > memory_bytes
+        return "memory" if was_large and self._is_large else None
 
     def note_family(self) -> None:
         """Call it before asking the child to stop, so that `end` finds what it leaves behind."""

@@ -1,6 +1,8 @@
 """Turns `Action` rows into menu items, toolbar buttons and shortcuts."""
 
+import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QKeyCombination, QObject, Qt, Signal
@@ -8,11 +10,13 @@ from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from scrubjay_app.gui.shell.contributions import Action
+from scrubjay_app.gui.shell.mac_keys import on_a_mac
 from scrubjay_app.gui.widgets.basic import tip
 from scrubjay_app.gui.widgets.theme import theme
 
 _MENUS = ("File", "Edit", "View", "Run", "Go", "Predict", "Assistant", "Lesson", "Help")
 _LAST_GROUP = "last"
+_IS_MAC = sys.platform == "darwin"
 # Lists, buttons and tabs use these too, so they are ours only when the focused widget passes.
 _SHARED_KEYS = ("Left", "Right", "Up", "Down", "Space", "Home", "End")
 
@@ -41,6 +45,8 @@ class Actions(QObject):
         return (row for row, _ in self._rows.values())
 
     def add(self, row: Action) -> QAction:
+        if _IS_MAC:
+            row = replace(row, keys=tuple(map(on_a_mac, row.keys)))
         action = QAction(row.text, self)
         action.setObjectName(row.id)
         action.setShortcuts([QKeySequence(keys) for keys in row.keys if not _is_shared(keys)])

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QEventLoop, QLoggingCategory, QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QEventLoop, QLoggingCategory, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from scrubjay.errors import ScrubjayError
@@ -38,8 +38,19 @@ class Request:
     scheme: str | None = None
 
 
-def start_application() -> QApplication:
-    application = QApplication(["scrubjay"])
+class Application(QApplication):
+    file_wanted = Signal(object)
+    """macOS sends a double-clicked file as an event, and not on the command line."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self.file_wanted.emit(Path(event.file()))
+            return True
+        return super().event(event)
+
+
+def start_application() -> Application:
+    application = Application(["scrubjay"])
     application.setApplicationName("Scrubjay")
     application.setDesktopFileName("scrubjay")
     application.setWindowIcon(QIcon(str(RESOURCES / "icons" / "scrubjay.svg")))
@@ -122,6 +133,7 @@ def _release_jobs_once_drawn(bench: Workbench) -> None:
 def launch(request: Request) -> int:
     application = start_application()
     window = open_window(request)
+    application.file_wanted.connect(window.bench.files.open_or_say_why)
     try:
         if request.screenshot:
             settle(window.bench)

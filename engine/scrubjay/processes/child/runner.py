@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -43,6 +44,8 @@ class Runner(Generic[_Setup, _Request, _Reply]):
         self._input = os.open(os.devnull, os.O_RDWR)
         for number in (0, 1, 2):
             dup2(self._input, number)
+        if isinstance(sys.stdout, io.TextIOWrapper):  # Not every Python heeds PYTHONIOENCODING.
+            sys.stdout.reconfigure(encoding="utf-8")
         self._unread = b""
         self._worker = getpid()
         greeting: Greeting = self._receive()

@@ -1,11 +1,13 @@
 """The file that a run is written to."""
 
+import itertools
 import os
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 
 from scrubjay.errors import RunError
+from scrubjay.files import replace_file
 from scrubjay.recording.format.blocks import MAGIC
 
 
@@ -16,6 +18,7 @@ class Destination:
         self.size = 0
         self._path = path = Path(os.path.realpath(path))
         self._draft: str | None = None
+        self._refusal: str | None = None
         try:
             if path.exists() and not path.is_file():
                 self._file = path.open("wb", buffering=0)
@@ -29,11 +32,26 @@ class Destination:
             ) from error
 
     def take_its_name(self) -> None:
-        if self._draft is not None:
-            self._file.close()  # Windows cannot rename an open file.
-            os.replace(self._draft, self._path)
-            self._draft = None
-            self._file = self._path.open("ab", buffering=0)
+        """If another program holds the old file, the run goes beside it and is not lost."""
+        if self._draft is None:
+            return
+        draft, path = Path(self._draft), self._path
+        self._file.close()  # Windows cannot rename an open file.
+        try:
+            replace_file(draft, path)
+        except PermissionError as error:
+            names = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+            path = draft.rename(next(name for name in names if not name.exists()))
+            self._refusal = (
+                f"{self._path} cannot be replaced ({error.strerror}); another program may have it "
+                f"open. This run is in {path}."
+            )
+        self._draft = None
+        self._file = path.open("ab", buffering=0)
+
+    def require_its_name(self) -> None:
+        if self._refusal:
+            raise RunError(self._refusal)
 
     def write(self, data: bytes) -> None:
         """All of it or, with an OSError, none."""

@@ -46,12 +46,15 @@ def complete(settings: RunSettings) -> RunSettings:
 
 def command(settings: RunSettings, script_as_given: Path | str | None) -> list[str]:
     """`sys.argv[0]` is the script as it was given, wherever that still leads to it."""
+    python = [str(settings.python)]
+    if _ignores_environment(Path(python[0])):
+        python += ["-u", str(_STARTUP / "isolated.py")]
     if settings.script is None:
-        return [str(settings.python), "-m", str(settings.module), *settings.arguments]
+        return [*python, "-m", str(settings.module), *settings.arguments]
     given = os.fspath(script_as_given or settings.script)
     leads_there = os.path.abspath(Path(settings.directory or ".", given)) == str(settings.script)
     script = given if leads_there and not given.startswith("-") else str(settings.script)
-    return [str(settings.python), script, *settings.arguments]
+    return [*python, script, *settings.arguments]
 
 
 def prepare(settings: RunSettings, folder: Path, extra: dict[str, str]) -> dict[str, str]:
@@ -78,6 +81,12 @@ def prepare(settings: RunSettings, folder: Path, extra: dict[str, str]) -> dict[
     }
     (folder / SETTINGS_FILE).write_bytes(marshal.dumps(for_recorder, MARSHAL_VERSION))
     return {**plain, **changed, "SCRUBJAY_RUN": str(folder)}
+
+
+def _ignores_environment(python: Path) -> bool:
+    """A `._pth` file is named after the program or, on Windows, after Python's DLL."""
+    names = [f"{python.name}._pth", *(["python*._pth"] if os.name == "nt" else [])]
+    return any(any(python.parent.glob(name)) for name in names)
 
 
 def _new_seed() -> int:

@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import tempfile
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
@@ -11,12 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from scrubjay.errors import RunError
+from scrubjay.processes.guardian import scratch_folder
+from scrubjay.processes.supervisor import Supervisor
 from scrubjay.recorder.transport.protocol import FOR_INPUT, LIMIT_STATUS, STARTED, STOP, WAITING
 from scrubjay.recording.capture import launch
 from scrubjay.recording.capture.destination import Destination
 from scrubjay.recording.capture.journal_reader import JournalReader
 from scrubjay.recording.capture.pipes import Pipes, Stream
-from scrubjay.recording.capture.watchdog import Watchdog
 from scrubjay.recording.capture.writer import Writer, source_row
 from scrubjay.recording.ending import Ending, limit_reached, natural_ending
 from scrubjay.recording.format.blocks import HEAD, SIGNATURE, TAIL, pack_block, to_json
@@ -74,41 +74,42 @@ class Run:
             self._file = stack.enter_context(closing(Destination(self._destination)))
             try:
                 self._file.write(SIGNATURE + pack_block(HEAD, [to_json(_head(settings))]))
-                folder = Path(stack.enter_context(_scratch_folder()))
+                folder = stack.enter_context(scratch_folder())
                 self._journal = stack.enter_context(closing(JournalReader(folder)))
-                process = self._start(folder)
+                child = self._start(folder)
             except (OSError, ValueError) as error:
                 raise RunError(f"Cannot start the recording: {error}.") from error
-            watchdog = Watchdog(process, settings.limits)
             stack.callback(self._pipes.close)
-            stack.callback(watchdog.kill)
+            stack.enter_context(child)
             self._writer = Writer(self._write_part)
-            self._follow(process, watchdog)
+            self._follow(child)
+            exit_code = child.popen.returncode
             if not self._journal.words[STARTED] and not (self._stop_asked or self._limit):
-                raise RunError(_why_not_started(settings, process.returncode))
-            ending = replace(self._ending(process.returncode), seconds=round(watchdog.seconds, 3))
+                raise RunError(_why_not_started(settings, exit_code))
+            ending = replace(self._ending(exit_code), seconds=round(child.seconds, 3))
             with suppress(OSError):
                 self._file.take_its_name()
                 self._file.write(pack_block(TAIL, [to_json(asdict(ending))]))
+            self._file.require_its_name()
         return ending
 
-    def _start(self, folder: Path) -> "subprocess.Popen[bytes]":
+    def _start(self, folder: Path) -> Supervisor:
         settings, streams = self._settings, self._streams
         extra = {} if streams == "inherit" else {"PYTHONIOENCODING": "utf-8:surrogateescape"}
         if streams == "pipe":
             extra["PYTHONUNBUFFERED"] = "1"
         output = {"quiet": subprocess.DEVNULL, "inherit": None, "pipe": subprocess.PIPE}[streams]
         own_input = streams == "inherit" and settings.input is None
-        process = subprocess.Popen(
+        child = Supervisor(
             launch.command(settings, self._script_as_given),
-            cwd=settings.directory,
-            env=launch.prepare(settings, folder, extra),
+            settings.directory,
+            launch.prepare(settings, folder, extra),
             stdin=None if own_input else subprocess.PIPE,
             stdout=output,
             stderr=output,
-            close_fds=streams != "inherit",
-            start_new_session=streams != "inherit",
+            shares_terminal=streams == "inherit",
         )
+        process = child.popen
         self.pid = process.pid
         if process.stdin is not None:
             self._pipes.feed(process.stdin, settings.input or "")
@@ -117,12 +118,12 @@ class Run:
         if process.stdout is not None and process.stderr is not None:
             self._pipes.listen("stdout", process.stdout)
             self._pipes.listen("stderr", process.stderr)
-        return process
+        return child
 
-    def _follow(self, process: "subprocess.Popen[bytes]", watchdog: Watchdog) -> None:
+    def _follow(self, child: Supervisor) -> None:
         words, saved, deadline = self._journal.words, time.monotonic(), None
         steps, stepped = 0, saved
-        while process.poll() is None:
+        while child.popen.poll() is None:
             now = time.monotonic()
             if self._journal.has_sealed_slot():
                 saved = now
@@ -137,19 +138,29 @@ class Run:
             if self.steps != steps:
                 steps, stepped = self.steps, now
             is_idle = bool(words[WAITING]) and now - stepped > 2 * _SECONDS_BETWEEN_SAVES
-            passed = watchdog.check(is_idle, self._pipes.output_bytes)
+            passed = self._limit_passed(child, is_idle)
             if deadline is None:
                 self._limit = self._limit or passed
                 if self._limit or self._stop_asked or self._write_error:
                     words[STOP] = 1
                     deadline = now + _SECONDS_TO_END_BY_ITSELF * (passed != "memory_bytes")
-                    watchdog.note_children()
+                    child.note_family()
             elif now >= deadline:
-                watchdog.kill()
+                child.end()
         self.waiting_for_input = False
         self._copy(everything=True)
         if deadline is not None or "limit" in self._writer.facts:
-            watchdog.kill_children()
+            child.end()
+
+    def _limit_passed(self, child: Supervisor, is_idle: bool) -> str | None:
+        """By its name in `Limits`."""
+        limits = self._settings.limits
+        overrun = child.overrun(
+            seconds=limits.seconds, memory_bytes=limits.memory_bytes, paused=is_idle
+        )
+        if overrun:
+            return "seconds" if overrun == "time" else "memory_bytes"
+        return "output_bytes" if self._pipes.output_bytes > limits.output_bytes else None
 
     def _copy(self, everything: bool) -> None:
         """From the journal to the file: one full slot, or all that there is."""
@@ -206,10 +217,6 @@ def record(settings: RunSettings, destination: Path) -> "Recording":
 
     Run(settings, destination).wait()
     return Recording.open(destination)
-
-
-def _scratch_folder() -> "tempfile.TemporaryDirectory[str]":
-    return tempfile.TemporaryDirectory(prefix="scrubjay-", ignore_cleanup_errors=True)
 
 
 def _head(settings: RunSettings) -> dict[str, object]:

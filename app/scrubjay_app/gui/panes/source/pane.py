@@ -196,7 +196,8 @@ class SourcePane(FollowingPane):
 
     def _is_unchanged(self, file: str) -> bool:
         try:
-            return is_local_file(file) and self.bench.documents.text(Path(file)) == self._ran(file)
+            is_there = is_local_file(file, self.bench.files.recent)
+            return is_there and self.bench.documents.text(Path(file)) == self._ran(file)
         except ScrubjayError:
             return False
 

@@ -78,7 +78,8 @@ class Watcher(QObject):
             *(recording.sources if recording is not None else ()),
             settings and settings.script,
         ]
-        return {Path(name).resolve() for name in names if name and is_local_file(name)}
+        opened = self._bench.files.recent
+        return {Path(name).resolve() for name in names if name and is_local_file(name, opened)}
 
     def _watch(self) -> None:
         self.files = frozenset(self._program_files() | set(self._bench.documents.paths))
