@@ -130,3 +130,12 @@ def test_bookmarks(bench, open_source, qtbot):
     press(qtbot, bench, Qt.Key_End)
     press(qtbot, bench, Qt.Key_F7, CTRL)
     assert bench.playhead.step == 9
+
+
+def test_continue_says_when_it_stops_for_a_condition_it_cannot_test(bench, open_source, qtbot):
+    recording = open_source("class Odd:\n    __len__ = lambda _: 1\nodd = Odd()\nx = 1\ny = 2", 0)
+    bench.playhead.findings.add(LineBreakpoint(recording.main_file, 4, "len(odd) > 5"))
+    bench.actions["continue"].trigger()
+    idle(qtbot, bench)
+    assert bench.playhead.step == step_at(recording, 4)
+    assert "could not be tested here" in bench.window.statusBar().currentMessage()

@@ -1,7 +1,7 @@
 """Moving through time: every step in both directions, and playing."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
@@ -12,6 +12,7 @@ from scrubjay.navigation.breakpoints import (
     Breakpoint,
     ExceptionBreakpoint,
     LineBreakpoint,
+    why_untested,
 )
 from scrubjay.navigation.loops import loop_at, same_line_in
 from scrubjay.navigation.scanning import BACKWARD, FORWARD, Direction, following, latest
@@ -54,7 +55,7 @@ class Transport(QObject):
             return hit if hit is not None and hit in visible else end
 
         by_place = all(isinstance(b, LineBreakpoint | ExceptionBreakpoint) for b in breakpoints)
-        self._go(find, jump=True, is_quick=by_place)
+        self._go(find, jump=True, is_quick=by_place, breakpoints=breakpoints)
 
     def page_loop(self, direction: Direction, line: int | None = None) -> None:
         def find(start: Session, monitor: Monitor) -> int | None:
@@ -66,7 +67,9 @@ class Transport(QObject):
 
         self._go(find, jump=False)
 
-    def _go(self, find: _Find, jump: bool, is_quick: bool = True) -> None:
+    def _go(
+        self, find: _Find, jump: bool, is_quick: bool = True, breakpoints: Sequence[Breakpoint] = ()
+    ) -> None:
         recording, frame = self._playhead.recording, self._playhead.frame
         if recording is None or frame is None:
             return
@@ -77,6 +80,8 @@ class Transport(QObject):
                 self._bench.say("There is no such step in that direction.")
             elif jump:
                 self._playhead.jump(step)
+                if doubt := why_untested(recording.state(step), breakpoints):
+                    self._bench.say(doubt)
             else:
                 self._playhead.seek(step)
 
