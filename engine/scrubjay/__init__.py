@@ -8,9 +8,19 @@ from typing import TYPE_CHECKING
 from scrubjay.errors import ScrubjayError
 
 if TYPE_CHECKING:
-    from scrubjay.library import Change, Guess, Predictor, Run, Step, open, record
+    from scrubjay.library import Change, Expectation, Guess, Predictor, Run, Step, open, record
 
-__all__ = ["Change", "Guess", "Predictor", "Run", "ScrubjayError", "Step", "open", "record"]
+__all__ = [
+    "Change",
+    "Expectation",
+    "Guess",
+    "Predictor",
+    "Run",
+    "ScrubjayError",
+    "Step",
+    "open",
+    "record",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -25,7 +25,7 @@ from scrubjay.recording.state import State
 from scrubjay.recording.steps import Event
 from scrubjay.session.session import Session
 
-__all__ = ["Change", "Guess", "Predictor", "Run", "Step", "open", "record"]
+__all__ = ["Change", "Expectation", "Guess", "Predictor", "Run", "Step", "open", "record"]
 
 
 def record(
@@ -125,6 +125,19 @@ class Run:
             for each in history(self._recording, place)
         )
 
+    def expect(
+        self,
+        predictor: Predictor,
+        *,
+        like: str | os.PathLike[str] | None = None,
+        budget: float = 10.0,
+    ) -> list["Expectation"]:
+        """Guesses at where the run left what was meant, likeliest first. Nothing is run.
+
+        `like` is a file or a git revision that is known to be right. `budget` is in seconds.
+        """
+        return _expect(self._recording, predictor, budget, like=like)
+
     def close(self) -> None:
         self._recording.close()
 
@@ -215,6 +228,13 @@ class Step:
     def _session(self) -> Session:
         return Session(self._state.recording, self.index)
 
+    def expect(
+        self, predictor: Predictor, name: str = "", *, should_be: object, budget: float = 10.0
+    ) -> list["Expectation"]:
+        """As `Run.expect`, for a wrong value here. With no `name`, it is what this call returns."""
+        wanted = self.index, name, repr(should_be)
+        return _expect(self._state.recording, predictor, budget, wanted=wanted)
+
     def _at(self, index: int | None) -> "Step | None":
         return None if index is None else Step(self._state.recording.state(index))
 
@@ -246,3 +266,47 @@ class Guess:
     """Why it abstains."""
     actual: Step | None
     """Where the action really leads. None for the program's exit."""
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """A guess at where a run left what was meant."""
+
+    step: int
+    file: str
+    line: int
+    meant: str | None
+    """The line as imagined. Empty if it is left out, and None if no line was singled out."""
+    expected: str
+    actual: str
+    confidence: float
+    call: str | None
+    """With `like`: the call whose results `expected` and `actual` are."""
+
+
+def _expect(
+    recording: Recording,
+    predictor: Predictor,
+    budget: float,
+    like: str | os.PathLike[str] | None = None,
+    wanted: tuple[int, str, str] | None = None,
+) -> list[Expectation]:
+    # The walker and the catalog of edits take a while to load, and few callers need them.
+    from scrubjay.assistant.expectations.expecting import expect
+    from scrubjay.assistant.expectations.like import read_reference
+    from scrubjay.assistant.expectations.wanted import Wanted
+    from scrubjay.prediction.neural import NeuralPredictor
+
+    if not isinstance(predictor, NeuralPredictor):
+        raise ScrubjayError("Expectations need the bundled kind of model: use load_predictor().")
+    findings = expect(
+        recording,
+        predictor.operation_model,
+        wanted=wanted and Wanted(*wanted),
+        like=None if like is None else read_reference(recording, os.fspath(like)),
+        budget=budget,
+    )
+    return [
+        Expectation(e.step, e.file, e.line, e.meant, e.expected, e.actual, e.confidence, e.call)
+        for e in findings.expectations
+    ]

@@ -4,17 +4,21 @@ import argparse
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import islice
 from pathlib import Path
 
 from scrubjay.errors import ScrubjayError
-from scrubjay.prediction.comparison import Comparison, compare
-from scrubjay.prediction.predictions import ACTIONS, Snapshot
+from scrubjay.prediction.comparison import Comparison, judge, predict_each
+from scrubjay.prediction.predictions import ACTIONS, Predictor, Snapshot
+from scrubjay.prediction.surprises import surprise
 from scrubjay.prediction.wording import MISMATCH_NOTE, SIGNS, percent, summary
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.steps import Step
 from scrubjay_app.cli.printing import add_json_flag, print_json, print_text
 from scrubjay_app.model_choice import Models, add_model_option
 from scrubjay_app.predictor_choice import choose_predictor
+
+_AT_ONCE = 64
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -48,8 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
     counts: Counter[str] = Counter()
     with Recording.open(arguments.recording) as recording, Models() as models:
         predictor = choose_predictor(models, arguments.model, arguments.walk)
-        for step in _line_steps(recording, arguments.first, arguments.last):
-            comparison = compare(recording, predictor, step.index, arguments.action, arguments.line)
+        for step, comparison in _comparisons(recording, predictor, arguments):
             counts[comparison.verdict] += 1
             if arguments.json:
                 print_json(_row(step, comparison, arguments.chain))
@@ -61,6 +64,17 @@ def run(arguments: argparse.Namespace) -> int:
         if counts["mismatch"]:
             print_text(MISMATCH_NOTE)
     return 0
+
+
+def _comparisons(
+    recording: Recording, predictor: Predictor, arguments: argparse.Namespace
+) -> Iterator[tuple[Step, Comparison]]:
+    action, line = arguments.action, arguments.line
+    steps = _line_steps(recording, arguments.first, arguments.last)
+    while some := list(islice(steps, _AT_ONCE)):
+        predictions = predict_each(recording, predictor, [s.index for s in some], action, line)
+        for step, prediction in zip(some, predictions, strict=True):
+            yield step, judge(recording, step.index, action, prediction, line)
 
 
 def _line_steps(recording: Recording, first: int, last: int | None) -> Iterator[Step]:
@@ -93,6 +107,8 @@ def _row(step: Step, comparison: Comparison, chain: bool) -> dict[str, object]:
         "differences": [part.name for part in comparison.differences],
         "reason": prediction.reason or None,
     }
+    if sentence := surprise(comparison):
+        row["surprise"] = sentence
     if prediction.alternatives:
         row["alternatives"] = [_state(state) for state in prediction.alternatives]
     if chain:
@@ -106,6 +122,8 @@ def _print(step: Step, comparison: Comparison, chain: bool) -> None:
     place = f"{Path(step.file).name}:{step.line}"
     sign = SIGNS[comparison.verdict]
     print_text(f"{step.index:>6}  {place:<20} {sign} {sure:>4}  {summary(comparison)}")
+    if sentence := surprise(comparison):
+        print_text(f"{'':37}{sentence}")
     for working in prediction.chain if chain else ():
         print_text(
             f"{'':37}{working.question}  →  {working.answer}  ({percent(working.confidence)})"

@@ -4,11 +4,11 @@ import argparse
 import sys
 from pathlib import Path
 
-from scrubjay.assistant.expectations.expectation import Expectation, Findings
+from scrubjay.assistant.expectations.expectation import Expectation, Findings, supposing
 from scrubjay.assistant.expectations.expecting import BUDGET, expect
 from scrubjay.assistant.expectations.like import read_reference
 from scrubjay.assistant.expectations.wanted import Wanted
-from scrubjay.assistant.expectations.wording import GUESS_NOTE, supposing
+from scrubjay.assistant.expectations.wording import GUESS_NOTE
 from scrubjay.errors import ScrubjayError
 from scrubjay.prediction.wording import percent
 from scrubjay.recording.recording import Recording

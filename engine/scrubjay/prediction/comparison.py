@@ -1,6 +1,6 @@
 """A prediction beside what really happened, part by part."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
@@ -59,6 +59,20 @@ def compare(
     """`line` is the breakpoint's, in the step's file. By default it is the step's own."""
     prediction = predictor.predict(recording, step, action, line, cancelled)
     return judge(recording, step, action, prediction, line, Monitor(cancelled=cancelled))
+
+
+def predict_each(
+    recording: Recording,
+    predictor: Predictor,
+    steps: Sequence[int],
+    action: Action = "step-over",
+    line: int | None = None,
+    cancelled: Callable[[], bool] | None = None,
+) -> Iterable[Prediction]:
+    """All together if the predictor can do that, which is sooner, and else one by one."""
+    if together := getattr(predictor, "predict_each", None):
+        return list(together(recording, steps, action, line, cancelled))
+    return (predictor.predict(recording, step, action, line, cancelled) for step in steps)
 
 
 def judge(

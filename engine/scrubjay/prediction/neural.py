@@ -28,6 +28,7 @@ class NeuralPredictor:
     """For one thread at a time. With `crops` off, an operation is only ever asked whole."""
 
     def __init__(self, model: OperationModel, crops: bool = True) -> None:
+        self.operation_model = model
         self._model = RememberingModel(model)
         self._crops = crops
         self._index: FrameIndex | None = None

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from scrubjay.assistant.edits.edit import Edit
+
 FITS = 0.15
 """Below this confidence an expectation is only the best of a bad lot."""
 
@@ -11,7 +13,7 @@ Change: TypeAlias = Literal["replaced", "added", "removed", "moved"]
 
 @dataclass(frozen=True)
 class Difference:
-    """One variable or result, as imagined and as recorded. None where there is no value."""
+    """One variable, as imagined and as recorded. None where it is not set."""
 
     name: str
     expected: str | None
@@ -24,7 +26,8 @@ class ImaginedStep:
 
     event: str
     file: str
-    line: int
+    line: int | None
+    """As the recording numbers it. None for a line that is new."""
     source: str
     function: str
     depth: int
@@ -57,8 +60,7 @@ class Expectation:
     differences: tuple[Difference, ...] = ()
     future: tuple[ImaginedStep, ...] = field(default=(), repr=False)
     """From just after `step` until the failure would have come."""
-    text: str | None = field(default=None, repr=False)
-    """The whole file as imagined."""
+    edit: Edit | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -73,3 +75,13 @@ class Findings:
     """Files and lines, as they were ranked before anything was imagined."""
     imagined: int = 0
     """How many variations were walked."""
+
+
+def supposing(expectation: Expectation) -> str:
+    """What goes before `meant`."""
+    return {
+        "replaced": "if the line were",
+        "added": "if there were also",
+        "removed": "if the line were left out",
+        "moved": "if the lines stood as",
+    }[expectation.change]

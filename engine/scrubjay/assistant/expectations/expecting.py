@@ -18,6 +18,7 @@ from scrubjay.assistant.expectations.suspects import rank
 from scrubjay.assistant.expectations.wanted import Wanted, WrongValue, wrong_value
 from scrubjay.assistant.expectations.wording import both_sides, support
 from scrubjay.assistant.fixing.diagnosis.clues import clues_at
+from scrubjay.assistant.permission import EVERYTHING, Permission
 from scrubjay.errors import Cancelled, ScrubjayError
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.origins import line_inputs
@@ -57,10 +58,16 @@ def expect(
     wanted: Wanted | None = None,
     like: Mapping[str, str] | None = None,
     budget: float = BUDGET,
+    permission: Permission = EVERYTHING,
     monitor: Monitor = UNWATCHED,
     clock: Callable[[], float] = time.monotonic,
 ) -> Findings:
-    """`like` is the right text of some of the recording's files. `budget` is in seconds."""
+    """`like` is the right text of some of the recording's files. `budget` is in seconds.
+
+    With only hints allowed, it says where and what was expected, but not how to get there.
+    """
+    permission.require("hints")
+    permission.require_future()
     if not 0 < budget < math.inf:
         raise ScrubjayError("The budget is a number of seconds, more than 0.")
     deadlines, memory = _Deadlines(budget, clock, monitor), RememberingModel(model)
@@ -70,7 +77,12 @@ def expect(
         wrong = wrong_value(recording, wanted) if wanted else None
         findings = _search(recording, wrong, like or {}, memory, deadlines)
     monitor.check()
-    return findings
+    if permission.allows("full"):
+        return findings
+    hints = (
+        replace(e, meant=None, edit=None, future=(), support="") for e in findings.expectations
+    )
+    return replace(findings, expectations=tuple(hints))
 
 
 def _compare_with(
@@ -185,9 +197,10 @@ def _tell(stage: Stage, fit: Fit, confidence: float, calculator: Calculator) -> 
         mistake=variation.edit.why,
         support=support(fit.cures, fit.checks, fit.setting.is_whole),
         differences=tuple(
-            Difference(part.name if part.kind == "variable" else "", part.predicted, part.actual)
+            Difference(part.name, part.predicted, part.actual)
             for part in parting.parts
+            if part.kind == "variable" and parting.actual.event != "call"
         ),
         future=parting.future,
-        text=variation.text,
+        edit=variation.edit,
     )

@@ -142,7 +142,7 @@ def _imagined(
                 continue
             state = world.snapshot(event)
             number, source = version.recorded_line(event.frame), version.source_line(event.frame)
-            place = state.event, state.file, event.frame.line, source, state.function, event.depth
+            place = state.event, state.file, number, source, state.function, event.depth
             shown.append(ImaginedStep(*place, dict(state.locals), state.value))
             if number is not None or state.event != "line":
                 yield _Moment(replace(state, line=number), event.depth, len(shown) - 1)

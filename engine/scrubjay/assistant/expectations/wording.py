@@ -3,25 +3,15 @@
 import ast
 from collections.abc import Sequence
 
-from scrubjay.assistant.expectations.expectation import Expectation
 from scrubjay.assistant.expectations.parting import Parting
 from scrubjay.assistant.prompting import capped
 from scrubjay.prediction.predictions import Snapshot
+from scrubjay.prediction.snapshots import recorded_snapshot
 from scrubjay.recording.recording import Recording
 from scrubjay.source.outline import outline
 
 GUESS_NOTE = "This is a guess: the neural debugger imagined it, and nothing was run."
 _LONGEST, _MOST_VARIABLES = 120, 3
-
-
-def supposing(expectation: Expectation) -> str:
-    """What goes before `meant`."""
-    return {
-        "replaced": "if the line were",
-        "added": "if there were also",
-        "removed": "if the line were left out",
-        "moved": "if the lines stood as",
-    }[expectation.change]
 
 
 def both_sides(recording: Recording, parting: Parting) -> tuple[str, str]:
@@ -30,15 +20,20 @@ def both_sides(recording: Recording, parting: Parting) -> tuple[str, str]:
     statement = outline(recording, step.file).statement_at(step.line)
     states = parting.expected, parting.actual
     goes_elsewhere = len({(s.event, s.event == "line" and s.line, s.function) for s in states}) > 1
+    before = recorded_snapshot(recording.state(parting.step))
+    unchanged = {_binding(before, part.name) for part in parting.parts}
     sides = []
     for state in states:
         names = [part.name for part in parting.parts if part.kind == "variable"]
         names = [] if state.event == "call" else names[:_MOST_VARIABLES]
         words = [_binding(state, name) for name in names]
+        if goes_elsewhere:
+            words = [each for each in words if each not in unchanged]
         if goes_elsewhere or not words or any(part.kind == "value" for part in parting.parts):
             is_in_frame = goes_elsewhere and state.function == step.function
-            words.append((is_in_frame and _branch(statement, state, states)) or _event(state))
-        sides.append(", and ".join(filter(None, [", ".join(words[:-1]), words[-1]])))
+            then = (is_in_frame and _branch(statement, state, states)) or _event(state)
+            words.append("and " * bool(words) + then)
+        sides.append(", ".join(words))
     return sides[0], sides[1]
 
 

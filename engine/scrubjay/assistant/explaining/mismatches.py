@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from scrubjay.assistant.explaining.account import Fact, code
 from scrubjay.assistant.prompting import capped
 from scrubjay.prediction.comparison import Comparison
+from scrubjay.prediction.surprises import surprise
 from scrubjay.prediction.wording import MISMATCH_NOTE, percent
 
 
@@ -22,6 +23,9 @@ def mismatch_account(comparison: Comparison) -> Iterator[Fact]:
         subject = what.get(part.kind, "the result")
         text = f"The neural debugger expected {subject} to be {guess}; it was {truth}."
         yield Fact(text, comparison.target)
+    if sentence := surprise(comparison):
+        yield Fact(sentence)
+        return
     if prediction.chain:
         weakest = min(prediction.chain, key=lambda working: working.confidence)
         answer = f"{code(weakest.question)} → {code(weakest.answer)}"

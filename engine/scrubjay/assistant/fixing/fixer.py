@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.fixing.case import Candidate, Case
 from scrubjay.assistant.fixing.diagnosis.baseline import open_case
 from scrubjay.assistant.fixing.diagnosis.clues import Clues
@@ -47,6 +48,16 @@ def _processors() -> int:
 
 
 @dataclass(frozen=True)
+class Proposal:
+    """An edit that was only imagined, to be run before any other is looked for."""
+
+    file: Path
+    text: str
+    """What it is an edit of. If the file has changed since, it is not tried."""
+    edit: Edit
+
+
+@dataclass(frozen=True)
 class Plan:
     budget: float = 60.0
     strategies: Sequence[Strategy] = STRATEGIES
@@ -58,6 +69,7 @@ class Plan:
     """For the agent's what-ifs."""
     recordings: Path | None = None
     """A folder for `before.jay` and `after.jay`."""
+    proposal: Proposal | None = None
 
 
 def find_fix(
@@ -109,6 +121,26 @@ class _Fixer:
         self._locate()
         if not may_fix:
             return self._report("hints", "Look at these lines first.")
+        if self._plan.proposal is None:
+            return self._look_for_fix()
+        if confirmed := self._try_proposal(self._plan.proposal):
+            summary = "The expectation holds: it was confirmed by running it."
+            return replace(confirmed, summary=summary)
+        report = self._look_for_fix()
+        return replace(report, summary=f"The expectation was not confirmed. {report.summary}")
+
+    def _try_proposal(self, proposal: Proposal) -> Report | None:
+        name = self._case.name_of(proposal.file)
+        source = self._case.project.sources.get(name)
+        if source is None or source.text != proposal.text:
+            return None
+        self._referee.deadline = self._deadline
+        texts = {name: proposal.edit.applied(source.text)}
+        candidate = Candidate(texts, edits=((name, proposal.edit),))
+        outcome = self._referee.judge(candidate)
+        return self._confirmed([(candidate, outcome)]) if outcome.passed else None
+
+    def _look_for_fix(self) -> Report:
         preparing = time.monotonic() - self._started
         for strategy, share in self._schedule():
             self._referee.deadline = time.monotonic() + share * (self._deadline - time.monotonic())

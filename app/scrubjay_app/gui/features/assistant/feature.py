@@ -21,8 +21,10 @@ from scrubjay_app.gui.widgets.basic import Choice
 from scrubjay_app.model_choice import Models
 
 if TYPE_CHECKING:
+    from scrubjay.assistant.expectations.wanted import Wanted
     from scrubjay.assistant.explaining.account import Account
     from scrubjay.assistant.explaining.explainer import Explainer
+    from scrubjay.assistant.fixing.fixer import Proposal
     from scrubjay.assistant.fixing.goals.goal import Goal
     from scrubjay.prediction.comparison import Comparison
     from scrubjay_app.gui.features.assistant.fixes import Fixes
@@ -244,6 +246,19 @@ class AssistantFeature(QObject):
             self.fix_with_goal()
         else:
             self.fixes.start(goal, Plan())
+
+    def confirm(self, proposal: "Proposal", wanted: "Wanted | None") -> None:
+        """Run an edit that was only imagined. If it does not hold, look for one that does."""
+        from scrubjay.assistant.fixing.fixer import Plan
+        from scrubjay.assistant.fixing.goals.pointing import wanted_value
+
+        recording = self._playhead.recording
+        if recording is None or (goal := self._goal()) is None:
+            return
+        if wanted:
+            value = wanted_value(recording, wanted.step, wanted.expression, wanted.literal)
+            goal = replace(goal, value=value)
+        self.fixes.start(goal, Plan(proposal=proposal))
 
     def fix_with_goal(self) -> None:
         from scrubjay_app.gui.features.assistant.goal_dialog import GoalDialog

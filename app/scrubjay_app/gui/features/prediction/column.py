@@ -3,7 +3,9 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from scrubjay.assistant.expectations.expectation import Expectation
 from scrubjay.recording.state import State
+from scrubjay_app.gui.features.prediction.expectations import Expectations
 from scrubjay_app.gui.features.prediction.predictions import Predictions
 from scrubjay_app.gui.shell.contributions import LINE_ROW, Cell
 from scrubjay_app.gui.shell.workbench import Workbench
@@ -32,17 +34,30 @@ def differing_part(text: str, other: str) -> tuple[int, int]:
 
 
 class PredictedColumn:
-    title = "Predicted"
+    """At the step where the run went wrong it shows what was expected, not a tick for the bug."""
 
-    def __init__(self, bench: Workbench, predictions: Predictions) -> None:
+    def __init__(
+        self, bench: Workbench, predictions: Predictions, expectations: Expectations
+    ) -> None:
+        self._expectations = expectations
         self._playhead = bench.playhead
         self._predictions = predictions
         self._latest: tuple[Comparison | None, list[Part]] = None, []
+
+    def _expectation(self, step: int) -> Expectation | None:
+        shown = self._expectations.fitting
+        return shown if shown and shown.step == step else None
+
+    @property
+    def title(self) -> str:
+        return "Expected" if self._expectation(self._playhead.step) else "Predicted"
 
     def shown(self) -> bool:
         return self._predictions.shown
 
     def cell(self, step: int, name: str) -> Cell | None:
+        if expectation := self._expectation(step):
+            return _expected_cell(expectation, name)
         comparison, state = self._predictions.comparison(step), self._playhead.state
         if comparison is None or state is None or state.step.event == "return":
             return None
@@ -56,6 +71,17 @@ class PredictedColumn:
         text = part.predicted or "not set"
         emphasis = None if part.same else differing_part(text, part.actual or "")
         return replace(_judged(text, text, part.same, comparison, True), emphasis=emphasis)
+
+
+def _expected_cell(expectation: Expectation, name: str) -> Cell | None:
+    tip = f"A guess at what was meant: {expectation.expected}"
+    if name == LINE_ROW and not expectation.differences:
+        return Cell(expectation.expected, badge="≠", tip=tip)
+    for each in expectation.differences:
+        if each.name == name:
+            text = each.expected or "not set"
+            return Cell(text, badge="≠", tip=tip, emphasis=differing_part(text, each.actual or ""))
+    return None
 
 
 def _changing(comparison: "Comparison", state: State) -> list["Part"]:
@@ -85,11 +111,14 @@ def _line_cell(comparison: "Comparison", says_confidence: bool) -> Cell:
 def _judged(
     text: str, in_full: str, same: bool, comparison: "Comparison", says_confidence: bool
 ) -> Cell:
+    from scrubjay.prediction.surprises import surprise
     from scrubjay.prediction.wording import MISMATCH_NOTE, SIGNS, percent
 
     tip, badge = f"Predicted: {in_full}", SIGNS["match" if same else "mismatch"]
     if comparison.prediction.needs_model:
         sure = percent(comparison.prediction.confidence)
         tip += f"\nThe model was {sure} confident."
-        badge += f" {sure}" * says_confidence
-    return Cell(text, badge=badge, tip=tip if same else f"{tip}\n\n{MISMATCH_NOTE}")
+        badge += f" {sure}" * (says_confidence and not same)
+    if same:
+        return Cell(text, "muted", badge, tip)
+    return Cell(text, badge=badge, tip=f"{tip}\n\n{surprise(comparison) or MISMATCH_NOTE}")

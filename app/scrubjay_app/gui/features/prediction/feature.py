@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QDialog, QInputDialog
 
 from scrubjay.errors import ScrubjayError
 from scrubjay_app.gui.features.prediction.column import PredictedColumn
+from scrubjay_app.gui.features.prediction.expectations import Expectations
+from scrubjay_app.gui.features.prediction.expecting import Expecting
 from scrubjay_app.gui.features.prediction.lane import PredictionLane
 from scrubjay_app.gui.features.prediction.pane import PredictionPane
 from scrubjay_app.gui.features.prediction.predictions import Predictions
@@ -35,8 +37,10 @@ class PredictionFeature(QObject):
         bench.panes.add(
             Pane("prediction", "Prediction", self.pane, place="lower-right", shown=True)
         )
-        bench.add_variable_column(PredictedColumn(bench, predictions))
         bench.add_lane(PredictionLane(bench, predictions))
+        self.expectations = expectations = Expectations(bench, predictions)
+        self.expecting = Expecting(bench, expectations)
+        bench.add_variable_column(PredictedColumn(bench, predictions, expectations))
         bench.value_menus.append(self._value_choices)
         bench.line_menus.append(self._line_choices)
         for action in self._actions():
@@ -52,7 +56,7 @@ class PredictionFeature(QObject):
             action(
                 "predictions",
                 "Show &Predictions",
-                predictions.set_shown,
+                self._set_shown,
                 icon="sparkle",
                 tip="Set what a small neural network expected beside what happened",
                 checked=predictions.shown,
@@ -93,6 +97,10 @@ class PredictionFeature(QObject):
             ),
             action("predictor", "Predict With…", self._choose_model, icon="chip", group="last"),
         ]
+
+    def _set_shown(self, shown: bool) -> None:
+        self.predictions.set_shown(shown)
+        self.expectations.follow_recording()
 
     def _is_free(self) -> bool:
         """There is a step to start from, and no lesson is hiding what follows it."""

@@ -5,6 +5,7 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -12,8 +13,8 @@ import numpy as np
 from scrubjay import paths
 from scrubjay.errors import Cancelled
 from scrubjay.monitor import Monitor
-from scrubjay.prediction.comparison import Comparison, judge
-from scrubjay.prediction.predictions import Predictor
+from scrubjay.prediction.comparison import Comparison, judge, predict_each
+from scrubjay.prediction.predictions import Prediction, Predictor
 from scrubjay.prediction.store import CONFIDENT_MISMATCH, PredictionStore, mark_of
 from scrubjay.recording.recording import Recording
 from scrubjay_app.gui.shell.jobs import Job
@@ -22,18 +23,22 @@ _KEPT = 4_000
 _PATIENCE_SECONDS = 1.0
 """A step that takes longer is put off until last, and until the user is near it."""
 _NEAR = 50
+_AT_ONCE = 48
 _REPORT_SECONDS = 0.25
 
 
 class Filler:
     """For one recording and one predictor. The window reads it while one job at a time works."""
 
-    def __init__(self, recording: Recording, make: Callable[[], Predictor], reach: int) -> None:
+    def __init__(self, recording: Recording, make: Callable[[], Predictor]) -> None:
         self.recording = recording
         self.marks = np.zeros(len(recording), np.uint8)
         self.focus = 0
+        self.reach = 0
+        """How many steps on each side of the focus are wanted."""
+        self._ahead: dict[int, Prediction] = {}
+        self._batched: set[int] = set()
         self._make = make
-        self._reach = reach
         self._comparisons: OrderedDict[int, Comparison] = OrderedDict()
         self._put_off: set[int] = set()
         self._unsaved: list[Comparison] = []
@@ -59,8 +64,8 @@ class Filler:
         focus = self.focus
         if focus not in self._comparisons:
             return focus
-        start = max(focus - self._reach, 0)
-        missing = np.flatnonzero(self.marks[start : focus + self._reach + 1] == 0) + start
+        start = max(focus - self.reach, 0)
+        missing = np.flatnonzero(self.marks[start : focus + self.reach + 1] == 0) + start
         if self._put_off:
             quick = np.setdiff1d(missing, list(self._put_off))
             missing = quick if len(quick) else missing[np.abs(missing - focus) <= _NEAR]
@@ -103,6 +108,18 @@ class Filler:
         if unsaved:
             self._store.put(unsaved)
 
+    def _work_ahead(self, step: int, stop: Callable[[], bool]) -> None:
+        """Predict the steps beyond this one along with it, since a batch is quicker."""
+        if self.reach < _AT_ONCE or step in self._batched:
+            return
+        direction = 1 if step > self.focus else -1
+        beyond = range(step, step + direction * _AT_ONCE, direction)
+        steps = [each for each in beyond if 0 <= each < len(self.marks) and not self.marks[each]]
+        self._batched.update(steps)
+        with suppress(Cancelled):  # One of them is slow, so they go one by one.
+            predictions = predict_each(self.recording, self._predictor, steps, cancelled=stop)
+            self._ahead.update(zip(steps, predictions, strict=True))
+
     def _settle(self, job: Job, step: int, gives_way: bool) -> None:
         store = self._store
         waits = gives_way and step in self._put_off
@@ -118,7 +135,11 @@ class Filler:
 
         kept = store.get(step) if self.marks[step] else None
         try:
-            prediction = kept or self._predictor.predict(self.recording, step, cancelled=stop)
+            if not kept and step != self.focus and step not in self._ahead:
+                self._work_ahead(step, stop)
+                deadline += _PATIENCE_SECONDS
+            prediction = kept or self._ahead.pop(step, None)
+            prediction = prediction or self._predictor.predict(self.recording, step, cancelled=stop)
             comparison = judge(
                 self.recording, step, "step-over", prediction, None, Monitor(None, stop)
             )

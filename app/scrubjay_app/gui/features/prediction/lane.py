@@ -1,16 +1,16 @@
-"""The timeline's lane of matches, mismatches and abstentions. Each has a shape of its own."""
+"""The timeline's lane of predictions. It is quiet, since a miss is usually the model's own.
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen
+Matches are a hairline, an abstention is a gap in it, and a mismatch is a small tick.
+"""
+
+import math
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
 
 from scrubjay_app.gui.features.prediction.predictions import Predictions
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.theme import theme
-
-# Strokes in a box from -1 to 1.
-_TICK = (((-0.9, 0.1), (-0.3, 0.7)), ((-0.3, 0.7), (0.9, -0.7)))
-_UNEQUAL = (((-1, -0.4), (1, -0.4)), ((-1, 0.4), (1, 0.4)), ((0.5, -1.1), (-0.5, 1.1)))
-_DOT = (((-0.1, 0), (0.1, 0)),)
 
 
 class PredictionLane:
@@ -26,7 +26,7 @@ class PredictionLane:
     def paint(self, painter: QPainter, area: QRectF, steps: range) -> None:
         import numpy as np
 
-        from scrubjay.prediction.store import ABSTAINED, CONFIDENT_MISMATCH, MATCH, MISMATCH
+        from scrubjay.prediction.store import CONFIDENT_MISMATCH, MATCH, MISMATCH
 
         # A mark tells how a step turned out, which a lesson may be about to ask.
         hidden = self._playhead.horizon is not None
@@ -35,41 +35,31 @@ class PredictionLane:
         marks = filler.marks[steps.start : steps.stop].copy()  # The job goes on writing.
         known = np.flatnonzero(marks)
         width = area.width() / len(steps)
-        roomy = width >= theme().px(9)
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, roomy)
         looks = (
-            (MATCH, _TICK, 0.0, theme().tint("predicted", 0.6 if roomy else 1), 1.3),
-            (ABSTAINED, _DOT, 0.18, theme().color("muted"), 2.2),
-            (MISMATCH, _UNEQUAL, 0.5, theme().color("predicted"), 1.1),
-            (CONFIDENT_MISMATCH, _UNEQUAL, 0.85, theme().color("text"), 1.6),
+            (MATCH, 0.0, theme().tint("predicted", 0.3)),
+            (MISMATCH, 0.2, theme().tint("predicted", 0.35)),
+            (CONFIDENT_MISMATCH, 0.4, theme().tint("predicted", 0.55)),
         )
-        for mark, strokes, height, color, weight in looks:
-            centres = area.left() + (known[marks[known] == mark] + 0.5) * width
-            if roomy:
-                painter.setPen(QPen(color, theme().px(10) * weight / 10, c=Qt.PenCapStyle.RoundCap))
-                for x in centres.tolist():
-                    _draw(painter, QPointF(x, area.center().y()), strokes)
-                continue
-            # Too narrow for signs: the height of a bar tells the marks apart.
+        for mark, height, color in looks:
+            lefts = area.left() + known[marks[known] == mark] * width
             tall = max(area.height() * height, 1.0)
-            for x in np.unique(np.floor(centres - width / 2)).tolist():
-                wide = max(width + 1 if mark == MATCH else width - 1, 1.0 + (height > 0.2))
-                painter.fillRect(QRectF(x, area.center().y() - tall / 2, wide, tall), color)
-        painter.restore()
+            wide = width if mark == MATCH else min(width, theme().px(2))
+            columns = np.unique(np.floor(lefts + (width - wide) / 2)).tolist()
+            for x, following in zip(columns, [*columns[1:], math.inf], strict=False):
+                box = QRectF(
+                    x,
+                    round(area.center().y() - tall / 2),
+                    min(math.ceil(wide), following - x),
+                    round(tall),
+                )
+                painter.fillRect(box, color)
 
     def tip(self, step: int) -> str:
+        from scrubjay.prediction.surprises import surprise
         from scrubjay.prediction.wording import SIGNS, summary
 
         comparison = self._predictions.comparison(step)
         if comparison is None:
             return "Go to this step to see its prediction."
-        return f"{SIGNS[comparison.verdict]} {comparison.verdict}: {summary(comparison)}"
-
-
-def _draw(
-    painter: QPainter, centre: QPointF, strokes: tuple[tuple[tuple[float, float], ...], ...]
-) -> None:
-    size = theme().px(35) / 10
-    for start, end in strokes:
-        painter.drawLine(centre + QPointF(*start) * size, centre + QPointF(*end) * size)
+        text = f"{SIGNS[comparison.verdict]} {comparison.verdict}: {summary(comparison)}"
+        return f"{text}\n{surprise(comparison)}".strip()

@@ -91,6 +91,7 @@ class PredictionPane(FollowingPane):
 
     def _show(self, comparison: "Comparison") -> None:
         from scrubjay.prediction.snapshots import recorded_snapshot
+        from scrubjay.prediction.surprises import surprise
         from scrubjay.prediction.wording import MISMATCH_NOTE
         from scrubjay_app.gui.features.prediction import comparison_rows as rows
 
@@ -102,7 +103,7 @@ class PredictionPane(FollowingPane):
         self.headline.setText(rows.headline(comparison))
         self.rows.header.show()
         self.rows.show_rows([*rows.comparison_rows(comparison, now), *chain])
-        self.note.setText(MISMATCH_NOTE)
+        self.note.setText(surprise(comparison) or MISMATCH_NOTE)
         self.note.setVisible(comparison.verdict == "mismatch")
         return None
 

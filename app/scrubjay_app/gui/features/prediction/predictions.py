@@ -26,7 +26,7 @@ class Predictions(QObject):
         super().__init__(bench)
         self._bench = bench
         self._playhead = bench.playhead
-        self._filling = False
+        self._filling = self._is_paused = False
         self.filler: Filler | None = None
         self.problem = ""
         """Why there are no predictions, if the model could not be used."""
@@ -82,6 +82,11 @@ class Predictions(QObject):
         reaches = comparison.target is not None and comparison.target in visible
         return self._playhead.horizon is None or (comparison.step in visible and reaches)
 
+    def pause(self, paused: bool) -> None:
+        """Predict only the step that the user is at, or again those around it."""
+        self._is_paused = paused
+        self._follow()
+
     def start_over(self) -> None:
         for key in (_FILL, _SEARCH):
             self._bench.jobs.cancel(key)
@@ -96,8 +101,8 @@ class Predictions(QObject):
         if self.filler is None or self.filler.recording is not recording:
             from scrubjay_app.gui.features.prediction.filling import Filler
 
-            reach = _SLOW_REACH if self.choice else _REACH
-            self.filler = Filler(recording, self.predictor_maker(), reach)
+            self.filler = Filler(recording, self.predictor_maker())
+        self.filler.reach = 0 if self._is_paused else _SLOW_REACH if self.choice else _REACH
         self.filler.focus = self._playhead.step
         if not self._filling and self.filler.wanted() is not None:
             self._filling = True

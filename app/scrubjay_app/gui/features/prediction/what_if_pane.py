@@ -6,19 +6,15 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QSlider
-
 from scrubjay.errors import ScrubjayError
 from scrubjay.prediction.for_real import Parting, settings_for, where_they_part
 from scrubjay.prediction.what_if import Change, Imagined, imagine
 from scrubjay.prediction.wording import percent, place_text
 from scrubjay.recording.recording import Recording
 from scrubjay.source.line_map import line_map
+from scrubjay_app.gui.features.prediction.imagined_pane import ImaginedPane, code_row, variable_rows
 from scrubjay_app.gui.features.prediction.predictions import Predictions
 from scrubjay_app.gui.shell.contributions import LineMark
-from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.jobs import Job
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import (
@@ -27,12 +23,9 @@ from scrubjay_app.gui.widgets.basic import (
     ask,
     button,
     column,
-    icon_button,
     row,
 )
-from scrubjay_app.gui.widgets.row_list import RowList
-from scrubjay_app.gui.widgets.rows import Column, Row, Span, note_row
-from scrubjay_app.gui.widgets.theme import theme
+from scrubjay_app.gui.widgets.rows import Row, Span, note_row
 
 ID = "what-if"
 MOST_STEPS = 2_000
@@ -57,22 +50,15 @@ class Branch:
         return f"Imagined from step {self.step:,}, with {', '.join(bound) or 'edited source'}"
 
 
-class WhatIfPane(FollowingPane):
+class WhatIfPane(ImaginedPane):
     def __init__(self, bench: Workbench, predictions: Predictions) -> None:
-        super().__init__(bench)
+        super().__init__(bench, ID)
         self._predictions = predictions
         self.branch: Branch | None = None
-        self.title, self.place = ElidedLabel(role="heading"), ElidedLabel(role="muted")
-        self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setAccessibleName("Imagined step")
-        self.slider.valueChanged.connect(self._moved)
-        self.rows = RowList("Imagined variables")
-        self.rows.set_columns([Column(share=0.6), Column(share=1.4)])
+        self.title = ElidedLabel(role="heading")
         self.for_real = button("Run It for Real…", self.run_for_real, flat=True, icon="play")
-        back = icon_button("chevron-left", "Previous imagined step", lambda: self.move_by(-1))
-        forth = icon_button("chevron-right", "Next imagined step", lambda: self.move_by(1))
         leave = button("Leave", self.leave, flat=True)
-        top = column(self.title, row(back, self.slider, forth), self.place, margins=(8, 0, 8, 2))
+        top = column(self.title, self.controls, self.place, margins=(8, 0, 8, 2))
         bottom = row(self.for_real, None, leave)
         self.setLayout(column(top, self.rows, bottom, margins=(8, 10, 8, 8)))
         bench.playhead.recording_changed.connect(self.leave)
@@ -94,7 +80,7 @@ class WhatIfPane(FollowingPane):
             branch.steps += batch
             self.slider.setMaximum(len(branch.steps) - 1)
             if is_first:
-                self._moved()
+                self.follow_slider()
             self.refresh()
 
         self.slider.setRange(0, 0)
@@ -109,14 +95,6 @@ class WhatIfPane(FollowingPane):
             self.bench.jobs.cancel(ID)
             self.bench.mark_lines(ID, [])
             self.bench.panes.hide(ID)
-
-    def move_by(self, steps: int) -> None:
-        self.slider.setValue(self.slider.value() + steps)
-
-    def _moved(self) -> None:
-        self.refresh()
-        for mark in self.bench.line_marks.get(ID, ()):
-            self.bench.show_line(mark.file, mark.line)
 
     def refresh(self) -> None:
         branch, number = self.branch, self.slider.value()
@@ -152,14 +130,9 @@ class WhatIfPane(FollowingPane):
         before = branch.steps[number - 1].prediction.state if number else None
         assert state is not None
         if state.line and (source := branch.edited(state.file)):
-            # The source pane shows the code as it was recorded, so the edited line goes here.
             code = "".join(source.split("\n")[state.line - 1 : state.line]).strip()
-            yield Row([[Span(f"{state.line}  ", "muted"), Span(code, "predicted", italic=True)]])
-        for name, text in state.locals.items():
-            if not text.startswith(("<function ", "<class ", "<module ")):
-                changed = before is not None and before.locals.get(name) != text
-                value = Span(text, "predicted", italic=True, wash="predicted" if changed else "")
-                yield Row([[Span(name)], [value]])
+            yield code_row(state.line, code)
+        yield from variable_rows(state.locals, before.locals if before else None)
         printed = "".join(each.output for each in branch.steps[: number + 1]).splitlines()
         if printed:
             yield note_row("Imagined output")
@@ -196,16 +169,6 @@ class WhatIfPane(FollowingPane):
     def _return_to(self, recording: Recording, step: int) -> None:
         self.bench.dismiss(ID)
         self.playhead.load(recording, step)
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self.bench.mark_lines(ID, [])
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(theme().color("predicted"), 1.5, Qt.PenStyle.DashLine))
-            radius = theme().px(8)
-            painter.drawRoundedRect(QRectF(self.rect()).adjusted(5, 3, -5, -5), radius, radius)
 
 
 def _batches(steps: Iterator[Imagined]) -> Iterator[list[Imagined]]:

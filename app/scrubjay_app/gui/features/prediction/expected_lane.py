@@ -1,0 +1,52 @@
+"""The timeline's lane that marks where the run went wrong."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen
+
+from scrubjay_app.gui.features.prediction.expectations import Expectations
+from scrubjay_app.gui.widgets.theme import theme
+
+_WORDS = "went wrong here?"
+
+
+class ExpectedLane:
+    title = "Expected"
+
+    def __init__(self, expectations: Expectations) -> None:
+        self._expectations = expectations
+
+    def shown(self) -> bool:
+        return self._expectations.fitting is not None
+
+    def paint(self, painter: QPainter, area: QRectF, steps: range) -> None:
+        """A line for as long as the run was as expected, a diamond where it left, then dashes."""
+        if (shown := self._expectations.fitting) is None or not steps:
+            return
+        x = area.left() + (shown.step - steps.start + 0.5) * area.width() / len(steps)
+        y, size, color = area.center().y(), theme().px(6), theme().color("predicted")
+        within = min(max(x, area.left()), area.right())
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(theme().ui_font(11))
+        room = painter.fontMetrics().horizontalAdvance(_WORDS) + 2 * size if x == within else 0
+        left, right = (
+            (x, x + size + room) if x + size + room < area.right() else (x - size - room, x)
+        )
+        painter.setPen(QPen(theme().tint("predicted", 0.3), 1))
+        painter.drawLine(QPointF(area.left(), y), QPointF(left if room else within, y))
+        painter.setPen(QPen(color, 1.5, Qt.PenStyle.DashLine))
+        painter.drawLine(QPointF(right if room else within, y), QPointF(area.right(), y))
+        if room:
+            words = QRectF(left + size * (left == x), area.top(), room, area.height())
+            painter.drawText(words, Qt.AlignmentFlag.AlignCenter, _WORDS)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(color)
+            corners = ((x, y - size), (x + size, y), (x, y + size), (x - size, y))
+            painter.drawPolygon([QPointF(*corner) for corner in corners])
+        painter.restore()
+
+    def tip(self, step: int) -> str:
+        if (shown := self._expectations.fitting) is None:
+            return ""
+        where = f"A guess: it went wrong at step {shown.step:,}, on line {shown.line}."
+        return f"{where}\nExpected: {shown.expected}\nActual: {shown.actual}"
