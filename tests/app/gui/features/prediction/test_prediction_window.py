@@ -86,7 +86,9 @@ def test_a_confident_mismatch_is_found_and_put_neutrally(start, bench, qtbot):
         CONFIDENT_MISMATCH,
         ABSTAINED,
     ]
-    assert "predicted 25, actual 24" in bench.lanes[0].tip(step)
+    assert "predicted 25, actual 24" in next(x for x in bench.lanes if x.title == "Predicted").tip(
+        step
+    )
 
 
 def test_reopening_asks_the_model_nothing(start, bench, qtbot):
