@@ -3,8 +3,15 @@
 import os
 import sys
 
+from scrubjay import paths
 from scrubjay.processes import cleanup, guardian
 from scrubjay_models.runtime.process import FROZEN_FLAG
+
+
+def keep_signature_whole() -> None:
+    """Python writes bytecode beside what it imports, which here is in a signed application."""
+    if sys.platform == "darwin":
+        os.environ.setdefault("PYTHONPYCACHEPREFIX", str(paths.cache_folder() / "bytecode"))
 
 
 def restore_environment() -> None:
@@ -30,6 +37,7 @@ def restore_environment() -> None:
 
 def main() -> int:
     restore_environment()
+    keep_signature_whole()
     if sys.argv[1:] == [guardian.FROZEN_FLAG]:
         cleanup.main()
         return 0

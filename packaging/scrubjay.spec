@@ -9,6 +9,8 @@ from PyInstaller.utils.hooks import (
     copy_metadata,
 )
 
+from scrubjay.prediction.walker.library import names, reading
+
 PACKAGES = ("scrubjay", "scrubjay_models", "scrubjay_app", "scrubjay_resources")
 TRAINING = ("scrubjay_models.training", "scrubjay_models.finetuning.tuning")
 
@@ -20,11 +22,15 @@ modules = [
     for name in PACKAGES[:3]
     for module in collect_submodules(name, lambda module: not module.startswith(TRAINING))
 ]
+# The walker imports library modules by name, and reads the source of some.
+modules += names.QUIET_MODULES
+read = [*reading.READ, "_collections_abc", "scrubjay.prediction.walker.library.substitutes"]
 analysis = Analysis(
     [str(Path(SPECPATH) / "bundle_entry.py")],
     binaries=collect_dynamic_libs("llama_cpp", search_patterns=["*.so", "*.dylib", "*.dll"]),
     datas=data + copy_metadata("scrubjay"),
     hiddenimports=[*modules, "PySide6.QtSvg"],
+    module_collection_mode=dict.fromkeys(read, "pyz+py"),
     excludes=["torch", "transformers", "tkinter", "pytest", "hf_xet", *TRAINING],
 )
 archive = PYZ(analysis.pure)

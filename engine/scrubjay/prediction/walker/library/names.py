@@ -22,7 +22,7 @@ NAMED = (
 )
 
 # A recording can name anything, so only modules that do nothing but define names are imported.
-_QUIET_MODULES = frozenset(
+QUIET_MODULES = frozenset(
     """_bisect _collections _functools _heapq _io _operator _thread abc argparse array bisect
     collections colorsys contextlib copy dataclasses datetime decimal enum errno fractions functools
     gc heapq inspect io itertools json keyword logging math numbers operator os pathlib queue re
@@ -47,7 +47,7 @@ _BUILT_IN = {
 def real_object(name: str) -> Any:
     """`ABSENT` unless it is a built-in, or in a module that is safe to import."""
     first, *rest = _ALIASES.get(name, name).split(".")
-    if first in _QUIET_MODULES:
+    if first in QUIET_MODULES:
         found = importlib.import_module(first)
         if rest and f"{first}.{rest[0]}" in _QUIET_PARTS:
             found = importlib.import_module(f"{first}.{rest.pop(0)}")
