@@ -5,6 +5,7 @@ const run = JSON.parse(byId("data").textContent);
 const last = run.steps.length - 1;
 const OUTPUT_PIECES_SHOWN = 2000;
 let now = 0;
+let part = -1;
 let shownFile = -1;
 let player = null;
 
@@ -64,6 +65,31 @@ function drawSource(frame) {
   if (top < 0 || top + line.offsetHeight > source.clientHeight) {
     source.scrollTop = line.offsetTop - source.clientHeight / 2;
   }
+}
+
+// The current line, part of the way through being worked out, stands in for its source.
+function drawPart() {
+  byId("source").querySelector(".stage")?.remove();
+  byId("source").querySelector(".worked")?.classList.remove("worked");
+  const line = byId("source").querySelector(".current");
+  if (part < 0 || !line) return;
+  const [before, middle, after, outcome] = run.parts[now][part].map((text) => run.texts[text]);
+  const indent = /^\s*/.exec(line.textContent)[0];
+  const stage = element("span", "stage", indent + before);
+  stage.append(element("span", "part", middle), element("span", "outcome", `→ ${outcome}`), after);
+  line.classList.add("worked");
+  line.append(stage);
+}
+
+function moveByPart(direction) {
+  const count = () => run.parts[now]?.length ?? 0;
+  if (part + direction >= -1 && part + direction < count()) {
+    part += direction;
+  } else {
+    over(direction);
+    part = direction < 0 ? count() - 1 : -1;
+  }
+  drawPart();
 }
 
 function drawFrame(frame, earlier) {
@@ -170,6 +196,8 @@ function go(index) {
   for (const id of ["first", "back-over", "back"]) byId(id).disabled = now === 0;
   for (const id of ["last", "forward-over", "forward"]) byId(id).disabled = now === last;
   drawSource(frames[0]);
+  part = -1;
+  drawPart();
   drawStack(step, frames);
   drawOutput();
   drawPicture();
@@ -216,6 +244,8 @@ const MOVES = [
   ["forward", ["ArrowRight", "PageDown"], () => go(now + 1)],
   ["forward-over", ["ArrowDown"], () => over(1)],
   ["last", ["End"], () => go(last)],
+  ["back-part", ["["], () => moveByPart(-1)],
+  ["forward-part", ["]"], () => moveByPart(1)],
 ];
 for (const [id, , move] of MOVES) byId(id).onclick = move;
 document.onkeydown = (event) => {
@@ -227,6 +257,7 @@ document.onkeydown = (event) => {
 };
 byId("slider").max = last;
 byId("slider").oninput = (event) => go(Number(event.target.value));
+byId("back-part").hidden = byId("forward-part").hidden = !Object.keys(run.parts).length;
 byId("drawing-pane").hidden = !run.drawing;
 document.querySelector("main").classList.toggle("draws", Boolean(run.drawing));
 

@@ -16,12 +16,14 @@ from pygments.token import Token, is_token_subtype
 from scrubjay.export.extract import Blanker, Extract, TooLong
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.drawing import drawing_of
+from scrubjay.navigation.workings import workings
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame, State
 
 MOST_STEPS = 50_000
 MOST_CHARACTERS = 20_000_000
 _FRAMES_SHOWN = 10
+_LINES_WORKED_OUT = 2000
 _OUTPUT_CHARACTERS = 2_000_000
 _STYLES = (
     (Token.Comment, "comment"),
@@ -67,9 +69,12 @@ def web_page(recording: Recording, extract: Extract, *, monitor: Monitor = UNWAT
         if packer.texts.characters + packer.frames.characters > MOST_CHARACTERS:
             raise TooLong("a web page, with values this large", steps, range(steps.start, index))
     title = PurePath(recording.main_file or recording.step(steps.start).file).name
+    # A line's parts would give a blanked variable away.
+    parts, limit = ({}, "") if extract.blank else packer.parts(steps, monitor)
     data = {
         "first": steps.start,
         "steps": packed,
+        "parts": parts,
         "texts": list(packer.texts.rows),
         "frames": list(packer.frames.rows),
         "files": packer.sources(),
@@ -78,7 +83,7 @@ def web_page(recording: Recording, extract: Extract, *, monitor: Monitor = UNWAT
         "ending": packer.ending(steps),
     }
     remains = packer.blanker.remains("the source, the output, what was typed, returned values")
-    return WebPage(_assemble(title, data), remains)
+    return WebPage(_assemble(title, data), [*remains, limit] if limit else remains)
 
 
 class _Packer:
@@ -88,19 +93,66 @@ class _Packer:
         self.blanker = blanker
         self.texts = _Table()
         self.frames = _Table()
+        self._waiting: dict[int, tuple[int, int | None]] = {}
+        """By a caller's step: its row, and its own caller's step. Kept while no object changes."""
+        self._roots: dict[int, int] = {}
 
     def step(self, state: State) -> list[object]:
         """The event, the value, the depth, the thread, and then the frames, innermost first."""
-        step, stack = state.step, state.stack
+        step = state.step
         value = ""
         gives = step.event == "return" and step.detail != "unwind"
         if step.event == "exception" or (gives and step.site.code.kind not in ("module", "class")):
             where = "a returned value" if gives else "an exception"
             value = self.blanker.shown(where, state.text(state.value))
-        shown = stack if len(stack) <= _FRAMES_SHOWN else [stack[0], *stack[1 - _FRAMES_SHOWN :]]
-        frames = [self._frame(state, frame) for frame in reversed(shown)]
+        frames = [self._frame(state, state.frame), *self._callers(state)]
         event = self.texts.add(step.detail or step.event)
         return [event, self.texts.add(value), step.depth, step.thread, *frames]
+
+    def _callers(self, state: State) -> list[int]:
+        """The nearest few and the outermost, at a cost that does not grow with the depth."""
+        if set(self._recording.changed_at(state.step.index)) - {state.step.frame}:
+            self._waiting.clear()
+        rows, caller = [], state.frame.caller_step
+        while caller is not None:
+            if len(rows) == _FRAMES_SHOWN - 2:
+                caller = self._outermost(caller)
+            if caller not in self._waiting:
+                frame = Frame(self._recording, self._recording.step(caller), state.step.index)
+                self._waiting[caller] = self._frame(state, frame), frame.caller_step
+            row, caller = self._waiting[caller]
+            rows.append(row)
+        return rows
+
+    def _outermost(self, index: int) -> int:
+        """The step at which the outermost frame is waiting, while a frame is at step `index`."""
+        passed = []
+        while index not in self._roots:
+            passed.append(index)
+            caller = self._recording.state(index).frame.caller_step
+            if caller is None:
+                self._roots[index] = index
+            else:
+                index = caller
+        self._roots.update(dict.fromkeys(passed, self._roots[index]))
+        return self._roots[index]
+
+    def parts(self, steps: range, monitor: Monitor) -> tuple[dict[int, list[list[int]]], str]:
+        """By step: each part's stage and outcome. And a sentence, if not every line has them."""
+        found: dict[int, list[list[int]]] = {}
+        left = _LINES_WORKED_OUT
+        for step in self._recording.steps(steps.start, steps.stop):
+            if step.event != "line":
+                continue
+            if left <= 0:
+                return found, f"Lines can be seen worked out up to step {step.index - 1:,}."
+            worked = workings(self._recording, step.index, steps.stop, monitor=monitor.silent())
+            # Finding where a line ends means looking through all that it calls.
+            left -= 1 + ((worked.stop if worked else step.index) - step.index) // 500
+            if worked and worked.parts and worked.step == step.index:
+                stages = [(*worked.stage(n), part.outcome) for n, part in enumerate(worked.parts)]
+                found[step.index - steps.start] = [[*map(self.texts.add, s)] for s in stages]
+        return found, ""
 
     def _frame(self, state: State, frame: Frame) -> int:
         """Its number, file, line and name, and then each variable's name and text."""

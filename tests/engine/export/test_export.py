@@ -1,5 +1,7 @@
 import csv
 import io
+import json
+import re
 
 import pytest
 
@@ -105,4 +107,32 @@ def test_the_page_scrubs_in_a_browser_and_a_programs_text_stays_text(record_sour
         assert shown() == (2, {"n": "1"})
         page.value("slider.value = 0; slider.dispatchEvent(new Event('input'))")
         assert page.text("#position") == f"step 0 of {len(recording) - 1}"
+        page.value("document.querySelector('[data-number=\"2\"]').click()")
+        page.press("]")
+        page.press("]")
+        assert (page.text(".part"), page.text(".outcome")) == ("2 * 1", "→ 2")
+        page.press("[")
+        assert (page.text(".part"), page.text(".outcome")) == ("n", "→ 1")
         assert page.requests == [path.as_uri()] and page.errors == []
+
+
+def page_data(recording, extract):
+    return json.loads(re.search(r'json">(.*?)</script>', web_page(recording, extract).html)[1])
+
+
+def test_a_deep_stack_shows_its_ends_and_what_changed_in_a_waiting_frame(record_source):
+    source = "seen = []\ndef d(n):\n    if n == 5: seen.append(n)\n    return n and d(n - 1)\nd(30)"
+    recording = record_source(source)
+    data = page_data(recording, Extract())
+    for index, (_, _, _, _, *rows) in enumerate(data["steps"]):
+        state = recording.state(index)
+        stack = state.stack if len(state.stack) <= 10 else [state.stack[0], *state.stack[-9:]]
+        assert [data["frames"][row][0] for row in rows] == [frame.number for frame in stack[::-1]]
+        if "seen" in stack[0].variables:
+            assert data["texts"][data["frames"][rows[-1]][5]] == state.text(state.lookup("seen"))
+
+
+def test_a_page_with_a_blanked_variable_has_no_parts(record_source):
+    recording = record_source("pin = 1234\nok = pin + 1 > 0")
+    assert page_data(recording, Extract())["parts"]
+    assert not page_data(recording, Extract(blank=frozenset({"pin"})))["parts"]

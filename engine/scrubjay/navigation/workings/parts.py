@@ -44,6 +44,8 @@ class Part:
 class Workings:
     step: int
     """The statement's first."""
+    stop: int
+    """The first step after it."""
     file: str
     line: int
     text: str

@@ -54,7 +54,9 @@ def workings(
             _settle(recording, extent, statements[0], evaluator.results)
     text = "\n".join(source.lines[lines.start - 1 : lines.stop - 1])
     parts = _parts(evaluator.results, text, lines.start, raised, root)
-    return Workings(first.index, first.file, lines.start, text, parts) if parts else None
+    return (
+        Workings(first.index, extent.stop, first.file, lines.start, text, parts) if parts else None
+    )
 
 
 def _lambda_body(extent: Extent) -> list[ast.stmt]:

@@ -44,6 +44,18 @@ class Overlay:
     chosen: int = 0
 
 
+@dataclass(frozen=True)
+class Stage:
+    """A statement part of the way through being worked out, drawn in the source's place."""
+
+    lines: range
+    before: str
+    part: str
+    after: str
+    outcome: str
+    tone: str
+
+
 class CodeView(Editor):
     line_clicked = Signal(int)
     margin_clicked = Signal(int)
@@ -57,6 +69,7 @@ class CodeView(Editor):
     def __init__(self) -> None:
         super().__init__()
         self.overlay = Overlay()
+        self.stage: Stage | None = None
         self._gutter = _Gutter(self)
         self._pagers: dict[int, QRectF] = {}
         self.viewport().setMouseTracking(True)
@@ -69,6 +82,10 @@ class CodeView(Editor):
         self._fit_gutter()
         self.viewport().update()
         self._gutter.update()
+
+    def show_stage(self, stage: Stage | None) -> None:
+        self.stage = stage
+        self.viewport().update()
 
     def lines_in_view(self) -> list[tuple[int, QTextBlock, QRectF]]:
         blocks = self.blocks_in_view()
@@ -110,8 +127,51 @@ class CodeView(Editor):
             for line, block, area in lines:
                 if line in overlay.dimmed:
                     painter.fillRect(area, theme().tint("surface", 0.55))
-                if line in overlay.remarks or line in overlay.pagers:
+                if self.stage and line in self.stage.lines:
+                    self._paint_stage(painter, self.stage, line, block, area)
+                elif line in overlay.remarks or line in overlay.pagers:
                     self._paint_line_end(painter, line, block, area)
+
+    def _paint_stage(
+        self, painter: QPainter, stage: Stage, line: int, block: QTextBlock, area: QRectF
+    ) -> None:
+        if line != stage.lines.start:
+            painter.fillRect(area, theme().tint("surface", 0.7))
+            return
+        painter.fillRect(area, theme().color("current_line"))
+        painter.setFont(self.font())
+        metrics, padding = QFontMetricsF(self.font()), theme().px(4)
+        indent = block.text().expandtabs(4).removesuffix(block.text().lstrip().expandtabs(4))
+        left = self.document().documentMargin() + metrics.horizontalAdvance(indent)
+        left = min(left, area.width() / 3)
+        room = area.width() - left - 5 * padding
+
+        def fitted(text: str, share: float, cut: Qt.TextElideMode) -> str:
+            nonlocal room
+            text = metrics.elidedText(printable(text), cut, room * share)
+            room -= metrics.horizontalAdvance(text)
+            return text
+
+        # The part and its value get their room first.
+        outcome = fitted(f"→ {stage.outcome}", 0.5, Qt.TextElideMode.ElideRight)
+        part = fitted(stage.part, 0.85, Qt.TextElideMode.ElideMiddle)
+        before = fitted(stage.before, 1, Qt.TextElideMode.ElideLeft)
+        after = fitted(stage.after, 1, Qt.TextElideMode.ElideRight)
+        for text, ink, fill in (
+            (before, "text", None),
+            (part, "text", theme().color("surface")),
+            (outcome, "on_accent", theme().color(stage.tone)),
+            (after, "text", None),
+        ):
+            width = metrics.horizontalAdvance(text) + (2 * padding if fill else 0)
+            box = QRectF(left, area.top() + 0.5, width, area.height() - 1)
+            if fill:
+                painter.setPen(theme().color(stage.tone))
+                painter.setBrush(fill)
+                painter.drawRect(box)
+            painter.setPen(theme().color(ink))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
+            left += width
 
     def _paint_line_end(
         self, painter: QPainter, line: int, block: QTextBlock, area: QRectF
@@ -217,17 +277,24 @@ class CodeView(Editor):
         """0 below the last line."""
         return next((line for line, _, a in self.lines_in_view() if a.top() <= y < a.bottom()), 0)
 
-    def _name_at(self, position: QPoint) -> str:
-        """Such as `node.left`, up to the part under the pointer."""
+    def column_at(self, position: QPoint) -> int | None:
+        """Of the character under the pointer. None past the end of the line."""
         cursor = self.cursorForPosition(position)
         if abs(self.cursorRect(cursor).x() - position.x()) > theme().px(10):
-            return ""
+            return None
         text, at = cursor.block().text(), 0
         while (
             at < len(text)
             and len(text[:at].encode("utf-16-le", "replace")) < 2 * cursor.positionInBlock()
         ):
             at += 1
+        return max(0, at - (self.cursorRect(cursor).x() > position.x()))
+
+    def _name_at(self, position: QPoint) -> str:
+        """Such as `node.left`, up to the part under the pointer."""
+        text, at = self.cursorForPosition(position).block().text(), self.column_at(position)
+        if at is None:
+            return ""
         for match in _NAME.finditer(text):
             if match.start() <= at <= match.end():
                 return text[match.start() : at] + text[at : match.end()].partition(".")[0]

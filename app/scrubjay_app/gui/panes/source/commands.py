@@ -10,6 +10,7 @@ from scrubjay.navigation.scanning import BACKWARD, FORWARD, Direction
 from scrubjay_app.gui.panes.questions.breakpoints import ask_for_condition, ask_for_log_point
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry
 from scrubjay_app.gui.panes.source.pane import SourcePane
+from scrubjay_app.gui.panes.source.parts import Parts
 from scrubjay_app.gui.shell.contributions import Action, LineTarget
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.moving.transport import Transport
@@ -26,6 +27,7 @@ class LineCommands(QObject):
         self._marks = marks
         self._transport = transport
         self._inquiry = inquiry
+        self._parts = Parts(pane)
         pane.view.menu_wanted.connect(self._offer)
         pane.view.tip_wanted.connect(self._show_tip)
         pane.view.paged.connect(lambda line, direction: transport.page_loop(direction, line))
@@ -71,7 +73,16 @@ class LineCommands(QObject):
             text = "This line never ran."
         else:
             text = "\n".join(remark.text for remark in overlay.remarks.get(line, ()))
-        QToolTip.showText(position, tip(text), self._pane)
+
+        def show(part: str) -> None:
+            QToolTip.showText(position, tip(part or text), self._pane)
+
+        view = self._pane.view
+        column = view.column_at(view.viewport().mapFromGlobal(position))
+        if column is None or view.stage or self._pane.is_out_of_date():
+            show("")
+        else:
+            self._parts.describe(line, column, show)
 
     def _offer(self, line: int, name: str, position: QPoint) -> None:
         pane, target = self._pane, LineTarget(self._pane.file, line)

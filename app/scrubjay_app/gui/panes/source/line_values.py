@@ -73,7 +73,11 @@ def line_summary(recording: Recording, step: int, last: int) -> str:
 def _outcome(state: State) -> Remark | None:
     step = state.step
     if step.event == "exception":
-        return Remark(state.text(state.value, 200), "bad", strong=True)
+        failure = state.recording.ending.failure
+        text = state.text(state.value, 200)
+        if failure and failure.step == step.index and "Did you " in failure.message:
+            text = f"{failure.type_name}: {failure.message}"
+        return Remark(text, "bad", strong=True)
     if step.event != "return":
         return None
     if step.detail == "unwind":
