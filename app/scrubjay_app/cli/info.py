@@ -56,6 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
         ("Seeds", f"hash {settings.hash_seed}, random {settings.random_seed}"),
         ("Format", recording.format),
         *_test_rows(results),
+        ("Our bug", ending.bug),
     ]
     for label, value in rows:
         if value is not None:

@@ -1,5 +1,7 @@
 """Step into, over and out, in both directions. A move stays on its thread."""
 
+import numpy as np
+
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.scanning import BACKWARD, FORWARD, Direction, nearest, site_tables
 from scrubjay.recording.recording import Recording
@@ -9,10 +11,15 @@ from scrubjay.recording.steps import Step
 def step_into(
     recording: Recording, index: int, direction: Direction, *, monitor: Monitor = UNWATCHED
 ) -> int | None:
-    thread = recording.step(index).thread
-    if len(recording.threads) == 1:
-        return index + direction if 0 <= index + direction < len(recording) else None
-    return nearest(recording, lambda c: c.thread == thread, index, direction, monitor)
+    """Tasks and greenlets take turns on their thread, so this goes from one to the next."""
+    lanes = recording.lanes
+    thread = lanes[recording.step(index).thread].thread
+    if not 0 <= index + direction < len(recording):
+        return None
+    if len(lanes) == 1 or lanes[recording.step(index + direction).thread].thread == thread:
+        return index + direction
+    beside = np.array([lane.thread == thread for lane in lanes])
+    return nearest(recording, lambda c: beside[c.thread], index, direction, monitor)
 
 
 def step_over(

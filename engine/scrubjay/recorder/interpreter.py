@@ -23,6 +23,9 @@ LOCALS_ARE_A_SNAPSHOT = _VERSION < (3, 13)
 
 SNAPSHOT_IS_TAKEN_ON_DEMAND = (3, 11) <= _VERSION < (3, 13)
 
+A_TRACED_CLASS_LOSES_ITS_CLASS = _VERSION < (3, 11)
+"""Each event in a class body that uses `super()` deletes the member named `__class__`."""
+
 
 def _opcodes(*names: str) -> frozenset[int]:
     return frozenset(opmap[name] for name in names if name in opmap)

@@ -1,13 +1,14 @@
-"""Which code is recorded, and what the rest might do to the program's objects."""
+"""Which code is recorded."""
 
 from __future__ import annotations
 
 import os
-from fnmatch import fnmatch
+from fnmatch import fnmatchcase
 from os import stat
-from os.path import abspath, dirname, isfile, normcase, realpath
+from os.path import basename, dirname, join, normcase, normpath, samestat
 
 from .heap.classes import is_written_in_python, module_of
+from .paths import abspath, isfile, realpath
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,19 +17,11 @@ if TYPE_CHECKING:
 
 OWN = "own"
 RECORDER = "recorder"
-HARMLESS = "harmless"
-"""A part of the standard library that changes no object but the one it is a method of."""
 UNRECORDED = "unrecorded"
 
 RECORDER_FOLDER = dirname(__file__)
 STANDARD_LIBRARY = normcase(dirname(realpath(os.__file__))) + os.sep
 _INSTALL_FOLDERS = frozenset({"site-packages", "dist-packages", "__pypackages__"})
-_HARMLESS_MODULES = frozenset(
-    """_collections_abc abc base64 calendar codecs collections colorsys copy copyreg datetime
-    decimal difflib encodings enum fnmatch fractions genericpath heapq json logging ntpath numbers
-    pathlib posixpath pprint random re sre_compile sre_parse statistics string textwrap
-    typing uuid""".split()  # noqa: SIM905
-)
 
 
 class Selection:
@@ -59,35 +52,42 @@ class Selection:
     def _kind(self, file: str, module: str) -> str:
         if file.startswith(RECORDER_FOLDER):
             return RECORDER
-        harmless = module.partition(".")[0] in _HARMLESS_MODULES
         if file.startswith("<") or not isfile(file):
-            return HARMLESS if harmless and file.startswith("<frozen") else UNRECORDED
+            return UNRECORDED
         path = abspath(file)
         if self._matches(self._exclude, path, module):
             return UNRECORDED
         if self._matches(self._include, path, module):
             return OWN
-        if self._script and os.path.samestat(self._script, stat(path)):
+        if self._script and samestat(self._script, stat(path)):
             return OWN
         real = normcase(realpath(path))
         if not _INSTALL_FOLDERS.isdisjoint((*real.split(os.sep), *path.split(os.sep))):
             return UNRECORDED
         if real.startswith(STANDARD_LIBRARY):
-            return HARMLESS if harmless else UNRECORDED
-        in_environment = isfile(os.path.join(dirname(dirname(path)), "pyvenv.cfg"))
-        is_launcher = os.path.basename(dirname(path)) in ("bin", "Scripts")
+            return UNRECORDED
+        in_environment = isfile(join(dirname(dirname(path)), "pyvenv.cfg"))
+        is_launcher = basename(dirname(path)) in ("bin", "Scripts")
         return UNRECORDED if in_environment and is_launcher else OWN
 
     def _matches(self, patterns: Sequence[str], path: str, module: str) -> bool:
         """A pattern is a module, a package, a file or a folder, and may hold wildcards."""
         for pattern in patterns:
-            if fnmatch(module, pattern) or fnmatch(module, f"{pattern}.*"):
+            if _matches(module, pattern) or _matches(module, f"{pattern}.*"):
                 return True
-            relative = os.path.normpath(pattern)
-            for place in (abspath(os.path.join(self._start_folder, relative)), f"*/{relative}"):
-                if fnmatch(path, place) or fnmatch(path, f"{place}/*"):
+            relative = normpath(pattern)
+            for place in (abspath(join(self._start_folder, relative)), f"*/{relative}"):
+                if _matches(path, place) or _matches(path, f"{place}/*"):
                     return True
         return False
+
+
+def is_in_standard_library(file: str) -> bool:
+    return normcase(file).startswith(STANDARD_LIBRARY)
+
+
+def _matches(name: str, pattern: str) -> bool:
+    return fnmatchcase(normcase(name), normcase(pattern))
 
 
 def module_name(frame: FrameType) -> str:

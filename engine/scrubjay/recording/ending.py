@@ -1,12 +1,12 @@
 """How a run ended."""
 
 import re
-import signal
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, get_args
 
+from scrubjay.processes.exit_status import crash_name
 from scrubjay.recording.settings import MEGABYTE, Limits
 
 Outcome: TypeAlias = Literal[
@@ -39,6 +39,8 @@ class Ending:
     limit: str | None = None
     """The field of `Limits` that was passed."""
     seconds: float = 0.0
+    bug: str | None = None
+    """The recorder's own traceback, if it failed."""
 
 
 _LIMITS = {
@@ -69,8 +71,8 @@ def natural_ending(facts: Mapping[str, Any], exit_code: int) -> Ending:
         what = f"{failure.type_name}: {message}" if message else failure.type_name
         where = f" at line {failure.line} of {Path(failure.file).name}" if failure.file else ""
         ending = Ending("raised", exit_code, f"The program raised {what}{where}.", failure)
-    elif exit_code < 0:
-        reason = f"The program was killed by {_signal_name(-exit_code)}."
+    elif crash := crash_name(exit_code):
+        reason = f"The program was killed by {crash}."
         ending = Ending("cut-short", exit_code, reason)
     elif exit_code == 0 and facts.get("end") == "finished":
         ending = Ending("finished", 0, "The program finished.")
@@ -80,7 +82,9 @@ def natural_ending(facts: Mapping[str, Any], exit_code: int) -> Ending:
         return ending
     step, why = facts["gap"]
     reason = f"{ending.reason} Steps are missing from step {step:,} on: {why}."
-    return replace(ending, outcome="tracing-lost", reason=reason)
+    if "bug" in facts:
+        reason += " Please report it, with the traceback that `scrubjay info` shows."
+    return replace(ending, outcome="tracing-lost", reason=reason, bug=facts.get("bug"))
 
 
 def _with_suggestion(failure: Failure, stderr: str) -> Failure:
@@ -111,11 +115,5 @@ def ending_from_json(stored: Mapping[str, Any] | None, steps: int) -> Ending:
         )
     exit_code, limit = int(stored["exit_code"]), stored["limit"] and str(stored["limit"])
     seconds = float(stored["seconds"])
-    return Ending(stored["outcome"], exit_code, str(stored["reason"]), failure, limit, seconds)
-
-
-def _signal_name(number: int) -> str:
-    try:
-        return f"{signal.Signals(number).name} ({signal.strsignal(number)})"
-    except ValueError:
-        return f"signal {number}"
+    reason, bug = str(stored["reason"]), stored.get("bug") and str(stored["bug"])
+    return Ending(stored["outcome"], exit_code, reason, failure, limit, seconds, bug)

@@ -16,7 +16,7 @@ from scrubjay.recording.format.parts import Parts, checked, damaged
 from scrubjay.recording.format.store import Store
 from scrubjay.recording.settings import RunSettings, settings_from_json
 from scrubjay.recording.state import State
-from scrubjay.recording.steps import Site, Step
+from scrubjay.recording.steps import Lane, Site, Step
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +61,8 @@ class Recording:
         self.identity = bytes.fromhex(parts.head["identity"]).hex()
         self.python_version = self.store.python_version
         self.sites: Sequence[Site] = self.store.sites
-        self.threads: Sequence[str] = self.store.threads
+        self.lanes: Sequence[Lane] = self.store.lanes
+        self.threads: Sequence[str] = [lane.name for lane in self.lanes]
         self.ending: Ending = ending_from_json(parts.tail, len(self))
         self._settings = settings_from_json(parts.head["settings"])
         script = parts.head["script"]
@@ -166,6 +167,11 @@ class Recording:
         Some of them may turn out to have changed nothing.
         """
         return self.store.changes(number, name, range(len(self)) if within is None else within)
+
+    def unseen(self, number: int, index: int) -> range | None:
+        """If an object is stale at a step because unrecorded code changed it: the steps that may
+        show it wrongly. The change came after `start - 1`, and `stop` is the first to show it."""
+        return self.store.unseen(number, index)
 
     def changed_at(self, index: int) -> Sequence[int]:
         """The numbers of the objects and scopes that a step first shows changed."""

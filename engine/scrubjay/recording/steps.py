@@ -35,6 +35,16 @@ class Site:
 
 
 @dataclass(frozen=True, slots=True)
+class Lane:
+    """One stack of frames: a thread's, an asyncio task's or a greenlet's."""
+
+    name: str
+    kind: Literal["thread", "task", "greenlet"]
+    thread: int
+    """The lane of the thread that it runs on. For a thread, its own."""
+
+
+@dataclass(frozen=True, slots=True)
 class Step:
     """One event of the run. A `line` step comes before its line runs."""
 
@@ -43,9 +53,9 @@ class Step:
     frame: int
     """The frame's number. A generator keeps one across its yields."""
     depth: int
-    """How many recorded frames are below it on its thread. Calls and returns count as inside."""
+    """How many recorded frames are below it in its lane. Calls and returns count as inside."""
     thread: int
-    """An index into `Recording.threads`. The main thread is 0."""
+    """Its lane: an index into `Recording.lanes` and `Recording.threads`. The main thread is 0."""
 
     @property
     def event(self) -> Event:

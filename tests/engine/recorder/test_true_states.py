@@ -40,10 +40,11 @@ def test_containers_stay_true_as_they_cross_the_item_limit(seed, tmp_path):
 
 def test_a_large_heap_is_true_or_marked(tmp_path):
     script = generated(tmp_path, 14, statements=200, rounds=2, size=3000, crowd=300)
-    assert set(check_against_oracle(script, every=97, items=2000)) == {"exact", "cut", "stale"}
+    tally = check_against_oracle(script, every=97, items=2000)
+    assert tally["cut"] > 0 and tally["stale"] < tally["exact"] / 1000
 
 
-def test_a_large_heap_of_objects_with_finalizers_is_true_or_marked(tmp_path):
+def test_a_large_heap_of_objects_with_finalizers_is_true(tmp_path):
     script = tmp_path / "program.py"
     script.write_text(
         "import random\n"
@@ -52,7 +53,7 @@ def test_a_large_heap_of_objects_with_finalizers_is_true_or_marked(tmp_path):
         "rows = [[[one, n, *range(40)] for n in range(25)] for _ in range(25)]\n"
         "for n in range(250):\n    random.Random(n).shuffle(rows[n % 25][n % 7])\n"
     )
-    assert {"exact", "stale"} <= set(check_against_oracle(script, every=61))
+    assert set(check_against_oracle(script, every=61)) == {"exact"}
 
 
 @every_python

@@ -91,7 +91,7 @@ def test_a_recording_of_format_1_still_opens_whole():
 def test_a_later_format_is_named(tmp_path):
     path = tmp_path / "new.jay"
     path.write_bytes(blocks.MAGIC + struct.pack("<I", 3))
-    with pytest.raises(RecordingError, match="format 3, and this Scrubjay reads up to format 1"):
+    with pytest.raises(RecordingError, match="format 3, and this Scrubjay reads up to format 2"):
         Recording.open(path)
 
 

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -75,3 +76,72 @@ def _pair_up(thing, parts, where, path):
         assert {repr(item) for item in kept if not isinstance(item, Ref)} <= true, where
         return []
     return [(value, part, f"{path}[]") for value, part in zip(kept, parts, strict=False)]
+
+
+def with_witness(environment, seen, every=1):
+    """The environment in which a recorded program has the witness beside it."""
+    folder = seen.with_suffix(".site")
+    folder.mkdir(exist_ok=True)
+    shutil.copy(ORACLE.with_name("witness.py"), folder / "sitecustomize.py")
+    path = os.pathsep.join(filter(None, [str(folder), environment.get("PYTHONPATH")]))
+    witness = {"WITNESS_FILE": str(seen), "WITNESS_EVERY": str(every)}
+    return {**environment, **witness, "PYTHONPATH": path}
+
+
+def check_against_witness(recording, seen):
+    """A tally of what was compared, and each value that is false with no mark."""
+    tally, faults = Counter(), []
+    with seen.open("rb") as file:
+        while file.peek(1):
+            index, (function, local, named, objects) = pickle.load(file)
+            state = recording.state(index)
+            assert state.step.function == function, index
+            frame = state.frame
+            todo = [(frame.variables, name, local[name]) for name in local]
+            todo += [(frame.globals, name, named[name]) for name in named]
+            shown = [each for each in todo if each[1].isidentifier() and each[1][:2] != "__"]
+            where = f"{index} {Path(state.step.file).name}:{state.step.line}"
+            faults += [
+                f"{where} {name} is missing" for scope, name, _ in shown if name not in scope
+            ]
+            todo = [(scope[name], true, name) for scope, name, true in shown if name in scope]
+            faults += [f"{where} {fault}" for fault in _faults(state, todo, objects, tally)]
+            tally["steps"] += 1
+    return tally, faults
+
+
+def _faults(state, todo, objects, tally):
+    done = set()
+    for value, (kind, true), path in todo:
+        if kind == "scalar":
+            tally["scalars"] += 1
+            if not isinstance(value, Cut) and repr(value)[:5000] != true:
+                yield f"{path} is {true[:60]}, not {repr(value)[:60]}"
+        elif not isinstance(value, Ref):
+            if value is None or type(value) in (bool, int, float, str, bytes):
+                yield f"{path} is an object, not {repr(value)[:60]}"
+        elif objects[true] is not None and (value.number, true) not in done:
+            done.add((value.number, true))
+            thing, (type_name, items, length, fields) = state.object(value), objects[true]
+            tally["stale" if thing.stale else "objects"] += 1
+            if thing.stale or thing.kind in ("other", "method"):
+                continue
+            if thing.type_name != type_name:
+                yield f"{path} is a {type_name}, not a {thing.type_name}"
+                continue
+            if items is not None and thing.length != length:
+                yield f"{path} has {length} items, not {thing.length}"
+            elif items is not None and _keeps_its_order(thing):
+                kept = [*thing.items, *(part for entry in thing.entries for part in entry)]
+                todo += [(*pair, f"{path}[]") for pair in zip(kept, items, strict=False)]
+            if thing.kind == "instance" and thing.type_module != "builtins":
+                for name in set(thing.fields) ^ set(fields) - {"__class__"}:
+                    if name in thing.fields or thing.cls is not None:
+                        yield f"{path}.{name} is wrongly there, or wrongly missing"
+            shared = [name for name in thing.fields if name in fields]
+            todo += [(thing.fields[name], fields[name], f"{path}.{name}") for name in shared]
+
+
+def _keeps_its_order(thing):
+    is_ordered_dict = "collections.OrderedDict" in thing.traits.ancestry
+    return not is_ordered_dict and (thing.kind != "set" or thing.length <= LARGEST_ORDERED_SET)

@@ -60,6 +60,11 @@ def is_printable(value, objects, seen):
     return type(parts) is list and all(is_printable(part, objects, seen) for part in parts)
 
 
+def starts_a_task(frame):
+    is_the_loop = frame.f_code.co_name == "_run" and frame.f_globals["__name__"] == "asyncio.events"
+    return is_the_loop and sys.modules["asyncio"].current_task() is not None
+
+
 def trace(frame, event, arg):
     code = frame.f_code
     if code.co_filename != script:
@@ -74,7 +79,7 @@ def trace(frame, event, arg):
         while outer is not None:
             if outer.f_code.co_filename == script:
                 stack.insert(0, {n: copy(v, objects) for n, v in variables(outer).items()})
-            outer = outer.f_back
+            outer = None if starts_a_task(outer) else outer.f_back
         texts = {
             name: re.sub(" at 0x[0-9a-f]+", "", repr(value))
             for name, value in variables(frame).items()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 from _collections import deque  # type: ignore[import-not-found]
+from _weakref import ReferenceType
 from types import (
     BuiltinFunctionType,
     FunctionType,
@@ -14,7 +15,7 @@ from types import (
     WrapperDescriptorType,
 )
 
-from ..heap.classes import dotted_name, find_member, inherits, module_of, mro_of
+from ..heap.classes import dotted_name, find_member, inherits, mro_of
 from ..heap.scalars import is_scalar_class
 
 TYPE_CHECKING = False
@@ -59,7 +60,7 @@ LAZY_CALLERS = _words(
 
 _HARMLESS_MODULES = _words(
     """builtins math cmath time itertools _operator _bisect _heapq _struct _random _io io posix nt
-    unicodedata binascii zlib _hashlib _statistics _codecs _weakref _collections"""
+    unicodedata binascii zlib _hashlib _statistics _codecs _collections"""
 )
 _HARMLESS_OWNERS = _words(
     """builtins.generator builtins.coroutine builtins.async_generator builtins.frozenset
@@ -76,14 +77,16 @@ def effect_of_calling(callee: Any) -> int:
         return NOTHING
     if cls is MethodType:
         return NOTHING if effect_of_calling(callee.__func__) == NOTHING else ANYTHING
-    if cls is BuiltinFunctionType or cls is MethodWrapperType:
+    if inherits(cls, BuiltinFunctionType) or cls is MethodWrapperType:
         owner, name = callee.__self__, callee.__name__
         if owner is None or type(owner) is ModuleType:
             return _of_function(owner and vars(owner).get("__name__"), name)
         return NOTHING if inherits(type(owner), type) else _of_method(type(owner), name, RECEIVER)
     if cls is MethodDescriptorType or cls is WrapperDescriptorType:
         return _of_method(callee.__objclass__, callee.__name__, FIRST_ARGUMENT)
-    if inherits(cls, type) or dotted_name(cls) in _HARMLESS_CALLABLES:
+    if inherits(cls, type):  # What gets a weak reference must be held more loosely.
+        return ANYTHING if inherits(callee, ReferenceType) else NOTHING
+    if cls is ReferenceType or dotted_name(cls) in _HARMLESS_CALLABLES:
         return NOTHING
     return NOTHING if type(find_member(cls, "__call__")) is FunctionType else ANYTHING
 
@@ -118,4 +121,4 @@ def _judge_method(owner: type, name: str) -> int:
         dotted_name(b) in _HARMLESS_OWNERS for b in mro_of(owner)
     ):
         return NOTHING
-    return NOTHING if module_of(owner) == "_csv" else ANYTHING
+    return ANYTHING

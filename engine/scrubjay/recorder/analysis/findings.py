@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+from ..heap import keyed_edits
 from ..heap.classes import MISSING, UNKNOWN
-from ..heap.edits import anything, dict_item, list_item, tail
+from ..heap.edits import anything, array_element, field
 from ..heap.scalars import is_plain_key
-from .probes import ESCAPE
+from ..heap.sequence_edits import ends, insertion_or_removal, item, tail
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
     from typing import Any
 
-    from ..tracing.tracer import Tracer
+    from ..heap.mirror import Heap
     from .probes import Probe
 
 _MOST_FINDINGS = 16
+_REPEATABLE = (item, keyed_edits.dict_item, tail, field, array_element)
+_FOR_ANY_SHAPE = (anything, field, array_element)
 
 
 def ask(probes: list[Probe], variables: Any, frame: FrameType) -> list[Any]:
@@ -38,41 +41,49 @@ def merge(before: list[Any], after: list[Any]) -> list[Any]:
     return before + new
 
 
-def apply(tracer: Tracer, findings: list[Any]) -> None:
+def apply(heap: Heap, findings: list[Any]) -> list[Any]:
+    """The result is the findings that name no object."""
+    unplaced = []
     for finding in findings:
-        if type(finding) is tuple:
-            edit, value, _ = finding
-            repeatable = edit is list_item or edit is dict_item or edit is tail
-            for other in findings:
-                # An edit may go wrong beside another kind of change to the same object.
-                clashes = type(other) is tuple and other[1] is value and other is not finding
-                if clashes and not (repeatable and other[0] is edit):
-                    finding = (anything, value, None)
-                    break
-        apply_one(tracer, finding, len(findings))
+        if type(finding) is not tuple:
+            unplaced.append(finding)
+            continue
+        edit, value, _ = finding
+        for other in findings:
+            # An edit may go wrong beside another kind of change to the same object.
+            clashes = type(other) is tuple and other[1] is value and other is not finding
+            if clashes and not (other[0] is edit and edit in _REPEATABLE):
+                on_it = [each for each in findings if type(each) is tuple and each[1] is value]
+                at_ends = len(on_it) == 2 and all(map(_is_at_an_end, on_it))
+                if finding is on_it[0]:
+                    apply_one(heap, (ends if at_ends else anything, value, None), 1)
+                break
+        else:
+            apply_one(heap, finding, len(findings))
+    return unplaced
 
 
-def apply_one(tracer: Tracer, finding: Any, count: int) -> None:
+def apply_one(heap: Heap, finding: tuple[Any, Any, Any], count: int) -> None:
     """`count` is the number of findings on the line."""
-    heap = tracer.heap
-    if type(finding) is not tuple:
-        if finding is not MISSING:
-            heap.doubts.append(None)
-        if finding is ESCAPE:
-            tracer.become_wary()
-        return
     edit, value, detail = finding
-    record = heap.records.get(id(value))
+    record = heap.young.get(id(value)) or heap.lifetimes.find(value)
     if record is None:
+        if edit in _FOR_ANY_SHAPE and heap.shape_of(type(value)).layout == "grid":
+            heap.request_rescan()  # It may be a view of one that is recorded.
         return
-    if record.held is not value and (heap.see(value) is not record or record.weak is None):
-        return  # `see` has queued a full look.
     if record.length < 0:
-        return  # So has whatever first met it.
-    if record.stale or record.shape.base is None or tracer.threaded:
+        return  # It has yet to be read.
+    shape = record.shape
+    if record.stale or (shape.base is None and edit not in _FOR_ANY_SHAPE):
         heap.look(record, value)
     else:
         edit(heap, record, value, count if edit is tail else detail)
+    if heap.has_views and shape.layout == "grid":
+        heap.request_rescan()
+
+
+def _is_at_an_end(finding: tuple[Any, Any, Any]) -> bool:
+    return finding[0] is tail or (finding[0] is insertion_or_removal and finding[2] in (0, -1))
 
 
 def _same(first: Any, second: Any) -> bool:

@@ -1,88 +1,134 @@
 """Gather one line's probes, and decide when they must be asked.
 
 Asking after the line is enough, unless the line may have moved its own target, as in
-`node.next = node = new` or `xs[xs[0]] = 1`. Such a *tangled* line is asked before as well.
+`node.next = node = new` or `xs[xs[0]] = 1`. Such a line is asked before as well.
 """
 
 from __future__ import annotations
 
 import ast
 
-from .callees import CHANGING_NAMES, HEAP_FUNCTIONS, READING_NAMES
+from .callees import CHANGING_NAMES, HEAP_FUNCTIONS
 from .peeking import unknown
-from .probes import escape
+from .probes import hands_out
 from .statements import last_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from .peeking import Peek
     from .probes import Probe, ProbeMaker
-    from .statements import Source, Statement
+    from .statements import Statement
 
-_MAY_WAIT = frozenset({"read", "readline", "readlines", "write", "flush", "close", "join"})
-_MAY_NOT_RETURN = frozenset({"input", "print", "open", "next", "pow", "exit", "quit"})
+_MAY_NOT_RETURN = frozenset(
+    """_exit abort acquire close exit flush input kill open pause pow print quit raise_signal read
+    readline readlines sleep system wait waitpid write""".split()  # noqa: SIM905
+)
+_ENDS_THE_PROCESS = frozenset({"_exit", "abort", "execv", "execve", "execvp", "execl", "kill"})
 
 
 class LineEffects:
     def __init__(self) -> None:
         self.probes: list[Probe] = []
-        self.loads: list[Probe] = []
-        """Only a `defaultdict` changes by being read."""
+        self.trials: list[Probe] = []
         self.after: list[Probe] = []
         """For `x += y`: afterwards it is cheap to see that `x` is only a number."""
         self.only_locals_after = True
-        self.tangled = False
+        self.only_field: tuple[str, str] | None = None
+        """If all that it does is `variable.field = …`: those two names."""
+        self.moves_its_target = False
         self.reads_items = False
         """Its target is an item of something, and that might be the target itself."""
-        self.binds_last = True
-        """It binds its names only after all its calls."""
+        self.changes_last = True
+        """It binds its names and changes its objects only after all its calls."""
         self.may_not_return = False
         """It calls code that might crash the process or wait for ever."""
+        self.special = ""
+        """`collects`, `ends` or `resizes`: the recorder has to prepare for those."""
+        self.names: tuple[str, ...] = ()
+        self._places: list[ast.expr] = []
+        self._maker: ProbeMaker | None = None
+        self._peeks: list[Peek] | None = None
+
+    def places(self) -> list[Peek]:
+        """For the attributes and items that it reads."""
+        if self._peeks is None:
+            self._peeks = list(map(self._maker.peek, self._places)) if self._maker else []
+        return self._peeks
 
 
-def effects_of(maker: ProbeMaker | None, line: int, nested: bool) -> LineEffects:
-    if maker is not None:
-        try:
-            return _analyse(
-                maker, (maker.source.inner if nested else maker.source.outer).get(line, [])
-            )
-        except RecursionError:
-            pass
-    effects = LineEffects()
-    effects.probes, effects.may_not_return = [unknown], True
-    return effects
-
-
-def _analyse(maker: ProbeMaker, statements: list[Statement]) -> LineEffects:
+def effects_of(maker: ProbeMaker, statements: list[Statement]) -> LineEffects:
     effects = LineEffects()
     addresses: list[ast.AST] = []
-    stored_attributes = set()
+    changes: list[tuple[ast.AST, ast.AST]] = []
     for statement in statements:
-        effects.probes += [escape] * statement.escapes
+        effects.probes += [hands_out] * statement.hands_out
+        effects._places += statement.places
         for node in statement.nodes:
+            probes: list[Probe] = []
             if isinstance(node, ast.AugAssign):
                 effects.after.append(maker.in_place(node))
                 effects.only_locals_after &= maker.is_local(node.target)
             elif isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load):
-                effects.loads += maker.item_load(node)
-            else:
-                probes = maker.probes(node, statement.parents.get(node))
-                effects.probes += probes
-                addresses += _addresses(node) if probes else ()
-            if isinstance(node, ast.Attribute):
-                stored_attributes.add(node.attr)
+                effects.trials += maker.item_load(node)
             elif isinstance(node, ast.Call):
-                effects.may_not_return |= not _always_returns(node, maker.source)
+                probes, trials = maker.call(node, statement.parents.get(node))
+                effects.trials += trials
+                _note_call(effects, node)
+            else:
+                probes = [maker.store(node)]
+            if probes:
+                effects.probes += probes
+                addresses += _addresses(node)
+                changes.append((node, statement.parents[node]))
     stored = [name for statement in statements for name in statement.stored]
-    effects.binds_last = len(statements) < 2 and all(s.binds_last for s in statements)
-    _untangle(effects, addresses, stored, stored_attributes)
-    if effects.loads and stored and not effects.probes:
-        reads = (n for s in statements for n in s.nodes if isinstance(n, ast.Subscript))
-        if any(last_name(part) in stored for node in reads for part in ast.walk(node.value)):
-            effects.loads.append(unknown)
+    effects.names = tuple({name: None for statement in statements for name in statement.names})
+    effects._maker = maker
+    effects.changes_last = (
+        len(statements) < 2
+        and all(statement.binds_last for statement in statements)
+        and len(changes) < 2
+        and all(_comes_last(node, parent, bool(stored)) for node, parent in changes)
+    )
+    attributes = {node.attr for node, _ in changes if isinstance(node, ast.Attribute)}
+    _note_moving_targets(effects, addresses, stored, attributes)
+    if effects.trials and any(name in stored for name in effects.names):
+        effects.moves_its_target |= _subscripts_one_of(statements, stored)
+    if len(effects.probes) == len(changes) == 1 and not stored:
+        node = changes[0][0]
+        if isinstance(node, ast.Attribute) and maker.is_local(node.value):
+            effects.only_field = (last_name(node.value), node.attr)
     return effects
 
 
-def _untangle(
+def unknown_effects() -> LineEffects:
+    """For a line whose source cannot be read."""
+    effects = LineEffects()
+    effects.probes, effects.may_not_return, effects.changes_last = [unknown], True, False
+    return effects
+
+
+def _note_call(effects: LineEffects, call: ast.Call) -> None:
+    name = last_name(call.func)
+    effects.may_not_return |= name in _MAY_NOT_RETURN
+    if name in _ENDS_THE_PROCESS:
+        effects.special = "ends"
+    elif name == "collect" and last_name(getattr(call.func, "value", call)) in ("gc", ""):
+        effects.special = "collects"
+    elif name == "resize":
+        effects.special = "resizes"
+
+
+def _comes_last(node: ast.AST, parent: ast.AST, binds_too: bool) -> bool:
+    """A store is a statement's last act. A call's changes can come before calls that it makes
+    itself, as in `xs.extend(generator)`; and a function held in a variable may be such a method."""
+    if isinstance(node, ast.Call):
+        is_outermost = isinstance(parent, (ast.Expr, ast.Return, ast.Assign))
+        name = last_name(node.func)
+        return is_outermost and (name in ("append", "add") or name not in CHANGING_NAMES)
+    return not binds_too and isinstance(parent, (ast.Assign, ast.AugAssign, ast.Delete))
+
+
+def _note_moving_targets(
     effects: LineEffects, addresses: list[ast.AST], stored: list[str], attributes: set[str]
 ) -> None:
     parts = [part for address in addresses for part in ast.walk(address)]
@@ -92,15 +138,22 @@ def _untangle(
     keys = [item.slice for item in items] + [
         part for part in parts if isinstance(part, ast.Starred)
     ]
-    effects.tangled = bool(
+    effects.moves_its_target = bool(
         rebound
         or any(isinstance(part, ast.Attribute) and part.attr in attributes for part in parts)
         or any(_reads_a_container(part) for key in keys for part in ast.walk(key))
         or (items and len(effects.probes) > 1)
     )
-    effects.reads_items = bool(items) and not effects.tangled
+    effects.reads_items = bool(items) and not effects.moves_its_target
     if len(rebound) > len(set(rebound)):
         effects.probes.append(unknown)
+
+
+def _subscripts_one_of(statements: list[Statement], names: list[str]) -> bool:
+    """As `tree = tree[key]` does."""
+    nodes = (node for statement in statements for node in statement.nodes)
+    bases = (node.value for node in nodes if isinstance(node, ast.Subscript))
+    return any(last_name(part) in names for base in bases for part in ast.walk(base))
 
 
 def _reads_a_container(node: ast.AST) -> bool:
@@ -115,21 +168,12 @@ def _addresses(node: ast.AST) -> list[ast.AST]:
         return [node.value, ast.Starred(node.slice)]
     if not isinstance(node, ast.Call):
         return []
-    if last_name(node.func) in HEAP_FUNCTIONS:
+    name = last_name(node.func)
+    if name in HEAP_FUNCTIONS:
         return [node.func, *node.args[:1]]
-    if isinstance(node.func, ast.Attribute) and node.func.attr in ("append", "extend"):
+    if name not in CHANGING_NAMES:
+        return [node.func]
+    if isinstance(node.func, ast.Attribute) and name in ("append", "extend"):
         is_unbound = len(node.args) > 1
         return [node.func, *node.args[:is_unbound]]
-    return [node.func, *map(ast.Starred, node.args[:1])]
-
-
-def _always_returns(call: ast.Call, source: Source) -> bool:
-    name = last_name(call.func)
-    if name in source.defined:
-        return True
-    if isinstance(call.func, ast.Name):
-        return name in source.builtins and name not in _MAY_NOT_RETURN
-    on_text = isinstance(getattr(call.func, "value", None), ast.Constant)
-    known = name in READING_NAMES or name in CHANGING_NAMES
-    is_queue = name == "put" or (name == "get" and not call.args)
-    return on_text or (known and name not in _MAY_WAIT and not is_queue)
+    return [node.func, *map(ast.Starred, node.args[:2])]

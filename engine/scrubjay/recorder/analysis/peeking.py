@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 import operator
+from _collections import deque  # type: ignore[import-not-found]
 from types import (
     FunctionType,
     MemberDescriptorType,
@@ -17,7 +18,7 @@ from types import (
 )
 
 from ..heap.classes import MISSING, UNKNOWN, Absent, find_member, inherits
-from ..heap.edits import positions_of
+from ..heap.keyed_edits import index_of
 from ..heap.scalars import is_basic, is_plain_key
 
 TYPE_CHECKING = False
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..heap.mirror import Heap
+    from ..heap.shapes import Shape
 
     Peek = Callable[[Any, FrameType], Any]
 
@@ -41,8 +43,8 @@ _ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.BitXor: operator.xor,
     ast.RShift: operator.rshift,
 }
-_CONVERSIONS: dict[str, Callable[..., Any]] = {
-    function.__name__: function for function in (abs, chr, int, max, min, ord, round, str)
+_BUILT_IN: dict[str, Callable[..., Any]] = {
+    function.__name__: function for function in (abs, chr, int, len, max, min, ord, round, str)
 }
 _TEXT_METHODS = frozenset({"lower", "upper", "strip", "lstrip", "rstrip", "title", "casefold"})
 _SIZED = {id(cls) for cls in (list, tuple, str, bytes, dict, set, range)}
@@ -52,41 +54,60 @@ def unknown(variables: Any, frame: FrameType) -> Any:
     return UNKNOWN
 
 
+def _is_sized(value: object) -> bool:
+    return id(type(value)) in _SIZED
+
+
 def attribute(heap: Heap, value: Any, name: str) -> Any:
     """As `getattr`, except that a Python method comes back unbound."""
-    cls = type(value)
+    shape = heap.shapes.get(id(type(value))) or heap.shape_of(type(value))
+    getter = shape.getters.get(name)
+    if getter is None:
+        getter = shape.getters[name] = _getter(shape, name)
+    return getter(value)
+
+
+def _getter(shape: Shape, name: str) -> Callable[[Any], Any]:
+    """Worked out once for a class. If the class is changed later, a peek may miss a change, which
+    is then found in hindsight."""
+    cls, dictionary = shape.cls, shape.dictionary
     if cls is Absent:
-        return value
-    shape = heap.shape_of(cls)
+        return lambda value: value
     if shape.kind == "class":
-        return _unwrap(find_member(value, name), UNKNOWN)
-    found: Any = MISSING
-    for members in shape.members:
-        if name in members:
-            found = members[name]
-            break
-    if not shape.plain_access:
-        return UNKNOWN
+        return lambda value: _unwrap(find_member(value, name), UNKNOWN)
+    found = next((members[name] for members in shape.members if name in members), MISSING)
     kind = type(found)
-    if kind is MemberDescriptorType:
-        try:
-            return found.__get__(value)
-        except AttributeError:
-            return UNKNOWN
     is_method = kind is FunctionType or kind is MethodDescriptorType
+    if not shape.plain_access:
+        return lambda value: UNKNOWN
+    if kind is MemberDescriptorType:
+        return lambda value: _slot(found, value)
     if found is not MISSING and not is_method and find_member(kind, "__set__") is not MISSING:
-        return UNKNOWN
-    if shape.dictionary is not None:
-        own = dict.get(shape.dictionary(value), name, MISSING)
+        return lambda value: UNKNOWN
+    binds = kind is MethodDescriptorType or kind is WrapperDescriptorType
+    if binds and not inherits(cls, found.__objclass__):
+        otherwise, binds = UNKNOWN, False
+    elif found is MISSING:
+        ordinary = cls is type(None) or (shape.kind == "instance" and not inherits(cls, ModuleType))
+        otherwise = MISSING if ordinary and find_member(cls, "__getattr__") is MISSING else UNKNOWN
+    else:
+        otherwise = found if is_method else _unwrap(found, UNKNOWN)
+
+    def get(value: Any) -> Any:
+        own = MISSING if dictionary is None else dict.get(dictionary(value), name, MISSING)
         if own is not MISSING:
             return own
-    if kind is MethodDescriptorType or kind is WrapperDescriptorType:
         # Without its second argument, `__get__` crashes some interpreters.
-        return found.__get__(value, cls) if inherits(cls, found.__objclass__) else UNKNOWN
-    if found is MISSING:
-        ordinary = value is None or (shape.kind == "instance" and not inherits(cls, ModuleType))
-        return MISSING if ordinary and find_member(cls, "__getattr__") is MISSING else UNKNOWN
-    return found if is_method else _unwrap(found, UNKNOWN)
+        return found.__get__(value, cls) if binds else otherwise
+
+    return get
+
+
+def _slot(member: Any, value: object) -> Any:
+    try:
+        return member.__get__(value)
+    except AttributeError:
+        return UNKNOWN
 
 
 def _unwrap(member: Any, otherwise: object) -> Any:
@@ -106,14 +127,17 @@ def item(heap: Heap, container: Any, key: Any) -> Any:
         if type(key) is not int:
             return UNKNOWN
         return container[key] if -len(container) <= key < len(container) else MISSING
-    if heap.shape_of(cls).base is not dict or not is_plain_key(key):
+    base = heap.shape_of(cls).base
+    if base is deque and cls is deque and type(key) is int:
+        return container[key] if -len(container) <= key < len(container) else MISSING
+    if base is not dict or not is_plain_key(key):
         return MISSING if container is None else UNKNOWN
     # A lookup compares with the keys that are there, and that must not call their `__eq__`.
-    record = heap.records.get(id(container))
-    if record is None or record.held is not container:
+    record = heap.lifetimes.find(container)
+    if record is None or record.length < 0:
         safe = dict.__len__(container) <= 16 and all(map(is_plain_key, dict.keys(container)))
     else:
-        safe = record.positions is not None or positions_of(record) is not None
+        safe = index_of(heap, record) is not None
     return dict.get(container, key, MISSING) if safe else UNKNOWN
 
 
@@ -121,17 +145,12 @@ class Peeker:
     """Turns expressions of one code object into peeks."""
 
     def __init__(
-        self,
-        heap: Heap,
-        local_names: Collection[str] | None,
-        unreadable: Collection[str],
-        builtins: Collection[str],
+        self, heap: Heap, local_names: Collection[str] | None, unreadable: Collection[str]
     ):
-        """`local_names` is None in a module or a class body. `builtins` are not shadowed."""
+        """`local_names` is None in a module or a class body."""
         self._heap = heap
         self._local_names = local_names
         self._unreadable = unreadable
-        self._builtins = builtins
 
     def peek(self, node: ast.expr) -> Peek:
         if isinstance(node, ast.Constant):
@@ -167,8 +186,17 @@ class Peeker:
         return look_up
 
     def _attribute(self, base: Peek, name: str) -> Peek:
-        heap = self._heap
-        return lambda variables, frame: attribute(heap, base(variables, frame), name)
+        heap, shapes = self._heap, self._heap.shapes
+
+        def get(variables: Any, frame: FrameType) -> Any:
+            value = base(variables, frame)
+            try:
+                getter = shapes[id(type(value))].getters[name]
+            except KeyError:
+                return attribute(heap, value, name)
+            return getter(value)
+
+        return get
 
     def _item(self, base: Peek, key: Peek) -> Peek:
         heap = self._heap
@@ -191,11 +219,12 @@ class Peeker:
         return calculate
 
     def _call(self, callee: ast.expr, arguments: list[ast.expr]) -> Peek:
-        if isinstance(callee, ast.Name) and callee.id in self._builtins:
-            if callee.id == "len":
-                return self._applied(len, arguments, lambda value: id(type(value)) in _SIZED)
-            if callee.id in _CONVERSIONS:
-                return self._applied(_CONVERSIONS[callee.id], arguments, is_basic)
+        if isinstance(callee, ast.Name) and callee.id in _BUILT_IN:
+            function, named = _BUILT_IN[callee.id], self._name(callee.id)
+            call = self._applied(function, arguments, _is_sized if function is len else is_basic)
+            return lambda names, frame: (
+                call(names, frame) if named(names, frame) is function else UNKNOWN
+            )
         if isinstance(callee, ast.Attribute) and callee.attr in _TEXT_METHODS:
             method = getattr(str, callee.attr)
             return self._applied(method, [callee.value, *arguments], lambda v: type(v) is str)

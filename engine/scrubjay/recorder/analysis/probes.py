@@ -2,6 +2,11 @@
 
 A *probe* looks at one expression. It gives None if nothing can change, `(edit, object, detail)`,
 MISSING if the object is not there yet, or UNKNOWN if anything at all might change.
+
+Most calls in a real program go to Python functions, whose own lines say what they change, and most
+subscripts are not of a `defaultdict`. Probing them all for ever would double the cost of a step. So
+a probe that is unlikely to find anything is a *trial*: it is asked on a line's first few runs, and
+is dropped if it finds nothing. Should that prove wrong, hindsight finds the change (see `rescans`).
 """
 
 from __future__ import annotations
@@ -10,12 +15,12 @@ import ast
 from _collections import defaultdict, deque  # type: ignore[import-not-found]
 from types import FunctionType
 
-from ..heap import edits
-from ..heap.classes import MISSING, UNKNOWN, Absent, find_member, inherits
+from ..heap import edits, keyed_edits, sequence_edits
+from ..heap.classes import MISSING, UNKNOWN, Absent, dotted_name, find_member, inherits
 from ..heap.scalars import is_basic, is_plain_key
 from . import callees
 from .callees import ANYTHING, NOTHING, RECEIVER, effect_of_calling
-from .peeking import Peeker, unknown
+from .peeking import Peeker, attribute, unknown
 from .statements import is_consumed_by, last_name
 
 TYPE_CHECKING = False
@@ -24,14 +29,14 @@ if TYPE_CHECKING:
     from types import FrameType
     from typing import Any
 
-    from ..heap.mirror import Heap, Record
+    from ..heap.mirror import Heap
+    from ..heap.records import Record
     from .peeking import Peek
-    from .statements import Source
 
     Probe = Callable[[Any, FrameType], Any]
 
-ESCAPE = Absent()
-"""From a probe: from now on, any line might change anything."""
+HANDS_OUT = Absent()
+"""From a probe: for a while, any line might change anything."""
 
 _IN_PLACE: dict[type, str] = {
     ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.FloorDiv: "floordiv",
@@ -40,10 +45,14 @@ _IN_PLACE: dict[type, str] = {
 }  # fmt: skip
 _FUNCTION_KEYWORDS = ("key", "func", "fget", "fset")
 _GETTERS = ("itemgetter", "attrgetter")
+_NEW_VALUES = ("split", "sorted", "list", "str", "partition", "groups", "most_common")
+_SETS_AN_ATTRIBUTE = ("setattr", "delattr", "__setattr__", "__delattr__")
+_BY_INDEX = (sequence_edits.item, sequence_edits.insertion_or_removal)
+_AT_THE_FRONT = ("appendleft", "popleft")
 
 
-def escape(variables: Any, frame: FrameType) -> Absent:
-    return ESCAPE
+def hands_out(variables: Any, frame: FrameType) -> Absent:
+    return HANDS_OUT
 
 
 class ProbeMaker:
@@ -52,198 +61,194 @@ class ProbeMaker:
     def __init__(
         self,
         heap: Heap,
-        source: Source,
-        names: Collection[str] | None,
-        unreadable: Collection[str],
-        first: str,
+        peeker: Peeker,
+        local_names: Collection[str],
+        first_parameter: str,
+        defined: Collection[str],
     ):
-        self._heap, self.source, self._local_names = heap, source, names
-        self._first_parameter = first
-        self._builtins = source.builtins if source.trusts_names else frozenset()
-        self._peek = Peeker(heap, names, unreadable, self._builtins).peek
-
-    def probes(self, node: ast.AST, parent: ast.AST | None) -> list[Probe]:
-        """For a call, or a store to an attribute or an item."""
-        if isinstance(node, ast.Call):
-            return self._call(node, parent)
-        if isinstance(node, ast.Attribute):
-            return [self._attribute_store(self._peek(node.value))]
-        return [self._item_store(node) if isinstance(node, ast.Subscript) else unknown]
+        """`defined` are the names of the functions in all the program's files so far."""
+        self._heap, self.peek = heap, peeker.peek
+        self._local_names, self._first_parameter = local_names, first_parameter
+        self._defined = defined
 
     def is_local(self, node: ast.expr) -> bool:
-        return isinstance(node, ast.Name) and node.id in (self._local_names or ())
+        return isinstance(node, ast.Name) and node.id in self._local_names
 
-    def _is_a_new_value(self, node: ast.expr) -> bool:
-        if isinstance(node, ast.Call):
-            name = last_name(node.func)
-            return name in ("split", "sorted", "list", "str", "partition", "groups", "most_common")
-        return not isinstance(node, (ast.Name, ast.Attribute, ast.Subscript, ast.IfExp, ast.BoolOp))
-
-    def _attribute_store(self, base: Peek) -> Probe:
-        def probe(variables: Any, frame: FrameType) -> Any:
-            value = base(variables, frame)
-            if type(value) is Absent:
-                return value
-            shape = self._heap.shape_of(type(value))
-            # A module's attributes are someone's globals, and an array's may be shared by views.
-            if shape.kind == "module" or (shape.kind == "other" and shape.changes):
-                return UNKNOWN
-            return (edits.anything, value, None) if shape.kind != "other" else _by_proxy(value)
-
-        return probe
-
-    def _item_store(self, node: ast.Subscript) -> Probe:
-        base, index = self._peek(node.value), self._peek(node.slice)
-        deletes, shape_of = isinstance(node.ctx, ast.Del), self._heap.shape_of
-
-        def probe(variables: Any, frame: FrameType) -> Any:
-            value = base(variables, frame)
-            cls = type(value)
-            if cls is list:
-                key = index(variables, frame)
-                if type(key) is int and not deletes:
-                    return (edits.list_item, value, key)
-                return (edits.anything, value, None)
-            if cls is Absent:
-                return value
-            if not deletes and (cls is dict or shape_of(cls).base is dict):
-                key = index(variables, frame)
-                kind = type(key)
-                if kind is int or kind is str or (kind is not Absent and is_plain_key(key)):
-                    return (edits.dict_item, value, key)
-            shape = shape_of(cls)
-            if shape.kind in ("dict", "list", "deque") or cls is bytearray:
-                return (edits.anything, value, None)
-            method = find_member(cls, "__delitem__" if deletes else "__setitem__")
-            return None if type(method) is FunctionType or method is MISSING else UNKNOWN
-
-        return probe
+    def store(self, node: ast.AST) -> Probe:
+        """For a store to an attribute or an item."""
+        if isinstance(node, ast.Subscript):
+            return self._item_store(node)
+        if not isinstance(node, ast.Attribute):
+            return unknown
+        heap, base, name = self._heap, self.peek(node.value), node.attr
+        return lambda variables, frame: _attribute_store(heap, base(variables, frame), name)
 
     def item_load(self, node: ast.Subscript) -> list[Probe]:
-        if isinstance(node.slice, ast.Slice) or self._is_a_new_value(node.value):
+        """Only a `defaultdict` changes by being read."""
+        if isinstance(node.slice, ast.Slice) or _is_a_new_value(node.value):
             return []
-        base = self._peek(node.value)
+        heap, base = self._heap, self.peek(node.value)
 
         def probe(variables: Any, frame: FrameType) -> Any:
             value = base(variables, frame)
             if type(value) is Absent:
-                return value
-            return (edits.dict_item, value, UNKNOWN) if inherits(type(value), defaultdict) else None
+                if value is UNKNOWN and heap.defaultdicts:
+                    heap.request_rescan()
+                return None
+            is_default = inherits(type(value), defaultdict)
+            return (keyed_edits.dict_item, value, UNKNOWN) if is_default else None
 
         return [probe]
 
     def in_place(self, node: ast.AugAssign) -> Probe:
-        target, heap = self._peek(node.target), self._heap
-        holder = (
-            self._peek(node.target.value) if isinstance(node.target, ast.Subscript) else unknown
-        )
+        target, heap = self.peek(node.target), self._heap
+        holder = self.peek(node.target.value) if isinstance(node.target, ast.Subscript) else unknown
         method = f"__i{_IN_PLACE[type(node.op)]}__"
 
         def probe(variables: Any, frame: FrameType) -> Any:
             value = target(variables, frame)
-            if is_basic(value) or value is MISSING:
+            if type(value) is int or is_basic(value) or value is MISSING:
                 return None
             if value is UNKNOWN:
-                record = heap.records.get(id(holder(variables, frame)))
-                return None if record and _holds_only_basics(record) else UNKNOWN
+                record = heap.lifetimes.find(holder(variables, frame))
+                return None if record and _holds_only_scalars(record) else UNKNOWN
             cls = type(value)
             if cls is list and method == "__iadd__":
-                return (edits.tail, value, None)
-            if heap.shape_of(cls).kind in ("list", "set", "dict", "deque"):
+                return (sequence_edits.tail, value, None)
+            shape = heap.shape_of(cls)
+            if shape.base is not None or shape.layout == "grid":
                 return (edits.anything, value, None)
             found = find_member(cls, method)
             return None if found is MISSING or type(found) is FunctionType else UNKNOWN
 
         return probe
 
-    def _call(self, node: ast.Call, parent: ast.AST | None) -> list[Probe]:
+    def call(self, node: ast.Call, parent: ast.AST | None) -> tuple[list[Probe], list[Probe]]:
+        """The probes for every run, and the trials."""
         name = last_name(node.func)
-        probes = self._function_arguments(node, name in callees.LAZY_CALLERS, parent)
-        if isinstance(node.func, ast.Name) and self.source.trusts_names:
-            if name in self.source.defined or name in self._builtins:
-                return probes
-        elif isinstance(node.func, ast.Attribute):
+        trials = self._function_arguments(node, name in callees.LAZY_CALLERS, parent)
+        if any(_is_an_output(keyword) for keyword in node.keywords):
+            return [unknown], trials
+        may_change = name in callees.CHANGING_NAMES
+        if isinstance(node.func, ast.Attribute):
             receiver = node.func.value
-            if isinstance(receiver, ast.Call) and last_name(receiver.func) == "super":
-                itself = (
-                    ast.Name(self._first_parameter) if len(receiver.args) < 2 else receiver.args[1]
-                )
-                return [*probes, self._attribute_store(self._peek(itself))]
             if isinstance(receiver, (ast.Constant, ast.JoinedStr)) and name != "format_map":
-                return probes
-            # A function of the program's may share its name with one in C that changes things.
-            certain = name in callees.READING_NAMES or last_name(receiver) == "self"
-            if certain and self._is_harmless_name(node, name):
-                return probes
+                return [], trials
+            if isinstance(receiver, ast.Call) and last_name(receiver.func) == "super":
+                probe = self._call_through_super(node, receiver, name)
+                return ([probe], trials) if may_change else ([], [*trials, probe])
             if name in ("append", "add") and len(node.args) == 1:
-                return [*probes, self._addition(node, receiver, name)]
-        return [*probes, self._callee(node, name)]
+                return [self._addition(node, receiver, name)], trials
+        probe = self._callee(node, name, self.peek(node.func))
+        if may_change or self.is_local(node.func) or isinstance(node.func, ast.Subscript):
+            return [probe], trials
+        return [], [*trials, probe]
 
-    def _is_harmless_name(self, call: ast.Call, method: str) -> bool:
-        """Is it one of the program's methods, or a built-in type's that only reads?"""
-        if method in callees.CHANGING_NAMES or any(word.arg == "out" for word in call.keywords):
-            return False
-        is_built_in = method in callees.READING_NAMES and not self.source.assigns_attribute(method)
-        return is_built_in or method in self.source.defined
+    def _item_store(self, node: ast.Subscript) -> Probe:
+        base, index = self.peek(node.value), self.peek(node.slice)
+        deletes, heap = isinstance(node.ctx, ast.Del), self._heap
+        method = "__delitem__" if deletes else "__setitem__"
+
+        def probe(variables: Any, frame: FrameType) -> Any:
+            value = base(variables, frame)
+            cls = type(value)
+            if cls is Absent:
+                return value
+            if cls is list or cls is dict:
+                key = index(variables, frame)
+                if not deletes and type(key) is int and cls is list:
+                    return (sequence_edits.item, value, key)
+                return _by_key(edits.for_method(cls, method), value, key)
+            found, shape = attribute(heap, value, method), heap.shape_of(cls)
+            if type(found) is FunctionType or found is MISSING:
+                return None
+            if shape.base is not None:
+                return _by_key(edits.for_method(shape.base, method), value, index(variables, frame))
+            if shape.layout != "grid":
+                return UNKNOWN
+            if dotted_name(cls) == "numpy.ndarray":
+                return (edits.array_element, value, index(variables, frame))
+            return (edits.anything, value, None)
+
+        return probe
 
     def _addition(self, node: ast.Call, receiver: ast.expr, name: str) -> Probe:
         """A short cut for the commonest changes of all."""
-        base, member = self._peek(receiver), self._peek(node.args[0])
-        otherwise = self._callee(node, name)
+        base, member = self.peek(receiver), self.peek(node.args[0])
+        otherwise = self._callee(node, name, self.peek(node.func))
 
         def append(variables: Any, frame: FrameType) -> Any:
             value = base(variables, frame)
-            return (edits.tail, value, None) if type(value) is list else otherwise(variables, frame)
+            if type(value) is list:
+                return (sequence_edits.tail, value, None)
+            return otherwise(variables, frame)
 
         def add(variables: Any, frame: FrameType) -> Any:
             value = base(variables, frame)
             if type(value) is set:
-                return (edits.set_member, value, member(variables, frame))
+                return (keyed_edits.set_member, value, member(variables, frame))
             return otherwise(variables, frame)
 
         return append if name == "append" else add
 
-    def _callee(self, node: ast.Call, name: str) -> Probe:
-        callee = self._peek(node.func)
-        first = self._peek(node.args[0]) if node.args else unknown
-        takes_nothing = not node.args and not node.keywords
+    def _call_through_super(self, node: ast.Call, receiver: ast.Call, name: str) -> Probe:
+        """Which base has the method is not known. If it is a built-in one, this is what it does."""
+        heap = self._heap
+        itself = self.peek(
+            ast.Name(self._first_parameter) if len(receiver.args) < 2 else receiver.args[1]
+        )
+        arguments = [*map(self.peek, node.args[:1]), unknown]
+
+        def probe(variables: Any, frame: FrameType) -> Any:
+            value = itself(variables, frame)
+            if type(value) is Absent:
+                return value
+            shape, first = heap.shape_of(type(value)), arguments[0](variables, frame)
+            if name in _SETS_AN_ATTRIBUTE:
+                return _attribute_store(heap, value, first)
+            if shape.base is not None and name in callees.CHANGING_NAMES:
+                return _method(heap, value, name, first, not node.args)
+            is_built_on_c = shape.is_finalizable or shape.layout == "mixed"
+            return (edits.anything, value, None) if is_built_on_c and name == "__init__" else None
+
+        return probe
+
+    def _callee(self, node: ast.Call, name: str, callee: Peek) -> Probe:
+        heap, defined = self._heap, self._defined
+        first, second = [*map(self.peek, node.args[:2]), unknown, unknown][:2]
+        count = len(node.args) + len(node.keywords)
         is_method = isinstance(node.func, ast.Attribute)
-        trusted = is_method and (name == "partition" or self._is_harmless_name(node, name))
-        when_unknown = None if trusted or isinstance(node.func, ast.Lambda) else UNKNOWN
+        may_change = name in callees.CHANGING_NAMES and name != "partition"
+        only_reads = isinstance(node.func, ast.Lambda) or (
+            is_method and name in callees.READING_NAMES
+        )
 
         def probe(variables: Any, frame: FrameType) -> Any:
             function = callee(variables, frame)
             if type(function) is FunctionType:
                 return None
             if type(function) is Absent:
-                return when_unknown and function
+                is_trusted = only_reads or (is_method and name in defined and not may_change)
+                return None if is_trusted else function
             effect = effect_of_calling(function)
             if effect == NOTHING:
                 return None
+            if effect == ANYTHING:
+                return UNKNOWN
+            called = function.__name__
             if effect == RECEIVER:
-                return self._method(function, takes_nothing, first, variables, frame)
-            value = UNKNOWN if effect == ANYTHING else first(variables, frame)
-            if type(value) is list and function.__name__ in callees.HEAP_FUNCTIONS:
-                return (edits.binary_heap, value, None)
-            return self._attribute_store(lambda variables, frame: value)(variables, frame)
+                value, detail, is_bare = function.__self__, first, count == 0
+            else:
+                value, detail, is_bare = first(variables, frame), second, count == 1
+            if called in _SETS_AN_ATTRIBUTE:
+                return _attribute_store(heap, value, detail(variables, frame))
+            if type(value) is list and called in callees.HEAP_FUNCTIONS:
+                return (sequence_edits.binary_heap, value, None)
+            if type(value) is Absent:
+                return value
+            return _method(heap, value, called, detail(variables, frame), is_bare)
 
         return probe
-
-    def _method(
-        self, method: Any, bare: bool, first: Peek, variables: Any, frame: FrameType
-    ) -> Any:
-        value, name = method.__self__, method.__name__
-        cls = type(value)
-        if cls is list and (name == "append" or (name == "pop" and bare)):
-            return (edits.tail, value, None)
-        if cls is list and name in ("pop", "insert"):
-            index = first(variables, frame)
-            if type(index) is int and index == 0:
-                return (edits.head, value, None)
-        edit = edits.for_method(self._heap.shape_of(cls).base, name)
-        if edit is edits.tail and cls is not deque and cls is not list:
-            edit = edits.anything
-        return (edit, value, first(variables, frame) if edit is edits.set_member else UNKNOWN)
 
     def _function_arguments(
         self, node: ast.Call, lazy: bool, parent: ast.AST | None
@@ -257,35 +262,82 @@ class ProbeMaker:
             functions += node.args[1:2]
         elif (lazy or name == "reduce") and (name != "iter" or len(node.args) > 1):
             functions += node.args[:1]
-        verdict = ESCAPE if lazy and not is_consumed_by(parent) else UNKNOWN
+        verdict = HANDS_OUT if lazy and not is_consumed_by(parent) else UNKNOWN
         return [
-            self._function_argument(self._peek(function), last_name(function), verdict)
+            _function_argument(self.peek(function), last_name(function), verdict)
             for function in functions
             if not isinstance(function, ast.Lambda)
             and not (isinstance(function, ast.Call) and last_name(function.func) in _GETTERS)
         ]
 
-    def _function_argument(self, peek: Peek, name: str, verdict: Absent) -> Probe:
-        trusted = name in callees.READING_NAMES
 
-        def probe(variables: Any, frame: FrameType) -> Any:
-            function = peek(variables, frame)
-            if function is MISSING or function is None or (function is UNKNOWN and trusted):
-                return None
-            harmless = function is not UNKNOWN and effect_of_calling(function) == NOTHING
-            return None if harmless else verdict
+def _function_argument(peek: Peek, name: str, verdict: Absent) -> Probe:
+    trusted = name in callees.READING_NAMES
 
-        return probe
+    def probe(variables: Any, frame: FrameType) -> Any:
+        function = peek(variables, frame)
+        if function is MISSING or function is None or (function is UNKNOWN and trusted):
+            return None
+        if function is not UNKNOWN and find_member(type(function), "__call__") is MISSING:
+            return None
+        harmless = function is not UNKNOWN and effect_of_calling(function) == NOTHING
+        return None if harmless else verdict
 
-
-def _by_proxy(value: object) -> Any:
-    """A store through `super()` or a weak proxy lands on some other object."""
-    return UNKNOWN if type(value) is super or "Proxy" in type.__repr__(type(value)) else None
+    return probe
 
 
-def _holds_only_basics(record: Record) -> bool:
-    if record.shape.base is None or record.stale:
-        return False
-    values = record.cells[1::2] if record.shape.base is dict else record.cells
-    kinds = {id(cls): cls for cls in map(type, values)}.values()
-    return all(cls is int or cls is float or cls is str or cls is bool for cls in kinds)
+def _attribute_store(heap: Heap, value: Any, name: object) -> Any:
+    if type(value) is Absent:
+        return value
+    shape = heap.shapes.get(id(type(value))) or heap.shape_of(type(value))
+    # A module's attributes are someone's globals, and an object in C may pass a store on.
+    if shape.kind == "module" or shape.kind == "other":
+        return UNKNOWN
+    return (edits.field, value, name) if type(name) is str else (edits.anything, value, None)
+
+
+def _method(heap: Heap, value: Any, name: str, argument: object, is_bare: bool) -> Any:
+    """A built-in container's method was called. `argument` is its first."""
+    base = heap.shape_of(type(value)).base
+    edit = edits.for_method(base, name)
+    if name == "pop" and is_bare and (base is list or base is deque):
+        return (sequence_edits.tail, value, None)
+    if name in _AT_THE_FRONT:
+        argument = 0
+    elif name == "popitem":
+        argument = UNKNOWN
+    elif name == "setdefault":
+        return (edit, value, UNKNOWN)
+    return _by_key(edit, value, argument)
+
+
+def _by_key(edit: Any, value: Any, key: Any) -> Any:
+    """The finding for an edit whose detail is an index or a key, which may not be known."""
+    if edit in _BY_INDEX:
+        return (edit, value, key) if type(key) is int else (edits.anything, value, None)
+    if edit is keyed_edits.dict_item:
+        kind = type(key)
+        if kind is int or kind is str or (kind is not Absent and is_plain_key(key)):
+            return (edit, value, key)
+        return (keyed_edits.dict_store, value, None)
+    if edit is sequence_edits.tail or edit is edits.anything:
+        return (edit, value, None)
+    return (edit, value, UNKNOWN if key is MISSING else key)
+
+
+def _is_a_new_value(node: ast.expr) -> bool:
+    if isinstance(node, ast.Call):
+        return last_name(node.func) in _NEW_VALUES
+    return not isinstance(node, (ast.Name, ast.Attribute, ast.Subscript, ast.IfExp, ast.BoolOp))
+
+
+def _is_an_output(keyword: ast.keyword) -> bool:
+    """As in `numpy.add(a, b, out=c)` and `print(text, file=sink)`."""
+    is_standard = last_name(keyword.value) in ("stdout", "stderr")
+    return keyword.arg == "out" or (keyword.arg == "file" and not is_standard)
+
+
+def _holds_only_scalars(record: Record) -> bool:
+    if record.shape.layout == "grid":
+        return True
+    return record.shape.base is not None and record.links is None and not record.stale

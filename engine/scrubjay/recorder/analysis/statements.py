@@ -9,13 +9,12 @@ from _warnings import filters as built_in_filters
 from ..interpreter import COMPREHENSIONS_ARE_INLINED
 from .callees import CHANGING_NAMES, HARMLESS_BUILTINS, LAZY_CALLERS
 
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _BLOCK_FIELDS = ("body", "orelse", "finalbody", "handlers", "cases")
-_LIFETIME_NAMES = frozenset({"weakref", "gc", "getrefcount", "tracemalloc"})
 _NAMESPACE_NAMES = frozenset({"vars", "globals", "locals", "__dict__", "f_locals", "f_globals"})
 _PLAIN_STATEMENTS = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.If, ast.While, ast.For)
 _READ_AT_ONCE = (ast.Subscript, ast.Attribute, ast.Compare, ast.For, ast.comprehension)
+_BOUND_CHANGERS = CHANGING_NAMES - {"__init__", "__getitem__", "__missing__"}
 
 
 class Statement:
@@ -24,115 +23,122 @@ class Statement:
     A lambda or a generator expression runs in a frame of its own, so it counts apart.
     """
 
-    __slots__ = ("binds_last", "escapes", "nodes", "parents", "stored")
+    __slots__ = ("binds_last", "hands_out", "names", "nodes", "parents", "places", "stored")
 
     def __init__(self) -> None:
         self.nodes: list[ast.AST] = []
         """Calls, subscripts, stores to attributes, augmented assignments, star imports."""
         self.parents: dict[ast.AST, ast.AST] = {}
         self.stored: list[str] = []
+        self.names: list[str] = []
+        """Those that it reads."""
+        self.places: list[ast.expr] = []
+        """The attributes and items that it reads."""
         self.binds_last = True
-        self.escapes = False
-        """It hands out a namespace as a dictionary, or sets a signal handler or an operator: after
+        self.hands_out = False
+        """It takes a namespace as a dictionary, or a method such as `xs.append` as a value: after
         it, things can change with no line to show for it."""
 
 
 class Source:
+    """A statement is taken apart only when one of its lines first runs."""
+
     def __init__(self, data: bytes) -> None:
-        self.outer: dict[int, list[Statement]] = {}
-        self.inner: dict[int, list[Statement]] = {}
-        self.watches_lifetimes = False
-        self._bound: set[str] = set()
-        self._attributes: set[str] = set()
-        self._defined: set[str] = set()
-        self._imports_everything = False
-        self._read(_parse(data))
-        self.defined = self._defined - self._bound
-        """Names that only `def` and `class` bind, so that calling one is calling Python code."""
-        shadowed = self._bound | self._defined
-        self.builtins = HARMLESS_BUILTINS - shadowed
-        self.trusts_names = not self._imports_everything
-
-    def assigns_attribute(self, name: str) -> bool:
-        return name in self._attributes
-
-    def _read(self, tree: ast.AST) -> None:
-        todo: list[tuple[ast.AST, str]] = [(node, "") for node in ast.iter_child_nodes(tree)]
+        self._roots: dict[int, list[tuple[ast.AST, str]]] = {}
+        self._statements: dict[ast.AST, tuple[Statement, Statement]] = {}
+        self.defined: set[str] = set()
+        """The names of its functions and classes."""
+        todo: list[tuple[ast.AST, str]] = [(node, "") for node in _parse(data).body]
         for node, owner in todo:
-            header: list[ast.AST] = []
+            if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
+                self.defined.add(node.name)
             inside = node.name.lstrip("_") if isinstance(node, ast.ClassDef) else owner
-            for field, value in ast.iter_fields(node):
-                parts = value if isinstance(value, list) else [value]
-                if field in _BLOCK_FIELDS:
-                    todo += [(part, inside) for part in parts]
-                else:
-                    header += [part for part in parts if isinstance(part, ast.AST)]
-            self._read_header(node, header, owner)
+            for field in _BLOCK_FIELDS:
+                todo += [(part, inside) for part in getattr(node, field, ())]
+            for line in _lines_of(node):
+                self._roots.setdefault(line, []).append((node, owner))
 
-    def _read_header(self, root: ast.AST, header: list[ast.AST], owner: str) -> None:
-        outer, inner = Statement(), Statement()
-        lines: set[int] = {getattr(root, "lineno", 0)}
-        if not any(hasattr(root, field) for field in _BLOCK_FIELDS):
-            lines.add(getattr(root, "end_lineno", 0))
-        self._note(root, root, outer, owner)
-        outer.binds_last = isinstance(root, _PLAIN_STATEMENTS)
-        todo = [(part, root, False) for part in header]
-        for node, parent, nested in todo:
-            lines.update((getattr(node, "lineno", 0), getattr(node, "end_lineno", 0)))
-            self._note(node, parent, inner if nested else outer, owner)
-            has_frame = isinstance(node, (ast.Lambda, ast.GeneratorExp)) or (
-                isinstance(node, _COMPREHENSIONS) and not COMPREHENSIONS_ARE_INLINED
-            )
-            if has_frame and not nested:
-                todo += [(part, node, False) for part in _evaluated_outside(node)]
-            elif isinstance(node, _COMPREHENSIONS) and not nested:
-                # In a class body, even an inlined comprehension keeps its frame.
-                todo += [(part, node, True) for part in ast.iter_child_nodes(node)]
-            todo += [(part, node, nested or has_frame) for part in ast.iter_child_nodes(node)]
-        lines.discard(0)
-        for line in range(min(lines, default=0), max(lines, default=0) + 1):
-            self.outer.setdefault(line, []).append(outer)
-            self.inner.setdefault(line, []).append(inner)
+    def statements(self, line: int, nested: bool) -> list[Statement]:
+        found = []
+        for root, owner in self._roots.get(line, ()):
+            if root not in self._statements:
+                self._statements[root] = _take_apart(root, owner)
+            found.append(self._statements[root][nested])
+        return found
 
-    def _note(self, node: ast.AST, parent: ast.AST, statement: Statement, owner: str) -> None:
-        statement.parents[node] = parent
-        if isinstance(node, ast.Name):
-            node.id = _mangled(node.id, owner)
-            if not isinstance(node.ctx, ast.Load):
-                statement.stored.append(node.id)
-                statement.binds_last &= _is_plain_target(node, statement.parents)
-                self._bound.add(node.id)
-        elif isinstance(node, ast.Attribute):
-            node.attr = _mangled(node.attr, owner)
-            if not isinstance(node.ctx, ast.Load):
-                statement.nodes.append(node)
-                self._bound.add(node.attr)
-                self._attributes.add(node.attr)
-        elif isinstance(node, (ast.Call, ast.Subscript, ast.AugAssign)):
-            statement.nodes.append(node)
-        elif isinstance(node, _DEFINITIONS):
-            (self._bound if node.decorator_list else self._defined).add(node.name)
-        elif isinstance(node, ast.arg):
-            self._bound.add(node.arg)
-        elif isinstance(node, ast.alias):
-            self._note_import(node, parent, statement)
-        elif isinstance(getattr(node, "name", None), str):  # `except … as`, or a pattern.
-            self._bound.add(node.name)  # type: ignore[attr-defined]
-        name = last_name(node.func if isinstance(node, ast.Call) else node)
-        self.watches_lifetimes |= name in _LIFETIME_NAMES
-        if (isinstance(node, ast.Call) and name == "signal") or _makes_an_operator(node):
-            statement.escapes = True
-        elif name in _NAMESPACE_NAMES and not isinstance(node, ast.Name):
-            statement.escapes |= not _is_used_at_once(parent)
 
-    def _note_import(self, node: ast.alias, parent: ast.AST, statement: Statement) -> None:
-        self._bound.add((node.asname or node.name).partition(".")[0])
-        self.watches_lifetimes |= not _LIFETIME_NAMES.isdisjoint(
-            (node.name, getattr(parent, "module", ""))
+def _header(root: ast.AST) -> list[ast.AST]:
+    header: list[ast.AST] = []
+    for field, value in ast.iter_fields(root):
+        if field not in _BLOCK_FIELDS:
+            parts = value if isinstance(value, list) else [value]
+            header += [part for part in parts if isinstance(part, ast.AST)]
+    return header
+
+
+def _lines_of(root: ast.AST) -> range:
+    if not hasattr(root, "body") and not hasattr(root, "cases"):
+        return range(root.lineno, root.end_lineno + 1)  # type: ignore[attr-defined]
+    lines, todo = {getattr(root, "lineno", 0)}, _header(root)
+    for node in todo:
+        if hasattr(node, "end_lineno"):
+            lines.update((node.lineno, node.end_lineno))  # type: ignore[attr-defined]
+        else:
+            todo += ast.iter_child_nodes(node)
+    lines.discard(0)
+    return range(min(lines, default=0), max(lines, default=0) + 1)
+
+
+def _take_apart(root: ast.AST, owner: str) -> tuple[Statement, Statement]:
+    """What runs in the statement's own frame, and what runs in frames nested in it."""
+    outer, inner = Statement(), Statement()
+    _note(root, root, outer, owner)
+    outer.binds_last = isinstance(root, _PLAIN_STATEMENTS)
+    todo = [(part, root, False) for part in _header(root)]
+    for node, parent, nested in todo:
+        _note(node, parent, inner if nested else outer, owner)
+        if isinstance(node, (ast.Name, ast.Constant)):
+            continue
+        has_frame = isinstance(node, (ast.Lambda, ast.GeneratorExp)) or (
+            isinstance(node, _COMPREHENSIONS) and not COMPREHENSIONS_ARE_INLINED
         )
-        if node.name == "*":
+        if has_frame and not nested:
+            todo += [(part, node, False) for part in _evaluated_outside(node)]
+        elif isinstance(node, _COMPREHENSIONS) and not nested:
+            # In a class body, even an inlined comprehension keeps its frame.
+            todo += [(part, node, True) for part in ast.iter_child_nodes(node)]
+        todo += [(part, node, nested or has_frame) for part in ast.iter_child_nodes(node)]
+    return outer, inner
+
+
+def _note(node: ast.AST, parent: ast.AST, statement: Statement, owner: str) -> None:
+    statement.parents[node] = parent
+    is_called = isinstance(parent, ast.Call) and parent.func is node
+    if isinstance(node, ast.Name):
+        node.id = _mangled(node.id, owner)
+        if isinstance(node.ctx, ast.Load) or isinstance(parent, ast.AugAssign):
+            statement.names.append(node.id)
+        if not isinstance(node.ctx, ast.Load):
+            statement.stored.append(node.id)
+            statement.binds_last &= isinstance(parent, (ast.Assign, ast.AugAssign, ast.For))
+    elif isinstance(node, ast.Attribute):
+        node.attr = _mangled(node.attr, owner)
+        if not isinstance(node.ctx, ast.Load):
             statement.nodes.append(node)
-            self._imports_everything = True
+        elif not is_called:
+            statement.places.append(node)
+            is_bound = last_name(node.value) not in HARMLESS_BUILTINS
+            statement.hands_out |= node.attr in _BOUND_CHANGERS and is_bound
+            statement.hands_out |= node.attr in _NAMESPACE_NAMES and not _is_used_at_once(parent)
+    elif isinstance(node, ast.Call):
+        statement.nodes.append(node)
+        name = last_name(node.func)
+        statement.hands_out |= name in _NAMESPACE_NAMES and not _is_used_at_once(parent)
+    elif isinstance(node, ast.Subscript):
+        statement.nodes.append(node)
+        statement.places += [node] * isinstance(node.ctx, ast.Load)
+    elif isinstance(node, ast.AugAssign) or (isinstance(node, ast.alias) and node.name == "*"):
+        statement.nodes.append(node)
 
 
 def last_name(node: ast.AST) -> str:
@@ -151,20 +157,6 @@ def is_consumed_by(parent: ast.AST | None) -> bool:
     return not keeps and (name in HARMLESS_BUILTINS or name in ("join", "deque", "dumps", "pprint"))
 
 
-def _makes_an_operator(node: ast.AST) -> bool:
-    """As `__lshift__ = log.append` does. `dict.__setitem__` and its like change only `self`."""
-    if not isinstance(node, ast.Assign) or not isinstance(node.value, ast.Attribute):
-        return False
-    is_bound = (
-        node.value.attr in CHANGING_NAMES and last_name(node.value.value) not in HARMLESS_BUILTINS
-    )
-    return is_bound and any(last_name(target).endswith("__") for target in node.targets)
-
-
-def _is_plain_target(name: ast.AST, parents: dict[ast.AST, ast.AST]) -> bool:
-    return isinstance(parents[name], (ast.Assign, ast.AugAssign, ast.For))
-
-
 def _is_used_at_once(parent: ast.AST) -> bool:
     if isinstance(parent, ast.keyword):
         return parent.arg is None
@@ -180,16 +172,17 @@ def _evaluated_outside(node: ast.AST) -> list[ast.AST]:
 
 
 def _mangled(name: str, owner: str) -> str:
+    """Interned, as the interpreter's own names are: fields are found by identity."""
     is_private = owner and name.startswith("__") and not name.endswith("__")
-    return f"_{owner}{name}" if is_private else name
+    return sys.intern(f"_{owner}{name}") if is_private else name
 
 
-def _parse(data: bytes) -> ast.AST:
+def _parse(data: bytes) -> ast.Module:
     # Python has already shown this file's warnings, and must not show them twice.
     filters = getattr(sys.modules.get("warnings"), "filters", built_in_filters)
     filters.insert(0, ("ignore", None, Warning, None, 0))
     try:
-        tree: ast.AST = compile(data, "<recorded>", "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
+        tree: ast.Module = compile(data, "<recorded>", "exec", ast.PyCF_ONLY_AST, dont_inherit=True)  # type: ignore[assignment]
     finally:
         del filters[0]
     return tree

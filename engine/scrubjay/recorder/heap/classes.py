@@ -57,6 +57,10 @@ def is_written_in_python(cls: type) -> bool:
     return _flags_of(cls) & (_HEAP_TYPE | _IMMUTABLE_TYPE) == _HEAP_TYPE
 
 
+def takes_weakrefs(cls: type) -> bool:
+    return bool(vars(type)["__weakrefoffset__"].__get__(cls))
+
+
 def inherits(cls: type, base: type) -> bool:
     return type.__subclasscheck__(base, cls)
 

@@ -1,171 +1,102 @@
-"""Record a known kind of change to one object, without reading the rest of it.
-
-Each function takes the heap, the object's record, the object, and a detail. Each compares with the
-record instead of assuming that the change happened, so it may be applied early, twice or in vain,
-and falls back on a full look when the object is not as that kind of change would leave it.
-"""
+"""Edits (see `sequence_edits`) for any object, and the choice of an edit for a built-in method."""
 
 from __future__ import annotations
 
 from _collections import deque  # type: ignore[import-not-found]
-from itertools import chain, islice
 
-from .classes import MISSING, UNKNOWN
-from .mirror import ORDERED_SET
-from .scalars import is_basic, is_plain_key
+from . import keyed_edits, sequence_edits
+from .arrays import element_cell
+from .classes import MISSING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from .mirror import Heap, Record
+    from .mirror import Heap
+    from .records import Record
 
     Edit = Callable[[Heap, Record, Any, Any], None]
+
+_FOR_SEQUENCES: dict[str, Edit] = {
+    "append": sequence_edits.tail,
+    "extend": sequence_edits.tail,
+    "insert": sequence_edits.insertion_or_removal,
+    "pop": sequence_edits.insertion_or_removal,
+    "__setitem__": sequence_edits.item,
+    "__delitem__": sequence_edits.insertion_or_removal,
+}
+_BY_METHOD: dict[type, dict[str, Edit]] = {
+    list: _FOR_SEQUENCES,
+    deque: {
+        **_FOR_SEQUENCES,
+        "appendleft": sequence_edits.insertion_or_removal,
+        "popleft": sequence_edits.insertion_or_removal,
+        "rotate": sequence_edits.ends,
+    },
+    dict: {
+        "__delitem__": keyed_edits.removal,
+        "__setitem__": keyed_edits.dict_item,
+        "move_to_end": keyed_edits.move_to_end,
+        "pop": keyed_edits.removal,
+        "popitem": keyed_edits.removal,
+        "setdefault": keyed_edits.dict_item,
+    },
+    set: {
+        "add": keyed_edits.set_member,
+        "discard": keyed_edits.removal,
+        "remove": keyed_edits.removal,
+    },
+}
 
 
 def anything(heap: Heap, record: Record, value: Any, detail: object) -> None:
     heap.look(record, value)
 
 
-def list_item(heap: Heap, record: Record, items: Any, index: int) -> None:
-    length = len(items)
-    if length != record.length:
-        heap.look(record, items)
-        return
-    if index < 0:
-        index += length
-    if 0 <= index < len(record.cells):
-        heap.put(record, index, items[index])
-
-
-def tail(heap: Heap, record: Record, items: Any, writes: int) -> None:
-    """Items came and went at the end only, in at most `writes` operations."""
-    length, before, kept = len(items), record.length, len(record.cells)
-    start = length if length < before else before
-    if writes > 1 or (type(items) is not list and items.maxlen is not None):
-        if type(items) is not list:
-            heap.look(record, items)
+def field(heap: Heap, record: Record, value: Any, name: str) -> None:
+    """An attribute was set or deleted."""
+    shape, cells = record.shape, record.cells
+    if shape.field_positions is not None and type(value) is shape.cls:
+        position = shape.field_positions.get(name, 0)
+        get = shape.slots.get(name)
+        if get is not None:
+            try:
+                new = get(value)
+            except AttributeError:
+                new = MISSING
+            heap.put(record, position, new)
             return
-        for index in range(max(start - writes, 0), min(start, kept)):
-            heap.put(record, index, items[index])
-    if length == before:
-        return
-    if start >= record.most:
-        heap.resize(record, length)
-    elif type(items) is list:
-        heap.splice(record, start, kept, items[start : record.most], length)
+        if shape.dictionary is not None:
+            fields = shape.dictionary(value)
+            new = dict.get(fields, name, MISSING)
+            end = len(cells) if shape.layout == "fields" else 1 + cells[0]
+            added = shape.fixed_cells + 2 * dict.__len__(fields) - end
+            if new is not MISSING:
+                if not added and 0 < position < end and cells[position - 1] is name:
+                    heap.put(record, position, new)
+                    return
+                is_last = added == 2 and next(reversed(dict.keys(fields))) is name
+                if is_last and shape.layout == "fields":
+                    shape.field_positions[name] = end + 1
+                    heap.splice(record, end, end, [name, new], 0)
+                    return
+                for position in range(shape.fixed_cells + 1, 0 if added else end, 2):
+                    if cells[position - 1] is name:
+                        shape.field_positions[name] = position
+                        heap.put(record, position, new)
+                        return
+    heap.look(record, value)
+
+
+def array_element(heap: Heap, record: Record, array: Any, key: object) -> None:
+    found = element_cell(array, key, record.most) if array.size == record.length else None
+    if found is None or found[0] >= len(record.cells):
+        heap.look(record, array)
     else:
-        newest = list(islice(reversed(items), length - start))
-        heap.splice(record, start, kept, newest[::-1][: record.most - start], length)
-
-
-def head(heap: Heap, record: Record, queue: Any, detail: object) -> None:
-    """One item came or went at the front."""
-    length, before = len(queue), record.length
-    is_bounded = type(queue) is not list and queue.maxlen is not None
-    if is_bounded or abs(length - before) > 1 or not record.cells:
-        heap.look(record, queue)
-    elif length != before:
-        heap.splice(record, 0, int(length < before), [queue[0]] if length > before else [], length)
-        kept = len(record.cells)
-        if kept > record.most:
-            heap.splice(record, record.most, kept, [], length)
-        elif kept < min(length, record.most):
-            heap.splice(record, kept, kept, [queue[kept]], length)
-
-
-def binary_heap(heap: Heap, record: Record, items: Any, detail: object) -> None:
-    """`heapq` pushed or popped one item, which moves items along one path from the root."""
-    length, cells = len(items), record.cells
-    if record.loose or abs(length - record.length) != 1 or len(cells) != record.length:
-        heap.look(record, items)
-        return
-    pushed = length > record.length
-    tail(heap, record, items, 1)
-    if pushed:
-        index = length - 1
-        while index:
-            index = (index - 1) >> 1
-            heap.put(record, index, items[index])
-        return
-    # An item may have been replaced by itself, so follow both children of what could have moved.
-    todo = [0] if length else []
-    for index in todo:
-        children = [child for child in (2 * index + 1, 2 * index + 2) if child < length]
-        moved = items[index] is not cells[index]
-        todo += [child for child in children if moved or items[index] is cells[child]]
-        heap.put(record, index, items[index])
-
-
-def positions_of(record: Record) -> dict[Any, int] | None:
-    """Where each key's value is among a dictionary's cells, if its keys are safe to hash."""
-    if record.positions is None and not record.stale:
-        keys = record.cells[::2]
-        if all(map(is_basic if record.loose else is_plain_key, keys)):
-            record.positions = dict(zip(keys, range(1, len(record.cells), 2)))
-    return record.positions
-
-
-def dict_item(heap: Heap, record: Record, mapping: Any, key: Any) -> None:
-    """`key` was set, or added at the end. With UNKNOWN, keys were only added."""
-    length = dict.__len__(mapping)
-    added = length - record.length
-    if added < 0 or (record.positions is None and key is not UNKNOWN and not _index(heap, record)):
-        heap.look(record, mapping)
-        return
-    if added and len(record.cells) >= 2 * record.most:
-        heap.resize(record, length)
-    elif added:
-        _add_entries(heap, record, mapping, added)
-    if key is UNKNOWN:
-        return
-    if record.positions is None:
-        heap.look(record, mapping)
-    elif key in record.positions:
-        value = dict.get(mapping, key, MISSING)
-        if value is MISSING:
-            heap.look(record, mapping)
-        else:
-            heap.put(record, record.positions[key], value)
-
-
-def _index(heap: Heap, record: Record) -> bool:
-    heap.credit -= 2 * len(record.cells)
-    return positions_of(record) is not None
-
-
-def _add_entries(heap: Heap, record: Record, mapping: Any, added: int) -> None:
-    newest = list(islice(reversed(dict.items(mapping)), added))[::-1]
-    if not all(is_basic(key) or (not record.loose and is_plain_key(key)) for key, _ in newest):
-        record.positions = None
-    end = len(record.cells)
-    del newest[record.most - end // 2 :]
-    if record.positions is not None:
-        for offset, (key, _) in enumerate(newest):
-            record.positions[key] = end + 2 * offset + 1
-    heap.splice(record, end, end, list(chain.from_iterable(newest)), record.length + added)
-
-
-def set_member(heap: Heap, record: Record, members: Any, member: Any) -> None:
-    """`member` was added."""
-    length, kept = len(members), len(record.cells)
-    if length == record.length:
-        return
-    if length > record.length and kept >= record.most > ORDERED_SET:
-        heap.resize(record, length)
-    elif length == record.length + 1 > ORDERED_SET and member is not UNKNOWN and kept < record.most:
-        heap.splice(record, kept, kept, [member], length)
-    else:
-        heap.look(record, members)
+        heap.put(record, *found)
 
 
 def for_method(base: Any, name: str) -> Edit:
     """How to record a call of a built-in container's method that may change it."""
-    if (base is list or base is deque) and name in ("append", "extend"):
-        return tail
-    if base is deque:
-        return {"pop": tail, "popleft": head, "appendleft": head}.get(name, anything)
-    if base is dict and name == "setdefault":
-        return dict_item
-    return set_member if base is set and name == "add" else anything
+    return _BY_METHOD.get(base, {}).get(name, anything)

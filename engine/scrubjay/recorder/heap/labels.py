@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .classes import dotted_name, module_of, mro_of
+from .classes import dotted_name, module_of, mro_of, name_of
 from .scalars import short_text
 
 TYPE_CHECKING = False
@@ -22,6 +22,12 @@ def fixed_label(value: Any) -> str:
     if name == "_io.TextIOWrapper" and _is_plain_file(value):
         return f"<file {short_text(value.name)}>"
     return f"<{name} object>"
+
+
+def unread_cell(value: object) -> tuple[str, ...]:
+    """For an object that lies too deep inside a library's to be followed."""
+    name = name_of(type(value))
+    return ("opaque", name, f"<{name} object>", "")
 
 
 def _is_plain_file(stream: Any) -> bool:

@@ -1,20 +1,23 @@
 """The recorder's copy of the program's objects, and the operations that keep a recording in step.
 
-Holding an object is the only cheap way to be sure that its `id` is not reused, but it also delays
-its death. So an object is held only while nobody could tell: while nothing in it has a finalizer.
-Otherwise it is *loose*: known by a weak reference, or failing that by its address alone, and then
-read again whenever it is met.
+Every change to the copy is also written to the journal, so the two always agree. What decides
+*when* to look is elsewhere: `analysis` for the program's own lines, `rescans` for all other code.
 """
 
 from __future__ import annotations
 
-from _collections import defaultdict  # type: ignore[import-not-found]
+from _collections import defaultdict, deque  # type: ignore[import-not-found]
 from _weakref import getweakrefcount, ref
 from operator import is_
 
 from ..analysis.callees import verdicts
 from ..transport.journal import OFFSET_MASK
-from .classes import MISSING, UNREADABLE, find_member, inherits, module_of, name_of
+from ..transport.protocol import LONGER, UNSEEN
+from .classes import UNREADABLE, inherits, module_of, name_of
+from .differences import differences, in_the_same_order
+from .labels import unread_cell
+from .lifetimes import Lifetimes
+from .records import Record
 from .scalars import INT_BOUND, LONGEST_TEXT, NEGATIVE_BOUND, encode
 from .shapes import Shape, make_shape
 from .traits import traits_of
@@ -27,89 +30,65 @@ if TYPE_CHECKING:
     from ..selection import Selection
     from ..transport.journal import Journal
 
-# Effort is counted in compared items, about 30 ns each.
-SMALL_HEAP = 20_000
-"""A heap of this weight is always kept exact, whatever that costs."""
-FULL_CREDIT = 20_000_000
-CREDIT_PER_STEP = 40
-ALWAYS_AFFORDABLE = 800
-COST_OF_WRITING = 6
-MOST_CELLS_IN_A_STEP = 1_000_000
+# Effort is counted in compared items, about 25 ns each. Steps earn credit and looks spend it, which
+# keeps the time of a recording in proportion to its steps, whatever the size of its objects.
+FULL_CREDIT = 6_000_000
+CREDIT_PER_STEP = 120
+ALWAYS_AFFORDABLE = 400
+COST_OF_WRITING = 8
+MOST_CELLS_IN_A_STEP, FEW_CELLS_IN_A_STEP = 1_000_000, 30_000
 ITEMS_WITHOUT_CREDIT = 400
 ORDERED_SET = 340
 """A set up to this size is kept in its true order. A larger one's text is cut in any case."""
 
+# A library's object leads to the whole library, so it is followed only so far.
+DEEPEST_LIBRARY_OBJECT = 1
+DEEPEST_CONTAINER = 3
+ITEMS_INSIDE_A_LIBRARY = 100
 
-class Record:
-    """One object, as the recording last had it."""
-
-    __slots__ = (
-        "cells",
-        "held",
-        "holders",
-        "length",
-        "loose",
-        "marks",
-        "most",
-        "note",
-        "number",
-        "positions",
-        "ref",
-        "seen",
-        "shape",
-        "stale",
-        "weak",
-    )
-
-    def __init__(self, number: int, shape: Shape) -> None:
-        self.number = number
-        self.ref = (number,)
-        self.shape = shape
-        self.held: Any = None
-        self.weak: Callable[[], Any] | None = None
-        self.loose = False
-        """If so, `cells` has records where the object has objects, and keeps nothing alive."""
-        self.cells: list[Any] = []
-        self.length = -1
-        """-1 until it is first read."""
-        self.most = 0
-        self.note = ""
-        self.marks: object = None
-        self.holders: list[Record] | None = None
-        self.positions: dict[Any, int] | None = None
-        self.stale = False
-        self.seen = -1
-
-    def target(self) -> Any:
-        """The object, or None if it is dead or known only by its address."""
-        return self.held if self.weak is None else self.weak()
+_COST_OF_A_RECORD = 60
+_RECENT_CLOSURES = 16
 
 
 class Heap:
     def __init__(self, journal: Journal, selection: Selection, most_items: int) -> None:
         self.journal = journal
-        self.records: dict[int, Record] = {}
-        """By address."""
-        self.fresh: set[Record] = set()
-        """Those that can change and are not marked stale."""
-        self.closures: dict[str, set[Record]] = {}
-        self.doubts: list[object] = []
-        """Not empty once unrecorded code may have changed something."""
-        self.queue: list[tuple[Record, Any]] = []
+        self.lifetimes = Lifetimes(self)
+        self.young = self.lifetimes.young
+        self.has_work = True
+        """Something must be done before the next step is added."""
+        self.needs_rescan = False
+        """Unrecorded code has run since the last step."""
+        self.epoch = 0
+        """How many steps have followed unrecorded code."""
+        self.epoch_steps: list[int] = []
+        """Those steps, since everything was last checked."""
+        self.unread: list[Record] = []
+        self.met: list[Record] = []
+        """Records that variables have just been bound to, and that may be out of date."""
+        self.given: list[Any] = []
+        """What the line that has just ended gave to unrecorded code."""
+        self.closures: dict[str, deque[Callable[[], Record | None]]] = {}
+        """The latest functions that share a variable of this name."""
         self.weight = 0
-        self.loosenings = 0
+        """Roughly the effort of checking everything."""
         self.litter = 0
-        """Roughly the words of memory that holding on to things may have wasted."""
+        """Roughly the words of memory that this generation of records holds on to."""
         self.credit = FULL_CREDIT
-        self.has_defaultdicts = self.any_stale = False
+        self.defaultdicts = 0
+        self.has_views = False
+        """Some array shares its memory with another object."""
         self.has_loops = False
         """Some container has held itself."""
         self.module_record: Callable[[Any], Record | None] = lambda module: None
+        self.shapes: dict[int, Shape] = {}
+        self.numbers = 0
         self._selection = selection
         self._most_items = most_items
-        self._shapes: dict[int, Shape] = {}
-        self.numbers = 0
-        self._lifetimes_watched = False
+        self._for_ever: dict[int, Record] = {}
+
+    def request_rescan(self, _: object = None) -> None:
+        self.needs_rescan = self.has_work = True
 
     def next_number(self) -> int:
         self.numbers += 1
@@ -119,132 +98,132 @@ class Heap:
         self.journal.changes.append((number, self.journal.steps & OFFSET_MASK, *change))
 
     def shape_of(self, cls: type) -> Shape:
-        shape = self._shapes.get(id(cls))
+        shape = self.shapes.get(id(cls))
         if shape is None:
-            shape = self._shapes[id(cls)] = make_shape(cls, self._selection)
-            self.has_defaultdicts |= inherits(cls, defaultdict)
+            shape = self.shapes[id(cls)] = make_shape(cls, self._selection)
         return shape
 
-    def see(self, value: Any) -> Any:
-        """The record of an object; a scalar is its own. Call `finish` before the next step."""
-        record = self.records.get(id(value))
-        if record is not None:
-            if record.held is value or (record.weak is not None and record.weak() is value):
-                return record
-            if record.weak is None and record.shape.cls is type(value):
-                if record.seen != self.journal.steps:
-                    record.seen = self.journal.steps
-                    self.queue.append((record, value))
-                return record
-            self.drop(id(value))
-        elif type(value) is Record:
-            return value
-        shape = self._shapes.get(id(type(value))) or self.shape_of(type(value))
+    def see(self, value: Any, depth: int = 0) -> Record | None:
+        """An object's record. None for a scalar, and for what lies too deep inside a library's
+        object. A new record is read by `finish`, which must be called before the next step."""
+        shape = self.shapes.get(id(type(value))) or self.shape_of(type(value))
         if shape.read is None:
-            return (shape.kind == "module" and self.module_record(value)) or value
+            return self.module_record(value) if shape.kind == "module" else None
+        if shape.is_own:
+            depth = 0
+        record = self.lifetimes.find(value)
+        if record is not None:
+            if record.depth > depth:
+                record.depth, self.has_work = depth, True
+                self.unread.append(record)
+            return record
         if shape.is_recorded is not None and not shape.is_recorded(value):
-            return value
-        return self._add(value, shape)
+            return None
+        if depth > (DEEPEST_LIBRARY_OBJECT if shape.is_library else DEEPEST_CONTAINER):
+            return None
+        self.numbers += 1
+        record = Record(self.numbers, shape, value, depth)
+        record.is_shared = self.needs_rescan or shape.is_library
+        self.lifetimes.add(record, self.request_rescan)
+        if shape.lives_for_ever:
+            self._for_ever[record.address] = record
+        self.unread.append(record)
+        self.has_work = True
+        return record
 
-    def cell(self, value: Any, holder: Record | None = None) -> object:
-        """What the recording stores for a value, or for the result of `see`."""
+    def scalar(self, value: Any, old: object = None) -> object:
+        """The cell for a value that has no record. `old` is the value that it replaces."""
         cls = type(value)
-        if cls is int and NEGATIVE_BOUND < value < INT_BOUND:
-            return value
-        if value is None or cls is float or cls is bool:
-            return value
         if cls is str or cls is bytes:
             if len(value) > LONGEST_TEXT:
                 self.litter += len(value) >> 3
+                was: Any = old
+                is_long = type(was) is cls and len(was) > LONGEST_TEXT
+                if is_long and value.startswith(was[:LONGEST_TEXT]):
+                    return (LONGER, len(value))
                 self.journal.alarm = 0  # The next thing to be done with it may take for ever.
-            return encode(value)
-        seen = self.see(value)
-        if type(seen) is not Record:
-            if cls is int:
-                self.journal.alarm = 0
-            return encode(seen)
-        if seen is holder and seen.shape.kind in ("list", "dict", "deque"):
-            self.has_loops = True
-        if holder is not None and not holder.loose:
-            if seen.held is None:
-                self.queue.append((holder, MISSING))
-            elif seen.holders is None:
-                seen.holders = [holder]
-            elif seen.holders[-1] is not holder:
-                seen.holders.append(holder)
-                self.litter += 1
-        return seen.ref
+        elif cls is int:
+            self.journal.alarm = 0
+        else:
+            shape = self.shape_of(cls)
+            if shape.read is not None and shape.is_recorded is None:
+                return unread_cell(value)
+        return encode(value)
 
     def finish(self) -> None:
         """Read the objects that `see` has met, and those that they lead to."""
-        queue = self.queue
-        if not queue:
-            return
-        allowance = self.weight + MOST_CELLS_IN_A_STEP
-        # One loose object leads to the next, so many cheap looks can add up to the whole heap.
-        overdrawn = min(0, self.credit - ALWAYS_AFFORDABLE)
-        for record, value in queue:  # It grows on the way.
-            if value is MISSING:
-                self._loosen(record)
-            elif record.length < 0:
-                self._first_look(record, value, self.weight < allowance)
-            elif self.credit < overdrawn and self.weight > SMALL_HEAP:
-                self.mark_stale(record)
-            else:
-                self.look(record, value)
-        del queue[:]
+        allowance = self.weight + (MOST_CELLS_IN_A_STEP if self.credit > 0 else FEW_CELLS_IN_A_STEP)
+        for record in self.unread:  # It grows on the way.
+            value = record.target()
+            if record.length >= 0 and value is not None:  # Now it is wanted in more depth.
+                self.check(record)
+            self._read_anew(record, value, self.weight < allowance)
+        self.credit -= _COST_OF_A_RECORD * len(self.unread)
+        del self.unread[:]
 
     def look(self, record: Record, value: Any) -> None:
-        """Bring a record up to date if there is credit for that; otherwise mark it stale."""
-        cost = record.shape.cost + len(record.cells) * (COST_OF_WRITING if record.loose else 1)
-        if cost > ALWAYS_AFFORDABLE and cost > self.credit and self.weight > SMALL_HEAP:
-            self.mark_stale(record)
-        else:
-            self.refresh(record, value)
+        """The program's own line may have changed it. What differs is put down to that line,
+        unless unrecorded code has had it too. With no credit, it is marked stale instead."""
+        cost = record.shape.cost_of(record)
+        since = self._unsure_since(record) if record.is_shared else record.guessed_at or None
+        if cost <= ALWAYS_AFFORDABLE or cost <= self.credit:
+            self.credit -= cost
+            self._refresh(record, value, since)
+        elif not record.stale:
+            self._note_unseen(record, since)
+            record.stale = True
+            self.emit(record.number, True)
+            self.request_rescan()
 
-    def refresh(self, record: Record, value: Any) -> None:
-        shape, record.marks = record.shape, None
-        has_new_class = shape.cls is not type(value)
-        if has_new_class or not record.most or (shape.note and shape.note(value) != record.note):
-            record.shape = self.shape_of(type(value))
-            self._first_look(record, value, True)
-            return
-        try:
-            cells, length = shape.read(value, record.most)  # type: ignore[misc]
-        except UNREADABLE:
-            self.mark_stale(record)
-            return
-        self.credit -= shape.cost + len(cells) * (COST_OF_WRITING if record.loose else 1)
-        if record.loose:
-            cells = list(map(self.see, cells))
-        old = record.cells
-        if shape.layout == "grid":
-            self.credit -= length >> 2
-            cells[: len(old)] = [was if was == now else now for was, now in zip(old, cells)]
-        if len(old) != len(cells) or record.length != length or not all(map(is_, old, cells)):
-            record.positions = None
-            if shape.base is set and length > ORDERED_SET:
-                cells = _in_the_same_order(old, cells)
-            self._write_difference(record, cells, length)
-        if record.stale:
-            record.stale = False
-            self.emit(record.number, False)
-            self._note_fresh(record, value)
+    def check(self, record: Record) -> bool:
+        """No line is known to have changed it. True if it has changed all the same."""
+        value = record.held if record.weak is None else record.weak()
+        if value is None or record.length < 0 or not record.most:
+            record.checked = self.epoch
+            return False
+        shape = record.shape
+        if shape.takes_weakrefs and not record.holds_finalizable and getweakrefcount(value):
+            self.lifetimes.note_finalizable(record)
+        if shape.changes or record.stale:
+            since = self._unsure_since(record)
+            if since is None and not self.needs_rescan:
+                since = record.read_at + 1
+            return self._refresh(record, value, since)
+        record.checked = self.epoch
+        return False
 
     def put(self, record: Record, position: int, value: Any) -> None:
-        if record.loose:
-            value = self.see(value)
-        old = record.cells[position]
+        cells = record.cells
+        old = cells[position]
         if value is old:
             return
-        record.cells[position] = value
-        cls = type(value)
-        if cls is type(old) and (cls is int or cls is str) and value == old:
-            return
-        if not (cls is int and NEGATIVE_BOUND < value < INT_BOUND):
-            value = self.cell(value, record)
+        cls, cell, child = type(value), value, None
+        if (cls is int and NEGATIVE_BOUND < value < INT_BOUND) or (
+            cls is str and len(value) <= LONGEST_TEXT
+        ):
+            if cls is type(old) and value == old:
+                cells[position] = value
+                return
+        elif not (value is None or cls is bool or cls is float):
+            child = self._link(value, record)
+            if child is None:
+                cell = self.scalar(value, old)
+                if cls is type(old) and _is_same_cell(cell, old, value):
+                    cells[position] = value
+                    return
+            elif child is old:
+                return
+            else:
+                cell = child.ref
+                if child.weak is not None:
+                    value = child
+                if record.links is None:
+                    record.links = [None] * len(cells)
+        cells[position] = value
+        if record.links is not None:
+            record.links[position] = child
         journal = self.journal
-        journal.changes.append((record.number, journal.steps & OFFSET_MASK, position, value))
+        journal.changes.append((record.number, journal.steps & OFFSET_MASK, position, cell))
 
     def resize(self, record: Record, length: int) -> None:
         """Its length has changed, but only beyond the items that are kept."""
@@ -254,153 +233,209 @@ class Heap:
         journal.changes.append((record.number, journal.steps & OFFSET_MASK, length))
 
     def splice(self, record: Record, start: int, stop: int, new: list[Any], length: int) -> None:
-        if record.loose:
-            new = list(map(self.see, new))
+        written, links = self._cells(new, record)
+        if record.links is None and links is not None:
+            record.links = [None] * len(record.cells)
         record.cells[start:stop] = new
-        self.weight += len(new) - stop + start
-        self.litter += max(length - record.length, 0)
+        if record.links is not None:
+            record.links[start:stop] = links or [None] * len(new)
+        growth = len(new) - stop + start
+        if growth > 0:
+            self.weight += growth
+            self.litter += growth
         record.length = length
-        self.emit(record.number, start, stop, self._cells(new, record), length)
-
-    def mark_stale(self, record: Record) -> None:
-        if not record.stale:
-            record.stale = True
-            self.any_stale = True
-            self.fresh.discard(record)
-            self.emit(record.number, True)
-
-    def drop(self, address: int) -> None:
-        record = self.records.pop(address)
-        self.fresh.discard(record)
-        self.weight -= record.shape.cost + len(record.cells)
-        self.journal.freed.append(record.number)
-        record.cells = []
-        record.held = record.weak = record.holders = record.positions = None
-        record.loose = record.stale = True
+        journal = self.journal
+        offset = journal.steps & OFFSET_MASK
+        journal.changes.append((record.number, offset, start, stop, written, length))
 
     def forget_objects(self) -> None:
-        for address in list(self.records):
-            self.drop(address)
+        self.lifetimes.forget_everything()
+        self._for_ever.clear()
+        self.closures.clear()
+        del self.unread[:], self.met[:], self.given[:]
 
     def forget_classes(self) -> None:
-        for shape in self._shapes.values():
+        for shape in self.shapes.values():
             shape.release()
-        self._shapes.clear()
+        self.shapes.clear()
         verdicts.clear()
 
-    def watch_lifetimes(self) -> None:
-        """The program uses `weakref` or `gc`, so it may notice the death of any of its objects."""
-        if not self._lifetimes_watched:
-            self._lifetimes_watched = True
-            for record in list(self.records.values()):
-                if record.shape.death_can_be_seen and record.held is not None:
-                    self._loosen(record)
+    def _unsure_since(self, record: Record) -> int | None:
+        """The first step at which the recording may have had it wrong."""
+        since = record.guessed_at or None
+        missed = min(self.epoch - record.checked, len(self.epoch_steps))
+        if missed:
+            since = min(since or self.journal.steps, self.epoch_steps[-missed])
+        return since
 
-    def _add(self, value: Any, shape: Shape) -> Record:
-        record = self.records[id(value)] = Record(self.next_number(), shape)
-        record.seen = self.journal.steps
-        self.weight += shape.cost
-        watched = shape.death_can_be_seen and (self._lifetimes_watched or getweakrefcount(value))
-        if shape.keep == "always":
-            record.held, record.loose = value, True
-        elif shape.keep == "weakly" or watched:
-            self._hold_weakly(record, value)
-        else:
-            record.held = value
-        self.queue.append((record, value))
-        return record
+    def _note_unseen(self, record: Record, since: int | None) -> None:
+        if since is not None and since < self.journal.steps and not record.stale:
+            self.journal.post(UNSEEN, record.number, since, self.journal.steps)
 
-    def _hold_weakly(self, record: Record, value: Any) -> None:
-        record.held, record.loose = None, True
-        # A finalizer that runs while the recorder does is not traced, yet may change things.
-        finalizes = find_member(type(value), "__del__") is not MISSING
-        try:
-            record.weak = ref(value, self.doubts.append if finalizes else None)
-        except TypeError:
-            record.weak = None
+    def _refresh(self, record: Record, value: Any, unsure_since: int | None) -> bool:
+        """Read it whole, and write what differs. True if anything did."""
+        shape, changes = record.shape, self.journal.changes
+        written, was_stale = len(changes), record.stale
+        if shape.update is not None:
+            shape.update(record)
+        elif shape.cls is not type(value) or (shape.note and shape.note(value) != record.note):
+            record.shape = self.shape_of(type(value))
+            self._read_anew(record, value, True)
+        elif not record.most:
+            self._read_anew(record, value, True)
+        elif shape.signature is None or self._has_new_signature(record, value):
+            try:
+                cells, length = shape.read(value, record.most)  # type: ignore[misc]
+            except UNREADABLE:  # Another thread is changing it. It is still to be checked.
+                return False
+            old = record.cells
+            if record.length != length or len(old) != len(cells) or not all(map(is_, old, cells)):
+                self._write_difference(record, cells, length)
+        record.checked, record.read_at, record.guessed_at = self.epoch, self.journal.steps, 0
+        changed = len(changes) != written
+        if was_stale:
+            if record.stale and record.most:
+                record.stale = False
+                self.emit(record.number, False)
+            return False
+        if changed:
+            self._note_unseen(record, unsure_since)
+        return changed
 
-    def _loosen(self, first: Record) -> None:
-        todo = [first]
-        for record in todo:
-            if not record.loose:
-                self.loosenings += 1
-                todo += record.holders or ()
-                record.cells = list(map(self.see, record.cells))
-                record.holders = record.positions = None
-                self._hold_weakly(record, record.held)
-
-    def _first_look(self, record: Record, value: Any, read: bool) -> None:
-        shape = record.shape
-        affordable = self.credit > 0 or self.weight <= SMALL_HEAP
-        record.most = min(
-            self._most_items, self._most_items if affordable else ITEMS_WITHOUT_CREDIT
-        )
-        if not read and shape.layout == "items":
-            record.most = 0
-        try:
-            cells, record.length = shape.read(value, record.most)  # type: ignore[misc]
-        except UNREADABLE:
-            cells, record.length, record.most = [0] * (shape.layout == "mixed"), 0, 0
-        self.weight += len(cells) - len(record.cells)
-        self.litter += record.length + shape.cost
-        record.cells = list(map(self.see, cells)) if record.loose else cells
-        record.positions, record.stale = None, False
-        written = self._cells(record.cells, record)
-        self.emit(record.number, self._type(record, value), written, record.length)
-        if record.most:
-            self._note_fresh(record, value)
-        else:
-            self.mark_stale(record)
-
-    def _note_fresh(self, record: Record, value: Any) -> None:
-        if record.shape.changes:
-            self.fresh.add(record)
-        if record.shape.kind == "function":
-            for name in value.__code__.co_freevars:
-                self.closures.setdefault(name, set()).add(record)
-
-    def _type(self, record: Record, value: Any) -> int:
-        shape = record.shape
-        note = record.note = "" if shape.note is None else shape.note(value)
-        index = shape.types.get(note)
-        if index is None:
-            cls = shape.cls
-            row = (shape.kind, shape.layout, name_of(cls), module_of(cls), note, shape.names)
-            index = shape.types[note] = self.journal.define("types", (*row, traits_of(cls)))
-        return index
-
-    def _cells(self, values: list[Any], holder: Record) -> list[object]:
-        cell = self.cell
-        if len(values) > 16:
-            self.credit -= COST_OF_WRITING * len(values)
-        return [
-            value
-            if type(value) is int and NEGATIVE_BOUND < value < INT_BOUND
-            else cell(value, holder)
-            for value in values
-        ]
+    def _has_new_signature(self, record: Record, value: Any) -> bool:
+        """Most of a large program's heap is its functions and classes, which are slow to read."""
+        old, record.signature = record.signature, record.shape.signature(value)  # type: ignore[misc]
+        return old is None or old != record.signature or record.holds_finalizable
 
     def _write_difference(self, record: Record, new: list[Any], length: int) -> None:
-        """Write scattered changes one by one, and an insertion or a removal as one splice."""
-        old = record.cells
-        alike = bytes(map(is_, old, new))
-        start, shared, differing = alike.find(0), len(alike), alike.count(0)
-        if differing > 2:
-            tail = bytes(map(is_, reversed(old), reversed(new))).find(0)
-            tail = min(shared if tail < 0 else tail, shared - start)
-            if len(new) - tail - start < 2 * differing + len(new) - shared:
-                self.splice(record, start, len(old) - tail, new[start : len(new) - tail], length)
-                return
-        while start >= 0:
-            self.put(record, start, new[start])
-            start = alike.find(0, start + 1)
-        if len(old) != len(new):
-            self.splice(record, shared, len(old), new[shared:], length)
-        elif record.length != length:
+        old, shape = record.cells, record.shape
+        if shape.layout == "grid":
+            new[: len(old)] = [was if was == now else now for was, now in zip(old, new)]
+        elif record.links is not None and (record.holds_finalizable or shape.lives_for_ever):
+            weak = {id(child.weak()): child for child in record.links if child and child.weak}
+            weak.pop(id(None), None)
+            if weak:
+                new = list(map(weak.get, map(id, new), new))
+        if shape.base is set and length > ORDERED_SET:
+            first = record.first_item()
+            new[first:] = in_the_same_order(old[first:], new[first:])
+        for start, stop, cells in differences(old, new):
+            if stop - start == len(cells) == 1:
+                self.put(record, start, cells[0])
+            else:
+                self.splice(record, start, stop, cells, length)
+            record.index = None
+        if record.length != length:
             self.resize(record, length)
 
+    def _read_anew(self, record: Record, value: Any, affordable: bool) -> None:
+        shape, most = record.shape, self._most_items
+        if record.depth and most > ITEMS_INSIDE_A_LIBRARY:
+            most = ITEMS_INSIDE_A_LIBRARY
+        elif self.credit <= 0 and most > ITEMS_WITHOUT_CREDIT:
+            most = ITEMS_WITHOUT_CREDIT
+        if not affordable and shape.layout == "items":
+            most = 0
+        try:
+            cells, length = shape.read(value, most)  # type: ignore[misc]
+        except UNREADABLE:
+            cells, length, most = shape.empty_cells(), 0, 0
+        self.weight += shape.cost + len(cells)
+        self.litter += shape.cost + length + len(cells)
+        written, links = self._cells(cells, record)
+        record.cells, record.links, record.length, record.most = cells, links, length, most
+        journal = self.journal
+        record.index, record.stale, record.read_at = None, not most, journal.steps
+        record.checked = self.epoch
+        record.explored = -1 if record.depth or not most else self.epoch
+        note = record.note = "" if shape.note is None else shape.note(value)
+        row = shape.types.get(note) or self._define_type(shape, note)
+        journal.changes.append((record.number, journal.steps & OFFSET_MASK, row, written, length))
+        if not most:
+            self.emit(record.number, True)
+        if shape.needs_noting and value is not None:
+            self._note_special(record, value)
 
-def _in_the_same_order(old: list[Any], new: list[Any]) -> list[Any]:
-    """A set that grows is reshuffled, which is no reason to write all of it again."""
-    members = dict(zip(map(id, new), new))
-    return [members.pop(id(cell)) for cell in old if id(cell) in members] + [*members.values()]
+    def _note_special(self, record: Record, value: Any) -> None:
+        shape = record.shape
+        if shape.kind == "function":
+            for name in value.__code__.co_freevars:
+                latest = self.closures.setdefault(name, deque(maxlen=_RECENT_CLOSURES))
+                latest.append(ref(record))
+        elif shape.layout == "grid":
+            self.has_views |= shape.shares_memory(value)
+        elif inherits(shape.cls, defaultdict):
+            self.defaultdicts += 1
+
+    def _define_type(self, shape: Shape, note: str) -> int:
+        cls = shape.cls
+        row = (shape.kind, shape.layout, name_of(cls), module_of(cls), note, shape.names)
+        index = shape.types[note] = self.journal.define("types", (*row, traits_of(cls)))
+        return index
+
+    def _link(self, value: Any, holder: Record) -> Record | None:
+        """The record of a value that `holder` has come to hold."""
+        child = self.young.get(id(value))
+        if child is None or child.depth:
+            if issubclass(type(value), Record):
+                return value  # type: ignore[no-any-return]
+            is_inside = holder.depth or holder.shape.is_library
+            child = self.see(value, holder.depth + 1 if is_inside else 0)
+            if child is None:
+                if is_inside and not holder.holds_finalizable and self._is_unread(value):
+                    self.lifetimes.note_finalizable(holder)
+                return None
+            if child.holds_finalizable:
+                if not holder.holds_finalizable:
+                    self.lifetimes.note_finalizable(holder)
+                self.has_loops |= child is holder and holder.shape.base is not None
+                return child
+        holders = child.holders
+        if holders is None:
+            child.holders = [holder.address]
+        elif holders[-1] != holder.address and not child.shape.lives_for_ever:
+            holders.append(holder.address)
+            self.litter += 1
+        if child is holder and holder.shape.base is not None:
+            self.has_loops = True
+        return child
+
+    def _is_unread(self, value: object) -> bool:
+        shape = self.shape_of(type(value))
+        return shape.read is not None and shape.is_recorded is None
+
+    def _cells(self, values: list[Any], holder: Record) -> tuple[list[Any], list[Any] | None]:
+        """What to write for these values, and their links. Those that are known weakly are
+        replaced in `values` by their records."""
+        written, links, position = values[:], None, -1
+        if len(values) > 16:
+            self.credit -= COST_OF_WRITING * len(values)
+        for value in values:
+            position += 1
+            cls = type(value)
+            if cls is str:
+                if len(value) <= LONGEST_TEXT:
+                    continue
+            elif cls is int:
+                if NEGATIVE_BOUND < value < INT_BOUND:
+                    continue
+            elif value is None or cls is bool or cls is float:
+                continue
+            child = self._link(value, holder)
+            if child is None:
+                written[position] = self.scalar(value)
+                continue
+            if links is None:
+                links = [None] * len(values)
+            written[position] = child.ref
+            links[position] = child  # type: ignore[call-overload]
+            if child.weak is not None:
+                values[position] = child
+        return written, links
+
+
+def _is_same_cell(cell: Any, old: Any, value: Any) -> bool:
+    """Some readers make their scalars afresh each time."""
+    if type(value) is str or type(value) is bytes:
+        return bool(value == old)
+    return name_of(type(value)) == "Encoded" and bool(cell == old.cell)

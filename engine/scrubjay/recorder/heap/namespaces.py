@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from itertools import compress, repeat
+from operator import is_not
+
 from ..transport.protocol import NAMESPACE_TYPE
 from .classes import MISSING, UNKNOWN, inherits
-from .mirror import Record
+from .records import Record
+from .shapes import Shape
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,49 +30,58 @@ def is_shown(name: object) -> bool:
     return type(name) is str and name.isidentifier() and name not in _PYTHONS_OWN
 
 
-class Namespace:
+class Namespace(Record):
     """Its cells are name and value in turn. A deleted name keeps its place."""
 
+    __slots__ = ("_heap", "_size", "positions")
+
     def __init__(self, heap: Heap, mapping: Any) -> None:
-        self._heap = heap
         # A metaclass may supply a mapping of its own, which only its own code can read.
-        self.mapping: dict[Any, Any] = mapping if inherits(type(mapping), dict) else {}
-        self.record = record = Record(heap.next_number(), heap.shape_of(dict))
-        record.held, record.loose, record.length = self.mapping, True, 0
-        self._positions: dict[str, int] = {}
-        self._addresses: list[int] | None = None
-        self._objects: list[tuple[str, Record]] = []
-        heap.emit(record.number, NAMESPACE_TYPE, [], 0)
+        super().__init__(
+            heap.next_number(), _SHAPE, mapping if inherits(type(mapping), dict) else {}, 0
+        )
+        self.length, self.most = 0, 1
+        self.checked, self.read_at = heap.epoch, heap.journal.steps
+        self.positions: dict[str, int] = {}
+        self._heap, self._size = heap, -1
+        heap.emit(self.number, NAMESPACE_TYPE, [], 0)
+
+    def link(self, name: str) -> Record | None:
+        position = self.positions.get(name)
+        return self.links[position] if position and self.links else None
 
     def check(self, names: Iterable[str]) -> None:
-        heap, record, mapping = self._heap, self.record, self.mapping
-        self._addresses = None
+        heap, mapping, positions = self._heap, self.held, self.positions
         for name in names:
             value = dict.get(mapping, name, MISSING)
-            position = self._positions.get(name)
+            position = positions.get(name)
             if position is not None:
-                heap.put(record, position, value)
+                heap.put(self, position, value)
             elif value is not MISSING and is_shown(name):
-                end = len(record.cells)
-                self._positions[name] = end + 1
-                heap.splice(record, end, end, [name, value], 0)
+                position = len(self.cells) + 1
+                positions[name] = position
+                heap.splice(self, position - 1, position - 1, [name, value], 0)
+            if position is not None and self.links is not None:
+                child = self.links[position]
+                if child is not None and child.explored != heap.epoch:
+                    heap.met.append(child)
+                    heap.has_work = True
 
     def check_all(self) -> None:
-        addresses = [*map(id, dict.keys(self.mapping)), *map(id, dict.values(self.mapping))]
-        if addresses == self._addresses:
-            # An address proves nothing about an object that may have died.
-            self.check([name for name, record in self._objects if record.held is None])
-            self._addresses = addresses
-            return
-        names = [name for name in list(dict.keys(self.mapping)) if type(name) is str]
-        self.check({**self._positions, **dict.fromkeys(names)})
-        cells = self.record.cells
-        self._addresses = addresses
-        self._objects = [
-            (name, cells[at]) for name, at in self._positions.items() if type(cells[at]) is Record
-        ]
+        mapping, positions = self.held, self.positions
+        values = map(dict.get, repeat(mapping), positions, repeat(MISSING))
+        changed = list(compress(positions, map(is_not, values, self.cells[1::2])))
+        if changed or dict.__len__(mapping) != self._size:
+            keys = list(dict.keys(mapping))
+            self._size = len(keys)
+            self.check(changed + [key for key in keys if type(key) is str and key not in positions])
 
-    def distrust(self) -> None:
-        """Make the next check write every variable."""
-        self.record.cells[1::2] = [UNKNOWN] * len(self._positions)
-        self._addresses = None
+    def forget(self) -> None:
+        """Let go of every value, and make the next check write them all."""
+        self.cells[1::2] = [UNKNOWN] * len(self.positions)
+        self.links = None
+
+
+_SHAPE = Shape(dict)
+_SHAPE.kind, _SHAPE.lives_for_ever = "module", True
+_SHAPE.update = Namespace.check_all  # type: ignore[assignment]

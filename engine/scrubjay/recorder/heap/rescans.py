@@ -1,196 +1,369 @@
-"""Look at the whole heap: after unrecorded code has run, and to let go of garbage."""
+"""See what unrecorded code has done to the program's objects.
+
+The program's own lines say what they change. A library does not, and it could change anything, but
+reading the whole heap after each call would cost thousands of steps' time. So the work is split in
+two, and only the cheap half has to be right.
+
+**Hindsight makes the recording true.** Each step that follows unrecorded code starts an *epoch*,
+and each record knows the epoch in which it was last read. Sooner or later every record is read
+again: on use, in a check of everything, or just before it is dropped. Nearly always it has not
+changed, and the steps in between were right all along. If it has, the journal is told from which
+step on it may have been wrong, and a reader marks that object as stale for those steps alone.
+
+**Looking nearby makes those marks rare.** Right after unrecorded code, we read what it was given,
+what the line before and the line after mention, and the running frame's variables. A frame that
+runs later, and an object that is bound to a variable later, are checked then.
+
+Both halves are paid for with credit that steps earn. What escapes them is a change that is undone,
+or overwritten by the program, before anyone has looked.
+"""
 
 from __future__ import annotations
 
 from _weakref import ref
 
-from .mirror import ALWAYS_AFFORDABLE, CREDIT_PER_STEP, FULL_CREDIT, SMALL_HEAP, Record
+from ..transport.protocol import UNCHECKED
+from . import keyed_edits, sequence_edits
+from .classes import UNKNOWN
+from .mirror import CREDIT_PER_STEP, FULL_CREDIT
+from .records import Record
+from .scalars import is_plain_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
+    from collections.abc import Callable, Iterable
+    from typing import Any
 
     from ..tracing.frames import Frame
-    from ..tracing.threads import Thread
+    from ..tracing.lines import Line
     from .mirror import Heap
     from .namespaces import Namespace
 
-_LEAST_LITTER = 50_000
-_NEAREST_CHILDREN = 30
-_LITTLE_CODE = 4000
-"""The weight of about a hundred functions."""
+# All in compared items, as in `mirror`.
+_MOST_CREDIT = 1_000_000
+_NEARBY_PER_STEP, _NEARBY_PER_CALL = 16, 8
+_EVERYTHING_PER_STEP, _EVERYTHING_PER_CALL = 3, 4
+_SMALL_OBJECT = 100
+"""What a line mentions is always checked, if it is no larger than this."""
+_NEIGHBOURHOOD = 3000
+"""How much is checked from one variable: well over what its text shows."""
+_SMALL_HEAP = 4000
+_GENERATION = 200_000
+
+_STEPS_OF_RESCANNING = 500
+_LEAST_STEPS_BETWEEN_CHECKS = 4096
+_MOST_SUSPECTS = 8
+_MOST_HINTS = 8
+_CALLERS_CHECKED = 6
 
 
 class Rescans:
-    def __init__(self, heap: Heap, modules: dict[int, Namespace], threads: dict[int, Thread]):
-        self._heap, self._modules, self._threads = heap, modules, threads
-        self._suspended: dict[int, Callable[[], Frame | None]] = {}
-        self._live_weight = self._code_weight = 0
-        self.litter_limit = _LEAST_LITTER
+    def __init__(
+        self,
+        heap: Heap,
+        modules: dict[int, Namespace],
+        on_surprise: Callable[[], None],
+        always_until: int,
+    ) -> None:
+        self.always_until = always_until
+        """Until this step, every step is taken to follow unrecorded code."""
+        self._heap, self._modules, self._on_surprise = heap, modules, on_surprise
+        self._is_early = always_until > 0
+        self._nearby_credit = self._everything_credit = _MOST_CREDIT
+        self._checked_at = 0
+        self._is_unchecked = False
+        self._suspects: dict[int, Callable[[], Record | None]] = {}
 
-    def earn(self, steps: int) -> None:
-        """Steps pay for looks, so that the cost of recording stays linear."""
+    def earn(self, steps: int, calls: int) -> None:
+        """`calls` are those into any Python function, recorded or not."""
         heap = self._heap
-        heap.credit = min(max(heap.credit, 0) + CREDIT_PER_STEP * steps, FULL_CREDIT)
-        if heap.any_stale and heap.credit >= 2 * heap.weight:
-            heap.doubts.append(None)
+        heap.credit = min(heap.credit + CREDIT_PER_STEP * steps, FULL_CREDIT)
+        nearby = _NEARBY_PER_STEP * steps + _NEARBY_PER_CALL * calls
+        self._nearby_credit = min(max(self._nearby_credit, 0) + nearby, _MOST_CREDIT)
+        everything = _EVERYTHING_PER_STEP * steps + _EVERYTHING_PER_CALL * calls
+        self._everything_credit = min(
+            self._everything_credit + everything, max(_MOST_CREDIT, heap.weight)
+        )
+        heap.lifetimes.forget_the_dead()
+        heap.lifetimes.review_orphans()
+        heap.has_work |= heap.litter > _GENERATION or self._is_time_for_everything()
 
-    def rescan(self, frame: Frame) -> None:
-        """Afterwards every object is either as the program has it, or marked stale."""
+    def rescan_for_a_while(self) -> None:
+        """Things may now change with no line or call to show for it."""
+        if self._nearby_credit > _MOST_CREDIT * 3 // 4:
+            self.always_until = self._heap.journal.steps + _STEPS_OF_RESCANNING
+        self._heap.request_rescan()
+
+    def before_a_step(self, frame: Frame, line: Line) -> None:
+        """Bring up to date what the step will show. `line` is the one that is about to run."""
         heap = self._heap
-        del heap.doubts[:]
-        frame.check_all()
-        for other in frame.thread.frames():
-            if other.holds_mortals or other.code.code.co_cellvars:
-                other.check_all()
-        for module in list(self._modules.values()):
-            module.check_all()
-        heap.finish()
-        if heap.weight > 2 * self._live_weight + ALWAYS_AFFORDABLE:
-            self.sweep()
-        affordable = heap.weight <= heap.credit
-        if affordable or heap.weight - self._code_weight <= SMALL_HEAP:
-            self._refresh_all(with_code=affordable or self._code_weight <= _LITTLE_CODE)
-        else:
-            self._refresh_nearest(frame)
-
-    def closure_changed(self, frame: Frame, names: Iterable[str]) -> None:
-        """Show a closure variable's new value in the other frames and functions that share it."""
-        heap, code = self._heap, frame.code
-        if code.is_resumable or any(name in code.code.co_freevars for name in names):
-            for other in frame.thread.frames():
-                if other is not frame and other.code.is_function:
-                    shared = [pair for pair in other.code.locals if pair[0] in names]
-                    if shared:
-                        other.check(shared, other.variables())
-        for name in names:
-            functions = heap.closures.get(name, set())
-            affordable = heap.weight <= SMALL_HEAP or heap.credit > 0 or len(functions) < 20
-            for record in list(functions):
-                function = record.target()
-                if function is not None and affordable:
-                    heap.refresh(record, function)
-                    continue
-                functions.discard(record)
-                if function is not None:
-                    heap.mark_stale(record)
-
-    def suspend(self, frame: Frame) -> None:
-        if frame.number not in self._suspended:
-            self._suspended[frame.number] = ref(frame)
-            self._heap.litter += 10
-
-    def sweep(self) -> None:
-        """Drop the records that nothing leads to. An object met again gets a new number."""
-        heap = self._heap
-        heap.journal.alarm = 0
-        recent = heap.journal.steps - 2
-        todo = [record for record in heap.records.values() if record.seen >= recent]
-        todo += [module.record for module in self._modules.values()]
-        for frame in self._frames():
-            todo += [cell for cell in frame.cells or () if type(cell) is Record]
-            if frame.namespace is not None:
-                todo.append(frame.namespace.record)
-        live = set(todo)
-        for record in heap.records.values():
-            record.holders = None
-        for record in todo:
-            for child in set(self._children(record)):
-                if not record.loose:
-                    if child.holders is None:
-                        child.holders = []
-                    child.holders.append(record)
-                if child not in live:
-                    live.add(child)
-                    todo.append(child)
-        for address in [address for address, record in heap.records.items() if record not in live]:
-            heap.drop(address)
-        for functions in heap.closures.values():
-            functions &= live
-        records = heap.records.values()
-        self._live_weight = heap.weight = _weight(records)
-        self._code_weight = _weight(record for record in records if record.shape.marks)
-        heap.litter, self.litter_limit = 0, max(_LEAST_LITTER, 3 * heap.weight)
-
-    def start_afresh(self) -> None:
-        """Trust no record: an exception has interrupted the recorder at some unknown point."""
-        heap = self._heap
-        heap.journal.recover()
-        heap.finish()
-        heap.forget_objects()
-        for frame in self._frames():
-            frame.distrust()
-        for module in self._modules.values():
-            module.distrust()
-        heap.doubts.append(None)
-
-    def _frames(self) -> Iterator[Frame]:
-        for thread in list(self._threads.values()):
-            yield from thread.frames()
-        for number, weak in list(self._suspended.items()):
-            frame = weak()
-            if frame is None:
-                del self._suspended[number]
-            else:
-                yield frame
-
-    def _children(self, record: Record) -> list[Record]:
-        if record.loose:
-            return [cell for cell in record.cells if type(cell) is Record]
-        return list(filter(None, map(self._heap.records.get, map(id, record.cells))))
-
-    def _refresh_all(self, with_code: bool) -> None:
-        heap = self._heap
-        heap.any_stale = not with_code
-        for record in list(heap.records.values()):
-            shape = record.shape
-            if shape.marks and not with_code:
-                if not record.stale:
-                    heap.mark_stale(record)
-            elif shape.changes or record.stale or (record.loose and shape.layout != "label"):
-                value = record.held if record.weak is None else record.weak()
-                if value is None or record.length < 0:
-                    continue
-                if shape.marks is None or record.stale:
-                    heap.refresh(record, value)
-                else:
-                    self._refresh_if_marks_differ(record, value, shape.marks(value))
-        heap.finish()
-
-    def _refresh_if_marks_differ(self, record: Record, value: object, marks: object) -> None:
-        """Most of a large program's heap is its functions and classes, which rarely change."""
-        heap = self._heap
-        heap.credit -= 2 * record.shape.cost + len(record.cells)
-        if record.marks != (marks, heap.loosenings):
-            heap.refresh(record, value)
-            # The marks are addresses, which say nothing about an object that may have died.
-            children = self._children(record)
-            if marks and all(
-                child.held is not None or not child.shape.changes for child in children
-            ):
-                record.marks = (marks, heap.loosenings)
-
-    def _refresh_nearest(self, frame: Frame) -> None:
-        heap, allowance = self._heap, ALWAYS_AFFORDABLE
-        cells = [*(frame.cells or ()), *frame.code.module.record.cells]
-        todo = [cell for cell in cells if type(cell) is Record]
-        done: set[Record] = set()
-        for record in todo:
-            cost, value = record.shape.cost + len(record.cells), record.target()
-            is_code = record.shape.marks is not None
-            if cost > allowance or is_code or record in done or not record.most or value is None:
-                continue
-            allowance -= cost
-            done.add(record)
-            heap.refresh(record, value)
+        step = heap.journal.steps
+        always = step < self.always_until
+        if always and not self._is_early:
+            self._nearby_credit -= 400
+            if self._nearby_credit < _MOST_CREDIT // 2:
+                self.always_until = 0
+        rescan = heap.needs_rescan or always
+        heap.needs_rescan = heap.has_work = False
+        if rescan:
+            heap.epoch += 1
+            heap.epoch_steps.append(step)
+        if heap.unread:
             heap.finish()
-            if allowance < record.shape.cost:
+        if rescan:
+            self._is_early &= always
+            frame.check_shared_variables()
+            if heap.weight <= _SMALL_HEAP and (self._is_early or self._everything_credit > 0):
+                self.check_everything()
+            else:
+                self._check_after_unrecorded_code(frame)
+            del heap.given[:]
+        if heap.epoch_steps:
+            if frame.checked != heap.epoch:
+                self._check_frame(frame, line)
+            if line.first_runs:
+                self._check_roots(frame.places_read(line), is_free=True)
+        elif frame.checked != heap.epoch:
+            frame.checked = heap.epoch
+        if heap.met:
+            self._check_met()
+        if self._is_time_for_everything():
+            self.check_everything()
+        if heap.litter > _GENERATION:
+            self._start_generation()
+        if heap.unread:
+            heap.finish()
+        if bool(heap.epoch_steps) != self._is_unchecked:
+            self._report_unchecked()
+        lifetimes = heap.lifetimes
+        heap.has_work = bool(
+            always
+            or heap.needs_rescan
+            or frame.checked != heap.epoch
+            or lifetimes.released
+            or lifetimes.new_orphans
+        )
+
+    def before_a_call(self, arguments: Iterable[Any]) -> list[Any]:
+        """Unrecorded code is about to get these. The result is what to check afterwards. They are
+        checked now as well, so that an earlier change is not put down to this call."""
+        heap, given = self._heap, []
+        for value in arguments:
+            record = heap.lifetimes.find(value)
+            if record is not None:
+                record.is_shared = True
+                given.append(record)
+                if record.explored != heap.epoch:
+                    self._explore(record, False)
+            elif type(value) is int or type(value) is str:
+                given.append(value)
+            elif (type(value) is tuple or type(value) is list) and len(value) <= _MOST_HINTS:
+                found = (heap.lifetimes.find(part) or part for part in value)
+                given += [part for part in found if type(part) in (int, str) or _is_record(part)]
+        return given
+
+    def check_what_the_line_reads(self, frame: Frame) -> None:
+        line = frame.line
+        is_free = line.first_runs > 0
+        self._check_roots(frame.variables_read(line), is_free)
+        if line.calls_unknown_code:
+            self._check_roots(frame.places_read(line), is_free)
+
+    def last_look(self, record: Record) -> None:
+        if record.shape.changes and record.length >= 0:
+            self._heap.check(record)
+
+    def check_everything(self) -> None:
+        heap = self._heap
+        heap.finish()
+        weight, epoch, surprised = 0, heap.epoch, False
+        for record in [*self._modules.values(), *heap.lifetimes.everything()]:
+            was_trusted = record.checked == epoch and not record.guessed_at
+            if heap.check(record):
+                surprised |= was_trusted
+                self._suspect(record)
+            if not record.depth and not record.stale:
+                record.explored = epoch
+            weight += record.shape.cost_of(record)
+        heap.finish()
+        heap.weight = weight
+        self._everything_credit -= weight
+        self._checked_at = heap.journal.steps
+        del heap.epoch_steps[:]
+        if surprised:
+            self._on_surprise()
+            self.rescan_for_a_while()
+
+    def before_a_collection(self, is_free: bool) -> None:
+        """The program is about to look for garbage, so none may be left with us."""
+        if is_free or self._everything_credit >= self._heap.weight:
+            self.check_everything()
+        self._heap.lifetimes.review_orphans(keep_any=False)
+
+    def finish(self) -> None:
+        """The run is over. A change found now has no step of its own to be shown at."""
+        self._heap.request_rescan()
+        self.check_everything()
+        self._report_unchecked()
+
+    def _report_unchecked(self) -> None:
+        """Should the run be killed, a reader must know from which step hindsight is missing."""
+        steps = self._heap.epoch_steps
+        self._is_unchecked = bool(steps)
+        self._heap.journal.post(UNCHECKED, steps[0] if steps else None)
+
+    def _is_time_for_everything(self) -> bool:
+        """Also with no unrecorded code: the analysis of a line can be wrong."""
+        heap = self._heap
+        if self._everything_credit < heap.weight:
+            return False
+        wait = heap.weight >> 6 if heap.epoch_steps else _LEAST_STEPS_BETWEEN_CHECKS + heap.weight
+        return heap.journal.steps - self._checked_at > wait
+
+    def _start_generation(self) -> None:
+        heap = self._heap
+        heap.litter = 0
+        for record in heap.lifetimes.start_generation():
+            self.last_look(record)
+            heap.weight -= record.shape.cost >> 1
+
+    def _check_after_unrecorded_code(self, frame: Frame) -> None:
+        heap, caller, module = self._heap, frame.parent, frame.code.module
+        for given in (heap.given, frame.temporaries, caller and caller.temporaries):
+            for record in filter(_is_record, given or ()):
+                if record.explored != heap.epoch and not self._explore(record, False):
+                    self._infer(record, given or [])
+        self.check_what_the_line_reads(frame)
+        if caller is not None and caller.line.calls_unknown_code:
+            self.check_what_the_line_reads(caller)
+        if self._nearby_credit > 0:
+            self._check_roots([weak() for weak in list(self._suspects.values())], is_free=False)
+        for _ in range(_CALLERS_CHECKED):
+            if caller is None:
                 break
-            todo += self._children(record)[:_NEAREST_CHILDREN]
-        now = heap.journal.steps
-        for record in [record for record in heap.fresh - done if record.seen != now]:
-            heap.mark_stale(record)
+            if caller.code.module is not module and caller.code.module.checked != heap.epoch:
+                self._nearby_credit -= len(caller.code.module.cells)
+                heap.check(caller.code.module)
+            caller = caller.parent
+
+    def _check_frame(self, frame: Frame, line: Line) -> None:
+        heap = self._heap
+        # Variables have nowhere to carry a mark, so these are never put off.
+        for namespace in (frame.code.module, frame.namespace):
+            if namespace is not None and namespace.checked != heap.epoch:
+                self._nearby_credit -= len(namespace.cells)
+                heap.check(namespace)
+        self._check_roots(frame.variables_read(line), is_free=line.first_runs > 0)
+        if self._nearby_credit > 0:
+            roots = frame.everything_named()
+            self._nearby_credit -= 4 * len(roots)
+            for record in roots:
+                if record.explored != heap.epoch and not (
+                    self._nearby_credit > 0 and self._explore(record, False)
+                ):
+                    return
+            frame.checked = frame.code.checked = heap.epoch
+
+    def _check_met(self) -> None:
+        heap = self._heap
+        for record in heap.met:
+            if record.depth:
+                heap.see(record.target())
+            elif record.explored != heap.epoch:
+                self._explore(record, False)
+        del heap.met[:]
+
+    def _check_roots(self, records: Iterable[Record | None], is_free: bool) -> bool:
+        """True if each could be checked."""
+        done, epoch = True, self._heap.epoch
+        for record in records:
+            if record is not None and record.explored != epoch:
+                done &= self._explore(record, is_free)
+        return done
+
+    def _explore(self, root: Record, is_free: bool) -> bool:
+        """Check an object and what is near it. False if even the object itself had to wait."""
+        heap = self._heap
+        epoch = heap.epoch
+        if root.length < 0 or root.target() is None:
+            return True
+        if root.checked != epoch or root.stale:
+            cost = root.shape.cost_of(root)
+            if not (
+                is_free or cost <= root.shape.cost + _SMALL_OBJECT or cost <= self._nearby_credit
+            ):
+                return False
+            self._nearby_credit -= 0 if is_free else cost
+            if not root.most:  # It was left unread, and now it is wanted.
+                heap.look(root, root.target())
+            elif heap.check(root):
+                self._suspect(root)
+        if root.links is not None and root.shape.kind != "module":
+            allowance = _NEIGHBOURHOOD if is_free else min(_NEIGHBOURHOOD, self._nearby_credit)
+            if allowance <= 0:
+                return True
+            left = self._check_parts(root, allowance)
+            self._nearby_credit -= 0 if is_free else allowance - left
+        if not root.depth:
+            root.explored = epoch
+        return True
+
+    def _check_parts(self, root: Record, allowance: int) -> int:
+        """Nearest first. The result is what is left of the allowance."""
+        heap, epoch = self._heap, self._heap.epoch
+        todo, seen = [root], {root}
+        for holder in todo:
+            allowance -= len(holder.links or ()) >> 2
+            for record in filter(None, holder.links or ()):
+                kind = record.shape.kind
+                allowance -= 4
+                if record.explored == epoch or kind == "function" or record in seen:
+                    continue
+                seen.add(record)
+                if record.length >= 0 and (record.checked != epoch or record.stale):
+                    cost = record.shape.cost_of(record)
+                    if cost > allowance:
+                        if allowance < _SMALL_OBJECT:
+                            return allowance
+                        continue
+                    allowance -= cost
+                    if heap.check(record):
+                        self._suspect(record)
+                if record.links is not None and kind != "module":
+                    todo.append(record)
+            if allowance <= 0:
+                return allowance
+        for record in seen:
+            if not record.depth and record.checked == epoch:
+                record.explored = epoch
+        return allowance
+
+    def _infer(self, record: Record, given: list[Any]) -> None:
+        """It is too large to read after every call. Most calls change a container at its ends, or
+        under a key that they were given, so look there. Hindsight will say if that was all."""
+        heap, base, value = self._heap, record.shape.base, record.target()
+        if value is None or record.stale:
+            return
+        if base is dict:
+            hints = [part for part in given if not _is_record(part)]
+            for part in given:
+                if _is_record(part) and part.shape.base is not None and part.length <= _MOST_HINTS:
+                    hints += part.cells[part.first_item() :]
+            keyed_edits.dict_item(heap, record, value, UNKNOWN)
+            for key in filter(is_plain_key, hints[: 2 * _MOST_HINTS]):
+                if not record.stale and keyed_edits.index_of(heap, record) is not None:
+                    keyed_edits.dict_item(heap, record, value, key)
+        elif base is not None and base is not set:
+            sequence_edits.ends(heap, record, value, None)
+
+    def _suspect(self, record: Record) -> None:
+        """What unrecorded code has changed once, it tends to change again."""
+        suspects = self._suspects
+        if record.number not in suspects and record.shape.kind != "module":
+            suspects[record.number] = ref(record)
+            if len(suspects) > _MOST_SUSPECTS:
+                del suspects[next(iter(suspects))]
 
 
-def _weight(records: Iterable[Record]) -> int:
-    return sum(record.shape.cost + len(record.cells) for record in records)
+def _is_record(value: object) -> bool:
+    return issubclass(type(value), Record)

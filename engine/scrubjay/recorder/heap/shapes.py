@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from _collections import OrderedDict, defaultdict, deque  # type: ignore[import-not-found]
 from gc import get_referents
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from types import (
     BuiltinFunctionType,
     FunctionType,
@@ -21,16 +21,17 @@ from types import (
     MemberDescriptorType,
     MethodType,
     ModuleType,
+    SimpleNamespace,
     WrapperDescriptorType,
 )
 
 from ..interpreter import ORDERED_DICT_PRINTS_PAIRS
 from . import classes
-from .arrays import array_reader
+from .arrays import array_reader, memory_owner
 from .classes import MISSING, UNREADABLE, dotted_name, find_member, inherits, members_of, mro_of
 from .data_frames import frame_reader
 from .labels import fixed_label
-from .scalars import encode, is_plain_key, is_scalar_class, scalar_part
+from .scalars import encode, is_scalar_class, scalar_part
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,14 +39,17 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..selection import Selection
+    from .records import Record
 
     Read = Callable[[Any, int], tuple[list[Any], int]]
     """From an object and the most items to keep, to its cells and its true length."""
 
 _flatten = chain.from_iterable
+_OUR_PACKAGE = __name__.rsplit(".", 2)[0]
+_COST_OF_AN_ARRAY, _COST_OF_A_FRAME = 300, 8000
 _CONTAINERS: tuple[Any, ...] = (list, tuple, dict, set, frozenset, deque)
 _VIEWS = ("dict_keys", "dict_values", "dict_items", "mappingproxy")
-_OPEN_LIBRARY_CLASSES = frozenset(
+_PLAIN_DATA = frozenset(
     {
         "argparse.Namespace",
         "collections.ChainMap",
@@ -55,94 +59,120 @@ _OPEN_LIBRARY_CLASSES = frozenset(
         "types.SimpleNamespace",
     }
 )
-_EMPTY_BASES = frozenset({"builtins", "abc", "typing", "collections", "collections.abc", "types"})
+"""Library classes that, like containers, hold only what the program puts in them."""
+_HOLD_NOTHING = frozenset(
+    f"builtins.{name}" for name in ("object", "slice", "code", "int", "float", "str", "bytes")
+) | {"_thread.lock", "_thread.RLock", "weakref.ReferenceType", "typing.Generic"}
+_HIDE_NOTHING = _HOLD_NOTHING | {
+    dotted_name(cls) for cls in (*_CONTAINERS, OrderedDict, defaultdict, SimpleNamespace)
+}
 _EXCEPTION_FIELDS = ("errno", "strerror", "filename", "value", "code", "__cause__")
+_CLASS_BOOKKEEPING = frozenset(
+    """__abstractmethods__ __annotate_func__ __annotations__ __annotations_cache__
+    __dataclass_fields__ __dataclass_params__ __doc__ __firstlineno__ __module__ __orig_bases__
+    __parameters__ __slotnames__ __static_attributes__ __type_params__ _abc_impl
+    """.split()  # noqa: SIM905
+)
 
 
 class Shape:
-    __slots__ = (
-        "base",
-        "changes",
-        "cls",
-        "cost",
-        "death_can_be_seen",
-        "dictionary",
-        "is_recorded",
-        "keep",
-        "kind",
-        "layout",
-        "marks",
-        "members",
-        "names",
-        "note",
-        "plain_access",
-        "read",
-        "types",
-    )
+    """What is worked out once for a class."""
 
     def __init__(self, cls: type) -> None:
         self.cls = cls
-        self.members = tuple(map(members_of, mro_of(cls)))
-        self.dictionary = classes.dictionary_getter(cls)
-        self.plain_access = type(find_member(cls, "__getattribute__")) is WrapperDescriptorType
-        self.death_can_be_seen = not (cls is list or cls is dict or cls is tuple)
-        """These three take no weak references."""
         self.kind, self.layout = "other", "label"
         self.read: Read | None = None
         """None for a scalar."""
-        self.base: Any = None
-        """The built-in container that it is, if its cells can be edited in place."""
-        self.changes = True
-        self.keep = "weakly"
-        """`always`, `weakly`, or `while harmless`: as long as nothing in it has a finalizer."""
-        self.cost = 30
-        """Of one look, in compared items, besides its cells."""
         self.is_recorded: Callable[[Any], bool] | None = None
         """Where only some of the class's instances go on the heap: which."""
-        self.marks: Callable[[Any], object] | None = None
+        self.update: Callable[[Record], None] | None = None
+        """In place of `read`, for a record that brings itself up to date."""
+        self.signature: Callable[[Any], object] | None = None
         """Where reading is slow: something quick that stays equal while the object does."""
         self.note: Callable[[Any], str] | None = None
         self.names: tuple[str, ...] = ()
         self.types: dict[str, int] = {}
         """For each note, its row in the recording's table of types."""
+        self.changes = True
+        self.cost = 40
+        """Of one look, in compared items, besides its cells."""
+        self.base: Any = None
+        """The built-in container that it is, if its items can be edited in place."""
+        self.is_own = self.is_library = self.needs_noting = False
+
+        self.members = tuple(map(members_of, mro_of(cls)))
+        self.dictionary = classes.dictionary_getter(cls)
+        self.plain_access = type(find_member(cls, "__getattribute__")) is WrapperDescriptorType
+        self.getters: dict[str, Callable[[Any], Any]] = {}
+        """By attribute name, for `peeking`."""
+        self.slots: dict[str, Callable[[Any], object]] = {}
+        self.fixed_cells = 0
+        """How many cells come before those from its `__dict__`."""
+        self.field_positions: dict[str, int] | None = None
+        """Where a field's value is in a slot, or was last found in some instance."""
+
+        self.has_del = find_member(cls, "__del__") is not MISSING
+        self.takes_weakrefs = classes.takes_weakrefs(cls)
+        self.is_finalizable = self.is_held_weakly = self.has_del
+        """Its death can be seen, or it may hide an object whose death can."""
+        self.lives_for_ever = False
 
     def release(self) -> None:
         """A class leads to its module's globals, which must be free to die at exit."""
         self.cls, self.members, self.dictionary, self.read = object, (), None, None
+        self.slots, self.getters = {}, {}
 
-    def like(self, kind: str, layout: str, read: Read, keep: str = "while harmless") -> Shape:
-        self.kind, self.layout, self.read, self.keep = kind, layout, read, keep
+    def like(self, kind: str, layout: str, read: Read) -> Shape:
+        self.kind, self.layout, self.read = kind, layout, read
         return self
+
+    def cost_of(self, record: Record) -> int:
+        cost = self.cost + len(record.cells)
+        return cost + (record.length >> 2) if self.layout == "grid" else cost
+
+    def empty_cells(self) -> list[Any]:
+        return {"mixed": [0], "label": ["<unreadable>"]}.get(self.layout, [])  # type: ignore[return-value]
+
+    def shares_memory(self, array: Any) -> bool:
+        return self.cost > _COST_OF_AN_ARRAY or memory_owner(array) is not array
 
 
 def make_shape(cls: type, selection: Selection) -> Shape:
     shape = Shape(cls)
-    if is_scalar_class(cls):
+    if is_scalar_class(cls) or _code_shape(shape, selection):
         return shape
-    special = _code_shape(shape, selection)
-    if special is not None:
-        return special
-    grid = array_reader(cls) or frame_reader(cls)
+    array, frame = array_reader(cls), frame_reader(cls)
+    grid = array or frame
     if grid is not None:
-        shape.cost = 300
-        return shape.like("other", "grid", grid, "while harmless" if cls is bytearray else "weakly")
-    own = any(map(selection.owns_class, mro_of(cls)))
+        shape.cost, shape.needs_noting = _COST_OF_AN_ARRAY if array else _COST_OF_A_FRAME, True
+        # They are large, and NumPy and pandas both go by reference counts.
+        shape.is_finalizable = shape.is_held_weakly = cls is not bytearray
+        return shape.like("other", "grid", grid)
+    if classes.module_of(cls).startswith(_OUR_PACKAGE):  # As `gc.get_objects` may turn up.
+        _label_shape(shape)
+        return shape
+    own = shape.is_own = any(map(selection.owns_class, mro_of(cls)))
     base = next((base for base in _CONTAINERS if inherits(cls, base)), None)
+    name = dotted_name(cls)
     if base is not None:
-        _container_shape(shape, base, own)
+        _container_shape(shape, base)
     elif inherits(cls, BaseException):
-        # Its traceback holds frames, and they hold anything at all.
-        return shape.like("exception", "mixed", _exception_reader(shape, own), "weakly")
-    elif own or dotted_name(cls) in _OPEN_LIBRARY_CLASSES or _is_dataclass(cls) or scalar_part(cls):
-        _instance_shape(shape, own)
+        shape.like("exception", "mixed", _exception_reader(shape))
+    elif own or name in _PLAIN_DATA or _is_dataclass(cls) or scalar_part(cls):
+        _instance_shape(shape)
+    elif classes.is_written_in_python(cls) and (shape.dictionary or classes.slots_of(cls)):
+        _instance_shape(shape)
+        shape.is_library = True
+    elif name == "functools.partial":
+        shape.like("instance", "fields", _attributes("func", "args", "keywords"))
     else:
-        return _label_shape(shape)
-    hides_things = any(
-        not selection.owns_class(base) and classes.module_of(base) not in _EMPTY_BASES
+        _label_shape(shape)
+        return shape
+    # An exception's traceback holds frames, and a base written in C may hold anything at all.
+    shape.is_finalizable |= name != "functools.partial" and not all(
+        classes.is_written_in_python(base) or dotted_name(base) in _HIDE_NOTHING
         for base in mro_of(cls)
     )
-    if hides_things or find_member(cls, "__del__") is not MISSING:
-        shape.keep = "weakly"
     return shape
 
 
@@ -154,9 +184,14 @@ def _mixed(fields: list[Any], items: Iterable[Any], length: int) -> tuple[list[A
     return [len(fields), *fields, *items], length
 
 
-def _fields_reader(shape: Shape, own: bool) -> Callable[[Any], list[Any]]:
-    head = ["__class__", shape.cls] if own else []
+def _fields_reader(shape: Shape, is_mixed: bool) -> Callable[[Any], list[Any]]:
+    """A slot that is not set keeps its place."""
+    head = ["__class__", shape.cls] if shape.is_own else []
     dictionary, slots = shape.dictionary, classes.slots_of(shape.cls)
+    shape.slots = dict(slots)
+    first = is_mixed + len(head) + 1
+    shape.field_positions = {name: first + 2 * at for at, (name, _) in enumerate(slots)}
+    shape.fixed_cells = is_mixed + len(head) + 2 * len(slots)
 
     def read(value: Any) -> list[Any]:
         cells = head[:]
@@ -164,7 +199,7 @@ def _fields_reader(shape: Shape, own: bool) -> Callable[[Any], list[Any]]:
             try:
                 cells += (name, get(value))
             except AttributeError:
-                continue
+                cells += (name, MISSING)
         if dictionary is not None:
             cells += _flatten(dict.items(dictionary(value)))
         return cells
@@ -172,9 +207,9 @@ def _fields_reader(shape: Shape, own: bool) -> Callable[[Any], list[Any]]:
     return read
 
 
-def _instance_shape(shape: Shape, own: bool) -> None:
-    fields = _fields_reader(shape, own)
+def _instance_shape(shape: Shape) -> None:
     plain = scalar_part(shape.cls)
+    fields = _fields_reader(shape, plain is not None)
     if plain is None:
         shape.like("instance", "fields", lambda value, most: (fields(value), 0))
     else:
@@ -185,38 +220,41 @@ def _items_reader(cls: type, base: Any) -> Read:
     size = base.__len__
     if cls is list:
         return lambda value, most: (value[:most], len(value))
+    if cls is tuple:
+        return lambda value, most: (list(value[:most]), len(value))
     if base is not dict:
         return lambda value, most: (list(islice(base.__iter__(value), most)), size(value))
-    ordered = inherits(cls, OrderedDict)
-
-    def read(value: Any, most: int) -> tuple[list[Any], int]:
-        # Going through an OrderedDict in its own order hashes its keys.
-        in_order = ordered and all(map(is_plain_key, dict.keys(value)))
-        pairs: Iterable[Any] = dict.items(value)
-        if in_order:
-            pairs = ((key, dict.__getitem__(value, key)) for key in OrderedDict.__iter__(value))
-        return list(_flatten(islice(pairs, most))), size(value)
-
-    return read
+    if inherits(cls, OrderedDict):
+        return _read_ordered_dict
+    return lambda value, most: (list(_flatten(islice(dict.items(value), most))), size(value))
 
 
-def _container_shape(shape: Shape, base: Any, own: bool) -> None:
-    cls = shape.cls
+def _read_ordered_dict(value: Any, most: int) -> tuple[list[Any], int]:
+    """Going through it in its own order would hash its keys. The cycle collector's view of it
+    names them in that order too, before anything else that it holds as a dictionary."""
+    entries = dict(zip(map(id, dict.keys(value)), dict.items(value)))
+    ordered = filter(None, map(entries.pop, map(id, get_referents(value)), repeat(None)))
+    return list(_flatten([*ordered, *entries.values()][:most])), dict.__len__(value)
+
+
+def _container_shape(shape: Shape, base: Any) -> None:
+    cls, own = shape.cls, shape.is_own
     items = _items_reader(cls, base)
     names = find_member(cls, "_fields")
     if names is MISSING and not own:  # As for `time.struct_time`.
         names = find_member(cls, "__match_args__")
     if base is tuple and type(names) is tuple and all(type(name) is str for name in names):
         shape.names = names
+    is_mutable = base is not tuple and base is not frozenset
+    shape.base = base if is_mutable else None
     if own:
-        fields = _fields_reader(shape, own)
+        fields = _fields_reader(shape, True)
         shape.like(base.__name__, "mixed", lambda v, most: _mixed(fields(v), *items(v, most)))
     else:
         shape.like(base.__name__, "items", items)
-        shape.changes = base is not tuple and base is not frozenset
-        shape.base = None if inherits(cls, OrderedDict) else base
+        shape.changes = is_mutable
     if inherits(cls, defaultdict):
-        shape.note = _factory_text
+        shape.note, shape.needs_noting = _factory_text, True
     elif inherits(cls, OrderedDict):
         shape.note = lambda value: "pairs" if ORDERED_DICT_PRINTS_PAIRS else ""
     elif base is deque:
@@ -233,8 +271,9 @@ def _factory_text(value: object) -> str:
     return fixed_label(factory)
 
 
-def _exception_reader(shape: Shape, own: bool) -> Read:
-    fields = _fields_reader(shape, own)
+def _exception_reader(shape: Shape) -> Read:
+    fields = _fields_reader(shape, True)
+    shape.field_positions = None
     arguments = vars(BaseException)["args"].__get__
     found = [(name, find_member(shape.cls, name)) for name in _EXCEPTION_FIELDS]
     built_in = [
@@ -252,14 +291,8 @@ def _exception_reader(shape: Shape, own: bool) -> Read:
     return read
 
 
-def _label_shape(shape: Shape) -> Shape:
-    cls = shape.cls
-    if classes.module_of(cls) == "builtins" and classes.name_of(cls) in _VIEWS:
-        return shape.like("view", "fields", lambda view, _: (["of", get_referents(view)[0]], 0))
-    if dotted_name(cls) == "builtins.frozendict":
-        shape.changes = False
-        return shape.like("dict", "items", _read_frozen_dict)
-    shape.changes = False
+def _label_shape(shape: Shape) -> None:
+    cls, shape.changes = shape.cls, False
 
     def read(value: Any, most: int) -> tuple[list[Any], int]:
         try:
@@ -267,44 +300,53 @@ def _label_shape(shape: Shape) -> Shape:
         except UNREADABLE:
             return [f"<{classes.name_of(cls)} object>"], 0
 
-    return shape.like("other", "label", read, "while harmless" if cls is object else "weakly")
+    if classes.module_of(cls) == "builtins" and classes.name_of(cls) in _VIEWS:
+        shape.like("view", "fields", lambda view, _: (["of", get_referents(view)[0]], 0))
+    elif dotted_name(cls) == "builtins.frozendict":
+        shape.like("dict", "items", _read_frozen_dict)
+    else:
+        shape.like("other", "label", read)
+        shape.is_finalizable = shape.is_held_weakly = dotted_name(cls) not in _HOLD_NOTHING
+        shape.has_del &= classes.is_written_in_python(cls)
 
 
 def _read_frozen_dict(value: Any, most: int) -> tuple[list[Any], int]:
     return list(_flatten(islice(value.items(), most))), len(value)
 
 
-def _code_shape(shape: Shape, selection: Selection) -> Shape | None:
+def _code_shape(shape: Shape, selection: Selection) -> bool:
     """Functions, methods, classes and modules. A library's are scalars."""
     cls = shape.cls
     if cls is FunctionType:
         shape.is_recorded = lambda function: selection.owns_file(function.__code__.co_filename)
-        shape.marks = _function_marks
-        return shape.like("function", "mixed", _read_function)
-    if cls is MethodType:
-        return shape.like("method", "fields", _attributes("__self__", "__func__"))
-    if cls is BuiltinFunctionType:
+        shape.signature, shape.is_own, shape.needs_noting = _function_signature, True, True
+        shape.like("function", "mixed", _read_function)
+    elif cls is MethodType:
+        shape.like("method", "fields", _attributes("__self__", "__func__")).changes = False
+    elif inherits(cls, BuiltinFunctionType):
         shape.is_recorded = lambda f: not (f.__self__ is None or type(f.__self__) is ModuleType)
-        return shape.like("method", "fields", _attributes("__self__", "__name__"))
-    if cls is property:
-        return shape.like("instance", "fields", _attributes("fget", "fset"))
-    if cls is staticmethod or cls is classmethod:
-        return shape.like("instance", "fields", _attributes("__func__"))
-    if inherits(cls, type):
-        shape.is_recorded = selection.owns_class
-        shape.marks = lambda cls: list(map(id, members_of(cls).values()))
-        return shape.like("class", "mixed", _read_class, "always")
-    if inherits(cls, ModuleType):
+        shape.like("method", "fields", _attributes("__self__", "__name__")).changes = False
+    elif cls is property:
+        shape.like("instance", "fields", _attributes("fget", "fset")).changes = False
+    elif cls is staticmethod or cls is classmethod:
+        shape.like("instance", "fields", _attributes("__func__")).changes = False
+    elif inherits(cls, type):
+        shape.is_recorded, shape.is_own = selection.owns_class, True
+        shape.signature = lambda cls: list(map(id, members_of(cls).values()))
+        shape.like("class", "mixed", _read_class).lives_for_ever = True
+        shape.takes_weakrefs = shape.is_finalizable = False
+    elif inherits(cls, ModuleType):
         shape.kind = "module"
-        return shape
-    return None
+    else:
+        return False
+    return True
 
 
 def _attributes(*names: str) -> Read:
     return lambda value, most: ([*_flatten((name, getattr(value, name)) for name in names)], 0)
 
 
-def _function_marks(function: Any) -> object:
+def _function_signature(function: Any) -> object:
     if function.__closure__ or function.__dict__:
         return None
     parts = (function.__code__, function.__defaults__, function.__kwdefaults__)
@@ -331,7 +373,8 @@ def _read_class(cls: Any, most: int) -> tuple[list[Any], int]:
         kind = type(member)
         if type(name) is not str or kind is MemberDescriptorType or kind is GetSetDescriptorType:
             continue
-        if kind is FunctionType or not (name[:1] == name[-1:] == "_" or name == "_abc_impl"):
+        is_an_enums = name[:1] == name[-1:] == "_" and name[:2] != "__"
+        if kind is FunctionType or not (is_an_enums or name in _CLASS_BOOKKEEPING):
             fields += (name, member)
     bases = classes.bases_of(cls)
     return _mixed(fields, bases, len(bases))

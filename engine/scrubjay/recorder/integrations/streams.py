@@ -11,7 +11,6 @@ import sys
 from codecs import getincrementaldecoder
 from os import isatty, linesep
 
-from ..stand_ins import stand_in
 from ..transport.protocol import FOR_INPUT, INPUT, WAITING
 
 TYPE_CHECKING = False
@@ -19,13 +18,12 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from ..tracing.tracer import Tracer
+    from ..recorder import Recorder
 
 
 class Streams:
-    def __init__(self, tracer: Tracer) -> None:
-        self._tracer = tracer
-        self._hooked: list[tuple[Any, str, object]] = []
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
         self._outputs = [stream for stream in (sys.stdout, sys.stderr) if stream is not None]
         for name in ("stdout", "stderr"):
             if getattr(sys, name) is not None:
@@ -42,18 +40,12 @@ class Streams:
             except (OSError, ValueError, RuntimeError):
                 continue
 
-    def remove_hooks(self) -> None:
-        for owner, name, hook in self._hooked:
-            if vars(owner).get(name) is hook:
-                delattr(owner, name)
-
     def _hook(self, owner: Any, name: str, hook: Callable[..., Any]) -> None:
         if hasattr(owner, "__dict__") and hasattr(owner, name):
-            method = stand_in(owner, name, hook)
-            self._hooked.append((owner, name, method))
+            self._recorder.stand_ins.put(owner, name, hook)
 
     def _watch_output(self, name: str, stream: Any) -> None:
-        output, write_text, write_bytes = self._tracer.output, stream.write, stream.buffer.write
+        output, write_text, write_bytes = self._recorder.output, stream.write, stream.buffer.write
         decoder = getincrementaldecoder(stream.encoding)("replace")
         # The text layer hands its bytes down later, and they must not be noted twice.
         owed = bytearray()
@@ -98,7 +90,7 @@ class Streams:
             result = self._wait_for(read, *buffer)
             if result:
                 data = bytes(memoryview(buffer[0]).cast("B")[:result]) if buffer else result
-                self._tracer.send(INPUT, data)
+                self._recorder.send(INPUT, data)
             return result
 
         return on_read
@@ -107,30 +99,30 @@ class Streams:
         def on_read(_: object, *size: Any) -> Any:
             result = read(*size)
             if result:
-                self._tracer.output("stdin", "".join(result) if type(result) is list else result)
+                self._recorder.output("stdin", "".join(result) if type(result) is list else result)
             return result
 
         return on_read
 
     def _watch_terminal(self) -> None:
         """At a terminal, `input` goes round both streams."""
-        read_line, tracer = builtins.input, self._tracer
+        read_line, recorder = builtins.input, self._recorder
 
         def on_input(_: object, prompt: object = "", /) -> str:
             if sys.stdin is not sys.__stdin__ or sys.stdout is not sys.__stdout__:
                 return read_line(prompt)
             prompt = str(prompt)
-            tracer.output("stdout", prompt)
+            recorder.output("stdout", prompt)
             line: str = self._wait_for(read_line, prompt)
-            tracer.output("stdin", f"{line}\n")
-            tracer.send(INPUT, f"{line}\n".encode("utf-8", "surrogateescape"))
+            recorder.output("stdin", f"{line}\n")
+            recorder.send(INPUT, f"{line}\n".encode("utf-8", "surrogateescape"))
             return line
 
-        stand_in(builtins, "input", on_input)
+        recorder.stand_ins.put(builtins, "input", on_input)
 
     def _wait_for(self, read: Callable[..., Any], *arguments: object) -> Any:
-        ring = self._tracer.journal.ring
-        self._tracer.flush()
+        ring = self._recorder.journal.ring
+        self._recorder.flush()
         before, ring.words[WAITING] = ring.words[WAITING], FOR_INPUT
         try:
             return read(*arguments)

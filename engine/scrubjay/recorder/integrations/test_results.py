@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from types import FrameType
     from typing import Any
 
-    from ..tracing.tracer import Tracer
+    from ..recorder import Recorder
 
     Failure = dict[str, object] | None
 
@@ -25,8 +25,8 @@ _UNITTEST_OUTCOMES = {
 
 
 class TestResults:
-    def __init__(self, tracer: Tracer) -> None:
-        self._tracer = tracer
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
         self._first_step = self._subtest_step = 0
         self._outcome = "passed"
         self._failure: Failure = None
@@ -40,7 +40,7 @@ class TestResults:
             if phase == "setup":
                 self._begin()
             elif phase == "call":
-                self._first_step = self._subtest_step = self._tracer.journal.steps
+                self._first_step = self._subtest_step = self._recorder.journal.steps
 
     def on_pytest_reports(self, frame: FrameType) -> None:
         if frame.f_code.co_name == "from_item_and_call":
@@ -102,7 +102,7 @@ class TestResults:
             self._failure = failure or {"message": "unexpected success"}
 
     def _begin(self) -> None:
-        self._first_step = self._subtest_step = self._tracer.journal.steps
+        self._first_step = self._subtest_step = self._recorder.journal.steps
         self._outcome, self._failure, self._subtests_failed = "passed", None, False
         self._reports = []
 
@@ -110,7 +110,7 @@ class TestResults:
         if outcome in ("failed", "error"):
             self._subtests_failed = True
             self._note(name, outcome, self._subtest_step, failure)
-        self._subtest_step = self._tracer.journal.steps
+        self._subtest_step = self._recorder.journal.steps
 
     def _note(self, name: str, outcome: str, first_step: int, failure: Failure) -> None:
         result = {
@@ -119,7 +119,7 @@ class TestResults:
             "first_step": first_step,
             "failure": failure if outcome in ("failed", "error") else None,
         }
-        self._tracer.note("test", result)
+        self._recorder.note("test", result)
 
 
 def _pytest_outcome(report: Any) -> str:

@@ -9,14 +9,14 @@ if TYPE_CHECKING:
     from types import FrameType
     from typing import Any
 
-    from ..tracing.tracer import Tracer
+    from ..recorder import Recorder
 
 _WATCHED = frozenset({"_goto", "_rotate", "end_fill", "_write", "_clear", "_bgcolor"})
 
 
 class TurtleDrawing:
-    def __init__(self, tracer: Tracer) -> None:
-        self._tracer = tracer
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
         self._numbers: dict[int, int] = {}
 
     def on_call(self, frame: FrameType) -> None:
@@ -27,7 +27,7 @@ class TurtleDrawing:
             except (KeyError, TypeError, ValueError):  # The call itself is about to fail.
                 return
             if note:
-                self._tracer.note("turtle", note)
+                self._recorder.note("turtle", note)
 
     def _note(self, name: str, arguments: dict[str, Any]) -> dict[str, object] | None:
         if name == "_bgcolor":

@@ -32,7 +32,7 @@ def _load_recorder(home):
     package.__path__ = [home]
     for folder in [home] + [os.path.join(home, name) for name in SUBPACKAGES]:
         sys.path_importer_cache[folder] = machinery.FileFinder(folder, (Loader, [".py"]))
-    return import_module(PACKAGE + ".tracing.tracer")
+    return import_module(PACKAGE + ".recorder")
 
 
 def _start():
@@ -50,7 +50,7 @@ def _start():
     users = {os.path.abspath(entry) for entry in os.environ["PYTHONPATH"].split(os.pathsep)}
     sys.path[:] = [entry for entry in path if entry not in users]
     try:
-        tracer = vars(_load_recorder(os.path.dirname(here)))["Tracer"](folder)
+        recorder = vars(_load_recorder(os.path.dirname(here)))["for_this_process"](folder)
     finally:
         sys.path[:] = path
         for name in set(sys.modules) - known - set(sys.builtin_module_names):
@@ -62,7 +62,7 @@ def _start():
     except ImportError:
         sys.modules[__name__] = this_module
     finally:
-        tracer.start()
+        recorder.start()
 
 
 _start()

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from os.path import abspath
 from types import ModuleType
 
 from ..analysis.statements import Source
 from ..heap.namespaces import Namespace
+from ..paths import abspath
 from .codes import Code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
 
-    from ..heap.mirror import Heap, Record
+    from ..heap.mirror import Heap
     from ..selection import Selection
+    from .lines import Line
 
 
 class Catalog:
@@ -23,7 +24,11 @@ class Catalog:
         """By address: hashing a code object is slow, and equality ignores its file."""
         self.modules: dict[int, Namespace] = {}
         """By the address of their globals."""
-        self._heap, self._selection = heap, selection
+        self.defined: set[str] = set()
+        """The names of the functions and classes in its files."""
+        self.trusted_lines: list[Line] = []
+        """Those whose trials found nothing, and so have been dropped."""
+        self.heap, self._selection = heap, selection
         self._files: dict[str, tuple[int, Source | None, bytes]] = {}
         heap.module_record = self._module_record
 
@@ -34,28 +39,32 @@ class Catalog:
             self._read(code.co_filename)
         file, source, _ = self._files[code.co_filename]
         module = self._module(frame.f_globals)
-        described = self.codes[id(code)] = Code(code, self._heap, source, file, module)
+        described = self.codes[id(code)] = Code(code, self, source, file, module)
         return described
 
     def release(self) -> None:
         for module in self.modules.values():
-            module.mapping = module.record.held = {}
-            module.record.cells = []
+            module.forget()
+            module.held = {}
+
+    def repeat_trials(self) -> None:
+        while self.trusted_lines:
+            self.trusted_lines.pop().start_trials()
 
     def _module(self, mapping: dict[str, object]) -> Namespace:
         module = self.modules.get(id(mapping))
         if module is None:
-            module = self.modules[id(mapping)] = Namespace(self._heap, mapping)
+            module = self.modules[id(mapping)] = Namespace(self.heap, mapping)
             module.check_all()
         return module
 
-    def _module_record(self, module: object) -> Record | None:
+    def _module_record(self, module: object) -> Namespace | None:
         mapping = vars(ModuleType)["__dict__"].__get__(module) or {}
         file = mapping.get("__file__")
         is_own = id(mapping) in self.modules or (
             type(file) is str and self._selection.owns_file(file)
         )
-        return self._module(mapping).record if is_own else None
+        return self._module(mapping) if is_own else None
 
     def _read(self, name: str) -> None:
         data, source = b"", None
@@ -67,7 +76,7 @@ class Catalog:
             source = Source(data)
         except (OSError, SyntaxError, ValueError, RecursionError):
             pass  # With no syntax tree, every line is taken to change anything.
-        if source is not None and source.watches_lifetimes:
-            self._heap.watch_lifetimes()
-        index = self._heap.journal.define("files", (abspath(name), data))
+        if source is not None:
+            self.defined |= source.defined
+        index = self.heap.journal.define("files", (abspath(name), data))
         self._files[name] = (index, source, data)

@@ -7,18 +7,21 @@ step. A call settles its caller too, since half a line may have run by then.
 from __future__ import annotations
 
 from gc import get_referents
+from itertools import repeat
 from struct import Struct
 from sys import call_tracing, gettrace, settrace
 
-from ..analysis.findings import apply, apply_one, ask, merge
+from ..analysis.findings import apply, ask, merge
+from ..analysis.probes import HANDS_OUT
 from ..heap.classes import MISSING, UNKNOWN, inherits, module_of, name_of
-from ..heap.mirror import Record
 from ..heap.namespaces import Namespace
-from ..heap.scalars import INT_BOUND, NEGATIVE_BOUND
+from ..heap.records import Record
+from ..heap.scalars import INT_BOUND, LONGEST_TEXT, NEGATIVE_BOUND
 from ..interpreter import DELEGATES, ITERATES, RETURNS, SNAPSHOT_IS_TAKEN_ON_DEMAND, YIELDS
 from ..transport.journal import OFFSET_MASK
 from ..transport.protocol import CALL_STEP, CALLER_STEP, FIRST_VARIABLE, FRAME_TYPE, RESULT
-from .codes import IDLE
+from . import closures
+from .lines import IDLE, finish_any_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,32 +29,38 @@ if TYPE_CHECKING:
     from types import FrameType
     from typing import Any
 
-    from .codes import Code, Plan
+    from ..analysis.probes import Probe
+    from .codes import Code
+    from .lines import Finish, Line
     from .threads import Thread
     from .tracer import Tracer
 
 _pack_place = Struct("<III").pack
+_MISSING = repeat(MISSING)
+_MOST_TEMPORARIES = 64
 
 
 class Frame:
     __slots__ = (
-        "__weakref__",
         "cells",
+        "checked",
         "code",
         "depth",
+        "finish",
         "frame",
+        "has_weak_variables",
         "heap",
-        "holds_mortals",
         "journal",
+        "line",
+        "lines",
         "namespace",
         "number",
         "parent",
         "pending",
         "place",
-        "plan",
         "raised",
-        "raising",
         "step",
+        "temporaries",
         "thread",
         "tracer",
     )
@@ -64,15 +73,24 @@ class Frame:
     step: int
 
     def __init__(self, tracer: Tracer, code: Code) -> None:
-        self.tracer, self.code, self.journal = tracer, code, tracer.journal
+        self.tracer = tracer
+        self.code = code
+        self.lines = code.lines
+        self.journal = tracer.journal
         heap = self.heap = tracer.heap
         self.number = heap.numbers = heap.numbers + 1
+        self.checked = code.checked
+        """The epoch in which all that it can show was last checked."""
         self.cells: Any = None
+        """As in the recording, but with a record for each object."""
         self.namespace: Namespace | None = None
-        self.plan = IDLE
+        self.line = IDLE
+        self.finish: Finish | None = None
         self.pending: list[Any] | None = None
         """What the running line's probes have found at earlier moments."""
-        self.holds_mortals = self.raising = False
+        self.temporaries: list[Any] | None = None
+        """What the running line has given to unrecorded code, or been given by a call."""
+        self.has_weak_variables = False
         self.raised: dict[int, int] | None = None
         """From an exception's address to the step at which this frame last saw it."""
 
@@ -80,87 +98,116 @@ class Frame:
         """The frame starts, or resumes."""
         parent, code, heap, journal = thread.top, self.code, self.heap, self.journal
         if parent is None or parent.frame is not frame.f_back:
-            self.tracer.doubt_caller(frame)
+            parent = self.tracer.enter_from_unrecorded_code(thread)
+        elif parent.line.changes_early:
+            parent.settle()
         if parent is None:
             caller_step = -1
             depth = 0
         else:
             caller_step = parent.step
             depth = parent.depth + 1
-            if parent.plan.changes_early or parent.holds_mortals or heap.has_defaultdicts:
-                parent.settle()
-        self.frame, self.parent, self.thread = frame, parent, thread
+        self.frame = frame
+        self.parent = parent
+        self.thread = thread
         self.depth = depth
-        self.place = _pack_place(self.number, depth, thread.number)
+        self.place = place = _pack_place(self.number, depth, thread.lane)
         thread.top = self
-        if self.cells is None:
-            sites = code.calls
-            self._begin(frame, caller_step)
-        else:
+        step = journal.steps
+        if self.cells is not None:
             sites = code.resumes
-            self._set(CALL_STEP, journal.steps)
-            self._set(CALLER_STEP, caller_step)
-            self.check_all()
-        if heap.doubts or heap.queue:
-            self.tracer.catch_up(self)
-        self.step = journal.step(sites[frame.f_lineno] + self.place)
+            self._resume(caller_step)
+        elif code.is_function:
+            sites = code.calls
+            variables = frame.f_locals
+            written = [None, step, caller_step, 0, *map(variables.get, code.given, _MISSING)]
+            cells = self.cells = written + code.unbound
+            position = FIRST_VARIABLE - 1
+            for value in written[FIRST_VARIABLE:]:
+                position += 1
+                record = heap.young.get(id(value))
+                if record is not None and record.explored == heap.epoch:
+                    cells[position] = record
+                    written[position] = record.ref
+                elif not (
+                    value is None or (type(value) is int and NEGATIVE_BOUND < value < INT_BOUND)
+                ):
+                    cells[position], written[position] = self._see(value, None)
+            written += code.unbound_cells
+            journal.changes.append((self.number, step & OFFSET_MASK, FRAME_TYPE, written, 0))
+        else:
+            sites = code.calls
+            self._begin_namespace(caller_step)
+        if heap.has_work or self.checked != heap.epoch:
+            self.tracer.before_a_step(self, IDLE)
+        self.step = step
+        journal.rows += sites[frame.f_lineno] + place
+        journal.steps = step + 1
+        if step >= journal.alarm:
+            journal.sound()
+
+    def enter_unannounced(self, frame: FrameType, thread: Thread) -> None:
+        """A `throw` through `yield from` resumes a generator with no call event."""
+        self.cells[0] = UNKNOWN  # As after `forget`: its variables are out of date.
+        self.enter(frame, thread)
 
     def dispatch(self, frame: FrameType, event: str, arg: Any) -> None:
         """The frame's trace function. Returning None leaves it in place."""
         try:
-            if self.tracer.careful or event != "line" or self.frame is None:
-                if event == "return" and self.frame is not None and not self.tracer.careful:
+            if event != "line" or self.tracer.takes_slow_path:
+                if event == "return" and self.frame is not None and not self.tracer.takes_slow_path:
                     self.leave(arg)
                 elif self.tracer.dispatch_slowly(self, frame, event, arg):
                     frame.f_locals  # noqa: B018
                 return
-            # What follows is `line`, with the common cases and `Journal.step` spelled out.
-            heap, plan = self.heap, self.plan
-            if plan.is_complex or (heap.has_defaultdicts and plan.loads) or self.holds_mortals:
-                self.settle(True)
-            elif plan.locals and self.check(plan.locals, frame.f_locals) and plan.after:
-                apply(self.tracer, ask(plan.after, frame.f_locals, frame))
-            if heap.doubts or heap.queue:
-                self.tracer.catch_up(self)
-            plan = self.plan = self.code.plans[frame.f_lineno]
+            # What follows is `next_line`, with the common case spelled out.
+            finish = self.finish
+            if finish is not None:
+                finish(self, frame)
+            line = self.lines[frame.f_lineno]
+            if line.needs_preparing or self.heap.has_work:
+                self._start(line)
+                return
+            self.line = line
+            self.finish = line.finish
             journal = self.journal
             self.step = step = journal.steps
-            journal.rows += plan.site + self.place
+            journal.rows += line.site + self.place
             journal.steps = step + 1
-            if plan.needs_preparing or step >= journal.alarm:
-                self._prepare(plan)
+            if step >= journal.alarm:
+                journal.sound()
         except BaseException as error:
             if self.tracer.must_pass_on(error, frame, event):
                 raise
 
-    def line(self) -> None:
-        self.settle(True)
-        self.tracer.catch_up(self)
-        self._start_line()
+    def next_line(self) -> None:
+        if self.finish is not None:
+            self.finish(self, self.frame)
+        self._start(self.lines[self.frame.f_lineno])
 
-    def line_with_edit(self, name: str, value: object) -> None:
-        """As `line`, but first bind a variable, as the user has asked."""
+    def next_line_with_edit(self, name: str, value: object) -> None:
+        """As `next_line`, but first bind a variable, as the user has asked."""
         self.settle(True)
-        self.tracer.catch_up(self)
+        self.tracer.before_a_step(self, IDLE)
         code = self.code
         in_frame = code.is_function and name in code.names
         if in_frame:
-            self.check([pair for pair in code.locals if pair[0] == name], {name: value})
+            self.bind(code.positions[name], value)
         else:
             namespace = self.namespace or code.module
-            namespace.mapping[name] = value
+            namespace.held[name] = value
             namespace.check([name])
         self.heap.finish()
-        self._start_line()
-        self.heap.doubts.append(None)
+        self._add_line_step(self.lines[self.frame.f_lineno])
+        self.heap.request_rescan()
         if in_frame:
             self.frame.f_locals[name] = value  # Last, since reading `f_locals` again would undo it.
 
     def leave(self, value: Any) -> None:
         """The frame returns, yields, or is unwound by an exception."""
         code, heap, journal, frame = self.code, self.heap, self.journal, self.frame
-        if self.plan.is_complex or self.plan.locals or heap.has_defaultdicts:
-            self.settle()
+        parent, result = self.parent, None
+        is_called_back = parent is None or parent.frame is not frame.f_back
         opcode = code.bytecode[frame.f_lasti]
         if opcode in RETURNS:
             sites = code.returns
@@ -170,21 +217,46 @@ class Frame:
                 value = get_referents(value)[0]
         else:
             sites = code.unwinds
-        offset = journal.steps & OFFSET_MASK
+        finish = self.finish
+        if finish is not None:
+            self.settle() if sites is code.yields else finish(self, frame)
+        if heap.has_work and heap.lifetimes.released:
+            self.tracer.release(self)
+        step = journal.steps
+        offset = step & OFFSET_MASK
         if value is not None or self.raised is not None or code.is_resumable:
-            journal.changes.append((self.number, offset, RESULT, heap.cell(value)))
-        if heap.doubts or heap.queue:
-            self.tracer.catch_up(self)
-        if sites is code.yields:
-            self.tracer.rescans.suspend(self)
-        else:
+            cls = type(value)
+            if not (cls is bool or (cls is int and NEGATIVE_BOUND < value < INT_BOUND)):
+                result, value = self._see(value, None)
+                if result is value or not issubclass(type(result), Record):
+                    result = None
+            journal.changes.append((self.number, offset, RESULT, value))
+        if heap.has_work:
+            self.tracer.before_a_step(self, IDLE)
+        if sites is not code.yields:
             journal.changes.append((self.number, offset))
-            self.pending, self.raising = None, sites is code.unwinds
-        self.step = journal.step(sites[frame.f_lineno] + self.place)
-        parent = self.thread.top = self.parent
-        if parent is None or parent.frame is not frame.f_back:
-            self.tracer.doubt_caller(frame)
+        self.step = step
+        journal.rows += sites[frame.f_lineno] + self.place
+        journal.steps = step + 1
+        if step >= journal.alarm:
+            journal.sound()
+        self.thread.top = parent
         self.frame = self.parent = None
+        if is_called_back:
+            self.tracer.return_to_unrecorded_code(self, result, sites is code.unwinds)
+        elif parent is not None:
+            if parent.checked != heap.epoch:
+                heap.has_work = True
+                if parent.line.calls_unknown_code:  # The rest of the line is yet to run.
+                    self.tracer.rescans.check_what_the_line_reads(parent)
+            if result is not None and (result.holds_finalizable or parent.line.calls_unknown_code):
+                parent.hold([result])
+        if sites is code.yields:
+            self.finish = _resume_unannounced
+        else:
+            self.cells = self.pending = self.temporaries = self.namespace = result = None
+            if heap.has_work and heap.lifetimes.released:
+                self.tracer.release(None)
 
     def exception(self, error: BaseException) -> None:
         opcode = self.code.bytecode[self.frame.f_lasti]
@@ -193,8 +265,10 @@ class Frame:
             return
         self.settle()
         self.check_all()
-        self._set(RESULT, self.heap.cell(error))
-        self.tracer.catch_up(self)
+        record, cell = self._see(error, None)
+        record.is_shared = True  # The interpreter has it, until some `except` names it.
+        self._set(RESULT, cell)
+        self.tracer.before_a_step(self, IDLE)
         self.step = self.journal.step(self.code.exceptions[self.frame.f_lineno] + self.place)
         if self.raised is None or len(self.raised) > 16:
             self.raised = {}
@@ -204,61 +278,97 @@ class Frame:
         """A mapping to look names up in. A module's globals may be left out of it."""
         if self.code.is_function:
             return self.frame.f_locals
-        mapping = self.namespace.mapping  # type: ignore[union-attr]
+        mapping = self.namespace.held  # type: ignore[union-attr]
         if self.code.names:
             return self._comprehension_variables(mapping)
         return mapping if type(mapping) is dict else dict(dict.items(mapping))
 
     def settle(self, finished: bool = False) -> None:
         """Record what the running line has changed so far."""
-        plan, frame, heap = self.plan, self.frame, self.heap
-        if self.holds_mortals and SNAPSHOT_IS_TAKEN_ON_DEMAND and plan.locals:
-            self._let_go()
+        line, frame, heap = self.line, self.frame, self.heap
+        effects = line.effects
+        if self.has_weak_variables and line.locals:
+            self.let_go()
         variables = frame.f_locals if self.code.is_function else self.variables()
-        objects = plan.locals and self.check(plan.locals, variables)
-        if plan.binds_elsewhere:
-            self._check_other_scopes(plan)
-        probes = plan.with_loads if heap.has_defaultdicts else plan.probes
-        if plan.after and (objects or not plan.only_locals_after):
-            probes = probes + plan.after
-        if plan.reads_items and heap.has_loops:
-            heap.doubts.append(None)
-        if self.pending or not finished:
+        before = [self.cells[position] for _, position in line.locals] if line.shared else None
+        objects = line.locals and self.check(line.locals, variables)
+        if line.names and self.namespace is not None:
+            self.namespace.check(line.names)
+        if line.globals:
+            self.code.module.check(line.globals)
+        if before is not None:
+            closures.share_changes(self, before)
+        for trial in line.trials:
+            finding = trial(variables, frame)
+            if finding is not None and finding is not MISSING:
+                line.keep(trial)
+        probes = line.probes
+        if effects.after and (objects or not effects.only_locals_after):
+            probes = probes + effects.after
+        if effects.reads_items and heap.has_loops:
+            heap.request_rescan()
+        findings = ask(probes, variables, frame) if probes else []
+        if self.pending:
+            findings = merge(self.pending, findings)
+        if finished:
+            self.pending = None
+            if self.temporaries:
+                if heap.needs_rescan or UNKNOWN in findings:
+                    heap.given += self.temporaries
+                self.temporaries = None
+        elif findings:
             # What comes next, such as a call, may move a target that the line has already taken.
-            findings = merge(self.pending or [], ask(probes, variables, frame)) if probes else []
-            self.pending = None if finished else findings
-            apply(self.tracer, findings)
-        elif len(probes) == 1:
-            finding = probes[0](variables, frame)
-            if finding is not None:
-                apply_one(self.tracer, finding, 1)
-        elif probes:
-            apply(self.tracer, ask(probes, variables, frame))
+            self.pending = findings
+            self.finish = finish_any_line
+        for finding in apply(heap, findings) if findings else ():
+            self.note_unplaced(finding)
+
+    def ask(self, probes: list[Probe], variables: Any) -> None:
+        for finding in apply(self.heap, ask(probes, variables, self.frame)):
+            self.note_unplaced(finding)
+
+    def note_unplaced(self, finding: object) -> None:
+        """A probe could not say which object changes."""
+        if finding is UNKNOWN:
+            self.heap.request_rescan()
+            if self.line is not IDLE:
+                self.line.note_unknown_call()
+        elif finding is HANDS_OUT:
+            self.tracer.rescans.rescan_for_a_while()
+
+    def hold(self, temporaries: list[Any]) -> None:
+        """Until the running line ends."""
+        held = self.temporaries
+        self.temporaries = temporaries + held[:_MOST_TEMPORARIES] if held else temporaries
+        self.finish = finish_any_line
+
+    def bind(self, position: int, value: Any) -> bool:
+        """Record one variable. True if it holds an object."""
+        heap, old = self.heap, self.cells[position]
+        record = heap.young.get(id(value))
+        if record is not None and record.explored == heap.epoch:
+            kept, cell = record, record.ref
+        else:
+            kept, cell = self._see(value, old)
+        if kept is not old:
+            self.cells[position] = kept
+            journal = self.journal
+            journal.changes.append((self.number, journal.steps & OFFSET_MASK, position, cell))
+        return kept is not value
 
     def check(self, names: Iterable[tuple[str, int]], variables: Any) -> bool:
         """Record these variables. True if any of them holds an object."""
         cells, journal = self.cells, self.journal
         objects = False
         for name, position in names:
-            cell = value = variables.get(name, MISSING)
+            value = variables.get(name, MISSING)
             if value is cells[position]:
                 continue
-            if not (type(value) is int and NEGATIVE_BOUND < value < INT_BOUND):
-                record = self.heap.records.get(id(value))
-                if record is not None and record.held is value:
-                    value = record
-                else:
-                    value = self.heap.see(value)
-                    self.holds_mortals |= type(value) is Record and value.held is None
-                if type(value) is Record:
-                    objects = True
-                    if value is cells[position]:
-                        continue
-                    cell = value.ref
-                else:
-                    cell = self.heap.cell(value)
-            cells[position] = value
-            journal.changes.append((self.number, journal.steps & OFFSET_MASK, position, cell))
+            if type(value) is int and NEGATIVE_BOUND < value < INT_BOUND:
+                cells[position] = value
+                journal.changes.append((self.number, journal.steps & OFFSET_MASK, position, value))
+            elif self.bind(position, value):
+                objects = True
         return objects
 
     def check_all(self) -> None:
@@ -266,73 +376,133 @@ class Frame:
         if self.namespace is not None:
             self.namespace.check_all()
 
-    def distrust(self) -> None:
+    def check_shared_variables(self) -> None:
+        if self.code.shared and self.code.is_function:
+            self.check(self.code.shared, self.frame.f_locals)
+
+    def forget(self) -> None:
         """Make the next check write every variable."""
-        self.holds_mortals = True
+        self.pending = self.temporaries = None
         if self.cells is not None:
             self.cells = [UNKNOWN] * len(self.cells)
         if self.namespace is not None:
-            self.namespace.distrust()
+            self.namespace.forget()
+
+    def let_go(self) -> None:
+        """A new snapshot releases the old values. Any finalizer that this runs is recorded."""
+        line = self.line
+        for _, position in line.locals if SNAPSHOT_IS_TAKEN_ON_DEMAND else ():
+            record = self.cells[position]
+            if issubclass(type(record), Record) and record.weak is not None:
+                if self.tracer.current_thread() is self.thread:
+                    self.with_tracing(_take_snapshot, self.frame)
+                return
+
+    def with_tracing(self, action: Any, argument: object) -> None:
+        """Do something that may run the program's finalizers, and record their steps."""
+        line, finish = self.line, self.finish
+        self.line = IDLE
+        try:
+            call_tracing(_announce_calls_in, (action, argument))
+        finally:
+            self.line, self.finish = line, finish
+
+    def variables_read(self, line: Line) -> list[Record | None]:
+        return self._records_named(line.effects.names)
+
+    def places_read(self, line: Line) -> list[Record | None]:
+        """The objects at the attributes and items that a line reads."""
+        peeks = line.effects.places()
+        variables, find = self.variables() if peeks else None, self.heap.lifetimes.find
+        return [find(peek(variables, self.frame)) for peek in peeks]
+
+    def everything_named(self) -> list[Record]:
+        """The objects in its variables, and in the globals that its code mentions."""
+        own = [cell for cell in self.cells if issubclass(type(cell), Record)]
+        return [*own, *filter(None, self._records_named(self.code.code.co_names, False))]
+
+    def _records_named(self, names: Iterable[str], in_frame: bool = True) -> list[Record | None]:
+        found, code, namespace = [], self.code, self.namespace
+        for name in names:
+            if in_frame and name in code.positions:
+                cell = self.cells[code.positions[name]]
+                if issubclass(type(cell), Record):
+                    found.append(cell)
+            elif namespace is not None and name in namespace.positions:
+                found.append(namespace.link(name))
+            elif name in code.module.positions:
+                found.append(code.module.link(name))
+        return found
+
+    def _see(self, value: Any, old: object) -> tuple[Any, Any]:
+        """What `cells` keeps for a value, and what is written for it."""
+        cls, heap = type(value), self.heap
+        if value is None or cls is bool or cls is float:
+            return value, value
+        if cls is str and len(value) <= LONGEST_TEXT:
+            return value, value
+        record = heap.young.get(id(value))
+        if record is None or record.depth:
+            record = heap.see(value)
+            if record is None:
+                return value, heap.scalar(value, old)
+            if record.weak is not None:
+                self.has_weak_variables = True
+        if record.explored != heap.epoch and record.length >= 0:
+            heap.met.append(record)
+            heap.has_work = True
+        return record, record.ref
 
     def _set(self, position: int, cell: object) -> None:
         journal = self.journal
         journal.changes.append((self.number, journal.steps & OFFSET_MASK, position, cell))
 
-    def _begin(self, frame: FrameType, caller_step: int) -> None:
-        heap, code, step = self.heap, self.code, self.journal.steps
-        cells: list[Any] = [None, step, caller_step, 0]
-        if code.is_function:
-            variables = frame.f_locals
-            for name in code.given:
-                cells.append(variables.get(name, MISSING))
-        else:
-            mapping = frame.f_locals
-            self.namespace = code.module if mapping is frame.f_globals else Namespace(heap, mapping)
-            self.namespace.check_all()
-            cells[-1] = self.namespace.record.number
-        written = cells + code.unbound_cells
-        position = FIRST_VARIABLE
-        for value in cells[FIRST_VARIABLE:]:
-            if not (type(value) is int and NEGATIVE_BOUND < value < INT_BOUND):
-                value = cells[position] = heap.see(value)
-                if type(value) is Record:
-                    written[position] = value.ref
-                    self.holds_mortals |= value.held is None
-                else:
-                    written[position] = heap.cell(value)
-            position += 1
+    def _begin_namespace(self, caller_step: int) -> None:
+        heap, code, mapping = self.heap, self.code, self.frame.f_locals
+        is_module = mapping is self.frame.f_globals
+        self.namespace = code.module if is_module else Namespace(heap, mapping)
+        self.namespace.check_all()
+        cells = [None, self.journal.steps, caller_step, self.namespace.number]
         self.cells = cells + code.unbound
-        self.journal.changes.append((self.number, step & OFFSET_MASK, FRAME_TYPE, written, 0))
+        heap.emit(self.number, FRAME_TYPE, cells + code.unbound_cells, 0)
 
-    def _start_line(self) -> None:
-        plan = self.plan = self.code.plans[self.frame.f_lineno]
-        self.step = self.journal.step(plan.site + self.place)
-        self._prepare(plan)
+    def _resume(self, caller_step: int) -> None:
+        self._set(CALL_STEP, self.journal.steps)
+        self._set(CALLER_STEP, caller_step)
+        self.finish = finish_any_line if self.pending or self.temporaries else self.line.finish
+        if self.code.shared or self.cells[0] is UNKNOWN:
+            self.cells[0] = None
+            self.check_all()
 
-    def _prepare(self, plan: Plan) -> None:
-        """The step has been added, and the line is about to run."""
-        if self.step >= self.journal.alarm:
-            self.journal.sound()
-        elif plan.runs_to_flush and self.journal.rows:
-            self.journal.flush()
-        if plan.runs_to_flush:
-            plan.runs_to_flush -= 1
-            plan.needs_preparing = plan.tangled or plan.spins or plan.runs_to_flush > 0
-        if plan.spins:
-            self.frame.f_trace_opcodes = True
-        if plan.tangled:
-            probes = plan.with_loads if self.heap.has_defaultdicts else plan.probes
-            self.pending = ask(probes, self.variables(), self.frame)
+    def _start(self, line: Line) -> None:
+        heap = self.heap
+        if heap.has_work or line.first_runs:
+            if heap.lifetimes.released or heap.lifetimes.new_orphans:
+                self.tracer.release(self)
+            self.tracer.before_a_step(self, line)
+        if line.effects.special:
+            self.tracer.prepare_for(self, line)
+        self._add_line_step(line)
 
-    def _let_go(self) -> None:
-        """A new snapshot releases the old values. Any finalizer that this runs is recorded."""
-        if self.tracer.current_thread() is not self.thread:
+    def _add_line_step(self, line: Line) -> None:
+        journal = self.journal
+        self.line = line
+        self.finish = line.finish
+        self.step = journal.step(line.site + self.place)
+        if not line.needs_preparing:
             return
-        plan, self.plan, self.holds_mortals = self.plan, IDLE, False
-        try:
-            call_tracing(_take_snapshot, (self.frame,))
-        finally:
-            self.plan, self.holds_mortals = plan, True
+        if (line.may_not_return or line.first_runs) and journal.rows:
+            journal.flush()
+        if line.spins:
+            self.frame.f_trace_opcodes = True
+        if line.effects.moves_its_target:
+            variables = self.variables()
+            for trial in line.trials:
+                if type(trial(variables, self.frame)) is tuple:
+                    line.keep(trial)
+            self.pending = ask(line.probes, variables, self.frame)
+        if line.first_runs:
+            line.count_a_run()
 
     def _comprehension_variables(self, mapping: dict[str, Any]) -> dict[str, Any]:
         """In a module, `f_locals` shows an inlined comprehension's variables while it runs."""
@@ -349,15 +519,16 @@ class Frame:
         following = self.code.bytecode[self.frame.f_lasti + 2 :][:1]
         return opcode in YIELDS or (bool(following) and following[0] in DELEGATES)
 
-    def _check_other_scopes(self, plan: Plan) -> None:
-        if plan.names and self.namespace is not None:
-            self.namespace.check(plan.names)
-        if plan.globals:
-            self.code.module.check(plan.globals)
-        if plan.shared:
-            self.tracer.rescans.closure_changed(self, plan.shared)
+
+def _resume_unannounced(followed: Frame, frame: FrameType) -> None:
+    followed.enter_unannounced(frame, followed.tracer.current_thread())
+    followed.settle(True)
+
+
+def _announce_calls_in(action: Any, argument: object) -> None:
+    settrace(gettrace())  # On 3.11, `call_tracing` alone announces no calls.
+    action(argument)
 
 
 def _take_snapshot(frame: FrameType) -> None:
-    settrace(gettrace())  # On 3.11, `call_tracing` alone announces no calls.
     frame.f_locals  # noqa: B018

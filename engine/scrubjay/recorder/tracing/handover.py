@@ -7,8 +7,6 @@ from _weakref import ref
 from sys import _getframe, gettrace, settrace
 from types import MethodType
 
-from ..stand_ins import stand_in
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
@@ -33,8 +31,8 @@ class Handover:
         def settrace(_: object, function: Any, /) -> None:
             self._program_settrace(function)
 
-        stand_in(sys, "gettrace", gettrace)
-        stand_in(sys, "settrace", settrace)
+        self._tracer.stand_ins.put(sys, "gettrace", gettrace)
+        self._tracer.stand_ins.put(sys, "settrace", settrace)
 
     def is_tracing(self) -> bool:
         current = gettrace()
@@ -49,7 +47,8 @@ class Handover:
         thread.tripwire = ref(function, self._on_loss)
 
     def switch_to(self, function: Any) -> None:
-        self._tracer.current_thread().tripwire = None
+        if self._tracer.active:
+            self._tracer.current_thread().tripwire = None
         settrace(function)
 
     def _on_loss(self, tripwire: object) -> None:
@@ -57,9 +56,10 @@ class Handover:
         try:
             frame = _getframe(1)
         except ValueError:  # It is only the end of a thread.
+            self._tracer.end_thread(tripwire)
             return
         if self._tracer.active:
-            self._tracer.tainted = True
+            self._tracer.was_interrupted = True
             frame.f_trace = _Reviver(self, frame)
 
     def _program_gettrace(self) -> Any:
@@ -71,11 +71,11 @@ class Handover:
             settrace(None if function is self.for_new_threads else function)
         elif function is self.for_new_threads:
             name = getattr(_getframe(2).f_locals.get("self"), "_name", None)
-            tracer.add_thread(name if type(name) is str else "Thread")
+            tracer.begin_thread(name if type(name) is str else "Thread")
             self.switch_on()
         else:
             if function is not None or not self.is_tracing():
-                tracer.note_gap("the program used a trace function of its own")
+                tracer.on_gap("the program used a trace function of its own")
             thread = tracer.current_thread()
             thread.disturbed, thread.calls_until_check = True, 0
             self.switch_on() if function is None else self.switch_to(function)

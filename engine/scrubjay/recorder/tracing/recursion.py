@@ -6,6 +6,7 @@ is raised, and the recorder raises the error in Python's place, at the same dept
 
 from __future__ import annotations
 
+from contextlib import suppress
 from sys import getrecursionlimit, setrecursionlimit
 
 from ..interpreter import C_CALLS_COUNT_AS_DEPTH
@@ -24,6 +25,12 @@ class RecursionGuard:
     def __init__(self) -> None:
         self.real_limit = self._limit = getrecursionlimit()
         self.deep: set[Thread] = set()
+
+    def restore(self) -> None:
+        if self.deep and getrecursionlimit() == self.real_limit:
+            self.deep.clear()
+            with suppress(RecursionError):  # It is past the program's limit just now.
+                setrecursionlimit(self._limit)
 
     def room(self, thread: Thread, own_frames: int) -> int:
         """How many more calls fit. `own_frames` lie between the program's frame and this one."""

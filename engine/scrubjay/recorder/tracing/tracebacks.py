@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from os.path import abspath, basename
 from sys import modules
 from types import ModuleType
 
 from ..heap.classes import find_member, inherits, is_written_in_python, module_of, mro_of, name_of
 from ..heap.scalars import LONGEST_TEXT, is_basic, short_text
-from ..selection import RECORDER_FOLDER, STANDARD_LIBRARY, module_name
+from ..paths import abspath
+from ..selection import RECORDER_FOLDER, is_in_standard_library, module_name
 from .frames import Frame
 
 TYPE_CHECKING = False
@@ -21,6 +21,7 @@ _TRACEBACK: Any = vars(BaseException)["__traceback__"]
 _ARGUMENTS: Any = vars(BaseException)["args"]
 _BRACKETS = {id(list): "[]", id(tuple): "()", id(set): "{}", id(dict): "{}"}
 _ITEMS_SHOWN = 30
+_OUR_LAUNCHER = ("startup/isolated.py", "startup\\isolated.py")
 
 
 def entries(error: BaseException) -> Iterator[TracebackType]:
@@ -34,7 +35,7 @@ def is_ours(frame: FrameType) -> bool:
     """The recorder's, or one of its private copies of a standard module."""
     file = frame.f_code.co_filename
     module = modules.get(module_name(frame))
-    is_private = file.startswith(STANDARD_LIBRARY) and (
+    is_private = is_in_standard_library(file) and (
         module is None or (type(module) is ModuleType and vars(module) is not frame.f_globals)
     )
     return is_private or file.startswith(RECORDER_FOLDER)
@@ -63,16 +64,20 @@ def follower(frame: FrameType) -> Frame | None:
     return owner if type(owner) is Frame else None
 
 
-def summary(error: BaseException) -> str:
-    """Enough of one of our own failures for a bug report."""
-    places = [f"{basename(e.tb_frame.f_code.co_filename)}:{e.tb_lineno}" for e in entries(error)]
-    return f"{name_of(type(error))} at {' > '.join(places[-6:])}"
+def report(error: BaseException) -> str:
+    """One of our own failures, for a bug report. It names no value of the program's."""
+    lines = ["Traceback (most recent call last):"]
+    for entry in entries(error):
+        code = entry.tb_frame.f_code
+        lines.append(f'  File "{code.co_filename}", line {entry.tb_lineno}, in {code.co_name}')
+    return "\n".join([*lines, f"{name_of(type(error))}: {_message(error)[:200]}"])
 
 
 def was_uncaught(error: Any) -> bool:
     """Test runners and consoles also leave an exception in `sys.last_value`."""
     outermost = next(entries(error), None)
-    return outermost is None or outermost.tb_frame.f_back is None
+    caller = outermost and outermost.tb_frame.f_back
+    return caller is None or caller.f_code.co_filename.endswith(_OUR_LAUNCHER)
 
 
 def describe(error: Any) -> dict[str, object]:

@@ -1,31 +1,29 @@
-"""The debugger that records: it meets each new frame, and handles whatever is unusual."""
+"""The back end: take the interpreter's trace events, and turn them into steps.
+
+Each of the program's frames gets a `Frame`, whose own trace function does the ordinary work. This
+class meets new frames, and handles whatever is unusual: other threads, deep recursion, exceptions,
+and the border with unrecorded code.
+"""
 
 from __future__ import annotations
 
-import atexit
 import bdb
-import marshal
-import os
-import sys
 from _thread import RLock, get_ident
 from ast import literal_eval
-from os import _exit
+from inspect import CO_NESTED, CO_NEWLOCALS, CO_VARKEYWORDS
 from sys import getrecursionlimit
 
 from ..heap.classes import inherits
-from ..heap.mirror import Heap
+from ..heap.records import Record
 from ..heap.rescans import Rescans
-from ..integrations.libraries import Libraries
-from ..integrations.streams import Streams
-from ..interpreter import LOCALS_ARE_A_SNAPSHOT
-from ..selection import OWN, RECORDER_FOLDER, STANDARD_LIBRARY, Selection, module_name
-from ..transport.journal import Journal
-from ..transport.protocol import FACT, LIMIT_STATUS, NOTE, OUTPUT, SETTINGS_FILE, STARTED, STOP
-from ..transport.ring import Ring
-from . import tracebacks
+from ..interpreter import A_TRACED_CLASS_LOSES_ITS_CLASS, LOCALS_ARE_A_SNAPSHOT
+from ..selection import OWN, RECORDER_FOLDER, UNRECORDED, is_in_standard_library, module_name
+from ..transport.protocol import FACT
+from . import snapshots, tracebacks
 from .catalog import Catalog
 from .frames import Frame
 from .handover import Handover, restore_frames
+from .lanes import Lanes
 from .recursion import RecursionGuard
 from .threads import Thread
 
@@ -35,88 +33,116 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..integrations.libraries import Watcher
+    from ..recorder import Recorder
+    from .lines import Line
 
 _TOO_DEEP = "maximum recursion depth exceeded"
+_MOST_KEYWORDS = 8
+_GENERATED = frozenset({"__eq__", "__ge__", "__gt__", "__hash__", "__init__", "__le__", "__lt__"})
 
 
 class Tracer(bdb.Bdb):
     """A `Bdb` that never stops. Its `trace_dispatch` gives each frame a follower of its own."""
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, recorder: Recorder) -> None:
         super().__init__()
-        with open(os.path.join(folder, SETTINGS_FILE), "rb") as file:
-            self._settings = settings = marshal.load(file)
-        self.journal = Journal(Ring(folder), self._on_alarm)
-        for layout in ("frame", "namespace"):
-            self.journal.define("types", (layout, layout, "", "", "", ()))
-        self._selection = Selection(settings["script"], settings["include"], settings["exclude"])
-        self.heap = Heap(self.journal, self._selection, settings["items"])
-        self._catalog = Catalog(self.heap, self._selection)
-        self._threads: dict[int, Thread] = {}
-        self.rescans = Rescans(self.heap, self._catalog.modules, self._threads)
-        self._libraries = Libraries(self, settings["random_seed"])
+        settings, self._recorder = recorder.settings, recorder
+        self.journal, self.heap, self.stand_ins = (
+            recorder.journal,
+            recorder.heap,
+            recorder.stand_ins,
+        )
+        self.on_gap = recorder.note_gap
+        self.lock = RLock()
+        self._kinds = recorder.selection.kinds
+        self._catalog = Catalog(self.heap, recorder.selection)
+        self._codes = self._catalog.codes
+        self.rescans = Rescans(
+            self.heap,
+            self._catalog.modules,
+            self._catalog.repeat_trials,
+            settings["thorough_steps"],
+        )
+        self.lanes = Lanes(self.journal)
+        self.handover = Handover(self)
+        self._recursion = RecursionGuard()
         self._watchers: dict[str, Watcher] = {}
-        self._lock = RLock()
-        self._main = self._last_thread = self.add_thread("MainThread")
+        self._threads: dict[int, Thread] = {}
+        self._main = self._last_thread = self._add_thread(settings.get("thread", "MainThread"))
+        self._starting_threads = 0
+        self._queueing: list[Thread] = []
+        """Those that have an event, and are waiting for the lock."""
         self._start_at: str | None = settings["start_at"]
         self._edit: tuple[int, str, str, int | None] | None = settings["edit"]
-        self._output_left: int = settings["output_bytes"]
-        self.handover = Handover(self)
-        self._exiting: Frame | None = None
         self._refused: FrameType | None = None
-        self._earned_until = 0
+        self._exiting: Frame | None = None
+        self._calls = self._defaultdicts = 0
+        self.is_exiting = False
+        """`SystemExit` has left the main thread's outermost frame."""
+        self.was_interrupted = False
+        """An exception has come out of a trace function, with our frames in its traceback."""
         self.active = True
-        self.threaded = self._wary = self.tainted = self._has_gap = False
-        self._thorough_until: int = settings["thorough_steps"]
-        self.careful = True
-        """Events go through `dispatch_slowly`."""
+        self.threaded = self.takes_slow_path = False
 
     def start(self) -> None:
-        for name, value in self._settings["environment"].items():
-            if value is None:
-                del os.environ[name]
-            else:
-                os.environ[name] = value
-        self.journal.define("python", sys.version.split()[0])
-        self._recursion = RecursionGuard()
-        self._streams = Streams(self)
-        self._libraries.seed_random()
         self.handover.take_over()
-        atexit.register(self._finish)  # The first to be registered is the last to run.
-        if hasattr(os, "register_at_fork"):
-            # Held across the fork, the lock cannot be left with a thread that the child lacks.
-            os.register_at_fork(
-                before=self._lock.acquire,
-                after_in_parent=self._lock.release,
-                after_in_child=self._leave_child_alone,
-            )
-        self.journal.ring.words[STARTED] = 1
+        self._choose_path()
         self.handover.switch_on()
+
+    def adopt(self, innermost: FrameType | None) -> None:
+        """Follow the program's frames that are running already."""
+        frames = []
+        while innermost is not None:
+            frames.append(innermost)
+            innermost = innermost.f_back
+        for frame in reversed(frames):
+            if (self._kinds.get(frame.f_code.co_filename) or self._classify(frame)) is OWN:
+                frame.f_trace = None
+                frame.f_trace = self._enter(frame, self._main)
+                followed = self._main.top
+                assert followed is not None
+                followed.check_all()
+                followed.next_line()
+
+    def stop(self) -> None:
+        with self.lock:
+            self.active, self.takes_slow_path = False, True
+            self._recursion.restore()
+            # What the recorder holds must die when the program lets go of it.
+            for thread in self._threads.values():
+                for followed in thread.frames_of_every_lane():
+                    followed.forget()
+                    if tracebacks.follower(followed.frame) is followed:
+                        followed.frame.f_trace = None
+            self._threads.clear()
+            self._main.top = self._exiting = None
+            self._catalog.release()
+            self.heap.forget_objects()
+            self.heap.forget_classes()
 
     def trace_dispatch(self, frame: FrameType, event: str, arg: Any) -> Any:
         try:
             thread = self.current_thread() if self.threaded else self._main
             thread.calls_until_check -= 1
-            if thread.calls_until_check < 0:
-                if thread.disturbed:
-                    restore_frames(thread, frame)
-                if self._recursion.room(thread, 1) < 0:
-                    raise RecursionError(_TOO_DEEP)
-                self.careful |= bool(self._recursion.deep)
-            file = frame.f_code.co_filename
-            kind = self._selection.kinds.get(file) or self._classify(frame)
-            if kind is not OWN or (self._start_at and self._is_too_early(frame, thread)):
-                if not self.heap.doubts and self._libraries.may_change_things(frame, kind):
-                    self.heap.doubts.append(None)
-                    self.flush()
-                trace = self._watchers[file](frame) if file in self._watchers else None
-            elif self.careful:
-                with self._lock:
-                    self._take_care(thread)
-                    trace = self._enter(frame, thread) if self.active else None
+            if thread.calls_until_check < 0 and self._is_too_deep(thread, frame):
+                raise RecursionError(_TOO_DEEP)
+            code = frame.f_code
+            kind = self._kinds.get(code.co_filename) or self._classify(frame)
+            if kind is OWN and not (self._start_at and self._is_too_early(frame, thread)):
+                if not self.takes_slow_path:
+                    return self._enter(frame, thread)
+                trace = self._enter_slowly(frame, thread)
             else:
-                return self._enter(frame, thread)
-            if self.threaded and LOCALS_ARE_A_SNAPSHOT and frame.f_code.co_freevars:
+                top = thread.top
+                if top is not None and top.frame is frame.f_back:
+                    if kind is UNRECORDED:
+                        self._call_unrecorded_code(top, frame)
+                elif kind is UNRECORDED:
+                    heap = self.heap
+                    heap.needs_rescan = heap.has_work = True
+                watchers = self._watchers
+                trace = watchers[code.co_filename](frame) if code.co_filename in watchers else None
+            if self.threaded and LOCALS_ARE_A_SNAPSHOT and code.co_freevars:
                 frame.f_locals  # noqa: B018  (see `dispatch_slowly`)
         except BaseException as error:
             if self.must_pass_on(error, frame, event):
@@ -127,134 +153,256 @@ class Tracer(bdb.Bdb):
     def dispatch_slowly(self, followed: Frame, frame: FrameType, event: str, arg: Any) -> bool:
         """True if the caller must read `f_locals` as its last act. Python writes that snapshot
         back, which would undo what other threads have since done to closure variables."""
-        with self._lock:
+        if not self.active:
+            return False
+        thread = followed.thread if followed.frame is not None else self.current_thread()
+        self._take_turn(thread)
+        try:
             if not self.active:
                 return False
-            if followed.frame is None:  # A `throw` through `yield from` resumes it unannounced.
-                followed.enter(frame, self.current_thread())
-            thread = followed.thread
+            if followed.frame is None:
+                followed.enter_unannounced(frame, thread)
             thread.top = followed
             if thread in self._recursion.deep:
                 self._recursion.room(thread, 2)
-            self._take_care(thread)
+                self._choose_path()
             if event == "return":
                 followed.leave(arg)
             elif event == "exception":
-                tracebacks.hide_our_frames(arg[2], self._refused, self.tainted)
-                self.tainted, self._refused = False, None
+                tracebacks.hide_our_frames(arg[2], self._refused, self.was_interrupted)
+                self.was_interrupted, self._refused = False, None
                 followed.exception(arg[1])
-                if followed.parent is None and thread is self._main:
+                if followed.parent is None and thread.lane == self._main.number:
                     self._exiting = followed if inherits(arg[0], SystemExit) else None
-            elif event == "opcode" and not followed.plan.spins:
-                frame.f_trace_opcodes = False
+            elif event == "opcode" and not followed.line.spins:
+                snapshots.on_first_instruction(followed)
+                return False
             elif self._edit is not None and self.journal.steps >= self._edit[0]:
                 self._make_edit(followed, *self._edit)
                 return False
             else:
-                followed.line()
-        code = frame.f_code
-        return (
-            self.threaded and LOCALS_ARE_A_SNAPSHOT and bool(code.co_freevars or code.co_cellvars)
-        )
+                followed.next_line()
+        finally:
+            self.lock.release()
+        return self.threaded and LOCALS_ARE_A_SNAPSHOT and bool(followed.code.shared)
 
-    def catch_up(self, followed: Frame) -> None:
-        """Leave no change to the heap unwritten. A step follows."""
+    def before_a_step(self, followed: Frame, line: Line) -> None:
+        """Leave no change to the heap unwritten."""
         heap = self.heap
-        heap.finish()
-        if heap.doubts:
-            self.rescans.rescan(followed)
-            if getrecursionlimit() != self._recursion.real_limit:
-                followed.thread.calls_until_check = 0
-        if heap.litter > self.rescans.litter_limit:
-            self.rescans.sweep()
+        if heap.needs_rescan and getrecursionlimit() != self._recursion.real_limit:
+            followed.thread.calls_until_check = 0
+        self.rescans.before_a_step(followed, line)
+        if heap.defaultdicts > 2 * self._defaultdicts:
+            self._defaultdicts = heap.defaultdicts
+            self._catalog.repeat_trials()
 
-    def doubt_caller(self, frame: FrameType) -> None:
-        """Control passes between a recorded frame and an unrecorded one."""
-        caller = frame.f_back
-        if caller is None or self._libraries.may_change_things_after_a_callback(
-            caller, self._selection.kinds.get(caller.f_code.co_filename)
-        ):
-            self.heap.doubts.append(None)
+    def release(self, followed: Frame | None) -> None:
+        """Let go of what the program has let go of. With a frame, finalizers get their steps."""
+        lifetimes = self.heap.lifetimes
+        while True:
+            dying = lifetimes.take_released(self.rescans.last_look)
+            if followed is not None and any(record.weak is None for record in dying):
+                followed.with_tracing(list.clear, dying)
+            else:
+                dying.clear()
+            if not lifetimes.released:
+                return
+
+    def prepare_for(self, followed: Frame, line: Line) -> None:
+        if line.effects.special == "ends":
+            self.rescans.finish()
+        elif line.effects.special == "collects":
+            self.rescans.before_a_collection(is_free=line.first_runs > 0)
+            self.release(followed)
+        else:
+            snapshots.before_resizing(followed, line)
+
+    def enter_from_unrecorded_code(self, thread: Thread) -> Frame | None:
+        """The result is the new frame's nearest recorded caller."""
+        self.heap.request_rescan()
+        if thread.top is not None and thread.top.line.changes_early:
+            thread.top.settle()
+        if self.lanes.running_loop is not None:
+            self.lanes.enter_task(thread)
+        return thread.top
+
+    def return_to_unrecorded_code(self, left: Frame, result: Record | None, raised: bool) -> None:
+        self.heap.request_rescan()
+        for cell in (result, *left.cells[: left.code.first_local]):
+            if issubclass(type(cell), Record):
+                cell.is_shared = True
+        if left is self._exiting:
+            self.is_exiting = raised
+        if left.thread.top is None:
+            self.lanes.leave_task(left.thread)
+
+    def earn(self, steps: int) -> None:
+        calls, self._calls = self._calls, 0
+        self.rescans.earn(steps, calls)
 
     def must_pass_on(self, error: BaseException, frame: FrameType, event: str) -> bool:
         """An exception arose in a trace function. Is it the program's, as from a signal handler?"""
         files = [entry.tb_frame.f_code.co_filename for entry in tracebacks.entries(error)]
         deliberate = type(error) is RecursionError and len(files) == 1
         inside = all(
-            file.startswith((STANDARD_LIBRARY, "<frozen", RECORDER_FOLDER)) for file in files
+            file.startswith(("<frozen", RECORDER_FOLDER)) or is_in_standard_library(file)
+            for file in files
         )
         if inside and inherits(type(error), Exception) and not deliberate:
-            self.note_gap(f"the recorder failed with {tracebacks.summary(error)}")
-            self._stop_tracing()
+            self._recorder.give_up(error)
             return False
-        with self._lock:
+        with self.lock:
             thread = self.current_thread()
             if event in ("call", "return") and thread.top is not None and thread.top.frame is frame:
                 thread.top = thread.top.parent
             if not deliberate:
-                self.rescans.start_afresh()
+                self._start_afresh()
         self._refused = frame if deliberate else None
         return True
 
     def current_thread(self) -> Thread:
-        return self._threads.get(get_ident()) or self.add_thread("Thread")
+        return self._threads.get(get_ident()) or self._add_thread("Thread")
 
-    def add_thread(self, name: str) -> Thread:
-        with self._lock:
+    def running_frame(self) -> Frame | None:
+        thread = self._threads.get(get_ident())
+        return thread and thread.top
+
+    def after_unseen_steps(self) -> None:
+        """The program's own code may have run inside the recorder. If that was in the middle of a
+        rescan, one more would not be enough."""
+        self.rescans.always_until = max(self.rescans.always_until, self.journal.steps + 2)
+        self.heap.request_rescan()
+
+    def expect_thread(self) -> None:
+        with self.lock:
+            self._starting_threads += 1
+            self._choose_path()
+
+    def begin_thread(self, name: str) -> None:
+        with self.lock:
+            self._add_thread(name)
+            self._starting_threads = max(self._starting_threads - 1, 0)
+            self._choose_path()
+
+    def end_thread(self, tripwire: object) -> None:
+        for ident, thread in list(self._threads.items()):
+            if thread.tripwire is tripwire and thread is not self._main:
+                del self._threads[ident]
+
+    def watch_greenlets(self, names: dict[str, Any]) -> None:
+        self.lanes.watch_greenlets(names)
+        self._choose_path()
+
+    def _add_thread(self, name: str) -> Thread:
+        with self.lock:
             thread = self._threads[get_ident()] = Thread(self.journal.define("threads", name))
         return thread
 
-    def expect_threads(self) -> None:
-        self.threaded = self.careful = True
+    def _choose_path(self) -> None:
+        self.threaded = len(self._threads) > 1 or self._starting_threads > 0
+        self.takes_slow_path = bool(
+            self.threaded
+            or self._edit
+            or self._recursion.deep
+            or self.lanes.current_greenlet
+            or not self.active
+        )
 
-    def become_wary(self) -> None:
-        """From now on, things may change with no line or call to show for it."""
-        self._wary = self.careful = True
+    def _is_too_deep(self, thread: Thread, frame: FrameType) -> bool:
+        if frame.f_code.co_filename.startswith(RECORDER_FOLDER):
+            return False
+        if thread.disturbed:
+            restore_frames(thread, frame)
+        room = self._recursion.room(thread, 2)
+        self._calls += thread.calls_until_check
+        if self._recursion.deep:
+            self.takes_slow_path = True
+        return room < 0
 
-    def note_gap(self, reason: str) -> None:
-        if not self._has_gap:
-            self._has_gap = True
-            self.send(FACT, "gap", (self.journal.steps, reason))
-        self.become_wary()
+    def _take_turn(self, thread: Thread) -> None:
+        """Take the lock, and record what has happened since this lane's last event."""
+        self._queueing.append(thread)
+        try:
+            self.lock.acquire()
+        finally:
+            self._queueing.remove(thread)
+        try:
+            if self.active:
+                self._catch_up_with_others(thread)
+        except BaseException:
+            self.lock.release()
+            raise
 
-    def send(self, *message: object) -> None:
-        with self._lock:
-            self.journal.send(*message)
+    def _catch_up_with_others(self, thread: Thread) -> None:
+        previous, self._last_thread = self._last_thread, thread
+        if previous is not thread or self._queueing:
+            # They may have run the rest of their lines by now.
+            for other in {previous, *self._queueing} - {thread}:
+                if other.top is not None and other.top.finish is not None:
+                    other.top.settle()
+        has_switched = previous is not thread
+        if self.lanes.current_greenlet is not None:
+            lane = self.lanes.lane_of_greenlet(thread)
+            if lane != thread.lane:
+                if thread.top is not None:
+                    thread.top.settle()
+                thread.switch(lane)
+                has_switched = True
+        if has_switched:
+            self.heap.request_rescan()
+            for followed in thread.frames():
+                followed.check_shared_variables()
+        elif self.threaded and len(self._threads) == 1 and thread is self._main:
+            self._choose_path()
 
-    def flush(self) -> None:
-        with self._lock:
-            self.journal.flush()
-
-    def note(self, kind: str, data: object) -> None:
-        with self._lock:
-            self.journal.send(NOTE, self.journal.steps - 1, kind, data)
-
-    def output(self, stream: str, text: str) -> None:
-        thread = self._threads.get(get_ident())
-        top = thread and thread.top
-        with self._lock:
-            last = self.journal.steps - 1
-            self.journal.send(OUTPUT, last, last - getattr(top, "step", last), stream, text)
-        self._output_left -= len(text.encode("utf-8", "replace")) * (stream != "stdin")
-        if self._output_left < 0 and self.active:
-            self._end_run("output_bytes")
+    def _enter_slowly(self, frame: FrameType, thread: Thread) -> Any:
+        self._take_turn(thread)
+        try:
+            return self._enter(frame, thread) if self.active else None
+        finally:
+            self.lock.release()
 
     def _enter(self, frame: FrameType, thread: Thread) -> Any:
         followed = None
         if frame.f_trace is not None:
             followed = tracebacks.follower(frame)  # A generator keeps it while it is suspended.
-        if followed is None:
-            code = self._catalog.codes.get(id(frame.f_code))
-            if code is None or code.module.mapping is not frame.f_globals:
+        if followed is None or followed.tracer is not self:
+            code = self._codes.get(id(frame.f_code))
+            if code is None or code.module.held is not frame.f_globals:
+                if A_TRACED_CLASS_LOSES_ITS_CLASS and snapshots.defines_class_attribute(frame):
+                    return None
                 code = self._catalog.code(frame)
             followed = Frame(self, code)
         followed.enter(frame, thread)
         return followed.dispatch
 
+    def _call_unrecorded_code(self, caller: Frame, frame: FrameType) -> None:
+        code, heap = frame.f_code, self.heap
+        if code.co_filename == "<string>" and (
+            code.co_varnames[:1] == ("_cls",)
+            or (code.co_name in _GENERATED and code.co_flags & CO_NESTED)
+        ):
+            # A method that `dataclasses` or `namedtuple` wrote. At most it fills in its own object.
+            subject = (
+                frame.f_locals.get(code.co_varnames[0]) if code.co_name == "__init__" else None
+            )
+            if heap.lifetimes.find(subject) is None:
+                return
+        with self.lock:
+            if not self.active:
+                return
+            if caller.line.changes_early and not heap.needs_rescan:
+                caller.settle()
+            if code.co_flags & CO_NEWLOCALS:
+                caller.hold(self.rescans.before_a_call(_arguments(frame)))
+            heap.needs_rescan = heap.has_work = True
+            if self.journal.rows:  # It might crash, or never come back.
+                self.journal.flush()
+
     def _classify(self, frame: FrameType) -> str:
-        with self._lock:
-            kind = self._selection.classify(frame)
-            watcher = self._libraries.watchers.get(module_name(frame))
+        with self.lock:
+            kind = self._recorder.selection.classify(frame)
+            watcher = self._recorder.libraries.watchers.get(module_name(frame))
             if watcher is not None and kind is not OWN and frame.f_code.co_filename[:1] != "<":
                 self._watchers[frame.f_code.co_filename] = watcher
         return kind
@@ -264,72 +412,38 @@ class Tracer(bdb.Bdb):
         names = (code.co_name, getattr(code, "co_qualname", None))
         return thread.top is None and self._start_at not in names
 
-    def _take_care(self, thread: Thread) -> None:
-        # A short run is rescanned at every step, which makes it exact whatever it does.
-        thorough = self.journal.steps < self._thorough_until and self.heap.weight < 3000
-        if thorough or self._wary or thread is not self._last_thread:
-            self.heap.doubts.append(None)
-        self._last_thread = thread
-        if self.threaded:
-            # Another thread may have run the rest of its line, and now be waiting in silence.
-            doubted = len(self.heap.doubts)
-            for other in list(self._threads.values()):
-                if other is not thread and other.top is not None and other.top.plan.is_complex:
-                    other.top.settle()
-            del self.heap.doubts[doubted:]
-        self.careful = bool(
-            self.threaded or self._wary or thorough or self._edit or self._recursion.deep
-        )
-
     def _make_edit(self, at: Frame, step: int, name: str, literal: str, line: int | None) -> None:
         self._edit = None
+        self._choose_path()
         if line is not None and (self.journal.steps, at.frame.f_lineno) != (step, line):
-            self.send(FACT, "differed", True)
-            self._end_run(None)
-        at.line_with_edit(name, literal_eval(literal))
+            self._recorder.send(FACT, "differed", True)
+            self._recorder.end_process(None)
+        at.next_line_with_edit(name, literal_eval(literal))
 
-    def _on_alarm(self) -> None:
-        journal = self.journal
-        if journal.steps > self._settings["steps"]:
-            journal.take_back_step()
-            self._end_run("steps")
-        if journal.ring.words[STOP]:
-            self._end_run(None)
-        self.rescans.earn(journal.steps - self._earned_until)
-        self._earned_until = journal.steps
-        thorough = journal.steps < self._thorough_until
-        journal.alarm = 0 if thorough else min(journal.alarm, self._settings["steps"])
+    def _start_afresh(self) -> None:
+        """Trust no record: an exception has interrupted the recorder at some unknown point."""
+        self.journal.recover()
+        self.heap.finish()
+        frames = [frame for each in self._threads.values() for frame in each.frames_of_every_lane()]
+        for followed in frames:
+            followed.forget()
+        for module in self._catalog.modules.values():
+            module.forget()
+        self.heap.forget_objects()
+        for module in list(self._catalog.modules.values()):
+            module.check_all()
+        for followed in frames:
+            if followed.cells is not None:
+                followed.check_all()
+        self.heap.request_rescan()
 
-    def _end_run(self, limit: str | None) -> None:
-        """No exception would do: the program might catch it."""
-        self.active = False
-        self.send(FACT, "limit", limit)
-        self._streams.flush()
-        _exit(LIMIT_STATUS)
 
-    def _finish(self) -> None:
-        if not self.active:
-            return
-        if not self.handover.is_tracing():
-            self.note_gap("something else took over Python's tracing")
-        self._stop_tracing()
-        error = getattr(sys, "last_value", None)
-        if inherits(type(error), BaseException) and tracebacks.was_uncaught(error):
-            self.send(FACT, "failure", tracebacks.describe(error))
-        self.send(FACT, "end", "exited" if self._exiting and self._exiting.raising else "finished")
-        self._exiting = None
-
-    def _stop_tracing(self) -> None:
-        self.handover.switch_to(None)
-        with self._lock:
-            self.active, self.careful = False, True
-            self._streams.remove_hooks()
-            # What the recorder holds must die when the program lets go of it.
-            self.heap.forget_objects()
-            self.heap.forget_classes()
-            self._catalog.release()
-
-    def _leave_child_alone(self) -> None:
-        self.journal.ring.detach()
-        self._stop_tracing()
-        self._lock.release()
+def _arguments(frame: FrameType) -> list[Any]:
+    """Those of `**keywords` count one by one."""
+    variables = frame.f_locals
+    arguments = list(variables.values())
+    if frame.f_code.co_flags & CO_VARKEYWORDS:
+        for value in arguments[:]:
+            if type(value) is dict and len(value) <= _MOST_KEYWORDS:
+                arguments += value.values()
+    return arguments

@@ -78,6 +78,10 @@ class Journal:
         self._table_sizes[table] = index + 1
         return index
 
+    def post(self, *message: object) -> None:
+        """It goes with the next batch."""
+        self._messages.append(message)
+
     def send(self, *message: object) -> None:
         self._messages.append(message)
         self.flush()

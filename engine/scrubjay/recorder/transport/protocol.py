@@ -37,12 +37,15 @@ ROW_BYTES = 16
 #   type, cells, length           the whole of it
 #   start, stop, cells, length    a splice
 WINDOW = 4096
+LONGER = "longer"  # As a cell, with a length: the long text that is there has only grown or shrunk.
 
 # Messages.
 DEFINE = "define"  # table, index, row
 OUTPUT = "output"  # last step, how many steps before it the line began, stream, text
 INPUT = "input"  # bytes
 NOTE = "note"  # last step, kind, data
+UNSEEN = "unseen"  # number, the first step that may show it wrongly, the step that shows the change
+UNCHECKED = "unchecked"  # the first step that has yet to be confirmed in hindsight, or None
 FACT = "fact"  # name, value: about the run as a whole
 
 # The cells of a frame that come before its variables.

@@ -45,6 +45,7 @@ class Writer:
         self._live: dict[int, _Live] = {}
         self._highest = self._part = 0
         self._table_sizes: dict[str, int] = {}
+        self._unchecked: int | None = None
         self._start_part()
 
     @property
@@ -69,7 +70,7 @@ class Writer:
 
     def flush(self) -> None:
         """Write what has been added as one part."""
-        if not (self._rows or self._definitions or self._events):
+        if not (self._rows or self._definitions or self._events or self._has_news):
             return
         buckets: list[dict[int, list[Change]]] = [{} for _ in range(BUCKETS)]
         older = array("I")
@@ -87,6 +88,7 @@ class Writer:
             "highest": self._highest,
             "definitions": self._definitions,
             "events": sorted({event[0] for event in self._events}),
+            "unchecked": self._unchecked,
         }
         sections = [to_json(summary), older.tobytes(), bytes(self._rows)]
         sections += [to_json(section) if section else b"" for section in (self._events, *buckets)]
@@ -105,7 +107,7 @@ class Writer:
         self._freed: list[int] = []
         self._definitions: list[tuple[str, object]] = []
         self._events: list[tuple[Any, ...]] = []
-        self._size = 0
+        self._size, self._has_news = 0, False
 
     def _carry(self, number: int, changes: list[Change]) -> list[Change]:
         """Keep up with an object that spans parts, and start its changes with a copy if due."""
@@ -134,6 +136,8 @@ class Writer:
                     self._definitions.append((table, source_row(*row) if table == "files" else row))
             case (protocol.INPUT, data):
                 self._events.append((protocol.INPUT, data.decode("latin-1")))
+            case (protocol.UNCHECKED, step):
+                self._unchecked, self._has_news = step, True
             case (protocol.FACT, name, value):
                 self.facts[name] = value
             case (protocol.OUTPUT, _, _, "stderr", text):

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO
 
 from scrubjay.errors import RecordingError
 
-FORMAT = 1
+FORMAT = 2
 MAGIC = b"\x89JAY\r\n\x1a\n"
 SIGNATURE = MAGIC + struct.pack("<I", FORMAT)
 

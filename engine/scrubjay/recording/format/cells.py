@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from scrubjay.recorder.transport.protocol import LONGER
+
 Change: TypeAlias = Sequence[Any]
 """Its first item is its step's offset within the window, and its length says what it is."""
 
@@ -12,6 +14,8 @@ ENDED, MARK, SET, WHOLE, SPLICE = range(1, 6)
 # In place of an offset: what an object was at the start of a part.
 COPY = -1
 SAME_CELLS = -2
+
+_SEQUENCES = (list, tuple)
 
 
 @dataclass(slots=True)
@@ -28,7 +32,10 @@ class Cells:
         for change in changes:
             size = len(change)
             if size == SET:
-                cells[change[1]] = change[2]
+                cell = change[2]
+                if type(cell) in _SEQUENCES and len(cell) == 2 and cell[0] == LONGER:
+                    cell = [*cells[change[1]][:3], cell[1]]
+                cells[change[1]] = cell
                 edited = True
             elif size == MARK:
                 if type(change[1]) is bool:

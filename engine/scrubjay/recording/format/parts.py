@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrubjay.errors import RecordingError
+from scrubjay.files import open_replaceable
 from scrubjay.recorder.transport.protocol import ROW_BYTES, WINDOW
 from scrubjay.recording.format import blocks
 from scrubjay.recording.format.blocks import Block, from_json, inflate, json_member
@@ -73,6 +74,8 @@ class Parts:
         self.starts = [0]
         """The first step of each part, and then the number of steps."""
         self.definitions: list[tuple[str, Any]] = []
+        self.unchecked: int | None = None
+        """The first step that hindsight had yet to confirm when the recording ended."""
         self._blocks: list[Block] = []
         self._highest: list[int] = []
         self._events: dict[str, list[int]] = {}
@@ -189,6 +192,8 @@ class Parts:
             self._events.setdefault(kind, []).append(len(self._blocks))
         self.definitions += [(table, row) for table, row in summary["definitions"]]
         self.starts.append(self.starts[-1] + steps)
+        unchecked = summary.get("unchecked")
+        self.unchecked = None if unchecked is None else int(unchecked)
         self._highest.append(int(summary["highest"]))
         self._blocks.append(block)
 
@@ -203,7 +208,7 @@ def _open(path: Path) -> BinaryIO:
     if path.exists() and not path.is_file():
         raise RecordingError(f"{path} is not an ordinary file. Name a .jay file.")
     try:
-        return path.open("rb")
+        return open_replaceable(path)
     except FileNotFoundError:
         raise RecordingError(f"There is no file {path}. Check the name and the folder.") from None
     except OSError as error:

@@ -22,22 +22,25 @@ from scrubjay.recording.format.decoding import (
     decode_pairs,
     heap_object,
 )
+from scrubjay.recording.format.hindsight import Hindsight
 from scrubjay.recording.format.parts import Parts, checked
 from scrubjay.recording.format.replay import Replay
-from scrubjay.recording.steps import Code, Detail, Event, Site, Step
+from scrubjay.recording.steps import Code, Detail, Event, Lane, Site, Step
 from scrubjay.recording.values import HeapObject, Traits, Value
 
 _CODE_KINDS = ("module", "class", "function", "generator", "coroutine")
+_NOT_IN_DOUBT = ("tuple", "frozenset", "method", "function", "class", "module")
 
 
 class Store:
     @checked
     def __init__(self, parts: Parts) -> None:
         self.sites: list[Site] = []
-        self.threads: list[str] = []
+        self.lanes: list[Lane] = []
         self.sources: dict[str, str] = {}
         self.python_version = ""
         self._parts, self._replay = parts, Replay(parts)
+        self._hindsight = Hindsight(parts)
         self._types: list[ObjectType] = []
         self._files: list[str] = []
         self._codes: list[Code] = []
@@ -54,7 +57,7 @@ class Store:
         site, frame, depth, thread = self._parts.columns(part)[
             :, index - self._parts.starts[part]
         ].tolist()
-        return Step(index, self.sites[site], frame, depth, range(len(self.threads))[thread])
+        return Step(index, self.sites[site], frame, depth, range(len(self.lanes))[thread])
 
     @checked
     def cells(self, number: int, step: int) -> Cells:
@@ -66,9 +69,18 @@ class Store:
         if stored.type < NAMESPACE_TYPE:
             return HeapObject(number, "other", "object", "builtins", label="<not recorded>")
         thing = heap_object(number, stored, self._types[stored.type])
+        if not thing.stale and (
+            self._hindsight.interval_at(number, step) is not None
+            or (self._hindsight.is_unchecked(step) and thing.kind not in _NOT_IN_DOUBT)
+        ):
+            thing = replace(thing, stale=True)
         if thing.kind == "module":
             return replace(thing, label=self._module_names.get(number, ""))
         return thing
+
+    @checked
+    def unseen(self, number: int, step: int) -> range | None:
+        return self._hindsight.interval_at(number, step)
 
     @checked
     def frame_links(self, number: int, latest: int, step: int) -> tuple[int, int | None, int]:
@@ -108,7 +120,9 @@ class Store:
 
     @checked
     def _changes(self, number: int, name: str | None, within: range) -> Sequence[int]:
-        return self._replay.changes(number, within, None if name is None else self._watcher(name))
+        steps = self._replay.changes(number, within, None if name is None else self._watcher(name))
+        marked = self._hindsight.starts(number, within)
+        return sorted({*steps, *marked}) if marked else steps
 
     def _watcher(self, name: str) -> Callable[[Cells], object]:
         """Gives the cell of one variable or field."""
@@ -150,7 +164,12 @@ class Store:
             self._files.append(name)
             self.sources[name] = text
         elif table == "threads":
-            self.threads.append(str(row))
+            self.lanes.append(Lane(str(row), "thread", len(self.lanes)))
+        elif table == "lanes":
+            index, kind, thread = row
+            if kind not in ("task", "greenlet"):
+                raise ValueError("no such kind of lane")
+            self.lanes[index] = Lane(self.lanes[index].name, kind, range(index)[thread])
         elif table == "python":
             self.python_version = str(row)
 

@@ -1,0 +1,35 @@
+"""Show a closure variable's new value in the other frames and functions that share it."""
+
+from __future__ import annotations
+
+from ..heap.classes import MISSING
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .frames import Frame
+
+
+def share_changes(frame: Frame, before: list[object]) -> None:
+    """`before` has the old value of each variable that the frame's line binds."""
+    heap, code, line = frame.heap, frame.code, frame.line
+    for (name, position), old in zip(line.locals, before):
+        if name not in line.shared or frame.cells[position] is old:
+            continue
+        is_its_own = name not in code.code.co_freevars
+        if code.is_resumable or not is_its_own:
+            for other in frame.thread.frames():
+                if other is not frame and name in other.code.positions and other.code.is_function:
+                    other.check_shared_variables()
+        latest = heap.closures.get(name)
+        for weak in reversed(latest or ()):
+            record = weak()
+            if record is None:
+                continue
+            if is_its_own and record.number < frame.number:
+                break  # It, and all before it, were made before this variable was.
+            function = record.target()
+            if function is not None and record.length >= 0:
+                heap.look(record, function)
+        else:
+            if latest and len(latest) == latest.maxlen and not (is_its_own and old is MISSING):
+                heap.request_rescan()
