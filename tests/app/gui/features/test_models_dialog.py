@@ -1,3 +1,4 @@
+import sys
 import threading
 
 import psutil
@@ -13,7 +14,7 @@ from scrubjay_app.model_choice import Models
 from scrubjay_models.catalog import RECOMMENDED
 from tests.helpers.real_models import require
 from tests.helpers.tiny_models import hub, write_checkpoint, write_gguf  # noqa: F401
-from tests.helpers.window import bench  # noqa: F401
+from tests.helpers.window import answering, bench  # noqa: F401
 
 
 @pytest.fixture
@@ -89,6 +90,22 @@ def test_models_are_added_converted_chosen_and_removed(qtbot, window, dialog, tm
     choose(dialog, "two", "Remove")
     assert "two" not in dialog.cards
     assert models.language_model().name == "one"
+
+
+def test_without_llama_a_download_first_says_what_it_takes(qtbot, dialog, monkeypatch):
+    monkeypatch.setattr("scrubjay_app.gui.features.models.dialog.llama_installed", lambda: False)
+    name = RECOMMENDED.name
+    monkeypatch.setenv("CXX", "no-such-tool")
+    monkeypatch.setenv("PROGRAMFILES", "nowhere")
+    monkeypatch.setenv("PROGRAMFILES(X86)", "nowhere")
+    press(qtbot, dialog, name, "Download")
+    assert "Missing: A C++ compiler" in dialog.cards[name].problem.text()
+    assert dialog.llama_note.isVisible()
+    monkeypatch.setenv("CXX", sys.executable)
+    with answering("Cancel") as asked:
+        press(qtbot, dialog, name, "Download")
+    assert all(words in asked[0] for words in ("llama.cpp", "compiler", "of disk"))
+    assert not dialog.tasks.running
 
 
 def test_a_bad_file_is_explained_in_plain_text(qtbot, dialog, tmp_path):

@@ -28,10 +28,7 @@ _INTRODUCTION = (
     "Models run on this computer, and your code never leaves it. Predictions need no download. "
     "A chat model lets the assistant explain in its own words and try larger fixes."
 )
-_WITHOUT_LLAMA = (
-    "Chat models run on llama.cpp, which is not installed yet. Download says what that takes, "
-    "and then gets both."
-)
+_WITHOUT_LLAMA = "Chat models need llama.cpp. Download says what that takes, and then gets both."
 _SMALLER = "Q4_K_M"
 
 
@@ -223,8 +220,9 @@ class ModelsDialog(QDialog):
         if missing := [str(need) for need in needs if not need.met]:
             self.tasks.problems[name] = "\n".join([*missing, "Nothing was downloaded."])
             self._refresh()
+            self._list.ensureWidgetVisible(self.cards[name])
             return False
-        detail = "It takes:\n" + "\n".join(map(str, needs))
+        detail = "\n\n".join(["This is what it takes.", *(need.text for need in needs)])
         return bool(ask(self, f"Set up {name}?", detail, "Install"))
 
     def add(self, file: Path) -> None:
