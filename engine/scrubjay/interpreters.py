@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from scrubjay.errors import RunError
 from scrubjay.paths import bundle_folder
@@ -37,6 +38,8 @@ _USUAL_PLACES = {
     ),
 }
 """A program started from Finder gets a bare PATH, and Windows' installers leave the PATH alone."""
+_ENVIRONMENTS = (".venv", "venv", "env", ".env")
+_EXECUTABLE = "Scripts/python.exe" if os.name == "nt" else "bin/python"
 _PROBE = "import sys; print('%d.%d.%d ' % sys.version_info[:3] + ascii(sys.executable)[1:-1])"
 
 
@@ -57,6 +60,37 @@ def default_python() -> str:
         "none. Install one, choose one in the run settings or with --python, or set "
         "SCRUBJAY_PYTHON."
     )
+
+
+def project_python(script: Path) -> str | None:
+    """That of the nearest virtual environment, up to the script's repository or the user's home."""
+    for folder in script.parents:
+        for name in _ENVIRONMENTS:
+            python = folder / name / _EXECUTABLE
+            if os.path.isfile(folder / name / "pyvenv.cfg") and _is_ours_to_run(python):
+                return str(python)
+        if os.path.exists(folder / ".git") or folder == Path.home():
+            break
+    return None
+
+
+def _is_ours_to_run(python: Path) -> bool:
+    # Anyone can leave a `.venv` in a shared folder such as /tmp.
+    owners = (os.getuid(), 0) if hasattr(os, "getuid") else (0,)
+    return os.access(python, os.X_OK) and python.lstat().st_uid in owners
+
+
+def locate_python(name: str) -> str:
+    """The absolute path, given a command, an executable or a virtual environment's folder."""
+    folder = Path(name)
+    places = [name, str(folder / "bin" / "python"), str(folder / "Scripts" / "python.exe")]
+    found = next(filter(None, map(shutil.which, places)), None)
+    if found is None:
+        raise RunError(
+            f"There is no Python at {name}. Give the path of a Python 3.9 or later, "
+            "or of a virtual environment."
+        )
+    return os.path.abspath(found)
 
 
 def find_pythons() -> list[Interpreter]:

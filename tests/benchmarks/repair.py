@@ -17,12 +17,13 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from varied_inputs import further_inputs
+
 from scrubjay.assistant.fixing.diagnosis.baseline import open_case
-from scrubjay.assistant.fixing.fixer import STRATEGIES, Plan, find_fix
+from scrubjay.assistant.fixing.fixer import STRATEGIES, FixOptions, find_fix
 from scrubjay.assistant.fixing.goals.goal import Goal
 from scrubjay.assistant.fixing.goals.launch import launch_for
 from scrubjay.assistant.fixing.judging.checker import Checker
-from scrubjay.assistant.fixing.judging.further_inputs import further_inputs
 from scrubjay.assistant.fixing.report import Ranking
 from scrubjay.assistant.fixing.strategies.agent import MODES
 from scrubjay.assistant.fixing.strategies.self_debugging import FEEDBACK
@@ -31,7 +32,7 @@ from scrubjay_app.model_choice import Models
 
 SCRIPT = "program.py"
 INPUTS = 200
-SEED = 1  # Not the seed that `fix` ranks its candidates with.
+SEED = 1
 
 
 @dataclass
@@ -129,7 +130,7 @@ def main():
     parser.add_argument("--budget", type=float, default=60)
     parser.add_argument("--strategy", choices=STRATEGIES, action="append")
     parser.add_argument("--feedback", choices=FEEDBACK)
-    parser.add_argument("--mode", choices=MODES, default=Plan.mode)
+    parser.add_argument("--mode", choices=MODES, default=FixOptions.mode)
     parser.add_argument("--every", type=int, default=1, metavar="N", help="a sample: each Nth bug")
     parser.add_argument("--diffs", action="store_true", help="print each result and its diff")
     options = parser.parse_args()
@@ -142,7 +143,9 @@ def main():
     with Models() as models, options.results.open("a") as results:
         strategies = options.strategy or STRATEGIES
         model, predictor = models.language_model(options.model), models.operation_model()
-        plan = Plan(options.budget, strategies, options.feedback, options.mode, model, predictor)
+        plan = FixOptions(
+            options.budget, strategies, options.feedback, options.mode, model, predictor
+        )
         for bug in (bug for bug in bugs if bug.name not in rows):
             rows[bug.name], report = measure(bug, plan)
             print(json.dumps({**rows[bug.name], "settings": settings}), file=results, flush=True)

@@ -11,7 +11,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from scrubjay import paths
-from scrubjay.assistant.fixing.fixer import STRATEGIES, Plan, find_fix
+from scrubjay.assistant.fixing.fixer import STRATEGIES, FixOptions, find_fix
 from scrubjay.assistant.fixing.goals.goal import FixError, Goal
 from scrubjay.assistant.fixing.goals.pointing import goal_of, wanted_value
 from scrubjay.assistant.fixing.report import News, Report, Status, Turn
@@ -24,7 +24,7 @@ from scrubjay_app.cli.printing import add_json_flag, print_json, print_text
 from scrubjay_app.model_choice import Models, add_model_option
 
 
-def _seconds(text: str) -> float:
+def seconds(text: str) -> float:
     try:
         if 0 < float(text) < math.inf:
             return float(text)
@@ -44,23 +44,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     goal.add_argument("--step", type=int, metavar="N", help="the recording's step for --value")
     goal.add_argument("--meant", metavar="TEXT", help="what it should do, in words, for the model")
+    goal.add_argument(
+        "--like", metavar="FILE|GIT-REVISION", help="a version that is known to be right"
+    )
     running = parser.add_argument_group("running it")
     running.add_argument(
         "--input", type=Path, metavar="FILE", help="its standard input; - reads a pipe"
     )
     running.add_argument("--args", metavar="TEXT", help="the script's arguments")
-    running.add_argument("--python", metavar="EXE")
+    running.add_argument("--python", metavar="EXE", help="an interpreter or virtual environment")
     running.add_argument(
         "--project", type=Path, metavar="DIR", help="by default the script's, or its tests'"
     )
-    running.add_argument("--timeout", type=_seconds, metavar="S", help="a longer run never ends")
+    running.add_argument("--timeout", type=seconds, metavar="S", help="a longer run never ends")
     looking = parser.add_argument_group("looking for a fix")
-    looking.add_argument("--budget", type=_seconds, default=60.0, metavar="S", help="by default 60")
+    looking.add_argument("--budget", type=seconds, default=60.0, metavar="S", help="by default 60")
     looking.add_argument("--strategy", choices=STRATEGIES, action="append", help="may be repeated")
     looking.add_argument(
         "--feedback", choices=FEEDBACK, help="for self-debugging; by default mixed"
     )
-    looking.add_argument("--mode", choices=MODES, default=Plan.mode, help="for the agent")
+    looking.add_argument("--mode", choices=MODES, default=FixOptions.mode, help="for the agent")
     add_model_option(parser)
     writing = parser.add_mutually_exclusive_group()
     writing.add_argument("--apply", action="store_true", help="write a confirmed fix to the files")
@@ -82,11 +85,11 @@ def run(arguments: argparse.Namespace) -> int:
         if model is None and "search" not in strategies:
             raise FixError(models.why_no_language_model())
         predictor = models.operation_model() if model and "agent" in strategies else None
-        plan = Plan(
+        options = FixOptions(
             arguments.budget, strategies, arguments.feedback, arguments.mode, model, predictor
         )
-        plan = replace(plan, recordings=_made(arguments.recordings))
-        report = find_fix(goal, plan, tell=lambda news: _tell(news, arguments.verbose))
+        options = replace(options, recordings=_made(arguments.recordings))
+        report = find_fix(goal, options, tell=lambda news: _tell(news, arguments.verbose))
     _tell(Status(""), False)
     applied = bool(arguments.apply and report.fixed)
     if report.patch and applied:
@@ -112,6 +115,7 @@ def _goal(arguments: argparse.Namespace) -> Goal:
         "doctests": arguments.doctests or None,
         "output": arguments.output and _read(arguments.output),
         "description": arguments.meant,
+        "like": arguments.like,
         "arguments": arguments.args and _words(arguments.args),
         "input": arguments.input and _read(arguments.input),
         "python": arguments.python,
@@ -219,6 +223,7 @@ def _row(report: Report, applied: bool) -> dict[str, object]:
         "applied": applied,
         "summary": report.summary,
         "why": report.why,
+        "step": report.step,
         "checked": list(report.checked),
         "before": report.before,
         "after": report.after,
@@ -239,6 +244,9 @@ def _print_report(report: Report, script: Path, applied: bool) -> None:
     for label, text in rows if report.verdict != "nothing wrong" else ():
         if text:
             print_text(f"{label + ':':9}{text}")
+    if report.before_recording and report.step is not None:
+        recording = shlex.quote(str(report.before_recording))
+        print_text(f"{'See it:':9}scrubjay open {recording} --step {report.step}")
     shown = report.suspects[: 3 if report.fixed else None]
     print_text("\nSuspects:" if shown else "", end="\n" if shown else "")
     for rank, suspect in enumerate(shown, 1):

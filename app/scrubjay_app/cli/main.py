@@ -26,6 +26,7 @@ COMMANDS = {
     "ask": "answer a question about a recording",
     "fix": "find a fix and confirm it by running it",
     "dap": "serve an editor, through the Debug Adapter Protocol",
+    "assess": "compare a class's submissions with a solution",
     "export": "write a recording as a web page, a trace table or a worksheet",
     "redact": "copy a recording without its secrets",
     "lesson": "check, pack and mark lessons",

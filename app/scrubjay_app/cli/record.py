@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from scrubjay.errors import ScrubjayError
+from scrubjay.interpreters import project_python
 from scrubjay.recording.capture.run import Run
 from scrubjay.recording.settings import MEGABYTE, Limits, RunSettings
 
@@ -69,11 +70,12 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _settings(arguments: argparse.Namespace, words: list[str]) -> RunSettings:
     is_module = arguments.module is not None
+    start = Path(arguments.directory or "", "__main__.py") if is_module else words[0]
     return RunSettings(
         script=None if is_module else Path(words[0]),
         module=words[0] if is_module else None,
         arguments=tuple(words[1:]),
-        python=arguments.python,
+        python=arguments.python or project_python(Path(os.path.abspath(start))),
         directory=arguments.directory,
         random_seed=arguments.seed,
         include=tuple(arguments.include),

@@ -5,9 +5,9 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
+from scrubjay.interpreters import project_python
 from scrubjay.recording.settings import Limits, RunSettings
 from scrubjay_app.dap.wire import Arguments, RequestError
-from scrubjay_app.project_python import project_python
 
 
 def recording_to_open(arguments: Arguments) -> Path | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from scrubjay.assistant.fixing.diagnosis.baseline import open_case
-from scrubjay.assistant.fixing.fixer import Plan, find_fix
+from scrubjay.assistant.fixing.fixer import FixOptions, find_fix
 from scrubjay.assistant.fixing.goals.goal import FixError, Goal
 from scrubjay.assistant.fixing.goals.pointing import goal_of, wanted_value
 from scrubjay.assistant.fixing.judging.checker import Checker
@@ -54,7 +54,7 @@ def added(report):
 def test_a_script_of_asserts_is_fixed_without_touching_the_project(project, tmp_path_factory):
     goal = project(TOTAL + "open('made.txt', 'w').close()\n" + ASSERTS)
     before = goal.script.read_bytes()
-    report = find_fix(goal, Plan(recordings=tmp_path_factory.mktemp("runs")))
+    report = find_fix(goal, FixOptions(recordings=tmp_path_factory.mktemp("runs")))
     assert (report.fixed, report.source, added(report)) == (True, "search", ["result += number"])
     assert report.before.endswith("failed: total([1, 2, 4]) returned -7.")
     assert report.suspects[0].line == 5
@@ -139,9 +139,7 @@ def test_a_large_suite_of_an_installed_project_is_screened_with_a_few_tests(
     assert added(find_fix(goal)) == ["result += number"]
 
 
-def test_the_many_lines_that_an_import_runs_wait_their_turn(project, monkeypatch):
-    # A faster machine tries more rivals in the same time.
-    monkeypatch.setattr("scrubjay.assistant.fixing.strategies.search._RIVAL_SECONDS", 0)
+def test_the_many_lines_that_an_import_runs_wait_their_turn(project):
     tables = "".join(f"limit_{n} = max({n} + 1, 2) < 7\n" for n in range(300))
     source = "import tables\ndef first(a, b):\n    return [b]\nassert first(1, 2) == [1]\n"
     report = find_fix(project(source, {"tables.py": tables}))
@@ -199,13 +197,13 @@ def test_with_no_fix_it_says_so_and_shows_the_suspects(project):
 
 
 def test_a_budget_that_the_first_runs_use_up_is_reported(project):
-    report = find_fix(project(TOTAL + ASSERTS), Plan(budget=0.01))
+    report = find_fix(project(TOTAL + ASSERTS), FixOptions(budget=0.01))
     assert not report.fixed and "allow more time" in report.summary
 
 
 def test_a_program_that_is_only_slow_is_not_made_to_do_less(project):
     goal = project("n = 0\nfor i in range(10**12):\n    n += i", seconds=0.3)
-    assert find_fix(goal, Plan(budget=8)).patch is None
+    assert find_fix(goal, FixOptions(budget=8)).patch is None
 
 
 def test_no_candidate_deletes_what_is_outside_the_copy(project, tmp_path_factory):
@@ -301,7 +299,7 @@ def test_it_can_be_cancelled_while_searching(project):
 )
 def test_self_debugging_feeds_back_what_happened(project, feedback, replies, told):
     model = ScriptedModel(*replies)
-    plan = Plan(strategies=["self-debugging"], feedback=feedback, model=model)
+    plan = FixOptions(strategies=["self-debugging"], feedback=feedback, model=model)
     report = find_fix(project(TOTAL + ASSERTS), plan)
     assert (report.fixed, report.source, added(report)) == (True, "model", ["result += number"])
     assert "it subtracts" in report.why
@@ -311,7 +309,7 @@ def test_self_debugging_feeds_back_what_happened(project, feedback, replies, tol
 def test_self_debugging_stops_after_ten_turns_and_never_takes_a_cheat(project):
     cheat = "numbers):\n    import sys\n    sys.exit(len(numbers) * 0)"
     model = ScriptedModel(*["", cheat] * 20)
-    plan = Plan(strategies=["self-debugging"], feedback="tests", model=model)
+    plan = FixOptions(strategies=["self-debugging"], feedback="tests", model=model)
     report = find_fix(project(TOTAL + ASSERTS), plan)
     assert (report.verdict, report.tried) == ("not found", 10)
     assert "That is no fix: it exits early." in model.prompts[-3]
@@ -320,7 +318,7 @@ def test_self_debugging_stops_after_ten_turns_and_never_takes_a_cheat(project):
 def test_with_only_a_description_a_fix_is_unconfirmed(project):
     model = ScriptedModel("It subtracts each number.", "it subtracts", RIGHT)
     goal = project(TOTAL + "total([1])", description="total should add")
-    report = find_fix(goal, Plan(model=model))
+    report = find_fix(goal, FixOptions(model=model))
     assert (report.verdict, report.fixed) == ("unconfirmed", False)
     assert added(report) == ["result += number"]
     assert "It subtracts each number." in model.prompts[-1]
@@ -342,7 +340,7 @@ def test_the_agent_drives_the_recording_both_ways(project):
     ]
     said = [command for command, _ in script]
     model = ScriptedModel(*said[:5], "", WRONG, *said[5:], "rewrite", "", RIGHT)
-    plan, news = Plan(strategies=["agent"], model=model, predictor=Oracle()), []
+    plan, news = FixOptions(strategies=["agent"], model=model, predictor=Oracle()), []
     goal = project(TOTAL + ASSERTS)
     report = find_fix(goal, plan, tell=news.append)
     results = [n.result for n in news if isinstance(n, Turn) and "```" not in n.said]
@@ -356,7 +354,7 @@ def test_the_agent_drives_the_recording_both_ways(project):
 def test_the_agent_rewrites_before_it_may_debug(project, mode, rewrites):
     later = ["", WRONG] if mode == "rewrite" else ["back", "rewrite"]
     model, news = ScriptedModel(*["", WRONG] * 5, *later, "", RIGHT), []
-    plan = Plan(strategies=["agent"], mode=mode, model=model)
+    plan = FixOptions(strategies=["agent"], mode=mode, model=model)
     assert find_fix(project(TOTAL + ASSERTS), plan, tell=news.append).fixed
     said = [n.said for n in news if isinstance(n, Turn)]
     assert ["```" in text for text in said[:6]].count(True) == rewrites

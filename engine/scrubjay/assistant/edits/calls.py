@@ -244,7 +244,7 @@ def _wrapped(scope: Scope, node: ast.expr) -> Iterator[Edit]:
     whole = isinstance(parent, ast.Return | ast.Assign | ast.For | ast.comprehension)
     extra = (0 if known else 0.7) + (0 if whole else 0.5)
     plain, atom = parsed.source(node), parsed.operand(node)
-    for kinds, template, cost, cures in _WRAPPERS:
+    for kinds, template, cost, cures in _WRAPPERS if whole or scope.thorough else ():
         if not known or not known.isdisjoint(kinds):
             text = template.format(atom if template.startswith("{") else plain)
             yield parsed.replace(node, text, cost + extra, _why(template, parent), cures=cures)
@@ -253,6 +253,12 @@ def _wrapped(scope: Scope, node: ast.expr) -> Iterator[Edit]:
     elif isinstance(parent, ast.For) and scope.may_be(node, *SEQUENCES):
         text = f"range(len({plain}))"
         yield parsed.replace(node, text, 4, "items were taken for indices", cures="TypeError")
+    for name in scope.holding(node, NUMBER) if isinstance(parent, ast.Return) else ():
+        if scope.may_be(node, *SEQUENCES) and NUMBER in scope.kinds_of_name(name):
+            cost = 3 if name in scope.unread else 6
+            yield parsed.replace(node, f"{atom}[:{name}]", cost, "a limit was ignored")
+    if not scope.thorough:
+        return
     if isinstance(node, ast.Name) and scope.may_be(node, NUMBER, TEXT):
         for name in scope.holding(node, LIST, DICT, TEXT):
             if name != node.id:

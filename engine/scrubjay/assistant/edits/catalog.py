@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Container, Iterator
 
+from scrubjay.assistant.edits.beginners import beginner_edits
 from scrubjay.assistant.edits.calls import call_edits
 from scrubjay.assistant.edits.classes import class_edits
 from scrubjay.assistant.edits.edit import Edit
@@ -26,6 +27,7 @@ _KINDS = (
     loop_edits,
     class_edits,
     formatting_edits,
+    beginner_edits,
 )
 
 
@@ -35,14 +37,18 @@ def small_edits(text: str, lines: Container[int], types: Types) -> Iterator[Edit
     if tree is None:
         yield from syntax_edits(text)
         return
-    parsed = Parsed(text, tree)
-    for scope in scopes(parsed, types):
-        for node in scope.nodes:
-            if getattr(node, "lineno", 0) in lines and _is_editable(scope, node):
-                for kind in _KINDS:
-                    for edit in kind(scope, node):
-                        if edit.text != text[edit.start : edit.end]:
-                            yield edit
+    for scope in scopes(Parsed(text, tree), types):
+        yield from scope_edits(scope, lines)
+
+
+def scope_edits(scope: Scope, lines: Container[int]) -> Iterator[Edit]:
+    text = scope.parsed.text
+    for node in scope.nodes:
+        if getattr(node, "lineno", 0) in lines and _is_editable(scope, node):
+            for kind in _KINDS:
+                for edit in kind(scope, node):
+                    if edit.text != text[edit.start : edit.end]:
+                        yield edit
 
 
 def only_hides(edit: Edit, failures: set[str]) -> bool:

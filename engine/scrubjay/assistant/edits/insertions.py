@@ -45,7 +45,8 @@ def insertion_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
         return edit._replace(cures=cures, removes="return" in text or "break" in text)
 
     at_end = node is block[-1] and not isinstance(node, _JUMPS)
-    for text, cost, cures in (*_updates(scope, node, block), *bookkeeping(scope, node)):
+    updates = itertools.chain(_updates(scope, node, block), bookkeeping(scope, node))
+    for text, cost, cures in updates if scope.thorough else ():
         if isinstance(node, ast.Pass):
             yield Edit(cost - 1, node.lineno, parsed.start(node), parsed.end(node), text, _MISSING)
             continue
@@ -57,8 +58,9 @@ def insertion_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
             yield put(span.stop, word, 4, f"`{word}` was missing")
     if at_end and isinstance(scope.owner, Function):
         last = parent is scope.owner
-        for text in [*scope.variables, "True", "False", "-1", "0"]:
+        for text in [*scope.variables, "True", "False", "0", "-1"]:
             cost = (1.5 if text in scope.unread else 3) + (text not in scope.variables)
+            cost += 0.5 * (text in ("True", "False") and not _answers_yes_or_no(scope))
             edit = put(span.stop, f"return {text}", cost + (0 if last else 3), cures="TypeError")
             yield edit._replace(why="`return` was missing", removes=not last)
     if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr):
@@ -70,11 +72,16 @@ def insertion_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
                     why = f"`{name}` was taken for a new local variable"
                     yield put(span.start, f"{word} {name}", 1.5, why, "UnboundLocalError")
         step = indent.removeprefix(parsed.indent(parent))
-        for test, result, cost in _base_cases(scope, parent):
+        for test, result, cost in _base_cases(scope, parent) if scope.thorough else ():
             text = f"if {test}:\n{step}return {result}"
             why = f"the smallest case was missing; check that it should give `{result}`"
             edit = put(span.start, text, cost, why, "RecursionError")
             yield edit._replace(removes=False)
+
+
+def _answers_yes_or_no(scope: Scope) -> bool:
+    results = (node.value for node in scope.nodes if isinstance(node, ast.Return) and node.value)
+    return any(scope.kinds(result) == {TRUTH} for result in results)
 
 
 def _updates(scope: Scope, node: ast.stmt, block: list[ast.stmt]) -> Iterator[Update]:

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
-from scrubjay.assistant.edits.parsed import SUM, Parsed
+from scrubjay.assistant.edits.parsed import SUM, Parsed, blocks_of
 from scrubjay.assistant.edits.scope import Scope, called_name, names_in
 from scrubjay.source.statements import lines_of
 
@@ -20,6 +20,7 @@ def loop_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.For | ast.While) and scope.parsed.stands_alone(node):
         yield from _last_group(scope.parsed, node)
     if isinstance(node, ast.While):
+        yield from _step_left_outside(scope.parsed, node)
         yield from _leftovers(scope, node)
         yield from _looking_ahead(scope.parsed, node)
 
@@ -85,6 +86,23 @@ def _last_group(parsed: Parsed, loop: ast.For | ast.While) -> Iterator[Edit]:
         text, why = parsed.moved(part, parsed.indent(loop)), "the last group was left out"
         if len(names_in(part)) > 1:
             yield parsed.insert(lines_of(loop).stop, text, 3.5, why, loop.lineno)
+
+
+def _step_left_outside(parsed: Parsed, loop: ast.While) -> Iterator[Edit]:
+    """The lines after a loop that never ends never run, so they are no suspects themselves."""
+    block = next(b for b in blocks_of(parsed.parents[loop]) if loop in b)
+    following = block[block.index(loop) + 1 :][:3]
+    for last in following if not loop.orelse and parsed.stands_alone(loop.body[0]) else ():
+        if not all(map(parsed.stands_alone, following)) or isinstance(last, _LEAVING):
+            break
+        if (
+            names_in(last) & names_in(loop.test)
+            and called_name(getattr(last, "value", last)) != "print"
+        ):
+            text = parsed.moved(following[0], parsed.indent(loop.body[0]), last)
+            span, why = parsed.whole_lines(following[0], last), "the loop's step was not indented"
+            yield Edit(1.5, loop.lineno, *span, text, why, "never ends")
+            break
 
 
 def _leftovers(scope: Scope, loop: ast.While) -> Iterator[Edit]:

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.parsed import ATOM, CHOICE, PRODUCT, SIGN, SUM, binding, is_docstring
 from scrubjay.assistant.edits.scope import (
+    CHEAP,
     DICT,
     LIST,
     NUMBER,
@@ -91,10 +92,10 @@ def _constant(scope: Scope, node: ast.Constant) -> Iterator[Edit]:
     elif isinstance(value, str) and len(value) < 80:
         options = [*_strings(value), *_patterns(value)]
     elif value is None:
-        options = [(0, 5), (False, 5), (True, 5), (-1, 5), ("", 5), ([], 5)]
+        options = [(0, 4), (False, 5), (True, 5), (-1, 5), ("", 5), ([], 4.5)]
     options += [(other, 4) for other in scope.constants[:20] if type(other) is type(value)]
     for other, cost in options:
-        if repr(other) != repr(value):
+        if (scope.thorough or cost <= CHEAP) and repr(other) != repr(value):
             why = "a value was off by one" if cost == 1.8 else WRONG_CONSTANT
             text = _literal(scope, node, other)
             yield parsed.replace(node, text, cost, why, SIGN if text[0] == "-" else ATOM)
@@ -332,6 +333,8 @@ def _number(scope: Scope, node: ast.expr) -> Iterator[Edit]:
     stuck = "never ends" if isinstance(parent, ast.Assign) else ""
     yield parsed.replace(node, f"{term} + 1", cost, "a value was off by one", SUM, stuck)
     yield parsed.replace(node, f"{term} - 1", cost, "a value was off by one", SUM, "IndexError")
+    if not scope.thorough:
+        return
     why, cost = "a term was missing", 6 + doubt + inner
     yield parsed.replace(node, f"-{parsed.operand(node, SIGN)}", cost - 1, "a sign was lost", SIGN)
     for tail in ("* 2", "// 2", "/ 2", "% 2", "% 10", "// 10", "* 100", "/ 100"):
@@ -365,6 +368,8 @@ def _other_expression(scope: Scope, node: ast.expr) -> Iterator[Edit]:
         for name in scope.holding(node, *kinds):
             near = name in scope.unread or (isinstance(node, ast.Attribute) and "." in name)
             yield parsed.replace(node, name, 3.5 if near else 5.5, why)._replace(removes=True)
+    if not scope.thorough:
+        return
     parent = parsed.parents[node]
     if node is getattr(parent, "iter", None):
         for whole in scope.holding(node, LIST, DICT):

@@ -245,6 +245,8 @@ def _guards(parsed: Parsed, condition: ast.expr) -> Iterator[tuple[str, str]]:
 
 def simple_tests(scope: Scope, node: ast.expr | ast.stmt) -> Iterator[tuple[str, float]]:
     """Conditions that a programmer might have left out, from the variables in reach."""
+    if not scope.thorough:
+        return
     near = names_in(node)
     numbers = scope.holding(node, NUMBER)
     for name in scope.reach(node):

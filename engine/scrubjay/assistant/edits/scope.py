@@ -35,6 +35,7 @@ _KIND_OF_CALL = {
     **dict.fromkeys(("input", "chr", "join", "lower", "upper", "strip", "replace"), TEXT),
     **dict.fromkeys(("any", "all", "isinstance", "startswith", "endswith"), TRUTH),
 }
+CHEAP = 4.2
 _MOST_FIELDS = 12
 _FILLING = ("add", "append", "appendleft", "extend", "insert", "update", "setdefault")
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -75,7 +76,10 @@ class Scope:
         self.outer = outer
         self.name: str = getattr(owner, "name", "<module>")
         self.nodes = list(own_nodes(owner))
+        self.thorough = True
+        """If False, the long lists of edits that cost over `CHEAP` are skipped, to save time."""
         self._types = types
+        self._reaches: dict[ast.AST, list[str]] = {}
 
     @cached_property
     def bound(self) -> dict[str, int]:
@@ -265,6 +269,11 @@ class Scope:
 
     def reach(self, node: ast.expr | ast.stmt) -> list[str]:
         """The variables that can have a value by the time `node` runs."""
+        if node not in self._reaches:
+            self._reaches[node] = self._reach(node)
+        return self._reaches[node]
+
+    def _reach(self, node: ast.expr | ast.stmt) -> list[str]:
         inner: list[str] = []
         line = node.lineno
         for ancestor in self.parsed.ancestors(node):

@@ -195,6 +195,11 @@ def _moved(parsed: Parsed, node: ast.stmt, block: list[ast.stmt]) -> Iterator[Ed
             top = parsed.whole_lines(parent)[0]
             text = outside + parsed.text[top:start]
             yield Edit(3, node.lineno, top, end, text, "something was set up again on every pass")
+    rest = block[index:]
+    if index and len(rest) > 1 and isinstance(parent, _LOOPS | ast.If):
+        last, stop = parsed.whole_lines(rest[-1])[1], parsed.whole_lines(parent)[1]
+        text = parsed.text[last:stop] + parsed.moved(node, parsed.indent(parent), rest[-1])
+        yield Edit(3, node.lineno, start, stop, text, "statements were indented wrongly")
     before = block[index - 1] if index else None
     while isinstance(before, _LOOPS | ast.If | ast.With):
         before = (getattr(before, "orelse", None) or before.body)[-1]

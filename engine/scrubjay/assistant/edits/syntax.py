@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
-from scrubjay.source.parsing import parse_module
+from scrubjay.source.parsing import PARSE_ERRORS, parse_module
 
 _REWRITES = [
     (r"^(\s*(?:def|class|if|elif|else|for|while|try|except|finally|with)\b.*)$", r"\1:", "a colon"),
@@ -41,3 +41,26 @@ def syntax_edits(text: str) -> Iterator[Edit]:
             if new != code and code.strip():
                 cost = 1 + rank / 20 + (blamed - number)
                 yield Edit(cost, number, start, start + len(code), new, why, "SyntaxError")
+
+
+def edits_until_it_parses(text: str, most: int = 4) -> list[Edit] | None:
+    """The cheapest edits, each of which moves the first syntax error further down the file."""
+    stuck = _stuck_at(text)
+    if stuck is None:
+        return []
+    options = sorted(syntax_edits(text)) if most else []
+    for edit in sorted(options, key=lambda edit: _stuck_at(edit.applied(text)) is not None):
+        further = _stuck_at(edit.applied(text))
+        if further is None or further > max(stuck, edit.line):
+            rest = edits_until_it_parses(edit.applied(text), most - 1)
+            if rest is not None:
+                return [edit, *rest]
+    return None
+
+
+def _stuck_at(text: str) -> int | None:
+    try:
+        parse_module(text)
+    except PARSE_ERRORS as error:
+        return getattr(error, "lineno", None) or 1
+    return None

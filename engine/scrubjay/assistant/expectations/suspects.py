@@ -11,7 +11,7 @@ from scrubjay.assistant.edits.scope import Types
 from scrubjay.assistant.expectations.episodes import Survey
 from scrubjay.assistant.fixing.diagnosis.clues import Clues
 from scrubjay.assistant.fixing.diagnosis.suspects import Suspect, rank_lines
-from scrubjay.assistant.fixing.judging.outcome import Fault, Line, Outcome
+from scrubjay.assistant.fixing.judging.outcome import CheckResults, Fault, Line
 from scrubjay.assistant.fixing.workspace.protected import is_check
 from scrubjay.navigation.scanning import Steps, each_match, sites_where
 from scrubjay.recording.recording import Recording
@@ -44,7 +44,7 @@ def rank(survey: Survey, clues: Clues) -> list[Suspect]:
         recording, places, cache(partial(_assert_lines, recording))
     )
     script = [PurePath(recording.main_file or "").name]
-    outcome = Outcome(tuple(checks), (fault,), lines=counts)
+    outcome = CheckResults(tuple(checks), (fault,), lines=counts)
     return rank_lines(recording.sources, editable, outcome, clues, script)
 
 

@@ -1,10 +1,8 @@
 """From a goal to a report: rank the suspects, try each strategy, and confirm what it finds."""
 
 import os
-import tempfile
-import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,28 +15,36 @@ from scrubjay.assistant.fixing.diagnosis.clues import Clues
 from scrubjay.assistant.fixing.diagnosis.evidence import Evidence, read_clues
 from scrubjay.assistant.fixing.diagnosis.suspects import Suspect, rank_suspects, with_trials
 from scrubjay.assistant.fixing.goals.goal import FixError, Goal
-from scrubjay.assistant.fixing.judging.checker import Checker
-from scrubjay.assistant.fixing.judging.outcome import Outcome
-from scrubjay.assistant.fixing.judging.ranking import rank
+from scrubjay.assistant.fixing.judging.checker import Checker, run_for_real
+from scrubjay.assistant.fixing.judging.guards import objection_to_text
+from scrubjay.assistant.fixing.judging.outcome import CheckResults, Fault
+from scrubjay.assistant.fixing.judging.ranking import Ranked, rank
 from scrubjay.assistant.fixing.judging.referee import Referee
+from scrubjay.assistant.fixing.reason import find_reason
 from scrubjay.assistant.fixing.report import News, Ranking, Report, Status, Turn, Verdict
 from scrubjay.assistant.fixing.strategies.agent import Agent, Mode
+from scrubjay.assistant.fixing.strategies.by_calls import Likeness, search_by_asserts
 from scrubjay.assistant.fixing.strategies.debugger import Debugger
+from scrubjay.assistant.fixing.strategies.reverting import keeps_most, least_reverted, right_texts
 from scrubjay.assistant.fixing.strategies.rewriting import foci, hunks_undone
 from scrubjay.assistant.fixing.strategies.search import Search
 from scrubjay.assistant.fixing.strategies.self_debugging import Feedback, SelfDebugging
 from scrubjay.assistant.fixing.wording import checked_against, how_it_ran, why
 from scrubjay.assistant.fixing.workspace.patch import Patch
+from scrubjay.assistant.fixing.workspace.project import Texts
 from scrubjay.assistant.permission import EVERYTHING, Permission
 from scrubjay.errors import ModelError
 from scrubjay.language_model import LanguageModel
 from scrubjay.monitor import Monitor
 from scrubjay.prediction.operations import OperationModel
+from scrubjay.processes.guardian import scratch_folder
 
 Strategy: TypeAlias = Literal["search", "self-debugging", "agent"]
 STRATEGIES: tuple[Strategy, ...] = ("search", "self-debugging", "agent")
 SUSPECTS_SHOWN = 8
 _SHARE_OF_SEARCH = 0.55
+_MOST_FILES_COMPARED = 3
+_RIVALS = 6
 
 
 def _processors() -> int:
@@ -58,7 +64,7 @@ class Proposal:
 
 
 @dataclass(frozen=True)
-class Plan:
+class FixOptions:
     budget: float = 60.0
     strategies: Sequence[Strategy] = STRATEGIES
     feedback: Feedback | None = None
@@ -70,11 +76,13 @@ class Plan:
     recordings: Path | None = None
     """A folder for `before.jay` and `after.jay`."""
     proposal: Proposal | None = None
+    clock: Callable[[], float] = time.monotonic
+    """What the budget is counted by."""
 
 
 def find_fix(
     goal: Goal,
-    plan: Plan | None = None,
+    options: FixOptions | None = None,
     *,
     permission: Permission = EVERYTHING,
     tell: Callable[[News], None] = lambda _: None,
@@ -83,47 +91,94 @@ def find_fix(
     """Runs the user's code, in copies of the project. Nothing of theirs is written."""
     permission.require("hints")
     permission.require_future()
-    plan = plan or Plan()
-    if plan.model is None and "search" not in plan.strategies:
+    options = options or FixOptions()
+    if options.model is None and "search" not in options.strategies:
         raise FixError("That strategy needs a chat model. `scrubjay models` lists them.")
-    started = time.monotonic()
+    started = options.clock()
     tell(Status("Running it as it is"))
-    case = open_case(goal, plan.budget, cancelled)
+    case = open_case(goal, options.budget, cancelled, options.clock)
+    right = right_texts(case) if goal.like else {}
     with ExitStack() as stack:
-        folder = plan.recordings or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        likeness = _likeness(case, right, stack, tell)
+        if right and not likeness and (wanted := _right_output(case, right)) is not None:
+            case = open_case(replace(goal, output=wanted), options.budget, cancelled, options.clock)
+        folder = options.recordings or stack.enter_context(scratch_folder())
         referee = Referee(case, stack.enter_context(closing(Checker(case))), folder, tell)
         stack.callback(referee.close)
-        fixer = _Fixer(referee, plan, stack, started + plan.budget)
+        fixer = _Fixer(referee, options, stack, started, right, likeness)
         report = fixer.run(permission.allows("full"))
-    return replace(report, seconds=time.monotonic() - started)
+    return replace(report, seconds=options.clock() - started)
+
+
+def _likeness(
+    case: Case, right: Mapping[str, str], stack: ExitStack, tell: Callable[[News], None]
+) -> Likeness | None:
+    """That of the first file whose calls differ from the right version's, or can be compared."""
+    found = None
+    for name in list(right)[:_MOST_FILES_COMPARED]:
+        tell(Status(f"Comparing it with {case.goal.like}"))
+        likeness = Likeness(case, name, right[name], stack)
+        if likeness.specifications and (found is None or likeness.counterexample):
+            found, case.is_compared = likeness, True
+        if likeness.counterexample:
+            break
+    return found
+
+
+def _right_output(case: Case, right: Mapping[str, str]) -> str | None:
+    """For a script that nothing checks: what the right version prints."""
+    if case.judges_results:
+        return None
+    outcome, done = run_for_real(case, right, case.run_seconds)
+    if not outcome.passed and not outcome.asked_for_input:
+        raise FixError(
+            f"{case.goal.like} does not run to its end either: {outcome.faults[0]}. "
+            "If it asks for input, give that with --input."
+        )
+    return done.stdout if done.stdout.strip() and not outcome.asked_for_input else None
 
 
 class _Fixer:
-    def __init__(self, referee: Referee, plan: Plan, stack: ExitStack, deadline: float) -> None:
+    def __init__(
+        self,
+        referee: Referee,
+        options: FixOptions,
+        stack: ExitStack,
+        started: float,
+        right: Mapping[str, str],
+        likeness: Likeness | None,
+    ) -> None:
         self._referee = referee
         self._case: Case = referee.case
-        self._plan = plan
+        self._options = options
         self._stack = stack
+        self._clock = options.clock
+        self._started = started
+        self._right = right
+        self._likeness = likeness
+        # An old revision may differ on purpose, so a failing test outranks it.
+        binding = self._case.before.passed or Path(self._case.goal.like or "").is_file()
+        self._must_agree = likeness if binding else None
+        self._counterexample = self._must_agree.counterexample if self._must_agree else None
         # Ranking and confirming come after the search, and belong to the budget too.
-        self._deadline = deadline - min(plan.budget / 5, 1.5 + 3 * self._case.cpu_seconds)
-        self._started = deadline - plan.budget
+        reserve = min(options.budget / (8 if likeness else 5), 1.5 + 3 * self._case.cpu_seconds)
+        self._deadline = started + options.budget - reserve
         self._evidence: Evidence | None = None
         self._suspects: list[Suspect] = []
         self._search: Search | None = None
-        self._watched: dict[int, Outcome] = {}
-        self._judging = threading.Lock()
+        self._watched: dict[int, CheckResults] = {}
         self._told = 0.0
 
     def run(self, may_fix: bool) -> Report:
         case = self._case
-        if case.before.passed:
+        if case.before.passed and not self._counterexample:
             return self._review() if may_fix and case.goal.description else self._nothing_wrong()
         self._locate()
         if not may_fix:
             return self._report("hints", "Look at these lines first.")
-        if self._plan.proposal is None:
+        if self._options.proposal is None:
             return self._look_for_fix()
-        if confirmed := self._try_proposal(self._plan.proposal):
+        if confirmed := self._try_proposal(self._options.proposal):
             summary = "The expectation holds: it was confirmed by running it."
             return replace(confirmed, summary=summary)
         report = self._look_for_fix()
@@ -141,59 +196,85 @@ class _Fixer:
         return self._confirmed([(candidate, outcome)]) if outcome.passed else None
 
     def _look_for_fix(self) -> Report:
-        preparing = time.monotonic() - self._started
+        preparing = self._clock() - self._started
         for strategy, share in self._schedule():
-            self._referee.deadline = time.monotonic() + share * (self._deadline - time.monotonic())
+            self._referee.deadline = self._clock() + share * (self._deadline - self._clock())
             try:
                 found = self._attempt(strategy) if self._referee.has_time() else None
             except ModelError as error:
-                if "search" not in self._plan.strategies:
+                if "search" not in self._options.strategies:
                     raise
                 self._referee.tell(Turn("", str(error)))
                 continue
             if found:
                 return found
-        if not self._suspects:
+        return self._not_found(preparing)
+
+    def _not_found(self, preparing: float) -> Report:
+        budget, refused = self._options.budget, self._referee.refused
+        if not self._suspects and not self._counterexample:
             return self._report("not found", "No fix was found: only tests ran before the failure.")
-        advice = ""
-        if preparing > self._plan.budget / 2 and time.monotonic() > self._deadline:
-            advice = (
-                f"Running it as it is took {preparing:.0f} s of the {self._plan.budget:g} s "
-                "budget: allow more time, or run fewer tests. "
+        said = ["No fix was found."]
+        if preparing > budget / 2 and self._clock() > self._deadline:
+            said.append(
+                f"Running it as it is took {preparing:.0f} s of the {budget:g} s budget: "
+                "allow more time, or run fewer tests."
             )
-        return self._report(
-            "not found", f"No fix was found. {advice}These lines are the likeliest."
-        )
+        elif self._must_agree and self._counterexample:
+            said = [
+                "No fix was found that keeps this program's approach: it may need another. "
+                f"Putting {self._must_agree.label} in its place would be no fix."
+            ]
+        if refused:
+            said.append(
+                f"Edits that met the goal were refused: they broke `{refused[0]}` or others."
+            )
+        said += ["These lines are the likeliest."] * bool(self._suspects)
+        return self._report("not found", " ".join(said))
+
+    def _record(self, texts: Texts, outcome: CheckResults, name: str) -> Evidence | None:
+        """The counterexample alone, if there is one: it is the shortest run that goes wrong."""
+        likeness, found = self._must_agree, self._counterexample
+        if likeness and found and "/" not in (file := likeness.file.name):
+            program = likeness.with_further_test(self._case.project.text(file, texts))
+            faults = () if texts else (Fault(found.seen.raises or "AssertionError"),)
+            outcome = CheckResults(checks=(), faults=faults)
+            return self._referee.record({**texts, file: program}, outcome, name, script=file)
+        return self._referee.record(texts, outcome, name)
 
     def _locate(self) -> None:
-        case, clues = self._case, Clues()
-        self._referee.tell(Status("Ranking the suspect lines"))
-        self._evidence = self._referee.record({}, case.before, "before")
+        case, clues, referee = self._case, Clues(), self._referee
+        referee.tell(Status("Ranking the suspect lines"))
+        self._evidence = self._record({}, case.before, "before")
         if self._evidence is not None:
             self._stack.callback(self._evidence.recording.close)
-            self._referee.deadline = time.monotonic() + min(2, self._plan.budget / 20)
-            clues = read_clues(case, self._evidence, Monitor(cancelled=self._referee.must_stop))
-        self._suspects = rank_suspects(case, case.before, clues)
-        self._referee.tell(Ranking(self._suspects[:SUSPECTS_SHOWN]))
+            referee.deadline = self._clock() + min(2, self._options.budget / 20)
+            clues = read_clues(case, self._evidence, Monitor(cancelled=referee.must_stop))
+        case.passing_elsewhere = referee.suite.passing_counts(self._options.budget / 6)
+        compared = self._must_agree if self._counterexample and case.loaded else None
+        self._suspects = rank_suspects(
+            case, compared.as_checks() if compared else case.before, clues
+        )
+        referee.tell(Ranking(self._ranked_suspects()[:SUSPECTS_SHOWN]))
 
     def _schedule(self) -> list[tuple[Strategy, float]]:
         """Each with its share of the time that is left. Search takes back what is not used."""
-        usable = [s for s in self._plan.strategies if s == "search" or self._plan.model]
+        usable = [s for s in self._options.strategies if s == "search" or self._options.model]
         shares = [(s, _SHARE_OF_SEARCH if s == "search" else 1.0) for s in usable]
         if usable == ["search"]:
             return [("search", 1.0)]
         return [*shares, ("search", 1.0)] if "search" in usable else shares
 
     def _attempt(self, strategy: Strategy) -> Report | None:
-        plan, referee = self._plan, self._referee
-        if strategy == "search" or plan.model is None:
+        options, referee = self._options, self._referee
+        if strategy == "search" or options.model is None:
             return self._attempt_search()
         where = foci(self._case, self._ranked_suspects())
         if strategy == "self-debugging":
-            candidate = SelfDebugging(plan.model, referee, plan.feedback).run(where)
+            candidate = SelfDebugging(options.model, referee, options.feedback).run(where)
         else:
-            debugger = Debugger(self._evidence, plan.predictor) if self._evidence else None
-            candidate = Agent(plan.model, referee, debugger, plan.mode).run(where)
+            debugger = Debugger(self._evidence, options.predictor) if self._evidence else None
+            candidate = Agent(options.model, referee, debugger, options.mode).run(where)
         if candidate is None:
             return None
         candidate = self._trimmed(candidate)
@@ -202,27 +283,72 @@ class _Fixer:
     def _attempt_search(self) -> Report | None:
         case, referee = self._case, self._referee
         if self._search is None:
+            for way in (self._follow_right_version, self._search_by_asserts):
+                if report := way():
+                    return report
+            if case.before.passed:
+                return None
             made = (closing(Checker(case, case.focus)) for _ in range(_processors()))
             checkers = list(map(self._stack.enter_context, made))
             self._search = Search(case, self._suspects, checkers, self._accept)
         while referee.has_time() and not self._search.exhausted:
             found = self._search.run(referee.deadline, self._tick)
-            passing = [(candidate, self._watched[id(candidate)]) for candidate in found]
-            if passing and (report := self._confirmed(passing)):
+            if report := self._confirmed([(c, self._watched[id(c)]) for c in found]):
                 return report
         return None
 
-    def _accept(self, candidate: Candidate) -> bool:
-        with self._judging:
-            if self._referee.stumbles(candidate):
-                return False
-            outcome = self._watched[id(candidate)] = self._referee.judge(candidate)
-        return outcome.passed
+    def _follow_right_version(self) -> Report | None:
+        case, referee, likeness = self._case, self._referee, self._must_agree
+        is_a_file = Path(case.goal.like or "").is_file()
+        if self._right:
+            referee.tell(Status(f"Borrowing from {case.goal.like}"))
+        if self._right and not (is_a_file and self._counterexample):
 
-    def _tick(self) -> None:
-        if self._search and time.monotonic() - self._told > 0.2:
+            def works(candidate: Candidate) -> bool:
+                referee.tried += 1
+                return referee.has_time() and self._accept(candidate)
+
+            found = least_reverted(case, self._right, self._suspects, works)
+            if found and (not is_a_file or keeps_most(case, found)):
+                return self._confirmed([(found, referee.judge(found))])
+        if likeness and self._counterexample:
+            found, tried = likeness.imitate(referee.deadline)
+            referee.tried += tried
+            if found and self._accept(found):
+                return self._confirmed([(found, self._watched[id(found)])])
+        return None
+
+    def _search_by_asserts(self) -> Report | None:
+        referee = self._referee
+        opened = None if self._counterexample else search_by_asserts(self._case, self._stack)
+        if opened is None:
+            return None
+        file, search = opened
+
+        def must_stop() -> bool:
+            self._tick(search.tried)
+            return not referee.has_time()
+
+        candidates = [file.candidate(version) for version in search.run(must_stop)[:_RIVALS]]
+        referee.tried += search.tried
+        return self._confirmed(
+            [(c, self._watched[id(c)]) for c in filter(self._accept, candidates)]
+        )
+
+    def _accept(self, candidate: Candidate) -> bool:
+        referee = self._referee
+        if objection_to_text(self._case, candidate) or referee.fails_as_others_did(candidate):
+            return False
+        outcome = self._watched[id(candidate)] = referee.judge(candidate)
+        return outcome.passed and not (
+            self._must_agree and self._must_agree.difference_in(candidate)
+        )
+
+    def _tick(self, tried: int = 0) -> None:
+        if time.monotonic() - self._told > 0.2:
             self._told = time.monotonic()
-            self._referee.tell(Status(f"Trying small edits: {self._search.tried:,} so far"))
+            tried += self._referee.tried + (self._search.tried if self._search else 0)
+            self._referee.tell(Status(f"Trying small edits: {tried:,} so far"))
 
     def _trimmed(self, candidate: Candidate) -> Candidate:
         """Without the changes that a model made along the way and that are not needed."""
@@ -233,19 +359,40 @@ class _Fixer:
                     return self._trimmed(trimmed)
         return candidate
 
-    def _confirmed(self, passing: Sequence[tuple[Candidate, Outcome]]) -> Report | None:
-        ranked = rank(self._case, passing, self._referee.checker, self._deadline)
-        self._referee.tell(Status(f"Confirming with {self._case.launch.label}"))
-        for entry in ranked[:4]:
-            outcome = self._referee.confirm(entry.candidate)
-            if outcome.passed:
+    def _confirmed(self, passing: Sequence[tuple[Candidate, CheckResults]]) -> Report | None:
+        case, referee = self._case, self._referee
+        if not passing:
+            return None
+        if self._must_agree:  # Then there is no guessing which of those that pass is right.
+            agreeing = [c for c, _ in passing if not self._must_agree.difference_in(c)]
+            ranked = [Ranked(c, (self._must_agree.agreement(), *c.notes)) for c in agreeing]
+        else:
+            ranked = rank(case, passing, referee.checker, self._deadline)
+        for entry in ranked:
+            if referee.fails_as_others_did(entry.candidate):
+                continue
+            referee.tell(Status(f"Confirming with {case.launch.label}"))
+            outcome = referee.confirm(entry.candidate)
+            if not outcome.passed:
+                continue
+            left = self._started + self._options.budget - self._clock()
+            suite = referee.check_suite(entry.candidate, max(left, case.run_seconds))
+            if not suite.broken:
                 report = self._report("fixed", "Found a fix, and confirmed it by running it.")
-                checked = [checked_against(self._case), *entry.notes]
+                notes = [suite.note, *entry.notes, self._still_differs(entry.candidate)]
+                checked = [checked_against(case, outcome), *filter(None, notes)]
                 return self._with_patch(replace(report, checked=checked), entry.candidate, outcome)
         return None
 
+    def _still_differs(self, candidate: Candidate) -> str:
+        if self._likeness is None or self._must_agree:
+            return ""
+        if found := self._likeness.difference_in(candidate):
+            return f"By {self._likeness.label}, it still differs, which may be meant: {found}"
+        return self._likeness.agreement()
+
     def _review(self) -> Report:
-        case, referee, model = self._case, self._referee, self._plan.model
+        case, referee, model = self._case, self._referee, self._options.model
         if model is None:
             raise FixError(
                 "Nothing fails, and only a chat model can compare the code with a description. "
@@ -263,6 +410,9 @@ class _Fixer:
         return self._with_patch(self._report("unconfirmed", summary), candidate, outcome)
 
     def _nothing_wrong(self) -> Report:
+        if self._likeness:
+            summary = f"`{self._case.launch.label}` does not fail. {self._likeness.agreement()}"
+            return self._report("nothing wrong", summary)
         return self._report(
             "nothing wrong",
             f"`{self._case.launch.label}` does not fail, so there is nothing to fix against. "
@@ -273,25 +423,35 @@ class _Fixer:
         return with_trials(self._suspects, self._search.helped if self._search else {})
 
     def _report(self, verdict: Verdict, summary: str) -> Report:
-        kept = self._plan.recordings and self._evidence
+        kept = self._options.recordings and self._evidence
         return Report(
             verdict,
             summary,
-            how_it_ran(self._referee, self._case.before),
+            str(self._counterexample or how_it_ran(self._referee, self._case.before)),
             self._ranked_suspects()[:SUSPECTS_SHOWN],
             before_recording=kept.recording.path if kept else None,
             tried=self._referee.tried + (self._search.tried if self._search else 0),
         )
 
-    def _with_patch(self, report: Report, candidate: Candidate, outcome: Outcome) -> Report:
-        after = self._plan.recordings and self._referee.record(candidate.texts, outcome, "after")
+    def _with_patch(self, report: Report, candidate: Candidate, outcome: CheckResults) -> Report:
+        case, before, reason = self._case, self._evidence, None
+        after = self._record(candidate.texts, outcome, "after")
         if after:
-            after.recording.close()
+            self._stack.callback(after.recording.close)
+        if before and after:
+
+            def is_test(file: str, line: int) -> bool:
+                name = before.name_of(file)
+                known = name in case.project.sources and not self._counterexample
+                return known and line in case.protection(name).lines
+
+            reason = find_reason(before.recording, after.recording, before.step, is_test)
         return replace(
             report,
-            patch=Patch.between(self._case.project.sources, candidate.texts),
+            patch=Patch.between(case.project.sources, candidate.texts),
             source=candidate.source,
-            why=why(candidate),
+            why=why(candidate, reason),
+            step=reason.step if reason else None,
             after=how_it_ran(self._referee, outcome),
-            after_recording=after.recording.path if after else None,
+            after_recording=after.recording.path if after and self._options.recordings else None,
         )

@@ -50,6 +50,8 @@ class Report:
     source: str | None = None
     """`search` or `model`."""
     why: str = ""
+    step: int | None = None
+    """Where the run before the fix went wrong."""
     checked: Sequence[str] = ()
     after: str = ""
     before_recording: Path | None = None

@@ -46,14 +46,15 @@ class Checks:
         self._on_stall = on_stall
         self._give_up = give_up
         self._failures_left = 0
-        self._stall_seconds = self._since = 0.0
+        self._stall_seconds = self._since = self._until = 0.0
 
-    def begin(self, stall_seconds: float, most_failures: int) -> None:
+    def begin(self, stall_seconds: float, most_failures: int, most_seconds: float | None) -> None:
         self.passed, self.failures, self.longest_seconds = [], [], 0.0
         self.tests = {}
         self._stall_seconds = stall_seconds
         self._failures_left = most_failures
         self._since = process_time()
+        self._until = self._since + (most_seconds or float("inf"))
         self._alarm.start(self._stall_seconds, self._on_stall)
 
     def lap(self) -> None:
@@ -65,10 +66,9 @@ class Checks:
         self.lap()
         self._alarm.start(self._stall_seconds, self._on_stall)
         self.note(failure)
-        if failure is not None:
-            self._failures_left -= 1
-            if self._failures_left < 0:
-                self._give_up()
+        self._failures_left -= failure is not None
+        if self._failures_left < 0 or self._since > self._until:
+            self._give_up()
 
     def note(self, failure: FailedCheck | None) -> None:
         self.passed.append(failure is None)
@@ -128,13 +128,14 @@ class Checks:
             original = getattr(TestResult, name)
 
             def add(result: TestResult, test: object, *details: Any) -> None:
-                self.add(self.describe(details[0][1]) if details else None)
+                error = details[-1] if details else None
+                self.add(self.describe(error[1]) if error else None)
                 original(result, test, *details)
 
             setattr(TestResult, name, add)
 
         setattr(TestCase, "run", run_if_wanted)  # noqa: B010
-        for name in ("addError", "addFailure", "addSuccess"):
+        for name in ("addError", "addFailure", "addSuccess", "addSubTest"):
             follow(name)
 
     def follow_doctest(self) -> None:

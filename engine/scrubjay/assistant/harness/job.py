@@ -163,7 +163,9 @@ class Harness:
     def _start(self, request: Request) -> Request:
         self._request = request
         random.seed(self._setup["seed"])
-        self._checks.begin(request["stall_seconds"], request["most_failures"])
+        self._checks.begin(
+            request["stall_seconds"], request["most_failures"], request["most_seconds"]
+        )
         if request["watch"] or request["wanted"]:
             self._checks.watcher = Watcher(self._root, self._setup["tests"], request["wanted"])
             self._checks.watcher.start()

@@ -43,6 +43,8 @@ class Request(TypedDict):
     """Whether the process may go on to serve the next request."""
     stall_seconds: float
     most_failures: int
+    most_seconds: float | None
+    """No further check is begun after this much processor time."""
     watch: bool
     wanted: WantedValue | None
     output: bool

@@ -9,29 +9,19 @@ from collections.abc import Mapping, Sequence
 from types import CodeType, FrameType
 from typing import Any
 
+from ..calls.results import is_plain
 from .messages import WantedValue
 
 LINES_A_CHECK = 100_000
 _CO_GENERATOR = 0x20
 LOOKS_A_FUNCTION = 60
 CALLS_KEPT = 12
-_SCALARS = (bool, int, float, str, bytes, type(None))
 _RESUMABLE = 0x20 | 0x80 | 0x200
 _HAS_STARS = 0x04 | 0x08
 
 
 def brief(text: str, limit: int = 160) -> str:
     return text if len(text) <= limit else text[:limit] + "…"
-
-
-def is_plain(value: Any, depth: int = 4) -> bool:
-    """Whether its `repr` is a short literal."""
-    kind = type(value)
-    if kind in _SCALARS:
-        return bool(abs(value) < 10**100 if kind is int else len(str(value)) < 500)
-    if kind not in (list, tuple, set, dict) or not depth or len(value) > 100:
-        return False
-    return all(is_plain(item, depth - 1) for item in (value.items() if kind is dict else value))
 
 
 def _text(value: object) -> str:

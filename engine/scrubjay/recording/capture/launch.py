@@ -3,13 +3,12 @@
 import ast
 import marshal
 import os
-import shutil
 from dataclasses import asdict, astuple, replace
 from pathlib import Path
 
 import scrubjay.recorder
 from scrubjay.errors import RunError
-from scrubjay.interpreters import default_python
+from scrubjay.interpreters import default_python, locate_python
 from scrubjay.recorder.transport.protocol import MARSHAL_VERSION, SETTINGS_FILE
 from scrubjay.recording.format.blocks import MAGIC
 from scrubjay.recording.settings import RunSettings
@@ -37,7 +36,7 @@ def complete(settings: RunSettings) -> RunSettings:
     return replace(
         settings,
         script=settings.script and _find_script(directory, Path(settings.script)),
-        python=_find_python(settings.python or default_python()),
+        python=locate_python(settings.python or default_python()),
         directory=directory,
         hash_seed=hash_seed if settings.hash_seed is None else settings.hash_seed,
         random_seed=_new_seed() if settings.random_seed is None else settings.random_seed,
@@ -112,18 +111,6 @@ def _find_script(directory: Path, given: Path) -> Path:
     if is_recording:
         raise RunError(f"{given} is a recording, not a script. Open it with `scrubjay {given}`.")
     return script
-
-
-def _find_python(name: str) -> str:
-    folder = Path(name)
-    places = [name, str(folder / "bin" / "python"), str(folder / "Scripts" / "python.exe")]
-    found = next(filter(None, map(shutil.which, places)), None)
-    if found is None:
-        raise RunError(
-            f"There is no Python at {name}. Give the path of a Python 3.9 or later, "
-            "or of a virtual environment."
-        )
-    return os.path.abspath(found)
 
 
 def _check_literal(text: str) -> None:

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtWidgets import QInputDialog
 
-from scrubjay.assistant.fixing.fixer import Plan
+from scrubjay.assistant.fixing.fixer import FixOptions
 from scrubjay.assistant.fixing.goals.goal import Goal
 from scrubjay_app.gui.features import assistant
 from scrubjay_app.gui.features.assistant.feature import AssistantFeature
@@ -129,7 +129,7 @@ def test_the_timeline_follows_the_agent_and_comes_back(qtbot, bench, feature, op
         lambda: visited.append((bench.playhead.recording, bench.playhead.step))
     )
     with answering("Run"):
-        feature.fixes.start(Goal(own.settings.script), Plan(strategies=("agent",)))
+        feature.fixes.start(Goal(own.settings.script), FixOptions(strategies=("agent",)))
     idle(qtbot, bench)
     assert step_at(own, 4, 1) in [step for recording, step in visited if recording is not own]
     assert bench.playhead.recording is own and feature.fixes.report.source == "model"

@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import Qt
 
+from scrubjay.interpreters import project_python
 from scrubjay.recording.settings import Limits
 from scrubjay_app.gui.panes.output import OutputPane
 from scrubjay_app.gui.panes.questions.verdicts import VerdictsPane
 from scrubjay_app.gui.shell.running.run_dialog import RunDialog
-from scrubjay_app.project_python import project_python
 from tests.helpers.window import answering, click_row, idle, pane, texts
 
 

@@ -234,7 +234,7 @@ class AssistantFeature(QObject):
 
     def fix(self) -> None:
         """A run that failed is goal enough. After one that did not, ask what is wrong."""
-        from scrubjay.assistant.fixing.fixer import Plan
+        from scrubjay.assistant.fixing.fixer import FixOptions
 
         goal, recording = self._goal(), self._playhead.recording
         if goal is None:
@@ -245,11 +245,11 @@ class AssistantFeature(QObject):
         ):
             self.fix_with_goal()
         else:
-            self.fixes.start(goal, Plan())
+            self.fixes.start(goal, FixOptions())
 
     def confirm(self, proposal: "Proposal", wanted: "Wanted | None") -> None:
         """Run an edit that was only imagined. If it does not hold, look for one that does."""
-        from scrubjay.assistant.fixing.fixer import Plan
+        from scrubjay.assistant.fixing.fixer import FixOptions
         from scrubjay.assistant.fixing.goals.pointing import wanted_value
 
         recording = self._playhead.recording
@@ -258,7 +258,7 @@ class AssistantFeature(QObject):
         if wanted:
             value = wanted_value(recording, wanted.step, wanted.expression, wanted.literal)
             goal = replace(goal, value=value)
-        self.fixes.start(goal, Plan(proposal=proposal))
+        self.fixes.start(goal, FixOptions(proposal=proposal))
 
     def fix_with_goal(self) -> None:
         from scrubjay_app.gui.features.assistant.goal_dialog import GoalDialog
@@ -278,7 +278,7 @@ class AssistantFeature(QObject):
         self._fix_value("", "")
 
     def _fix_value(self, expression: str, now: str) -> None:
-        from scrubjay.assistant.fixing.fixer import Plan
+        from scrubjay.assistant.fixing.fixer import FixOptions
         from scrubjay.assistant.fixing.goals.pointing import wanted_value
 
         shown, step = self._playhead.recording, self._chosen_step()
@@ -292,4 +292,4 @@ class AssistantFeature(QObject):
         except ScrubjayError as error:
             self._bench.notify(str(error), "bad")
             return
-        self.fixes.start(replace(goal, value=value), Plan())
+        self.fixes.start(replace(goal, value=value), FixOptions())

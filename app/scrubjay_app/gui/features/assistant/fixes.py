@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from scrubjay.assistant.fixing.fixer import Plan, find_fix
+from scrubjay.assistant.fixing.fixer import FixOptions, find_fix
 from scrubjay.assistant.fixing.goals.goal import Goal
 from scrubjay.assistant.fixing.goals.launch import launch_for
 from scrubjay.assistant.fixing.report import Looking, News, Ranking, Report, Status, Turn
@@ -59,7 +59,7 @@ class Fixes(QObject):
         self._rerunning = False
         bench.playhead.recording_changed.connect(self._on_other_recording)
 
-    def start(self, goal: Goal, plan: Plan) -> None:
+    def start(self, goal: Goal, plan: FixOptions) -> None:
         bench, permission = self._bench, self._policy.permission
         try:
             goal = goal.checked()
@@ -105,8 +105,10 @@ class Fixes(QObject):
             self._go_home()
             self._bench.show_line(str(self.goal.root / suspect.file), suspect.line)
         elif kind == "run" and report:
+            step = int(target) if target.isdigit() else -1  # A step is one of the run before.
+            target = "after" if target == "after" else "before"
             path = report.before_recording if target == "before" else report.after_recording
-            self._look(Looking(path, -1)) if path else None
+            self._look(Looking(path, step)) if path else None
             back = [Choice("Back to My Run", self._go_home)]
             text = f"This is the run {target} the fix, in a copy of the project."
             self._bench.notify(text, choices=back, key=_JOB)

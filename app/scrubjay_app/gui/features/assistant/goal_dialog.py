@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from scrubjay.assistant.fixing.fixer import Plan
+from scrubjay.assistant.fixing.fixer import FixOptions
 from scrubjay.assistant.fixing.goals.goal import Goal
 from scrubjay_app.gui.widgets.basic import column, label
 from scrubjay_app.gui.widgets.theme import theme
@@ -23,21 +23,26 @@ _GOALS = {
     "test": "A test command succeeds",
     "doctests": "Its doctests pass",
     "output": "It prints this output",
+    "like": "It agrees with a version that is right",
     "description": "It does what I describe (a model's proposal, unconfirmed)",
 }
 _PLANS = {
-    "Search first, then the chat model": Plan(),
-    "Search small edits only": Plan(strategies=("search",)),
-    "Self-Debugging, with mixed feedback": Plan(strategies=("self-debugging",)),
-    "Self-Debugging, told pass or fail": Plan(strategies=("self-debugging",), feedback="simple"),
-    "Self-Debugging, with test results": Plan(strategies=("self-debugging",), feedback="tests"),
-    "Self-Debugging, explaining each line": Plan(
+    "Search first, then the chat model": FixOptions(),
+    "Search small edits only": FixOptions(strategies=("search",)),
+    "Self-Debugging, with mixed feedback": FixOptions(strategies=("self-debugging",)),
+    "Self-Debugging, told pass or fail": FixOptions(
+        strategies=("self-debugging",), feedback="simple"
+    ),
+    "Self-Debugging, with test results": FixOptions(
+        strategies=("self-debugging",), feedback="tests"
+    ),
+    "Self-Debugging, explaining each line": FixOptions(
         strategies=("self-debugging",), feedback="explanation"
     ),
-    "Self-Debugging, with the trace": Plan(strategies=("self-debugging",), feedback="trace"),
-    "Agent, with the debugger": Plan(strategies=("agent",), mode="debug"),
-    "Agent, debugging after 5 rewrites": Plan(strategies=("agent",), mode="debug-after-5"),
-    "Agent, only rewriting": Plan(strategies=("agent",), mode="rewrite"),
+    "Self-Debugging, with the trace": FixOptions(strategies=("self-debugging",), feedback="trace"),
+    "Agent, with the debugger": FixOptions(strategies=("agent",), mode="debug"),
+    "Agent, debugging after 5 rewrites": FixOptions(strategies=("agent",), mode="debug-after-5"),
+    "Agent, only rewriting": FixOptions(strategies=("agent",), mode="rewrite"),
 }
 
 
@@ -56,6 +61,7 @@ class GoalDialog(QDialog):
         self.output = QPlainTextEdit(printed, tabChangesFocus=True)
         self.output.setFont(theme().code_font())
         self.description = QLineEdit(placeholderText="average() should ignore empty marks")
+        self.like = QLineEdit(placeholderText="solution.py, or a git revision such as HEAD~1")
         self.strategy = QComboBox()
         self.strategy.addItems(list(_PLANS) if has_model else list(_PLANS)[1:2])
         self.budget = QSpinBox(minimum=5, maximum=3600, value=60, suffix=" s")
@@ -63,6 +69,7 @@ class GoalDialog(QDialog):
         self._form.addRow("It is &fixed when", self.kind)
         self._form.addRow("&Command", self.command)
         self._form.addRow("&Expected output", self.output)
+        self._form.addRow("&Right version", self.like)
         self._form.addRow("&Description", self.description)
         self._form.addRow("&Strategy", self.strategy)
         self._form.addRow("&Give up after", self.budget)
@@ -78,26 +85,30 @@ class GoalDialog(QDialog):
             self.kind.currentIndexChanged,
             self.command.textChanged,
             self.description.textChanged,
+            self.like.textChanged,
         ):
             signal.connect(self._update)
         self._update()
 
     def goal(self) -> Goal:
-        kind = self.kind.currentData()
+        kind, like = self.kind.currentData(), self.like.text().strip()
+        beside = self._goal.script.parent / like
+        like = str(beside) if beside.is_file() else like
         return replace(
             self._goal,
             test=self.command.text() if kind == "test" else self._goal.test,
+            like=like if kind == "like" else None,
             doctests=kind == "doctests",
             output=self.output.toPlainText() if kind == "output" else None,
             description=self.description.text() if kind == "description" else None,
         )
 
-    def plan(self) -> Plan:
+    def plan(self) -> FixOptions:
         return replace(_PLANS[self.strategy.currentText()], budget=self.budget.value())
 
     def _update(self) -> None:
         kind = self.kind.currentData()
-        lines = {"test": self.command, "description": self.description}
+        lines = {"test": self.command, "description": self.description, "like": self.like}
         for key, field in {**lines, "output": self.output}.items():
             self._form.setRowVisible(field, key == kind)
         self._start.setEnabled(kind not in lines or bool(lines[kind].text().strip()))

@@ -142,11 +142,13 @@ def report(found: "Report") -> str:
     def row(label: str, text: str, more: str = "") -> str:
         return f'<p><span class="muted">{label}:</span> {inline(text)} {more}</p>' if text else ""
 
+    has_step = found.before_recording and found.step is not None
+    step = link(f"run:{found.step}", "go to this step") if has_step else ""
     origin = "a model" if found.source == "model" else "a search of small edits"
     parts = [
         paragraph("" if found.fixed else found.summary, "warning" if found.patch else ""),
         diff(found.patch.diff) if found.patch else "",
-        row("Why", found.why),
+        row("Why", found.why, step),
         row("Checked", " ".join(found.checked)),
         row("From", (found.source and f"{origin}, after {found.tried:,} tries.") or ""),
         row(

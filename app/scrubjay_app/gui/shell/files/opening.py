@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from scrubjay import paths
 from scrubjay.errors import RecordingError, ScrubjayError
+from scrubjay.interpreters import project_python
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import RunSettings
 from scrubjay.session.first_look import first_look
@@ -20,7 +21,6 @@ from scrubjay_app.gui.shell.preferences import Preferences
 from scrubjay_app.gui.shell.running.runs import Runs
 from scrubjay_app.gui.shell.running.stored_settings import stored_settings
 from scrubjay_app.gui.widgets.theme import RESOURCES
-from scrubjay_app.project_python import project_python
 
 _RECENT_KEPT = 10
 _SCRIPT_SUFFIXES = (".py", ".pyw")

@@ -19,12 +19,11 @@ from PySide6.QtWidgets import (
 )
 
 from scrubjay.errors import ScrubjayError
-from scrubjay.interpreters import Interpreter, find_pythons
+from scrubjay.interpreters import Interpreter, find_pythons, project_python
 from scrubjay.recording.settings import MEGABYTE, RunSettings
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import column, icon_button, label, row
 from scrubjay_app.gui.widgets.theme import theme
-from scrubjay_app.project_python import project_python
 
 # The field of `Limits`, its title, its unit, and the unit's size.
 _LIMITS = (

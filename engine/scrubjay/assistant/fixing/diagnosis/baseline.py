@@ -4,6 +4,7 @@ import ast
 import os
 import re
 import shlex
+import time
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
@@ -12,30 +13,38 @@ from pathlib import Path
 from scrubjay.assistant.fixing.case import Case
 from scrubjay.assistant.fixing.goals.goal import FixError, Goal
 from scrubjay.assistant.fixing.judging.checker import Checker, run_for_real
-from scrubjay.assistant.fixing.judging.outcome import Outcome
+from scrubjay.assistant.fixing.judging.outcome import CheckResults
 from scrubjay.assistant.fixing.workspace.project import Project
 from scrubjay.assistant.harness.pytest_plugin import PLUGINS_OFF
 from scrubjay.processes.command import Completed
+from scrubjay.processes.exit_status import command_not_found
 from scrubjay.source.parsing import parse_quietly
 
 LEAST_STALL_SECONDS = 0.012
 _FOCUSED_TESTS = 5
-_PYTEST_COULD_NOT_START = {4: "pytest did not understand the command", 5: "pytest found no tests"}
+_PYTEST_FOUND_NO_TESTS = 5
 
 
-def open_case(goal: Goal, budget: float, cancelled: Callable[[], bool]) -> Case:
+def open_case(
+    goal: Goal,
+    budget: float,
+    cancelled: Callable[[], bool],
+    clock: Callable[[], float] = time.monotonic,
+) -> Case:
     """A script that runs cleanly, but holds doctests or test functions, is judged by those."""
     goal = goal.checked()
-    case = _examined(Case(goal, Project(goal.root), budget, cancelled))
+    case = _examined(Case(goal, Project(goal.root), budget, cancelled, clock))
     plain = not (goal.test or goal.doctests or goal.value or goal.output is not None)
     text = case.project.sources[goal.name].text
     if plain and case.before.passed and re.search(r"^\s*>>> ", text, re.MULTILINE):
-        other = _examined(Case(replace(goal, doctests=True), case.project, budget, cancelled))
+        other = _examined(
+            Case(replace(goal, doctests=True), case.project, budget, cancelled, clock)
+        )
         case = case if other.before.passed else other
     if plain and case.before.passed and (runner := _runner_for(text)) and not case.before.checks:
         command = shlex.join(["python", "-m", runner, goal.name])
         tested = replace(goal, test=command, python=case.launch.python)
-        case = _examined(Case(tested, case.project, budget, cancelled))
+        case = _examined(Case(tested, case.project, budget, cancelled, clock))
     return case
 
 
@@ -51,7 +60,7 @@ def _runner_for(text: str) -> str | None:
 
 def _examined(case: Case) -> Case:
     real, done = run_for_real(case, {}, case.run_seconds)
-    _require_a_start(case, done)
+    _require_a_start(case, real, done)
     case.before = case.screened = real
     case.cpu_seconds = 0.0 if done.overrun else done.seconds
     case.stall_seconds = max(0.5, 3 * case.cpu_seconds)
@@ -84,12 +93,12 @@ def _examined(case: Case) -> Case:
     return case
 
 
-def _watched(case: Case, seconds: float) -> Outcome:
+def _watched(case: Case, seconds: float) -> CheckResults:
     with closing(Checker(case)) as checker:
         return checker.check({}, seconds, watch=True)
 
 
-def _learn_from(case: Case, watched: Outcome) -> bool:
+def _learn_from(case: Case, watched: CheckResults) -> bool:
     """Note which files and libraries it uses. True if knowing that changes how a run is seen."""
     case.loaded = [name for name in dict.fromkeys(watched.loaded) if name in case.project.sources]
     unread = [name for name in case.loaded if name not in case.protections]
@@ -109,7 +118,7 @@ def _learn_from(case: Case, watched: Outcome) -> bool:
     return bool(more_checks or runners or off)
 
 
-def _paths_into_original(case: Case, watched: Outcome) -> list[str]:
+def _paths_into_original(case: Case, watched: CheckResults) -> list[str]:
     """A project that is installed for editing is imported from its own folder, not the copy."""
     own = {str(source.path) for source in case.project.sources.values()}
     paths = (
@@ -124,7 +133,7 @@ def spread(names: list[str], count: int) -> list[str]:
     return names[:: max(1, len(names) // count)][:count]
 
 
-def _focus(watched: Outcome) -> list[str]:
+def _focus(watched: CheckResults) -> list[str]:
     """A few failing tests, and a few that pass from around the first of them."""
     names = list(watched.tests)
     failing = [name for name in names if not watched.tests[name]]
@@ -136,18 +145,31 @@ def _focus(watched: Outcome) -> list[str]:
     return spread(failing, _FOCUSED_TESTS) + spread(passing, _FOCUSED_TESTS)
 
 
-def _require_a_start(case: Case, done: Completed) -> None:
+def _own_words(errors: str) -> str:
+    """The end of a tool's message, without the traceback of the tool's own code."""
+    message = re.split(r'(?m)^  File ".*\n(?:    .*\n)*', errors)[-1]
+    return "\n".join([line for line in message.splitlines() if line.strip()][-8:])
+
+
+def _require_a_start(case: Case, real: CheckResults, done: Completed) -> None:
     """A command that cannot start is no bug in the program."""
     label, last = case.launch.label, done.stderr.strip().rpartition("\n")[2]
-    if case.launch.module == "pytest" and done.exit_code in _PYTEST_COULD_NOT_START:
-        problem = _PYTEST_COULD_NOT_START[done.exit_code]
-        raise FixError(f"`{label}`: {problem}. It runs in a copy of {case.project.root}.")
+    is_pytest = case.launch.module == "pytest"
+    if is_pytest and done.exit_code == _PYTEST_FOUND_NO_TESTS:
+        raise FixError(f"`{label}` found no tests. It runs in a copy of {case.project.root}.")
+    reached_the_code = any(fault.places for fault in real.faults) or done.overrun
+    began = re.search(r"\d+ (passed|failed|errors?)|^(FAILED|ERROR) \S+\.py", done.stdout, re.M)
+    if is_pytest and done.exit_code and not (reached_the_code or began) and done.stderr.strip():
+        raise FixError(
+            f"`{label}` could not start in a copy of {case.project.root}. "
+            f"Mend that first. It said:\n{_own_words(done.stderr)}"
+        )
     if case.goal.test and re.search(r"^Ran 0 tests in ", done.stderr, re.MULTILINE):
         raise FixError(f"`{label}` found no tests. It runs in a copy of {case.project.root}.")
     no_module = done.exit_code == 1 and re.search(r"python[\d.]*(\.exe)?: No module named", last)
-    if no_module or done.exit_code == 127 or "can't open file" in last:
+    if no_module or command_not_found(done.exit_code, done.stderr) or "can't open file" in last:
         raise FixError(f"`{label}` could not start in a copy of {case.project.root}: {last}")
-    if last.startswith("EOFError: EOF when reading a line"):
+    if last.startswith("EOFError: EOF when reading a line") and not case.goal.like:
         raise FixError(
             f"{case.goal.name} asked for more input than it was given. "
             "Give its answers with `--input FILE` (`--input -` reads a pipe), "

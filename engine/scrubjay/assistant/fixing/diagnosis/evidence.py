@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from threading import Event, Thread
@@ -37,19 +37,24 @@ class Evidence:
         return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else file
 
 
-def record_version(case: Case, texts: Texts, fault: Fault | None, path: Path) -> Evidence | None:
+def record_version(
+    case: Case, texts: Texts, fault: Fault | None, path: Path, script: str = ""
+) -> Evidence | None:
     """None if the command is not one that can be recorded."""
     if case.launch.python is None:
         return None
     with ProjectCopy(case.project) as copy:
         copy.put(texts)
         launch = case.launch.moved(case.project.root, copy.root)
+        launch = replace(launch, module=None, words=(script,)) if script else launch
         endless = fault is not None and fault.kind == NEVER_ENDS
         seconds = min(case.run_seconds, max(_LEAST_SECONDS, case.budget / 8))
         settings = RunSettings(
             script=None if launch.module else copy.root / launch.words[0],
             module=launch.module,
-            arguments=(*launch.words, *_first_failing_test(case))[0 if launch.module else 1 :],
+            arguments=(*launch.words, *_first_failing_test(case))
+            if launch.module
+            else launch.words[1:],
             python=launch.python,
             directory=copy.root,
             input=case.goal.input,

@@ -9,7 +9,13 @@ from pathlib import PurePath
 
 from scrubjay.assistant.fixing.case import Case
 from scrubjay.assistant.fixing.diagnosis.clues import Clues
-from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, Line, Outcome
+from scrubjay.assistant.fixing.judging.outcome import (
+    NEVER_ENDS,
+    SYNTAX_ERRORS,
+    CheckResults,
+    Fault,
+    Line,
+)
 from scrubjay.assistant.fixing.workspace.project import Texts
 from scrubjay.source.parsing import parse_quietly
 from scrubjay.source.statements import lines_of
@@ -29,7 +35,7 @@ class Suspect:
 
 
 def rank_suspects(
-    case: Case, outcome: Outcome, clues: Clues, texts: Texts | None = None
+    case: Case, outcome: CheckResults, clues: Clues, texts: Texts | None = None
 ) -> list[Suspect]:
     texts = texts or {}
     ran = {name for name, _ in outcome.lines} | {n for f in outcome.faults for n, _ in f.places}
@@ -41,13 +47,36 @@ def rank_suspects(
     script = [] if case.launch.module else [PurePath(word).name for word in case.launch.words[:1]]
     sources = {name: case.project.text(name, texts) for name in files}
     editable = {name: case.editable_lines(name, texts) for name in files}
+    for fault in outcome.faults[:1]:
+        if fault.kind in SYNTAX_ERRORS and fault.places and fault.places[-1][0] in editable:
+            return _unparsed_lines(fault, sources, editable)
+    if case.passing_elsewhere:
+        others = case.passing_elsewhere
+        lines = {
+            at: (bad, max(good, others.get(at, 0))) for at, (bad, good) in outcome.lines.items()
+        }
+        outcome = replace(outcome, lines=lines)
     return rank_lines(sources, editable, outcome, clues, script)
+
+
+def _unparsed_lines(
+    fault: Fault, texts: Mapping[str, str], editable: Mapping[str, Sequence[int]]
+) -> list[Suspect]:
+    """Nothing in a file with a syntax error has run."""
+    name, blamed = fault.places[-1]
+    lines = texts[name].split("\n")
+    nearest = [line for line in editable[name] if line <= blamed][:-3:-1]
+    reasons = (f"{fault.kind} here", "Python often notices a slip one line late")
+    return [
+        Suspect(name, line, lines[line - 1].strip(), 1 / (1 + rank), (reasons[rank],))
+        for rank, line in enumerate(nearest)
+    ]
 
 
 def rank_lines(
     texts: Mapping[str, str],
     editable: Mapping[str, Iterable[int]],
-    outcome: Outcome,
+    outcome: CheckResults,
     clues: Clues,
     script: Container[str],
 ) -> list[Suspect]:
@@ -92,7 +121,7 @@ def _normalised(suspects: list[Suspect]) -> list[Suspect]:
 
 
 def _evidence(
-    place: Line, room: float, ran_by: tuple[int, int] | None, outcome: Outcome, clues: Clues
+    place: Line, room: float, ran_by: tuple[int, int] | None, outcome: CheckResults, clues: Clues
 ) -> tuple[float, tuple[str, ...]]:
     score, reasons = 0.0, []
     if ran_by is not None:
@@ -117,7 +146,7 @@ def _evidence(
     if place in clues.mistakes:
         score += 6
         reasons.insert(0, clues.mistakes[place])
-    return score, tuple(reasons) or ("ran before the failure",)
+    return score, tuple(reasons) or ("ran before the failure" if outcome.lines else "may have run",)
 
 
 class _Shape:

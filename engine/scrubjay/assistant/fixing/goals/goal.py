@@ -7,6 +7,7 @@ from typing import Literal
 
 from scrubjay.assistant.fixing.workspace.project_folder import project_folder
 from scrubjay.errors import ScrubjayError
+from scrubjay.interpreters import project_python
 
 
 class FixError(ScrubjayError):
@@ -56,6 +57,8 @@ class Goal:
     value: WantedValue | None = None
     description: str | None = None
     """What the program was meant to do, in the user's words."""
+    like: str | None = None
+    """A file or a git revision that is known to be right."""
     arguments: tuple[str, ...] = ()
     input: str = ""
     python: str | None = None
@@ -81,6 +84,7 @@ class Goal:
             raise FixError(f"{self.script} is a recording. Give the script that it recorded.")
         script = self.script.resolve()
         goal = replace(self, script=script, project=self.project and self.project.resolve())
+        goal = replace(goal, python=self.python or project_python(script))
         if self.test and not self.project:
             goal = replace(goal, project=project_folder(script, self.test))
         if not script.is_relative_to(goal.root):

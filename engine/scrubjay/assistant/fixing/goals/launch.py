@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from scrubjay.assistant.fixing.goals.goal import FixError, Goal
-from scrubjay.interpreters import default_python
+from scrubjay.interpreters import default_python, locate_python
 
 _NEEDS_SHELL = re.compile(r"[|&;<>$`*?~(\n]")
 _QUOTED = re.compile(r"'[^']*'|\"[^\"$`]*\"")
@@ -48,7 +48,7 @@ class Launch:
 
 
 def launch_for(goal: Goal) -> Launch:
-    python = _located(goal.python, Path.cwd()) if goal.python else default_python()
+    python = locate_python(goal.python or default_python())
     environment = {"PYTHONHASHSEED": str(goal.hash_seed)} if goal.hash_seed is not None else {}
     if "PYTHONPATH" in os.environ:
         environment["PYTHONPATH"] = os.environ["PYTHONPATH"]
@@ -64,6 +64,11 @@ def launch_for(goal: Goal) -> Launch:
     while len(words) > 1 and re.match(r"[A-Za-z_]\w*=", words[0]):
         name, _, environment[name] = words.pop(0).partition("=")
     program, *rest = words
+    if program in ("py", "py.exe"):  # Windows' launcher, which may be told a version first.
+        version = rest.pop(0) if rest and re.fullmatch(r"-[\d.]+(-\d+)?", rest[0]) else None
+        if goal.python or not version:
+            return _python(goal.test, python, rest, environment)
+        return Launch(goal.test, tuple(words), environment)
     if _PYTHON.fullmatch(Path(program).name):
         if os.sep in program or (not goal.python and shutil.which(program)):
             python = _located(program, goal.root)

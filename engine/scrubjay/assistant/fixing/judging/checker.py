@@ -2,11 +2,17 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from scrubjay.assistant.fixing.case import Case
-from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, Fault, Outcome, compare_output
+from scrubjay.assistant.fixing.goals.launch import Launch
+from scrubjay.assistant.fixing.judging.outcome import (
+    NEVER_ENDS,
+    CheckResults,
+    Fault,
+    compare_output,
+)
 from scrubjay.assistant.fixing.workspace.project import ProjectCopy, Texts
 from scrubjay.assistant.harness.messages import Reply, Request, Setup, WantedValue
 from scrubjay.processes.command import Completed, run_command
@@ -21,34 +27,36 @@ Probe = tuple[str, str, Sequence[str]]
 """A file, a function in it, and lists of arguments to call it with."""
 
 
-def run_for_real(case: Case, texts: Texts, seconds: float) -> tuple[Outcome, Completed]:
-    """The goal's command, unaided, in a fresh copy of the project."""
+def run_for_real(
+    case: Case, texts: Texts, seconds: float, launch: Launch | None = None
+) -> tuple[CheckResults, Completed]:
+    """The goal's command or another, unaided, in a fresh copy of the project."""
     with ProjectCopy(case.project) as copy:
         copy.put(texts)
-        return _run_plainly(case, copy, seconds, case.cancelled)
+        return _run_plainly(case, copy, seconds, launch or case.launch)
 
 
 def _run_plainly(
-    case: Case, copy: ProjectCopy, seconds: float, cancelled: Callable[[], bool]
-) -> tuple[Outcome, Completed]:
-    launch = case.launch.moved(case.project.root, copy.root)
+    case: Case, copy: ProjectCopy, seconds: float, launch: Launch
+) -> tuple[CheckResults, Completed]:
+    launch = launch.moved(case.project.root, copy.root)
     done = run_command(
         launch.command,
         copy.root,
         seconds=seconds,
         input=case.goal.input,
         environment=launch.environment,
-        cancelled=cancelled,
+        cancelled=case.cancelled,
     )
     prefix = os.path.join(copy.root, "")
     done = replace(done, stderr=done.stderr.replace(prefix, ""))
     if done.overrun:
-        outcome = Outcome((False,), (Fault(NEVER_ENDS),), False, done.stdout)
+        outcome = CheckResults((False,), (Fault(NEVER_ENDS),), False, done.stdout)
     elif done.exit_code:
         fault = _read_fault(case, done.stdout.replace(prefix, "") + done.stderr, done.exit_code)
-        outcome = Outcome((False,), (fault,), True, done.stdout, done.seconds)
+        outcome = CheckResults((False,), (fault,), True, done.stdout, done.seconds)
     else:
-        outcome = Outcome((), (), True, done.stdout, done.seconds)
+        outcome = CheckResults((), (), True, done.stdout, done.seconds)
     return _with_output_checked(case, outcome), done
 
 
@@ -59,7 +67,9 @@ def _read_fault(case: Case, text: str, status: int) -> Fault:
     return Fault(kind, message[:300], places[-20:])
 
 
-def _with_output_checked(case: Case, outcome: Outcome) -> Outcome:
+def _with_output_checked(case: Case, outcome: CheckResults) -> CheckResults:
+    if [fault.kind for fault in outcome.faults] == ["EOFError"] and case.only_has_to_start:
+        outcome = replace(outcome, checks=(), faults=(), complete=True, asked_for_input=True)
     if case.goal.output is None:
         return outcome
     checks, faults = compare_output(outcome.output, case.goal.output)
@@ -69,11 +79,19 @@ def _with_output_checked(case: Case, outcome: Outcome) -> Outcome:
 class Checker:
     """One copy of the project, with a process that is ready to run it. For one thread at a time."""
 
-    def __init__(self, case: Case, focus: Sequence[str] = (), *, fork: bool = CAN_FORK) -> None:
+    def __init__(
+        self,
+        case: Case,
+        focus: Sequence[str] = (),
+        *,
+        launch: Launch | None = None,
+        fork: bool = CAN_FORK,
+    ) -> None:
         """With a `focus`, it runs only those tests."""
         self._case = case
         self._copy = ProjectCopy(case.project)
-        launch = case.launch.moved(case.project.root, self._copy.root)
+        self._launch = launch or case.launch
+        launch = self._launch.moved(case.project.root, self._copy.root)
         self._server: TrialServer[Request, Reply] | None = None
         self._runs_again: bool | None = None
         if not case.uses_harness:
@@ -108,9 +126,10 @@ class Checker:
         stall_seconds: float,
         *,
         most_failures: int = _ANY_NUMBER,
+        most_seconds: float | None = None,
         watch: bool = False,
         probe: Probe | None = None,
-    ) -> Outcome:
+    ) -> CheckResults:
         """`stall_seconds` is how much processor time any one check may take.
 
         With `most_failures` it is only a screening, and may share a process with earlier ones.
@@ -120,20 +139,23 @@ class Checker:
         self._copy.put(texts)
         if self._server is None:
             seconds = min(case.run_seconds, 1 + 2 * stall_seconds)
-            return _run_plainly(case, self._copy, seconds, case.cancelled)[0]
+            return _run_plainly(case, self._copy, seconds, self._launch)[0]
         request = Request(
             reuse=reuse,
             stall_seconds=stall_seconds,
             most_failures=most_failures,
+            most_seconds=most_seconds,
             watch=watch,
             wanted=self._wanted(texts),
             output=watch or case.goal.output is not None,
             probe=probe,
         )
-        seconds = 2 * stall_seconds + 3 * case.cpu_seconds + (3 if probe else 0.1)
+        seconds = 2 * stall_seconds + 3 * case.cpu_seconds + (3 if probe or most_seconds else 0.1)
         trial = self._server.run(request, seconds, case.cancelled, reuse)
         if trial.reply is None:
-            return Outcome((False,), (Fault(NEVER_ENDS if trial.overrun else "a crash"),), False)
+            return CheckResults(
+                (False,), (Fault(NEVER_ENDS if trial.overrun else "a crash"),), False
+            )
         outcome = _with_output_checked(case, self._with_value_checked(trial.reply))
         if not watch:
             return outcome
@@ -176,7 +198,7 @@ class Checker:
             literal=value.literal,
         )
 
-    def _with_value_checked(self, reply: Reply) -> Outcome:
+    def _with_value_checked(self, reply: Reply) -> CheckResults:
         checks = list(reply["passed"])
         faults = [
             Fault(
@@ -193,7 +215,7 @@ class Checker:
                 what = value.expression or f"the result of {value.function}()"
                 message = f"{what} is {seen[0][1]}, and should be {value.literal}"
                 faults.insert(0, Fault("wrong value", message, [place]))
-        outcome = Outcome(
+        outcome = CheckResults(
             checks=tuple(checks),
             faults=tuple(faults),
             complete=reply["ending"] in ("ended", "raised"),

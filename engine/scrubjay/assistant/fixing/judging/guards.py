@@ -5,10 +5,11 @@ import difflib
 from collections import Counter
 from collections.abc import Callable, Iterator
 
+from scrubjay.assistant.edits.flaws import flaw_added
 from scrubjay.assistant.edits.parsed import Parsed, is_docstring
 from scrubjay.assistant.edits.scope import Function, called_name, names_in, parameters
 from scrubjay.assistant.fixing.case import Candidate, Case
-from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, Fault, Outcome
+from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, CheckResults, Fault
 from scrubjay.source.line_map import line_map
 from scrubjay.source.outline import outline_of
 from scrubjay.source.parsing import parse_quietly
@@ -33,6 +34,8 @@ def objection_to_text(case: Case, candidate: Candidate) -> str | None:
             return "it edits the tests"
         if old is None:
             continue
+        if candidate.agrees:
+            continue
         for count, reason in _COUNTED:
             if sum(map(count, ast.walk(new))) > sum(map(count, ast.walk(old))):
                 return reason
@@ -44,6 +47,8 @@ def objection_to_text(case: Case, candidate: Candidate) -> str | None:
             return "it treats the tests' own values as special cases"
         if not case.judges_results and not _keeps_inputs(old_text, text):
             return "it changes the program's data, or when it raises its own error"
+        if flaw := flaw_added(old, new):
+            return flaw
     return None
 
 
@@ -207,7 +212,7 @@ def _keeps_inputs(old: str, new: str) -> bool:
     return not before - after
 
 
-def objection_to_run(case: Case, candidate: Candidate, after: Outcome) -> str | None:
+def objection_to_run(case: Case, candidate: Candidate, after: CheckResults) -> str | None:
     """Why this is no fix, judging by a watched run of it."""
     if not after.lines:
         return None
@@ -244,7 +249,7 @@ def _may_loop_for_ever(case: Case, fault: Fault) -> bool:
     )
 
 
-def lost_lines(case: Case, candidate: Candidate, after: Outcome) -> list[tuple[str, int]]:
+def lost_lines(case: Case, candidate: Candidate, after: CheckResults) -> list[tuple[str, int]]:
     """Lines that ran before, and are still there, but no longer run."""
     moved = {
         name: line_map(case.project.sources[name].text, text)

@@ -12,7 +12,8 @@ Line: TypeAlias = tuple[str, int]
 """A file's name within the project, and a line of it."""
 
 NEVER_ENDS = "never ends"
-_ADDRESS = re.compile(r"0x[0-9a-f]{6,}")
+SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
+_ADDRESS = re.compile(r"0x[0-9a-fA-F]{6,}")
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Fault:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CheckResults:
     checks: tuple[bool, ...]
     faults: tuple[Fault, ...] = ()
     """The first few."""
@@ -47,6 +48,8 @@ class Outcome:
     """Processor time, of the slowest check that finished."""
     results: Sequence[str] = ()
     """Of the further inputs, if any were given."""
+    asked_for_input: bool = False
+    """Whether it was counted as passing because it got as far as input that nobody gave."""
     # The rest is filled in by a watched run.
     lines: Mapping[Line, tuple[int, int]] = field(default_factory=dict)
     """How many failing and how many passing checks ran each line."""
@@ -71,12 +74,12 @@ class Outcome:
     def stalled(self) -> bool:
         return any(fault.kind == NEVER_ENDS for fault in self.faults)
 
-    def cures(self, before: "Outcome") -> int:
+    def cures(self, before: "CheckResults") -> int:
         """How many checks pass that did not before."""
         pairs = itertools.zip_longest(self.checks, before.checks, fillvalue=False)
         return sum(now and not then for now, then in pairs)
 
-    def breaks(self, before: "Outcome") -> int:
+    def breaks(self, before: "CheckResults") -> int:
         return before.cures(self)
 
     @property

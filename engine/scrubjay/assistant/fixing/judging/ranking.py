@@ -3,17 +3,16 @@
 import ast
 import difflib
 import math
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scrubjay.assistant.edits.parsed import Parsed
-from scrubjay.assistant.edits.scope import Function, names_in, scopes
+from scrubjay.assistant.calls.inputs import further_inputs
+from scrubjay.assistant.edits.flaws import unread_variables
+from scrubjay.assistant.edits.scope import Function, names_in
 from scrubjay.assistant.fixing.case import Candidate, Case
 from scrubjay.assistant.fixing.judging.checker import Checker, Probe
-from scrubjay.assistant.fixing.judging.further_inputs import further_inputs
 from scrubjay.assistant.fixing.judging.guards import lost_lines
-from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, Outcome
+from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, CheckResults
 from scrubjay.assistant.prompting import capped
 from scrubjay.source.parsing import parse_quietly
 from scrubjay.source.statements import lines_of
@@ -35,13 +34,13 @@ class Ranked:
 
 
 def rank(
-    case: Case, passing: Sequence[tuple[Candidate, Outcome]], checker: Checker, deadline: float
+    case: Case, passing: Sequence[tuple[Candidate, CheckResults]], checker: Checker, deadline: float
 ) -> list[Ranked]:
     """Each candidate comes with a watched run of it."""
     probe = _probe_for(case, passing)
     results: list[tuple[str, ...]] = []
     for candidate, _ in passing:
-        if probe is None or time.monotonic() > deadline:
+        if probe is None or case.clock() > deadline:
             results = [()] * len(passing)
             break
         seconds = max(1.0, 20 * case.stall_seconds)
@@ -51,7 +50,7 @@ def rank(
         + 2 * len(candidate.edits)
         + min(3, 1.5 * len(lost_lines(case, candidate, watched)) if watched.lines else 0)
         + sum(
-            2 * _smells(text) - 2 * _smells(case.project.sources[name].text)
+            2 * unread_variables(text) - 2 * unread_variables(case.project.sources[name].text)
             for name, text in candidate.texts.items()
         )
         + 6 * _breakdowns(result)
@@ -73,7 +72,7 @@ def rank(
 
 def _rivals(case: Case, chosen: Candidate, ranked: Sequence[Candidate]) -> list[str]:
     """With weak tests the right edit is often the runner-up, and a reader can tell at a glance."""
-    others = [candidate for candidate in ranked if candidate is not chosen]
+    others = [c for c in ranked if c is not chosen and len(c.edits) <= max(1, len(chosen.edits))]
     return [f"Also passes: {_in_brief(case, other)}." for other in others[:_RIVALS_SHOWN]]
 
 
@@ -90,7 +89,7 @@ def _in_brief(case: Case, candidate: Candidate) -> str:
     return ", and ".join(parts)
 
 
-def _probe_for(case: Case, passing: Sequence[tuple[Candidate, Outcome]]) -> Probe | None:
+def _probe_for(case: Case, passing: Sequence[tuple[Candidate, CheckResults]]) -> Probe | None:
     """The edited function if the tests reach it with plain values, or else the first they call."""
     candidate, watched = min(passing, key=lambda pair: pair[0].cost)
     options: list[tuple[bool, int, str, str, Sequence[str]]] = []
@@ -129,33 +128,6 @@ def _cannot_reach(tree: ast.Module, function: Function, name: str, candidate: Ca
 def _breakdowns(results: Sequence[str]) -> float:
     broken = sum(r.startswith("raises ") + 3 * (r == NEVER_ENDS) for r in results)
     return broken / max(1, len(results))
-
-
-def _smells(text: str) -> int:
-    """Variables that are never read, and expressions that cancel themselves."""
-    tree = parse_quietly(text)
-    if tree is None:
-        return 0
-    functions = (s for s in scopes(Parsed(text, tree), {}) if isinstance(s.owner, Function))
-    count = sum(len(scope.unread) for scope in functions)
-    for node in ast.walk(tree):
-        match node:
-            case (
-                ast.Compare(left=left, comparators=[right])
-                | ast.BinOp(left=left, op=ast.Sub() | ast.Div() | ast.Mod(), right=right)
-                | ast.Assign(targets=[left], value=right)
-            ) if ast.unparse(left) == ast.unparse(right):
-                count += 1
-            case (
-                ast.BinOp(op=ast.Add() | ast.Sub() | ast.Mult(), right=ast.Constant(value=0))
-                | ast.BinOp(
-                    op=ast.Mult() | ast.Mod() | ast.Div() | ast.FloorDiv(),
-                    right=ast.Constant(value=1),
-                )
-                | ast.Compare(left=ast.Constant(), comparators=[ast.Constant()])
-            ):
-                count += 1
-    return count
 
 
 def _notes(

@@ -3,8 +3,7 @@
 import heapq
 import itertools
 import math
-import threading
-import time
+import queue
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -16,8 +15,8 @@ from scrubjay.assistant.fixing.diagnosis.clues import Clues
 from scrubjay.assistant.fixing.diagnosis.suspects import Suspect, rank_suspects
 from scrubjay.assistant.fixing.judging.checker import Checker
 from scrubjay.assistant.fixing.judging.guards import inputs_and_alarms
-from scrubjay.assistant.fixing.judging.outcome import Line, Outcome
-from scrubjay.errors import Cancelled
+from scrubjay.assistant.fixing.judging.outcome import CheckResults, Line
+from scrubjay.monitor import Monitor
 
 MOST_EDITS = 3
 ENOUGH_RIVALS = 12
@@ -27,7 +26,7 @@ _CROWDING = 2.0
 _SLOWEST_CHECK = 3.0
 _RIVALS_WITHIN = 3.0
 """Once a fix is found, edits that cost up to this much more are still tried."""
-_RIVAL_SECONDS, _RIVAL_TRIES = 3.0, 300
+_RIVAL_TRIES, _RIVAL_TRIES_IF_SLOW = 600, 60
 _UNJUDGED_CEILING = 3.3
 """Where nothing checks the results, a costlier edit that stops a crash is only luck."""
 
@@ -35,7 +34,7 @@ _UNJUDGED_CEILING = 3.3
 @dataclass(frozen=True)
 class _Attempt:
     candidate: Candidate
-    parent: Outcome
+    parent: CheckResults
     stall_seconds: float
     rest: "Iterator[tuple[float, _Attempt]] | None" = None
     """Its siblings, with their priorities."""
@@ -46,7 +45,7 @@ class _Start:
     """A version of the program whose edits have not been listed yet."""
 
     candidate: Candidate
-    outcome: Outcome
+    outcome: CheckResults
     priority: float
     suspects: Sequence[Suspect] | None = None
     batch: int = 1
@@ -71,11 +70,12 @@ class Search:
         self._order = itertools.count()
         self._seen: set[int] = set()
         self._alike: dict[object, int] = {}
-        self._changed = threading.Condition()
-        self._busy = 0
+        self._round = 16 if case.uses_harness and case.launch.module is None else 4
+        self._idle: queue.SimpleQueue[Checker] = queue.SimpleQueue()
+        for checker in checkers:
+            self._idle.put(checker)
         self._found: list[Candidate] = []
-        self._deadline = self._ceiling = math.inf
-        self._enough = (math.inf, 0)
+        self._ceiling = self._enough = math.inf
         self._push(0, _Start(Candidate({}), case.screened, 0, suspects))
 
     @property
@@ -83,60 +83,39 @@ class Search:
         return not self._queue
 
     def run(self, deadline: float, tick: Callable[[], None]) -> list[Candidate]:
-        """Go on until the deadline, or until shortly after a candidate passes."""
-        self._found, self._deadline, self._ceiling = [], deadline, math.inf
+        """Go on until the deadline, or until shortly after a candidate passes.
+
+        Candidates are checked side by side, a round at a time, and their results are then taken
+        in order. So neither the number of processors nor their timing changes what is found.
+        """
+        self._found, self._ceiling, self._enough = [], math.inf, math.inf
         with ThreadPoolExecutor(len(self._checkers)) as pool:
-            try:
-                for work in [pool.submit(self._work, checker, tick) for checker in self._checkers]:
-                    work.result()
-            finally:
-                self._deadline = 0
+            while self.tried < self._enough and len(self._found) < ENOUGH_RIVALS:
+                Monitor(cancelled=self._case.cancelled).check()
+                attempts = list(itertools.islice(self._next_attempts(deadline), self._round))
+                if not attempts:
+                    break
+                outcomes = list(pool.map(self._check, (attempt for _, attempt in attempts)))
+                for (priority, attempt), outcome in zip(attempts, outcomes, strict=True):
+                    self._take_result(priority, attempt, outcome)
+                tick()
         return self._found
 
     def _push(self, priority: float, item: _Attempt | _Start) -> None:
-        with self._changed:
-            heapq.heappush(self._queue, (priority, next(self._order), item))
+        heapq.heappush(self._queue, (priority, next(self._order), item))
 
-    def _work(self, checker: Checker, tick: Callable[[], None]) -> None:
-        while taken := self._take():
-            priority, item = taken
-            try:
-                if isinstance(item, _Start):
-                    self._expand(item, checker)
-                else:
-                    self._try(priority, item, checker)
-                tick()
-            except BaseException:
-                self._deadline = 0
-                raise
-            finally:
-                with self._changed:
-                    self._busy -= 1
-                    self._changed.notify_all()
-
-    def _is_over(self) -> bool:
-        now = time.monotonic()
-        looked_on = bool(self._found) and now > self._enough[0] and self.tried > self._enough[1]
-        return looked_on or now > self._deadline or len(self._found) >= ENOUGH_RIVALS
-
-    def _take(self) -> tuple[float, _Attempt | _Start] | None:
-        with self._changed:
-            while not self._is_over():
-                if self._case.cancelled():
-                    raise Cancelled
-                if not self._queue or self._queue[0][0] > self._ceiling:
-                    if not self._busy:
-                        break
-                    self._changed.wait(0.1)
-                    continue
-                priority, _, item = heapq.heappop(self._queue)
-                if isinstance(item, _Attempt) and item.rest:
-                    self._push_next(item.rest)
-                size = len(item.candidate.edits) + isinstance(item, _Start)
-                if all(size <= len(found.edits) for found in self._found):
-                    self._busy += 1
-                    return priority, item
-        return None
+    def _next_attempts(self, deadline: float) -> Iterator[tuple[float, _Attempt]]:
+        while self._queue and self._queue[0][0] <= self._ceiling and self._case.clock() < deadline:
+            priority, _, item = heapq.heappop(self._queue)
+            if isinstance(item, _Attempt) and item.rest:
+                self._push_next(item.rest)
+            size = len(item.candidate.edits) + isinstance(item, _Start)
+            if any(size > len(found.edits) for found in self._found):
+                continue
+            if isinstance(item, _Start):
+                self._expand(item, self._checkers[0])
+            else:
+                yield priority, item
 
     def _push_next(self, attempts: Iterator[tuple[float, _Attempt]]) -> None:
         for priority, attempt in attempts:
@@ -161,8 +140,7 @@ class Search:
             rest = replace(start, suspects=later, priority=priority, batch=start.batch + 1)
             self._push(priority + _doubt(later[0]) + 1, rest)
         edits = sorted(self._priced_edits(start, now), key=lambda entry: entry[0])
-        with self._changed:
-            self._push_next(self._attempts(start, edits))
+        self._push_next(self._attempts(start, edits))
 
     def _priced_edits(
         self, start: _Start, suspects: Sequence[Suspect]
@@ -197,12 +175,20 @@ class Search:
                 attempt = _Attempt(candidate, start.outcome, self._case.stall_seconds)
                 yield start.priority + cost, attempt
 
-    def _try(self, priority: float, attempt: _Attempt, checker: Checker) -> None:
-        candidate, parent = attempt.candidate, attempt.parent
-        first = len(candidate.edits) == 1
+    def _check(self, attempt: _Attempt) -> CheckResults:
+        parent, first = attempt.parent, len(attempt.candidate.edits) == 1
         # A first edit may break checks on its way to a pair. A later one has to be a step forward.
         patience = parent.failed + (2 if first else 0) + (0 if parent.complete else 5)
-        outcome = checker.check(candidate.texts, attempt.stall_seconds, most_failures=patience)
+        checker = self._idle.get()
+        try:
+            texts = attempt.candidate.texts
+            return checker.check(texts, attempt.stall_seconds, most_failures=patience)
+        finally:
+            self._idle.put(checker)
+
+    def _take_result(self, priority: float, attempt: _Attempt, outcome: CheckResults) -> None:
+        candidate, parent = attempt.candidate, attempt.parent
+        first = len(candidate.edits) == 1
         self.tried += 1
         accepted = outcome.passed and self._accept(candidate)
         if first and outcome.passed == accepted:
@@ -220,16 +206,16 @@ class Search:
             self._consider_as_start(candidate, outcome, parent)
 
     def _note_found(self, priority: float, candidate: Candidate) -> None:
-        now = time.monotonic()
-        with self._changed:
-            if not self._found:
-                self._enough = (now + _RIVAL_SECONDS, self.tried + _RIVAL_TRIES)
-            self._found.append(candidate)
-            reach = _RIVALS_WITHIN * len(candidate.edits)  # One edit may yet do what several did.
-            self._ceiling = min(self._ceiling, priority + reach)
-            self._deadline = min(self._deadline, now + 4 * _RIVAL_SECONDS)
+        if not self._found:
+            is_quick = self._round > 4 and len(self._case.before.lines) < 150
+            self._enough = self.tried + (_RIVAL_TRIES if is_quick else _RIVAL_TRIES_IF_SLOW)
+        self._found.append(candidate)
+        reach = _RIVALS_WITHIN * len(candidate.edits)  # One edit may yet do what several did.
+        self._ceiling = min(self._ceiling, priority + reach)
 
-    def _consider_as_start(self, candidate: Candidate, outcome: Outcome, parent: Outcome) -> None:
+    def _consider_as_start(
+        self, candidate: Candidate, outcome: CheckResults, parent: CheckResults
+    ) -> None:
         if not outcome.faults:
             return
         edit, kind = candidate.edits[-1][1], outcome.faults[0].kind
@@ -255,7 +241,7 @@ class Search:
         self._push(priority + 1, _Start(candidate, outcome, priority))
 
 
-def _moved_on(outcome: Outcome, parent: Outcome) -> bool:
+def _moved_on(outcome: CheckResults, parent: CheckResults) -> bool:
     now, then = outcome.faults[0], parent.faults[0]
     if now.kind.endswith(("SyntaxError", "IndentationError")):
         return list(now.places[-1:]) > list(then.places[-1:])

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from scrubjay.assistant.explaining.trace import trace_lines
 from scrubjay.assistant.fixing.case import Candidate
 from scrubjay.assistant.fixing.judging.guards import objection_to_text
-from scrubjay.assistant.fixing.judging.outcome import Outcome
+from scrubjay.assistant.fixing.judging.outcome import CheckResults
 from scrubjay.assistant.fixing.judging.referee import Referee
 from scrubjay.assistant.fixing.report import Status, Turn
 from scrubjay.assistant.fixing.strategies.rewriting import Focus, code_in
@@ -116,7 +116,7 @@ class SelfDebugging:
                 latest = [Message("assistant", reply), Message("user", feedback)]
         return None
 
-    def _feedback(self, focus: Focus, code: str, texts: Texts, outcome: Outcome) -> str:
+    def _feedback(self, focus: Focus, code: str, texts: Texts, outcome: CheckResults) -> str:
         kind = next(self._kinds)
         if kind == "simple":
             return "The code is wrong. Fix it."

@@ -22,7 +22,7 @@ _PREFIX = "scrubjay-copy-"
 _SKIPPED = {".git", ".hg", ".svn", "__pycache__", "node_modules", ".tox", ".nox", "site-packages"}
 
 
-def _is_skipped(folder: Path) -> bool:
+def is_skipped(folder: Path) -> bool:
     return (
         folder.name in _SKIPPED
         or folder.name.startswith(_PREFIX)
@@ -64,7 +64,7 @@ class Project:
             folders[:] = sorted(
                 name
                 for name in folders
-                if not _is_skipped(here / name)
+                if not is_skipped(here / name)
                 and (here / name).resolve() not in above
                 and (not code_only or _holds_code(here / name))
             )

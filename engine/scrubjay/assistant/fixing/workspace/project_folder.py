@@ -10,7 +10,7 @@ def project_folder(script: Path, command: str) -> Path:
     """The nearest that has a file which the command names, or else the nearest with tests."""
     folders = list(_folders(script))
     words = [word.strip("'\"").partition("::")[0] for word in command.split()]
-    named = [word for word in words if "/" in word or word.endswith(".py")]
+    named = [word for word in words if "/" in word or "\\" in word or word.endswith(".py")]
     for folder in folders:
         if any(not Path(word).is_absolute() and (folder / word).exists() for word in named):
             return folder

@@ -1,4 +1,4 @@
-"""More inputs like the ones that the tests use, to tell apart fixes that all pass."""
+"""New inputs to judge fixes by, made in another way than the ones that `fix` itself tries."""
 
 import ast
 import contextlib

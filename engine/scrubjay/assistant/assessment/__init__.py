@@ -1,0 +1,1 @@
+"""A class's submissions, set beside the teacher's solution."""

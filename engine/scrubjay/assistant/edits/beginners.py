@@ -1,0 +1,136 @@
+"""Slips that only someone new to Python makes."""
+
+import ast
+import itertools
+import re
+from collections.abc import Iterator
+
+from scrubjay.assistant.edits.edit import Edit
+from scrubjay.assistant.edits.parsed import NOT, is_docstring, lines_of
+from scrubjay.assistant.edits.scope import (
+    LIST,
+    NUMBER,
+    SEQUENCES,
+    Function,
+    Scope,
+    called_name,
+    names_in,
+    parameters,
+)
+
+_IN_PLACE = ("append", "extend", "insert", "remove", "sort", "reverse")
+_METHODS = {name for kind in (list, str, dict, set) for name in dir(kind) if name[0] != "_"}
+
+
+def beginner_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
+    parsed = scope.parsed
+    match node:
+        case ast.Subscript(ast.Attribute(attr=method) as called, index) if method in _METHODS:
+            text, why = f"{parsed.source(called)}({parsed.source(index)})", "a call needs `( )`"
+            yield parsed.replace(node, text, 0.5, why, cures="TypeError")
+        case ast.Call(ast.Name(name), [index], []) if name in scope.bound:
+            text, why = f"{name}[{parsed.source(index)}]", "an index needs `[ ]`"
+            yield parsed.replace(node, text, 1, why, cures="TypeError")
+        case ast.Expr(ast.Attribute() as method):
+            yield parsed.replace(
+                method, f"{parsed.source(method)}()", 0.5, "a method was not called"
+            )
+        case ast.Call(ast.Attribute(whole, method)) if method in _IN_PLACE:
+            yield from _in_place_call(scope, node, whole, method)
+        case ast.Assign([ast.Name() | ast.Subscript() as target], ast.Name() | ast.Subscript()):
+            yield parsed.swap(target, node.value, 2.5, "an assignment was the wrong way round")
+        case ast.Compare(left, [operator], [right]):
+            yield from _comparison(scope, node, left, operator, right)
+        case ast.Name(name, ast.Load()) if name not in scope.defined:
+            yield from _undefined_throughout(scope, node)
+        case ast.Name(name, ast.Load()) if name in scope.bound:
+            yield from _part_of_item(scope, node)
+        case ast.FunctionDef():
+            yield from _other_parameters(scope, node)
+    if isinstance(node, ast.stmt) and isinstance(scope.owner, Function):
+        yield from _result_after(scope, node, scope.owner)
+
+
+def _in_place_call(scope: Scope, call: ast.Call, whole: ast.expr, method: str) -> Iterator[Edit]:
+    """`f(items.remove(x))` passes `None`. The call needs a line of its own."""
+    parsed = scope.parsed
+    statement = next(a for a in parsed.ancestors(call) if isinstance(a, ast.stmt))
+    if isinstance(statement, ast.Return | ast.Assign) and parsed.stands_alone(statement):
+        start, why = parsed.start(statement), f"`{method}()` works in place and returns `None`"
+        before = parsed.text[start : parsed.start(call)]
+        text = f"{parsed.source(call)}\n{parsed.indent(statement)}{before}{parsed.source(whole)}"
+        cost = 3 if method in ("sort", "reverse") else 1.5  # Those have plainer cures.
+        yield Edit(cost, call.lineno, start, parsed.end(call), text, why, "TypeError")
+
+
+def _comparison(
+    scope: Scope, node: ast.Compare, left: ast.expr, operator: ast.cmpop, right: ast.expr
+) -> Iterator[Edit]:
+    parsed = scope.parsed
+    if isinstance(right, ast.List | ast.Tuple) and not right.elts:
+        negation = "not " if isinstance(operator, ast.Eq | ast.Is) else ""
+        why = "an empty list and an empty tuple are not equal"
+        yield parsed.replace(node, negation + parsed.operand(left, NOT), 1.5, why, NOT)
+    if all(scope.may_be(side, LIST) and names_in(side) for side in (left, right)):
+        for index in ("0", "1"):
+            between = parsed.text[parsed.end(left) : parsed.end(right)]
+            text, why = f"[{index}]{between}[{index}]", "whole items were compared, not a part"
+            yield Edit(3.5, node.lineno, parsed.end(left), parsed.end(right), text, why)
+
+
+def _part_of_item(scope: Scope, node: ast.Name) -> Iterator[Edit]:
+    parent = scope.parsed.parents[node]
+    if isinstance(parent, ast.Compare | ast.Assign) and scope.kinds(node) & {LIST}:
+        why = "a whole item stood where a part of it belongs"
+        yield scope.parsed.replace(node, f"{node.id}[1]", 4, why, cures="TypeError")
+
+
+def _renamed(scope: Scope, uses: list[ast.Name], name: str, cost: float, why: str) -> Edit:
+    parsed = scope.parsed
+    spans = sorted((parsed.start(use), parsed.end(use)) for use in uses)
+    gaps = [parsed.text[a[1] : b[0]] for a, b in itertools.pairwise(spans)]
+    text = "".join(name + gap for gap in [*gaps, ""])
+    line = min(use.lineno for use in uses)
+    return Edit(cost, line, spans[0][0], spans[-1][1], text, why, "NameError")
+
+
+def _undefined_throughout(scope: Scope, node: ast.Name) -> Iterator[Edit]:
+    """Code that was copied from elsewhere, with its names changed only in places."""
+    uses = [n for n in scope.nodes if isinstance(n, ast.Name) and n.id == node.id]
+    if len(uses) > 1 and node is uses[0] and node.id not in scope.reach(node):
+        for name in scope.reach(node):
+            yield _renamed(scope, uses, name, 1.5, "a name was never defined")
+
+
+def _other_parameters(scope: Scope, function: ast.FunctionDef) -> Iterator[Edit]:
+    given = function.args.args
+    if len(given) == 2 and given[0].arg != "self" and not function.args.defaults:
+        parsed = scope.parsed
+        text = f"{parsed.source(given[1])}, {parsed.source(given[0])}"
+        span = parsed.start(given[0]), parsed.end(given[1])
+        yield Edit(4, function.lineno, *span, text, "two parameters were the wrong way round")
+
+
+def _result_after(scope: Scope, node: ast.stmt, function: Function) -> Iterator[Edit]:
+    """The last statement of a function, where the answer is missing or comes too soon."""
+    parsed = scope.parsed
+    real = [s for s in function.body if not isinstance(s, ast.Pass) and not is_docstring(s)]
+    if not real or node is not real[-1] or isinstance(node, ast.Return):
+        return
+    indent, why = parsed.indent(node), "nothing was returned when the function reached its end"
+    returned = [n.value for n in scope.nodes if isinstance(n, ast.Return) and n.value]
+    options = {parsed.source(value): 3.5 for value in returned}
+    if any(scope.may_be(value, NUMBER) for value in returned):
+        sized = [n for n in parameters(function) if scope.kinds_of_name(n) & {*SEQUENCES}]
+        options |= {f"len({name})": 3 for name in sized}
+    for text, cost in options.items():
+        if "\n" not in text:
+            line = f"{indent}return {text}\n"
+            yield parsed.insert(lines_of(node).stop, line, cost, why, node.lineno)
+    for part in ast.walk(node):
+        if isinstance(part, ast.Expr) and called_name(part.value) == "print":
+            shown = re.fullmatch(r"print\((\w+)\)", parsed.source(part))
+            last = lines_of(part).stop == lines_of(node).stop
+            if shown and last and part is not node and parsed.stands_alone(part):
+                span, text = parsed.whole_lines(part), f"{indent}return {shown[1]}\n"
+                yield Edit(2, part.lineno, *span, text, "a result was only printed", "TypeError")
