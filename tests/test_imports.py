@@ -70,3 +70,7 @@ def test_the_engine_imports_only_downward():
     found = [each for each in engine_imports() if each[0] != "__init__"]
     assert found
     assert [(path, used) for user, used, path in found if height[used] >= height[user]] == []
+
+
+def test_prediction_knows_nothing_of_the_recorder():
+    assert [path for *pair, path in engine_imports() if pair == ["prediction", "recorder"]] == []

@@ -87,7 +87,9 @@ class Beginners:
             return belief
         # The beginner was lost earlier. A student sees the true variables, and starts from those.
         here = self._from(task.step, task, id) if self._walk(origin, id)[1]() else None
-        return here if here and here.differs else belief or here
+        if (here and here.differs) or task.part.kind == "next-line":
+            return here
+        return belief or here
 
     def _from(self, origin: int, task: Task, id: str) -> Belief | None:
         start = self._recording.step(task.step)

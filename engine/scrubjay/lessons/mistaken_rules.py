@@ -35,6 +35,8 @@ class Rules:
         self._values: dict[tuple[Frame, ast.AST], Object] = {}
 
     def __call__(self, frame: Frame, node: ast.AST, usual: Usual) -> Walk[Object]:
+        if frame.routine.outline.is_library:
+            return (yield from usual(frame, node))
         if node not in self._parents:
             tree = frame.routine.outline.tree
             self._parents |= {
@@ -87,7 +89,11 @@ class _CallCopies(_Copies):
 def _function(callee: Object) -> Function | None:
     """The program's own."""
     function = callee.function if isinstance(callee, Method) else callee
-    return function if isinstance(function, Function) else None
+    return (
+        function
+        if isinstance(function, Function) and not function.routine.outline.is_library
+        else None
+    )
 
 
 class _RangeIncludesEnd(Rules):

@@ -3,6 +3,7 @@
 import ast
 import functools
 import random
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -28,6 +29,7 @@ STRETCH = 20_000
 CANDIDATE_STEPS = 400
 _PUT_TO_BEGINNERS = 80
 _BEGINNERS_REACH = 280
+_BEGINNERS_SECONDS = 6.0
 _RUNS_OF_A_LINE = 6
 _FURTHEST_AHEAD = 40
 _LONGEST_ANSWER = 48
@@ -102,8 +104,11 @@ def _with_misconceptions(
     """Those near the start are put to the beginners, whose walks they can share."""
     ordered = sorted(candidates, key=lambda candidate: candidate.index)
     first = ordered[0].index if ordered else 0
+    deadline = time.monotonic() + _BEGINNERS_SECONDS
     for position, candidate in enumerate(ordered[:_PUT_TO_BEGINNERS]):
         monitor.report(position, min(len(ordered), _PUT_TO_BEGINNERS))
+        if time.monotonic() > deadline:
+            break
         if candidate.index - first < _BEGINNERS_REACH and (
             task := _fair_task(recording, candidate)
         ):

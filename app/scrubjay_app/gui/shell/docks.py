@@ -99,6 +99,8 @@ class Panes(QObject):
                 self._shown_early.append(dock)
             elif was_hidden:
                 self._make_room(dock)
+                if self.simple and dock.pane.width:
+                    self._share_space()
             if focus:
                 dock.take_focus()
 
@@ -324,7 +326,7 @@ class Panes(QObject):
         self.area.resizeDocks(docks, heights, Qt.Orientation.Vertical)
 
     def _width_for(self, dock: Dock) -> int:
-        most = 0.26 if self.presenting else 1
+        most = 0.26 if self.presenting or (self.simple and self.is_shown("lesson")) else 1
         return round(min(_SHARES[dock.pane.place][0], most) * self.area.width())
 
     def _wanted_width(self, dock: Dock) -> int:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from scrubjay_app.gui.shell.contributions import Tone
 from scrubjay_app.gui.widgets.basic import Choice, button, column, icon_button, label, row, tip
+from scrubjay_app.gui.widgets.prose import Prose
 
 _MOST_SHOWN = 3
 _LONGEST = 400
@@ -32,7 +33,11 @@ class Notice(QFrame):
         self._parts = row(margins=(11, 4, 4, 4), spacing=2)
         self._parts.addWidget(words, 1)
         self._parts.addWidget(icon_button("close", "Dismiss", self.dismiss, size=12))
-        self.setLayout(self._parts)
+        self._lines = column(self._parts)
+        self.setLayout(self._lines)
+
+    def explain(self, words: str) -> None:
+        self._lines.addLayout(row(Prose(words), margins=(11, 0, 11, 8)))
 
     def offer(self, choice: Choice) -> None:
         def take() -> None:
@@ -76,6 +81,11 @@ class Notices(QWidget):
         self.show()
         QAccessible.updateAccessibility(QAccessibleEvent(notice, QAccessible.Event.Alert))
         self.shown.emit(text, tone)
+
+    def explain(self, key: str, words: str) -> None:
+        """Add sentences, with `code` in backticks, under a notice that is still showing."""
+        if notice := self._notices.get(key):
+            notice.explain(words)
 
     def dismiss(self, key: str) -> None:
         if notice := self._notices.pop(key, None):

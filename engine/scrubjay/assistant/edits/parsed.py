@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
-from scrubjay.source.parsing import parse_quietly
 from scrubjay.source.statements import lines_of
 
 TUPLE, CHOICE, OR, AND, NOT, COMPARISON = range(6)
@@ -32,9 +31,6 @@ _BINDING: dict[type[ast.AST], int] = {
 _OPERATOR = re.compile(r"(?:[\s)\\]|#.*)*(not\s+in\b|is\s+not\b|[a-z]+|[-+*/%<>=!&|^@]+)")
 
 Located = ast.expr | ast.stmt | ast.keyword | ast.arg
-
-
-parse = parse_quietly
 
 
 def binding(node: ast.AST) -> int:

@@ -4,10 +4,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QPushButton, QScrollArea
 
+from scrubjay_app.gui.features import assistant
 from scrubjay_app.gui.panes.diagram.pane import ObjectsPane
 from scrubjay_app.gui.panes.output import OutputPane
 from scrubjay_app.gui.shell.main_window import MainWindow
 from scrubjay_app.gui.shell.running import long_runs
+from scrubjay_app.gui.widgets.prose import Prose
 from scrubjay_app.gui.widgets.theme import theme
 from tests.helpers.window import idle, texts
 
@@ -100,3 +102,19 @@ def test_the_choice_is_remembered_and_can_be_taken_back(window):
     press(window, "Full View")
     assert {"variables", "stack"} <= set(window.bench.panes.in_front())
     assert window.timeline.isVisible() and theme().zoom == 1.0
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("marks = [4, 6]\nprint(marks[2])\n", "marks"),
+        ("ans = 'n'\nif ans == 'y' or 'yes':\n    print('ok')\n", "yes"),
+    ],
+)
+def test_a_mistake_is_explained_in_plain_words(window, qtbot, source, words):
+    assistant.install(window.bench)
+    run(window, qtbot, source)
+    [explanation] = window.bench.notices.findChildren(Prose)
+    assert words in explanation.words
+    run(window, qtbot, "print(1)\n")
+    assert window.bench.notices.texts == []

@@ -19,8 +19,8 @@ from PySide6.QtWidgets import (
 from scrubjay.lessons.marking import line_number, mark_value
 from scrubjay.lessons.results import Response
 from scrubjay.lessons.tasks import Task
-from scrubjay_app.gui.features.lessons.pane import Prose
 from scrubjay_app.gui.widgets.basic import card, column, label, row
+from scrubjay_app.gui.widgets.prose import Prose
 from scrubjay_app.gui.widgets.theme import theme
 
 _SIDE_BY_SIDE_CHARACTERS = 9

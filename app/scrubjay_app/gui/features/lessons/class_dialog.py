@@ -30,8 +30,8 @@ from scrubjay.lessons.class_table import (
     read_class,
 )
 from scrubjay.lessons.results import Response
-from scrubjay_app.gui.features.lessons.pane import Prose
 from scrubjay_app.gui.widgets.basic import ElidedLabel, button, column, label, row, tip
+from scrubjay_app.gui.widgets.prose import Prose
 from scrubjay_app.gui.widgets.theme import theme
 
 

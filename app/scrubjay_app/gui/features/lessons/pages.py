@@ -28,7 +28,7 @@ from scrubjay.lessons.results import RESULT_SUFFIX, Response
 from scrubjay.lessons.tasks import Task
 from scrubjay_app.bundled_lessons import bundled_lessons
 from scrubjay_app.gui.features.lessons.answers import AnswerBox, OptionBox, code_label, reveal_cards
-from scrubjay_app.gui.features.lessons.pane import LessonPane, Prose
+from scrubjay_app.gui.features.lessons.pane import LessonPane
 from scrubjay_app.gui.widgets.basic import (
     ElidedLabel,
     Part,
@@ -39,6 +39,7 @@ from scrubjay_app.gui.widgets.basic import (
     label,
     row,
 )
+from scrubjay_app.gui.widgets.prose import Prose
 from scrubjay_app.gui.widgets.theme import theme
 from scrubjay_app.model_choice import Models
 

@@ -12,7 +12,8 @@ from scrubjay_app.gui.shell.contributions import LineMark
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import Choice
 
-_KEY = "ending"
+ENDING = "ending"
+"""The key of its notice and of its mark on a line."""
 _MANY_TURNS = 1000
 
 
@@ -26,9 +27,9 @@ class Endings(QObject):
         bench.runs.changed.connect(self._withdraw_if_running)
 
     def _withdraw(self) -> None:
-        self._bench.jobs.cancel(_KEY)
-        self._bench.dismiss(_KEY)
-        self._bench.mark_lines(_KEY, [])
+        self._bench.jobs.cancel(ENDING)
+        self._bench.dismiss(ENDING)
+        self._bench.mark_lines(ENDING, [])
 
     def _withdraw_if_running(self) -> None:
         if self._bench.runs.running:
@@ -47,9 +48,9 @@ class Endings(QObject):
             return
         if ending.outcome == "raised" and (failure := ending.failure):
             text = ": ".join(filter(None, (failure.type_name, failure.message)))
-            self._bench.notify(text, "bad", self._choices(ending), _KEY)
+            self._bench.notify(text, "bad", self._choices(ending), ENDING)
         else:
-            self._bench.notify(ending.reason, "warning", self._choices(ending), _KEY)
+            self._bench.notify(ending.reason, "warning", self._choices(ending), ENDING)
             if len(recording) and ending.outcome in ("stopped", "limit"):
                 self._name_the_loop(recording)
 
@@ -60,12 +61,12 @@ class Endings(QObject):
                     f"{recording.ending.reason} The loop at line {loop.line} had gone round "
                     f"{len(loop.starts):,} times. Step back to see what should have ended it."
                 )
-                self._bench.notify(text, "warning", self._choices(recording.ending), _KEY)
+                self._bench.notify(text, "warning", self._choices(recording.ending), ENDING)
 
         self._bench.jobs.start(
             lambda job: loop_at(recording, len(recording) - 1, monitor=job.monitor()),
             tell,
-            key=_KEY,
+            key=ENDING,
         )
 
     def _choices(self, ending: Ending) -> list[Choice]:
@@ -91,4 +92,4 @@ class Endings(QObject):
             self._bench.show_line(file, line)
         if failure and line:
             words = "" if self._bench.panes.simple else failure.type_name
-            self._bench.mark_lines(_KEY, [LineMark(file, line, words, "bad")])
+            self._bench.mark_lines(ENDING, [LineMark(file, line, words, "bad")])

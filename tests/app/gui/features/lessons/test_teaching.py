@@ -12,11 +12,12 @@ from PySide6.QtWidgets import QDockWidget, QFileDialog, QFrame, QLabel, QPushBut
 
 from scrubjay.lessons.reading import read_lesson
 from scrubjay.lessons.review import review_text
+from scrubjay_app.bundled_lessons import bundled_lessons
 from scrubjay_app.gui.features import assistant, lessons, models
 from scrubjay_app.gui.features.assistant.policy import AssistantPolicy
 from scrubjay_app.gui.features.lessons.feature import LessonsFeature
-from scrubjay_app.gui.features.lessons.pane import Prose
 from scrubjay_app.gui.panes.source.pane import SourcePane
+from scrubjay_app.gui.widgets.prose import Prose
 from scrubjay_app.gui.widgets.theme import theme
 from tests.helpers.lesson_samples import LESSON, right_answer
 from tests.helpers.window import answering, idle, step_at
@@ -54,7 +55,7 @@ class Desk:
     def cards(self):
         frames = self.feature.pane.findChildren(QFrame)
         names = [frame.accessibleName() for frame in frames if not isinstance(frame, QLabel)]
-        return [name for name in names if name.startswith(("You ", "Model", "Truth"))]
+        return [name for name in names if name.startswith(("You ", "Model", "Beginner", "Truth"))]
 
 
 @pytest.fixture
@@ -307,3 +308,48 @@ def test_an_author_can_type_at_once_and_is_told_of_parts_by_number(
     assert "Part 3: Every check passes already" in bench.notices.texts[-1]
     assert author.parts.currentRow() == 2
     assert author.parts.height() >= 5 * author.parts.sizeHintForRow(0)
+
+
+def test_a_beginner_to_beat_choices_words_and_a_hidden_check(desk, bench, qtbot):
+    bench.open(bundled_lessons()[10])
+    desk.press("Run and Start")
+    desk.student.pages.box.fill(["'Zoe'"])
+    desk.press("Check")
+    assert desk.cards() == ["You ✗: 'Zoe'", "Beginner ✗: 'Zoe'", "Truth: 'zoe'"]
+    assert "what would happen if the method changed the string" in desk.words()
+    assert "The model was playing a beginner" in desk.words()
+    desk.press("Next", "Check")
+    assert "Give an answer first" in desk.words() and "Is that answer right?" in desk.words()
+    desk.student.pages.box.buttons.button(1).click()
+    desk.press("Check", "Next", "Show Me", "Next")
+    desk.type("Strings never change")
+    desk.press("Submit", "Next", "Check")
+    assert "Hidden check 1" in desk.words() and "cy" not in desk.words()
+    responses = desk.student.attempt.result().responses
+    assert [response.right for response in responses] == [False, True, False, False, False]
+    assert responses[3].answer == ["Strings never change"]
+    assert responses[4].code == desk.student.lesson.files[0].text
+
+
+def test_a_page_opens_the_pane_that_it_names_and_stars_make_bold(desk, bench, tmp_path):
+    text = LESSON.replace("Look at `seen`.", "See **2.50** in the Objects pane, not `a**b**c`.")
+    (path := tmp_path / "a.lesson").write_text(text, encoding="utf-8")
+    bench.open(path)
+    desk.press("Run and Start")
+    assert "objects" in bench.panes.in_front()
+    [shown] = [p.text() for p in desk.feature.pane.findChildren(Prose) if "2.50" in p.words]
+    assert "<b>2.50</b>" in shown and "a**b**c" in shown
+
+
+def test_enter_adds_the_question_that_was_typed(desk, bench, open_source, qtbot):
+    recording = open_source(PROGRAM)
+    bench.playhead.seek(step_at(recording, 4))
+    desk.feature.write_lesson()
+    desk.feature.author.add("value")
+    form = desk.feature.author.form
+    qtbot.keyClick(form.of, Qt.Key.Key_Return)
+    assert form.isVisible()
+    qtbot.keyClicks(form.of, "total")
+    qtbot.keyClick(form.of, Qt.Key.Key_Return)
+    assert [part.of for part in desk.feature.author.lesson.parts] == [("total",)]
+    desk.feature._drop_author()
