@@ -51,6 +51,8 @@ class Change:
     since: int | None = None
     """If the recorder had not been looking: the change was made at this step or after it, and
     perhaps not by the line of `cause`."""
+    unrecorded: bool = False
+    """It is known to have been made by unrecorded code, at some moment from `since` on."""
     part: str = ""
     """For an array or a DataFrame, which of its cells changed."""
 
@@ -60,7 +62,7 @@ class Change:
         if not self.seen:
             return "may have changed unseen from here on"
         when = f"between steps {self.since:,} and {self.step:,}" if self.since is not None else ""
-        return ", ".join(filter(None, (self.part, when)))
+        return ", ".join(filter(None, (self.part, when, "by unrecorded code" * self.unrecorded)))
 
 
 def history(
@@ -83,8 +85,8 @@ def history(
         before, owners, parts = watcher.held, watcher.owners, watcher.parts
         if watcher.advance(state):
             altered = watcher.altered if _same(before, watcher.held) else ()
-            since = stale_since(recording, [*owners, *altered], index - 1, monitor)
-            yield _change(recording, place, state, before, since)
+            change = _change(recording, place, state, before)
+            yield _dated(recording, change, [*owners, *altered], monitor)
         elif before and not watcher.held:
             yield from _last_doubt(recording, place, [*owners, *parts], start, index - 1, monitor)
     if watcher.held:
@@ -101,7 +103,7 @@ def _last_doubt(
         if latest is not None and since > latest.step and since >= start:
             state = recording.state(since)
             if held := _held(place, place.route(state)):
-                doubt = _change(recording, place, state, held, None)
+                doubt = _change(recording, place, state, held)
                 yield replace(doubt, text=marked(doubt.text, True), stale=True, seen=False, part="")
 
 
@@ -141,8 +143,8 @@ def last_change(
         before = _held(place, earlier)
         altered = _altered(recording, index, parts) if _same(before, held) else []
         if altered or not _same(before, held):
-            since = stale_since(recording, [*place.owners(earlier), *altered], index - 1, monitor)
-            change = _change(recording, place, state, before, since)
+            change = _change(recording, place, state, before)
+            change = _dated(recording, change, [*place.owners(earlier), *altered], monitor)
             return (
                 replace(change, text=marked(change.text, True), stale=True) if doubtful else change
             )
@@ -272,9 +274,16 @@ class _Watcher:
             del self.parts[number]
 
 
-def _change(
-    recording: Recording, place: Place, state: State, before: _Held, since: int | None
-) -> Change:
+def _dated(recording: Recording, change: Change, numbers: list[int], monitor: Monitor) -> Change:
+    """If one of the objects concerned was in doubt until now, the change may be older."""
+    since = stale_since(recording, numbers, change.step - 1, monitor)
+    if since is None:
+        return change
+    unrecorded = any(recording.unseen(number, change.step - 1) for number in numbers)
+    return replace(change, since=since, unrecorded=unrecorded)
+
+
+def _change(recording: Recording, place: Place, state: State, before: _Held) -> Change:
     step, held = state.step, _held(place, place.route(state))
     is_argument = step.event == "call" and place.scope == state.frame.scope and not before
     cause = None if is_argument else cause_of(recording, step.index)
@@ -291,7 +300,6 @@ def _change(
         bound=bool(held),
         in_place=in_place,
         stale=text.endswith(STALE),
-        since=since,
         part=_changed_cells(state, held[0]) if in_place and held and step.index else "",
     )
 

@@ -85,3 +85,24 @@ def test_format_1_knows_a_decimal_by_its_text_alone(state):
     for text in ("price > 9", "str(price)", "price == 9.5", "not price"):
         with pytest.raises(CannotTell, match="as text only"):
             Expression(text).text_at(state)
+
+
+def test_a_change_by_unrecorded_code_is_dated_by_its_interval(record_source):
+    recording = record_source(
+        """
+        import logging
+        for _ in range(600): pass
+        class Keeper(logging.Handler): pass
+        lines = [[n] * 50 for n in range(2000)]
+        handler = Keeper()
+        handler.emit = lines[1500].append
+        logging.getLogger().addHandler(handler)
+        logging.error("boom")
+        for _ in range(20): pass
+        count = len(lines[1500])
+        """
+    )
+    last = recording.state(len(recording) - 1)
+    *_, change = history(recording, find_place(last, "lines[1500]"))
+    assert change.unrecorded and change.note.endswith("by unrecorded code")
+    assert recording.step(change.since - 1).line == 8 < recording.step(change.step).line

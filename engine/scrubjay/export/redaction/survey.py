@@ -57,7 +57,8 @@ def chooser(patterns: Sequence[str]) -> Callable[[str], bool]:
 
 def looks_secret(name: str) -> bool:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", name).lower()
-    return len(name) <= 60 and " " not in name and bool(_SECRET_WORDS.search(words))
+    is_name = len(name) <= 60 and " " not in name and name != "PWD"  # That is a shell's folder.
+    return is_name and bool(_SECRET_WORDS.search(words))
 
 
 def is_plain_word(key: Any) -> bool:

@@ -62,7 +62,9 @@ class Evaluation:
     def printed(self, value: Any, convert: Callable[[Any], str] = str) -> str:
         """What `str`, `repr` or `ascii` gives."""
         if isinstance(value, Opaque) and not isinstance(value, LibraryValue):
-            if (convert is repr and not value.name) or value.type_name == "type":
+            # Text that the recorder made up, or that was redacted, is not what Python gave.
+            is_true = not value.text.startswith("<") and "REDACTED" not in value.text
+            if (convert is repr and is_true) or value.type_name == "type":
                 return value.text
         elif isinstance(value, LibraryValue) and isinstance(member := value.python, Member):
             if member.families == ("Enum",) and not member.overrides and convert is not ascii:
@@ -321,6 +323,10 @@ def _recorded(value: Any) -> Any:
 
 def _is_same(left: Any, right: Any) -> bool:
     """Only objects on the heap, and values of which there is one each, have a recorded identity."""
+    if any(
+        isinstance(a, Ref) and members.is_text_only(b) for a, b in ((left, right), (right, left))
+    ):
+        raise CannotTell("One of those objects is recorded as text only.")
     for value in (left, right):
         is_member = isinstance(value, LibraryValue) and isinstance(value.python, Member)
         is_named = isinstance(value, Opaque) and bool(value.name or value.text == "Ellipsis")

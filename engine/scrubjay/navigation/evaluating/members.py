@@ -170,8 +170,14 @@ def class_of(data: RecordedData, value: Any) -> Ref | Opaque:
     return Opaque("type", f"<class '{dotted.removeprefix('builtins.')}'>", dotted)
 
 
+def is_text_only(value: Any) -> bool:
+    return type(value) is Opaque and not value.name
+
+
 def is_instance(data: RecordedData, value: Any, cls: Any) -> bool:
     """`cls` is one of the program's classes, or an `Opaque` that names a library's."""
+    if is_text_only(value) and value.type_name not in TYPES - {"object"}:
+        raise CannotTell(f"A {value.type_name} is recorded as text only.")
     if isinstance(cls, Ref):
         wanted = data.object(cls)
         if wanted.kind == "tuple":
