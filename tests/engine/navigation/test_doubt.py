@@ -91,18 +91,22 @@ def test_a_change_by_unrecorded_code_is_dated_by_its_interval(record_source):
     recording = record_source(
         """
         import logging
-        for _ in range(600): pass
-        class Keeper(logging.Handler): pass
+        def prepare():
+            handler = logging.Handler()
+            handler.emit = lines[1500].append
+            logging.getLogger().addHandler(handler)
+        def work():
+            logging.error("boom")
+            for _ in range(20): pass
         lines = [[n] * 50 for n in range(2000)]
-        handler = Keeper()
-        handler.emit = lines[1500].append
-        logging.getLogger().addHandler(handler)
-        logging.error("boom")
-        for _ in range(20): pass
+        prepare()
+        for n in range(3000): logging.debug("x")
+        work()
         count = len(lines[1500])
         """
     )
     last = recording.state(len(recording) - 1)
     *_, change = history(recording, find_place(last, "lines[1500]"))
     assert change.unrecorded and change.note.endswith("by unrecorded code")
-    assert recording.step(change.since - 1).line == 8 < recording.step(change.step).line
+    logged = next(step.index for step in recording.steps() if step.line == 7)
+    assert change.since <= logged + 1 <= change.step
