@@ -1,13 +1,15 @@
 """The bundled predictor: the walker does the bookkeeping, and a small model computes."""
 
+import ast
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from scrubjay.prediction.abstention import DEAD_ENDS, reason_for
+from scrubjay.prediction.abstention import DEAD_ENDS, Abstention, reason_for
 from scrubjay.prediction.asking.batches import side_by_side
 from scrubjay.prediction.asking.calculator import Calculator, RememberingModel
 from scrubjay.prediction.inverse.pasts import offer_pasts
 from scrubjay.prediction.operations import OperationModel
+from scrubjay.prediction.partial import the_rest
 from scrubjay.prediction.predictions import Action, Prediction, Snapshot, is_inverse
 from scrubjay.prediction.walker.frames import Thrown
 from scrubjay.prediction.walker.language.statements import Endless
@@ -96,15 +98,28 @@ def account(calculator: Calculator, state: Snapshot | None, reason: str = "") ->
 def _forward(world: World, past: Past, action: Action, line: int | None) -> Snapshot:
     world.notices_endless_loops = action in ("continue", "breakpoint")
     world.steps_into_calls = action == "step-into"
-    arrived = _goal(past.step(past.present), action, line)
+    start = past.step(past.present)
+    arrived = _goal(start, action, line)
     resumption = Resumption(world, past)
+    gaps: list[tuple[ast.expr, str]] = []
+    if action == "step-over" and start.event == "line":
+        resumption.top().gaps = gaps
     try:
-        for event in limited(resumption.events()):
-            if arrived(event):
-                return world.snapshot(event)
+        event = next(filter(arrived, limited(resumption.events())), None)
+        state = event and world.snapshot(event, allows_gaps=bool(gaps))
     except Endless:
-        return Snapshot("exit", None, value="never")
-    return exit_snapshot(resumption.machine.result)
+        if not gaps:
+            return Snapshot("exit", None, value="never")
+        state = None
+    except DEAD_ENDS:
+        if not gaps:
+            raise
+        state = None
+    if gaps:
+        raise Abstention(
+            the_rest(resumption.top(), start.line, gaps, state) if state else gaps[0][1]
+        )
+    return state or exit_snapshot(resumption.machine.result)
 
 
 def _goal(start: Step, action: Action, line: int | None) -> Callable[[Event], bool]:

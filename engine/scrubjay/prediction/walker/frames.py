@@ -1,7 +1,7 @@
 """An imagined frame, and the signals that it gives as it runs."""
 
 import ast
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
@@ -9,6 +9,7 @@ from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking.calculator import OperationFailed
 from scrubjay.prediction.predictions import Working
 from scrubjay.prediction.walker.objects import MISSING, Function, Instance, Library, Object, Scope
+from scrubjay.prediction.walker.syntax.line_tables import LineTable
 from scrubjay.prediction.walker.syntax.routines import Routine
 from scrubjay.recording.steps import Step
 
@@ -98,8 +99,27 @@ class Frame:
     gaps: list[tuple[ast.expr, str]] | None = None
     """If a list, it goes on past an operation that cannot be known, and notes it here with why."""
 
-    def at(self, line: int) -> tuple[Line, ...]:
+    lines_ahead: list[int] | None = None
+    """What its line table has left for the statement that it is in."""
+
+    def __post_init__(self) -> None:
+        self.table: LineTable | None = self.world.line_table(self.routine)
+
+    def at(self, line: int) -> Iterable[Line]:
         """Yield from this before each piece of work, to give a step when the line is new."""
+        if line != self.announced and self.table:
+            if (ahead := self.lines_ahead) is not None:
+                return self.pass_lines(ahead.index(line) + 1 if line in ahead else 0)
+            if line not in self.table.with_code:
+                return ()
+        return self._announce(line)
+
+    def pass_lines(self, count: int) -> Iterator[Line]:
+        for _ in range(count):
+            assert self.lines_ahead
+            yield from self._announce(self.lines_ahead.pop(0))
+
+    def _announce(self, line: int) -> tuple[Line, ...]:
         self.line = line
         if line == self.announced:
             return ()

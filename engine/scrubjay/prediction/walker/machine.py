@@ -76,6 +76,13 @@ class Machine:
                 reply = Thrown(thrown.exception)
                 yield from self._leave(None, unwinding=True)
                 continue
+            except Abstention as abstention:
+                if len(self._stack) == 1 or self._stack[0].gaps is None:
+                    raise
+                # The call's result becomes a gap in the frame that made it.
+                self._depth -= len(self._stack) - 1
+                reply, self._stack = abstention, self._stack[:1]
+                continue
             reply = None
             if isinstance(signal, Enter):
                 reply = yield from self._enter(signal)

@@ -17,7 +17,9 @@ from scrubjay.prediction.walker.recorded.freezing import Freezer
 from scrubjay.prediction.walker.recorded.heap import Heap
 from scrubjay.prediction.walker.recorded.past import Past
 from scrubjay.prediction.walker.syntax.dialect import Dialect
+from scrubjay.prediction.walker.syntax.line_tables import LineTable
 from scrubjay.prediction.walker.syntax.program import Program
+from scrubjay.prediction.walker.syntax.routines import Routine
 from scrubjay.prediction.walker.values.calls import call
 from scrubjay.recording.as_recorded import is_shown
 from scrubjay.recording.state import Frame as RecordedFrame
@@ -36,6 +38,7 @@ class World:
         self.reviver: Callable[[Unknown], Object] | None = None
         self.override: Override | None = None
         """To imagine a Python with other rules."""
+        self.line_table: Callable[[Routine], LineTable | None] = lambda routine: None
         self.library_lines = 0
         """How many lines have been walked inside the standard library."""
         self.serials = itertools.count()
@@ -52,6 +55,7 @@ class World:
         world = cls(calculator, Heap(index.program, index.module_scopes))
         world.heap.state = past.state(past.present)
         world.dialect = Dialect.of(index.recording.python_version)
+        world.line_table = index.line_table
         world.rewrites_asserts = index.runs_pytest
         world.heap.module_names = index.module_names
         return world
@@ -92,8 +96,8 @@ class World:
         frame.receiver = self.heap.receiver_of(recorded)
         return frame
 
-    def snapshot(self, event: Event) -> Snapshot:
-        frame, freezer = event.frame, Freezer(self.heap, self.dialect)
+    def snapshot(self, event: Event, allows_gaps: bool = False) -> Snapshot:
+        frame, freezer = event.frame, Freezer(self.heap, self.dialect, allows_gaps)
         routine = frame.routine
         place = Snapshot(event.kind, frame.line, function=routine.name, file=routine.outline.file)
         variables = {n: freezer.value(v) for n, v in frame.variables().items() if is_shown(n)}

@@ -50,12 +50,13 @@ def _inline(frame: Frame, node: Comprehension, source: Cursor, names: set[str]) 
 
 def run(frame: Frame, node: Comprehension, source: Cursor) -> Walk[Object]:
     results: list[Object] = []
-    yield from frame.at(node.lineno)
+    dialect = frame.world.dialect
+    if dialect.opens_generator_expressions_on_their_line or not isinstance(node, ast.GeneratorExp):
+        yield from frame.at(node.lineno)
     yield from _clause(frame, node, 0, source, results)
     if isinstance(node, ast.GeneratorExp):
         return None
-    inlined = frame.world.dialect.inlines_comprehensions
-    yield from frame.at(node.lineno if inlined else _tail_line(frame, node))
+    yield from frame.at(node.lineno if dialect.inlines_comprehensions else _tail_line(frame, node))
     if isinstance(node, ast.DictComp):
         return dict(results)
     return set(results) if isinstance(node, ast.SetComp) else results
@@ -89,6 +90,8 @@ def _tail_line(frame: Frame, node: Comprehension) -> int:
     """The line of the code that keeps an item and jumps back for the next."""
     if frame.world.dialect.inlines_comprehensions:
         return (node.key if isinstance(node, ast.DictComp) else node.elt).lineno
+    if not frame.world.dialect.has_exact_lines:
+        return frame.line
     line = node.lineno
     for clause in node.generators:
         for condition in clause.ifs:

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
@@ -10,12 +11,12 @@ from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.walker.frames import Frame, Thrown, Walk, Yielded, error
 from scrubjay.prediction.walker.language import comprehensions
 from scrubjay.prediction.walker.objects import MISSING, Function, Library, Object, gap
-from scrubjay.prediction.walker.syntax.routines import Definition, parameters
+from scrubjay.prediction.walker.syntax.routines import Comprehension, Definition, parameters
 from scrubjay.prediction.walker.values import calls
 from scrubjay.prediction.walker.values.attributes import get_attribute
 from scrubjay.prediction.walker.values.containers import as_dict, get_item, hashable
 from scrubjay.prediction.walker.values.formatting import formatted, joined
-from scrubjay.prediction.walker.values.iteration import END, Generator, drain, iterate
+from scrubjay.prediction.walker.values.iteration import END, Cursor, Generator, drain, iterate
 from scrubjay.prediction.walker.values.operators import binary, truth, unary
 
 SYMBOLS: dict[type, str] = {
@@ -52,18 +53,23 @@ def _bridging(frame: Frame, node: ast.expr, work: Walk[Object]) -> Walk[Object]:
 
 def decide(frame: Frame, node: ast.expr, line: int) -> Walk[bool]:
     """Evaluate a condition of the statement on `line`. CPython compiles it to jumps."""
+    dialect = frame.world.dialect
     if isinstance(node, ast.BoolOp):
         decisive = isinstance(node.op, ast.Or)
         for operand in node.values:
             if (yield from decide(frame, operand, line)) == decisive:
                 return decisive
-            line = jump_line(operand, line)
+            line = jump_line(operand, line) if dialect.has_exact_lines else line
         return not decisive
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
         return not (yield from decide(frame, node.operand, line))
     value = yield from evaluate(frame, node)
-    early = frame.world.dialect.jumps_on_the_statements_line
-    yield from frame.at(jump_line(node, line) if early else node.lineno)
+    if not dialect.jumps_on_the_statements_line:
+        yield from frame.at(node.lineno)
+    elif dialect.has_exact_lines:
+        yield from frame.at(jump_line(node, line))
+    elif not isinstance(frame.routine.node, Comprehension):
+        yield from frame.at(line)
     return (yield from truth(frame, value))
 
 
@@ -187,7 +193,7 @@ def _conditional(frame: Frame, node: ast.IfExp) -> Walk[Object]:
 
 
 def attribute_line(frame: Frame, node: ast.expr) -> int:
-    modern = isinstance(node, ast.Attribute) and frame.world.dialect.calls_methods_on_their_own_line
+    modern = isinstance(node, ast.Attribute) and frame.world.dialect.has_exact_lines
     return (node.end_lineno if modern else None) or node.lineno
 
 
@@ -223,11 +229,31 @@ def _call(frame: Frame, node: ast.Call) -> Walk[Object]:
         keywords |= more
     is_method = isinstance(node.func, ast.Attribute) and not _on_imported_name(frame, node.func)
     yield from frame.at(attribute_line(frame, node.func) if is_method else node.lineno)
+    is_fed = bool(node.args) and isinstance(node.args[0], ast.GeneratorExp)
+    consumer = callee.name if is_fed and isinstance(callee, Library) else ""
+    generator = arguments[0] if is_fed else None
+    if consumer in frame.world.dialect.inlined_consumers and len(arguments) == 1:
+        arguments = [_InlinedLoop(arguments[0], node.lineno)]
     result = yield from _or_gap(frame, node, calls.call(frame, callee, arguments, keywords))
-    consumes = isinstance(callee, Library) and callee.name in ("any", "all", "next")
-    if consumes and node.args and isinstance(node.args[0], ast.GeneratorExp):
-        yield from discard(frame, arguments[0])
+    if consumer in ("any", "all", "next"):
+        yield from discard(frame, generator)
     return result
+
+
+@dataclass(eq=False)
+class _InlinedLoop(Cursor):
+    """Gives the step of jumping back for each item after the first."""
+
+    source: Cursor
+    line: int
+    has_begun: bool = False
+
+    def advance(self, frame: Frame) -> Walk[Object]:
+        if self.has_begun:
+            frame.jump_back()
+            yield from frame.at(self.line)
+        self.has_begun = True
+        return (yield from self.source.advance(frame))
 
 
 def _on_imported_name(frame: Frame, node: ast.Attribute) -> bool:
@@ -276,7 +302,7 @@ def make_function(frame: Frame, node: Definition) -> Walk[Function]:
         if default is not None:
             function.keyword_defaults[parameter.arg] = yield from evaluate(frame, default)
     for annotation in (*(p.annotation for p in parameters(node.args)), getattr(node, "returns", 0)):
-        if isinstance(annotation, ast.expr):
+        if isinstance(annotation, ast.expr) and not frame.world.dialect.defers_annotations:
             yield from frame.at(node.lineno)
             yield from frame.at(annotation.lineno)
     yield from frame.at(node.lineno)

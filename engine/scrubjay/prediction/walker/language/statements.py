@@ -25,10 +25,14 @@ from scrubjay.prediction.walker.values.classes import alternatives, is_instance,
 from scrubjay.prediction.walker.values.iteration import END, Cursor, iterate
 from scrubjay.prediction.walker.values.members import require_known, unknowable
 from scrubjay.prediction.walker.values.operators import truth
+from scrubjay.source.statements import Unit, blocks
 
 
 class Jump(Exception):
     """Control leaves a block early."""
+
+    line = 0
+    """Where from, once it has come to a `finally` block."""
 
 
 class Break(Jump):
@@ -71,6 +75,8 @@ def returning(frame: Frame, body: Walk[None]) -> Walk[Object]:
     except Return as finished:
         return finished.value
     if isinstance(node := frame.routine.node, ast.ClassDef):
+        if _defers_annotations(frame) and any(isinstance(s, ast.AnnAssign) for s in node.body):
+            yield from frame.at(frame.routine.first_line)
         # A class body hands back the cell that `super()` reads.
         names = (each.id for each in ast.walk(node) if isinstance(each, ast.Name))
         return Library("cell object") if {"super", "__class__"}.intersection(names) else None
@@ -98,7 +104,23 @@ def run_statement(frame: Frame, node: ast.stmt) -> Walk[None]:
     if runner is None:
         raise Abstention(f"The predictor does not follow `{type(node).__name__}` statements.")
     override = frame.world.override
-    return override(frame, node, runner) if override else runner(frame, node)
+    walk = override(frame, node, runner) if override else runner(frame, node)
+    order = frame.table.orders.get(node) if frame.table else None
+    return _in_order(frame, order, walk) if order else walk
+
+
+def _in_order(frame: Frame, order: Sequence[int], walk: Walk[None]) -> Walk[None]:
+    """Run a statement with its steps on just these lines, whatever lines the walker expects."""
+    frame.lines_ahead = list(order)
+    try:
+        try:
+            yield from walk
+        except Jump:
+            yield from frame.pass_lines(len(frame.lines_ahead))
+            raise
+        yield from frame.pass_lines(len(frame.lines_ahead))
+    finally:
+        frame.lines_ahead = None
 
 
 def _expression(frame: Frame, node: ast.Expr) -> Walk[None]:
@@ -106,7 +128,7 @@ def _expression(frame: Frame, node: ast.Expr) -> Walk[None]:
         yield from hand_back(frame, node.value, listens=False)
     else:
         yield from evaluate(frame, node.value)
-    if frame.world.dialect.discards_results_on_their_first_line:
+    if not frame.world.dialect.has_exact_lines:
         yield from frame.at(node.lineno)
 
 
@@ -119,8 +141,16 @@ def _assign(frame: Frame, node: ast.Assign) -> Walk[None]:
 def _annotated(frame: Frame, node: ast.AnnAssign) -> Walk[None]:
     if node.value is not None:
         yield from assign(frame, node.target, (yield from evaluate(frame, node.value)))
-    elif not frame.routine.is_function:
+    elif not frame.routine.is_function and not _defers_annotations(frame):
         yield from frame.at(node.lineno)
+
+
+def _defers_annotations(frame: Frame) -> bool:
+    """In a class body, where they then become a function of their own."""
+    is_class = isinstance(frame.routine.node, ast.ClassDef)
+    imports = (each for each in frame.routine.outline.tree.body if isinstance(each, ast.ImportFrom))
+    as_text = (name.name == "annotations" for each in imports for name in each.names)
+    return is_class and frame.world.dialect.defers_annotations and not any(as_text)
 
 
 def _delete(frame: Frame, node: ast.Delete) -> Walk[None]:
@@ -203,12 +233,15 @@ def _while(frame: Frame, node: ast.While) -> Walk[None]:
 
 def continue_while(frame: Frame, node: ast.While, body: Walk[None]) -> Walk[None]:
     unconditional = isinstance(node.test, ast.Constant) and bool(node.test.value)
-    laps, earlier = 0, None
+    dialect, laps, earlier = frame.world.dialect, 0, None
     while (yield from lap(body)):
-        tested = not unconditional or frame.world.dialect.revisits_while_true
+        if not dialect.tests_at_a_loops_end:
+            frame.jump_back()
+        tested = not unconditional or dialect.has_exact_lines
         if tested and not (yield from decide(frame, node.test, node.lineno)):
             return (yield from run_block(frame, node.orelse))
-        frame.jump_back()
+        if dialect.tests_at_a_loops_end:
+            frame.jump_back()
         body = run_block(frame, node.body)
         laps += 1
         if laps >= 8 and frame.world.notices_endless_loops and not frame.routine.outline.is_library:
@@ -257,10 +290,20 @@ def protect(frame: Frame, node: ast.Try, body: Walk[None]) -> Walk[None]:
     """Run `body`, and then the `finally` block however it ends."""
     try:
         yield from body
-    except (Jump, Thrown):
+    except (Jump, Thrown) as leaving:
+        if isinstance(leaving, Jump):
+            leaving.line = leaving.line or frame.line
         yield from run_block(frame, node.finalbody)
-        raise
+        yield from go_on(frame, leaving)
     yield from run_block(frame, node.finalbody)
+
+
+def go_on(frame: Frame, leaving: Exception | None) -> Walk[None]:
+    """After a `finally` block, carry on with the jump or the exception that it held up."""
+    if isinstance(leaving, Jump) and not frame.world.dialect.has_exact_lines:
+        yield from frame.at(leaving.line)
+    if leaving is not None:
+        raise leaving
 
 
 def catch(frame: Frame, node: ast.Try, body: Walk[None]) -> Walk[None]:
@@ -341,8 +384,11 @@ def within(
     frame: Frame, node: ast.With, manager: Callable[[], Object], body: Walk[None]
 ) -> Walk[None]:
     def leave(*details: Object) -> Walk[Object]:
-        if frame.world.dialect.revisits_with:
+        if frame.world.dialect.has_exact_lines:
             yield from frame.at(node.lineno)
+        elif details[0] is not None:
+            frame.jump_back()
+            yield from frame.at(_last_statement(node).lineno)
         return (
             yield from call(
                 frame, (yield from _context_method(frame, manager(), "__exit__")), details
@@ -365,6 +411,11 @@ def within(
             raise
     else:
         yield from leave(None, None, None)
+
+
+def _last_statement(node: Unit) -> Unit:
+    inner = [block for block in blocks(node) if block]
+    return _last_statement(inner[-1][-1]) if inner else node
 
 
 _RUNNERS: dict[type, Callable[[Frame, Any], Walk[None]]] = {

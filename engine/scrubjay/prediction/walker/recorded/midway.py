@@ -36,6 +36,8 @@ class Midway:
         self._past = past
         self._number = latest.frame
         self._body: list[ast.stmt] = getattr(frame.routine.node, "body", [])
+        if not frame.world.dialect.has_exact_lines and latest.event == "line":
+            latest = self._before_clean_up(latest)
         self._path = path_to(self._body, past.line(latest))
         if not self._path:
             raise lost()
@@ -53,6 +55,20 @@ class Midway:
         """Runs on from an exception in the statement."""
         self._thrown = Thrown(exception, reported=True)
         return self.walk()
+
+    def _before_clean_up(self, latest: Step) -> Step:
+        """Python 3.9 does its clean-up on a line of the block, which looks like a fresh start."""
+        before = next(self._past.backward(self._number, latest.index - 1))
+        path, line = path_to(self._body, self._past.line(latest)), self._past.line(before)
+        if not path or isinstance(path[-1], ast.ExceptHandler):
+            return latest
+        if before.event == "exception":
+            is_clean_up = any(isinstance(n, ast.With) and line in lines_of(n) for n in path)
+        else:
+            finals = [block_lines(n.finalbody) for n in path if isinstance(n, ast.Try)]
+            is_jump = isinstance(path[-1], ast.Return | ast.Break | ast.Continue)
+            is_clean_up = is_jump and any(line in f and path[-1].lineno not in f for f in finals)
+        return before if is_clean_up else latest
 
     def _start_of(self, unit: Unit, latest: Step) -> tuple[int, Step | None]:
         """The first `line` step of this run of the unit, and the `line` step before that."""
@@ -81,7 +97,8 @@ class Midway:
             return raising(lambda: self._thrown)
         if self._again and isinstance(node, ast.For):
             return statements.continue_for(frame, node, self._cursor(node, self.first - 1))
-        if self._again and isinstance(node, ast.While) and node.body[0].lineno == node.lineno:
+        is_tested = self._again and frame.world.dialect.tests_at_a_loops_end
+        if is_tested and isinstance(node, ast.While) and node.body[0].lineno == node.lineno:
             return statements.continue_while(frame, node, run_block(frame, node.body))
         if self._again and isinstance(node, ast.With):
             return self._within(node, raising(partial(self._way_out, node, self.first - 1)))
@@ -107,7 +124,7 @@ class Midway:
         if child in node.finalbody:
             yield from self._block(node.finalbody, path)
             start = self._arrival(block_lines(node.finalbody), self.first)
-            return (yield from raising(partial(self._way_out, node, start - 1)))
+            return (yield from statements.go_on(frame, self._way_out(node, start - 1)))
         if not isinstance(child, ast.ExceptHandler):
             in_body = child in node.body
             body = self._block(node.body if in_body else node.orelse, path)
@@ -138,7 +155,7 @@ class Midway:
 
     def _again_from(self, first: int, last: int, walk: Callable[[Frame], Walk[Object]]) -> Object:
         """The value of a part of a statement that has already run."""
-        twin = replace(self._frame, announced=None)
+        twin = replace(self._frame, announced=None, lines_ahead=None)
         return Replay(twin, self._past, self._number, first, last).to_its_end(walk(twin))
 
     def _head(self, node: ast.For | ast.With) -> tuple[range, int, int]:
@@ -238,12 +255,18 @@ class Midway:
             if step.event == "exception" or isinstance(unit, ast.Raise | ast.ExceptHandler):
                 world = self._frame.world
                 return Thrown(recorded_exception(world, self._past, self._number, step.index), True)
-            if isinstance(unit, ast.Return):
-                return statements.Return(self._returned(unit, step, last))
-            if isinstance(unit, ast.Break | ast.Continue):
-                leaves = not any(isinstance(each, ast.For | ast.While) for each in inner)
-                jump = statements.Break if isinstance(unit, ast.Break) else statements.Continue
-                return jump() if leaves else None
+            if isinstance(unit, ast.Return | ast.Break | ast.Continue):
+                jump: statements.Jump
+                if isinstance(unit, ast.Return):
+                    jump = statements.Return(self._returned(unit, step, last))
+                elif any(isinstance(each, ast.For | ast.While) for each in inner):
+                    return None
+                else:
+                    jump = (
+                        statements.Break() if isinstance(unit, ast.Break) else statements.Continue()
+                    )
+                jump.line = unit.lineno
+                return jump
             if not _is_clean_up(inner):
                 break
         return None

@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrubjay.prediction.abstention import Abstention
+from scrubjay.prediction.walker.syntax.line_tables import LineTable
 from scrubjay.prediction.walker.syntax.program import Program
+from scrubjay.prediction.walker.syntax.routines import Routine
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State
 from scrubjay.recording.steps import Step
@@ -33,6 +35,19 @@ class FrameIndex:
         self.module_scopes = {code.file: recording.store.globals_of(code) for code in codes}
         self.runs_pytest = recording.settings.module == "pytest"
         self.block = lru_cache(maxsize=1_024)(self._block)
+        self.line_table = lru_cache(maxsize=4_096)(self._line_table)
+        self._lines = {(code.file, code.name, code.first_line): code.lines for code in codes}
+
+    def _line_table(self, routine: Routine) -> LineTable | None:
+        outline, name = routine.outline, routine.name
+        first_lines = (0, 1) if routine.parent is None else (routine.first_line,)
+        lines = next(
+            filter(None, (self._lines.get((outline.file, name, n)) for n in first_lines)), ()
+        )
+        if not lines or self.program.is_edited(outline.file):
+            return None
+        is_the_one = self.program.outline(outline.file).find(name, routine.first_line) == [routine]
+        return LineTable(routine.node, lines) if is_the_one else None
 
     def _block(self, frame: int, number: int) -> tuple[Numbers, Numbers]:
         start = number * _BLOCK

@@ -33,12 +33,16 @@ class Resumption:
 
     def bind(self, name: str, value: Object) -> None:
         """Change a variable that the present step can see."""
-        self._frame(len(self._stack) - 1).store(name, value)
+        self.top().store(name, value)
+
+    def top(self) -> Frame:
+        """The frame of the present step."""
+        return self._frame(len(self._stack) - 1)
 
     def events(self) -> Iterator[Event]:
         step = self._past.step(self._past.present)
         if step.event != "return":
-            return self.machine.resume(self._frame(len(self._stack) - 1), self._sent(step))
+            return self.machine.resume(self.top(), self._sent(step))
         return self.machine.return_to_caller(recorded_reply(self._world, self._past, step))
 
     def caller(self) -> Frame | None:

@@ -354,6 +354,8 @@ def _declarations(frame: Frame, name: str, args: Args, kwargs: Named) -> Walk[Ob
             # Its options are read from the source.
             return Library(name)
         case "dataclasses.dataclass", [Class() as cls], []:
+            if frame.world.steps_into_calls and frame.world.dialect.defers_annotations:
+                raise Abstention("The predictor does not follow the working out of annotations.")
             declarations.declare_dataclass(cls)
             return cls
         case "dataclasses.is_dataclass", [value], []:
