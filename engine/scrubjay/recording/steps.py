@@ -1,6 +1,6 @@
 """Steps, and the places in the source where they happen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 Event: TypeAlias = Literal["call", "line", "return", "exception"]
@@ -22,6 +22,8 @@ class Code:
     variables: tuple[str, ...]
     """Parameters, locals and closure variables. Empty for a module or a class body."""
     free_variables: tuple[str, ...]
+    lines: tuple[int, ...] = field(default=(), compare=False)
+    """In the order of its bytecode. Empty in format 1."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -108,7 +108,7 @@ class Code:
             first = code.co_varnames[0] if code.co_argcount else ""
             peeker = Peeker(heap, local_names, unreadable)
             self._maker = ProbeMaker(heap, peeker, local_names or (), first, catalog.defined)
-        self._index = self._journal.define("codes", self._row(file))
+        self._index = self._journal.define("codes", (*self._row(file), _line_order(code)))
 
     def _site(self, event: str, detail: str, line: int | None) -> bytes:
         row = (self._index, line or self.code.co_firstlineno, event, detail)
@@ -176,3 +176,8 @@ def _stores_by_line(code: CodeType) -> dict[int | None, list[tuple[str, str]]]:
         elif instruction.argval == instruction.offset and instruction.opname.startswith("JUMP"):
             stores.setdefault(line, []).append(("SPIN", ""))
     return stores
+
+
+def _line_order(code: CodeType) -> list[int]:
+    """Its lines in the order of its bytecode. Predictions go by them."""
+    return [line for _, line in findlinestarts(code) if line]

@@ -174,11 +174,12 @@ class Store:
             self.python_version = str(row)
 
     def _define_code(self, *row: Any) -> None:
-        name, qualified, file, line, module, kind, parameters, variables, free, scope = row
+        name, qualified, file, line, module, kind, parameters, variables, free, scope, *more = row
         if kind not in _CODE_KINDS:
             raise ValueError("no such kind of code")
         place = (self._files[file], range(1 << 31)[line], str(module), kind)
         code = Code(str(name), str(qualified), *place, *map(_names, (parameters, variables, free)))
+        code = replace(code, lines=tuple(map(int, more[0]))) if more else code
         self._codes.append(code)
         self._globals[id(code)] = int(scope)
         self._module_names[int(scope)] = code.module
