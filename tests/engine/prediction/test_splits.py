@@ -9,7 +9,7 @@ import pytest
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking import container_splits, number_splits, text_splits
 from scrubjay.prediction.asking.calculator import Calculator, OperationFailed, RememberingModel
-from scrubjay.prediction.operations import Answer, Operation
+from scrubjay.prediction.operations import Answer, NoAnswer, Operation
 from tests.helpers.oracle_model import Oracle
 
 PLANNED = sorted({*container_splits.SPLITS, *text_splits.SPLITS, *number_splits.SPLITS})
@@ -171,3 +171,21 @@ def test_equal_rows_keep_their_identities():
     calculator = Calculator(RememberingModel(Oracle()))
     assert calculator.compute("subscript", "get", (grid, 1), {}) is grid[1]
     assert calculator.compute("method", "copy", (grid,), {})[0] is grid[0]
+
+
+class FourBits(Oracle):
+    def answer_one(self, operation):
+        is_bitwise = operation.name in ("&", "|", "^", "<<", ">>", "hex")
+        if is_bitwise and max(operation.operands) > 15:
+            return NoAnswer("too many bits")
+        return super().answer_one(operation)
+
+
+def test_bitwise_work_is_done_four_bits_at_a_time():
+    chance, calculator = random.Random(0), Calculator(RememberingModel(FourBits()))
+    for _ in range(20):
+        left, right = chance.randrange(16, 10**7), chance.randrange(1, 20)
+        assert calculator.compute("call", "hex", (left,), {}) == hex(left)
+        for symbol in ("&", "|", "^", "<<", ">>"):
+            answer = calculator.compute("binary", symbol, (left, right), {})
+            assert answer == eval(f"{left} {symbol} {right}")

@@ -1,7 +1,7 @@
 """With a model that is always right, the walker must agree with real recordings exactly."""
 
+import os
 import random
-import sys
 from pathlib import Path
 
 import pytest
@@ -43,15 +43,20 @@ def test_every_forward_action_is_exact_from_any_step(record_source, sample):
         assert misses(recording, action, everywhere[offset::7]) == []
 
 
-@pytest.mark.parametrize("minor", [10, 12, 13])
-def test_it_follows_other_pythons(record_source, minor):
-    python = PYTHONS.get(f"3.{minor}")
-    if not python or minor == sys.version_info.minor:
-        pytest.skip(f"no separate Python 3.{minor}")
-    for name in ("comprehensions", "exceptions"):
-        source = next(path for path in SAMPLES if path.stem == name).read_text()
-        recording = record_source(source, python=python)
-        assert misses(recording, "step-into", range(len(recording))) == []
+@pytest.mark.parametrize("minor", range(9, 16))
+def test_it_follows_every_python_that_can_be_recorded(record_source, minor):
+    if not (python := PYTHONS.get(f"3.{minor}")):
+        give_up = pytest.fail if os.environ.get("SCRUBJAY_REQUIRE_PYTHONS") else pytest.skip
+        give_up(f"Python 3.{minor} is not installed")
+    for sample in SAMPLES:
+        if sample.stem == "patterns" and minor < 10:
+            continue
+        recording = record_source(sample.read_text(), python=python)
+        steps = [step for step in recording.steps() if step.event != "return"]
+        assert len(steps) > 10
+        steps = [step.index for step in steps if step.function != "__annotate__"]
+        missed = misses(recording, "step-into", steps)
+        assert [each for each in missed if "annotations" not in each] == [], sample.stem
 
 
 def statement(chance, depth, in_loop):
@@ -177,6 +182,58 @@ def test_it_abstains_with_a_reason(record_source, code, words):
     comparison = compare(recording, NeuralPredictor(Oracle()), at_line(recording, 3))
     assert comparison.verdict == "abstained"
     assert words in comparison.prediction.reason
+
+
+def test_it_predicts_the_rest_of_a_line_and_names_the_unknown_part(record_source):
+    source = "import random\ndef roll():\n return random.random()\nn=2\nx = [n + 1, roll()]\nn"
+    recording = record_source(source)
+    comparison = compare(recording, NeuralPredictor(Oracle()), at_line(recording, 5))
+    assert comparison.verdict == "abstained"
+    assert "random" in comparison.prediction.reason
+    assert (
+        "With ? for roll(), the rest is: x = [3, ?], on to line 6." in comparison.prediction.reason
+    )
+
+
+def test_an_unknown_call_that_is_over_does_not_stop_the_rest_of_its_statement(record_source):
+    recording = record_source("import os\nprint(\n    os.getcwd(),\n    1,\n    2,\n)")
+    assert misses(recording, "step-over", [at_line(recording, 4)]) == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["sum(p for p in prices)", "1 in prices", "prices == [1, 2]", "max(prices)", "{1: 2}[prices[0]]",
+     "[0, 1][prices[0]]", "'%d' % prices[0]", "-prices[0]", "int(prices[0])", "prices[0].real"],
+)  # fmt: skip
+def test_a_value_of_an_unknown_type_never_leads_to_a_guess(record_source, code):
+    recording = record_source(
+        f"from decimal import Decimal as D\nprices = [D(1), D(2)]\nx = {code}"
+    )
+    assert NeuralPredictor(Oracle()).predict(recording, at_line(recording, 3)).state is None
+
+
+def test_it_follows_enums_and_recorded_named_tuples(record_source):
+    recording = record_source("""
+        import enum, typing
+        class Suit(enum.Enum):
+            HEARTS = 1
+            SPADES = 2
+            def other(self):
+                return Suit(3 - self.value)
+        class Level(enum.IntEnum):
+            LOW = 1
+        class Card(typing.NamedTuple):
+            suit: Suit
+            rank: int = 1
+        def play():
+            card = Card(Suit.HEARTS)
+            names = {suit: suit.name for suit in Suit}
+            same = card.suit.other() is Suit["SPADES"], names[card.suit], card.suit == 1
+            return card._replace(rank=Level.LOW + 1)
+        play()
+    """)
+    steps = [s.index for s in recording.steps() if s.event == "line" and s.function == "play"]
+    assert misses(recording, "step-over", steps) == []
 
 
 def test_it_runs_none_of_the_program(record_source, tmp_path):

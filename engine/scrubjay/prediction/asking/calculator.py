@@ -25,6 +25,10 @@ LONGEST_OPERAND = 64
 MOST_QUESTIONS = 5_000
 _ABOUT_TYPES = ("TypeError", "AttributeError")
 """Where letters stand in for objects, the model would be saying these of the letters."""
+_LONGEST_READ_WHOLE = 20
+_ABOUT_ONE_PART = {
+    "get", "set", "del", "in", "not in", "pop", "setdefault", "append", "add", "bool", "not", "len",
+}  # fmt: skip
 _UNCHANGING = frozenset({type(None), bool, int, float, str, bytes, range})
 _SPLITS = (container_splits.SPLITS, text_splits.SPLITS, number_splits.SPLITS)
 
@@ -118,6 +122,11 @@ class Calculator:
         return best.copy()
 
     def _compare_ways(self, operation: Operation, cropped: bool) -> _Attempt:
+        crop = container_splits.SPLITS.get((operation.kind, operation.name))
+        if crop and self._crops and _is_about_one_part(operation):
+            attempt = self._in_pieces(operation, crop)
+            if attempt and attempt.confidence >= SURE:
+                return attempt
         best = self._whole(operation, cropped)
         for splits in _SPLITS if self._crops and best.confidence < SURE else ():
             if split := splits.get((operation.kind, operation.name)):
@@ -179,6 +188,15 @@ class Calculator:
         if not stand_ins.are_used:
             self._model.settled[key, cropped] = working
         return _Attempt(effect, {key: working})
+
+
+def _is_about_one_part(operation: Operation) -> bool:
+    """Of a container so long that reading the rest would only cost time and invite slips."""
+    is_test = operation.name in ("in", "not in")
+    applies = operation.name in _ABOUT_ONE_PART and len(operation.operands) > is_test
+    whole = operation.operands[is_test] if applies else None
+    kinds = (dict, set, frozenset) if is_test else (dict, set, list, tuple, str)
+    return isinstance(whole, kinds) and len(whole) > _LONGEST_READ_WHOLE
 
 
 def _is_index(operation: Operation) -> bool:

@@ -136,6 +136,57 @@ def _truths(ask: Asker, *operands: Any) -> Effect | None:
     return ask.again(*(ask("call", "int", n) if type(n) is bool else n for n in operands))
 
 
+def _hexadecimal(ask: Asker, number: int) -> list[int]:
+    """Its digits in base 16, from the units up."""
+    digits = []
+    while ask("binary", ">=", number, 16):
+        smaller, digit = ask("binary", "//", number, 16), ask("binary", "%", number, 16)
+        if not 0 < smaller < number:
+            raise ValueError("the model's answers do not agree")
+        number = smaller
+        digits.append(digit)
+    return [*digits, number]
+
+
+def _bitwise(ask: Asker, left: Any, right: Any) -> Effect | None:
+    """Four bits at a time, since the model reads numbers in decimal."""
+    if (
+        not all(type(n) is int and 0 <= n < _LARGEST for n in (left, right))
+        or max(left, right) < 16
+    ):
+        return None
+    pairs = zip_longest(_hexadecimal(ask, left), _hexadecimal(ask, right), fillvalue=0)
+    result, *lower = [ask.again(*pair).value for pair in pairs][::-1]
+    for digit in lower:
+        result = ask("binary", "+", ask("binary", "*", result, 16), digit)
+    return Effect(result)
+
+
+def _shift(ask: Asker, number: Any, places: Any) -> Effect | None:
+    if not _are_whole(number, places) or places > 36:
+        return None
+    power = ask("binary", "**", 2, places)
+    return Effect(ask("binary", "*" if ask.name == "<<" else "//", number, power))
+
+
+def _hex(ask: Asker, number: Any) -> Effect | None:
+    if not _are_whole(number) or number < 16:
+        return None
+    digits = reversed(_hexadecimal(ask, number))
+    return Effect("0x" + "".join(ask("subscript", "get", "0123456789abcdef", n) for n in digits))
+
+
+def _order(ask: Asker, left: Any, right: Any) -> Effect | None:
+    """The longer number is the greater, and otherwise the first digits that differ decide."""
+    if not _are_whole(left, right) or min(left, right) < 100:
+        return None
+    pairs = [
+        (len(str(left)), len(str(right))),
+        *zip(*(map(int, str(n)) for n in (left, right)), strict=False),
+    ]
+    return ask.again(*next((pair for pair in pairs if not ask("binary", "==", *pair)), pairs[-1]))
+
+
 def _first_of(*splits: Split) -> Split:
     return lambda *arguments: next(filter(None, (split(*arguments) for split in splits)), None)
 
@@ -149,4 +200,8 @@ SPLITS: dict[tuple[str, str], Split] = {
     ("binary", "%"): _divide,
     ("call", "divmod"): _divide,
     ("binary", "**"): _power,
+    ("call", "hex"): _hex,
+    **{("binary", symbol): _bitwise for symbol in "&|^"},
+    **{("binary", symbol): _shift for symbol in ("<<", ">>")},
+    **{("binary", symbol): _order for symbol in ("<", "<=", ">", ">=")},
 }

@@ -94,13 +94,3 @@ for left in Countdown(2):
 point = Point(1) + Point(2, y=3)
 same = point == Point(3, 3) and point in [Point(0), point]
 print(nodes, point)
-match point:
-    case Point(0, _):
-        kind = "axis"
-    case Point(x=x) if x > 2:
-        kind = "far"
-match [1, 2, 3]:
-    case [one]:
-        pass
-    case [one, *more]:
-        kind = more
