@@ -15,6 +15,8 @@ class CatalogEntry:
     """The repository's GGUF. Without one, its safetensors are converted here."""
     quantization: str = "Q4_K_M"
     licence: str = "Apache-2.0"
+    misleads: bool = False
+    """Its words were measured to make explanations worse, or a larger one's of its family were."""
 
 
 _ENTRIES = (
@@ -36,6 +38,7 @@ _ENTRIES = (
         "A general model, weaker at code.",
         "HuggingFaceTB/SmolLM2-1.7B-Instruct",
         3_425_000_000,
+        misleads=True,
     ),
     CatalogEntry(
         "smollm2-360m",
@@ -43,6 +46,7 @@ _ENTRIES = (
         "HuggingFaceTB/SmolLM2-360M-Instruct",
         726_000_000,
         quantization="Q8_0",
+        misleads=True,
     ),
     CatalogEntry(
         "smollm2-135m",
@@ -50,8 +54,14 @@ _ENTRIES = (
         "HuggingFaceTB/SmolLM2-135M-Instruct",
         271_000_000,
         quantization="Q8_0",
+        misleads=True,
     ),
 )
 
 CATALOG = {entry.name: entry for entry in _ENTRIES}
 RECOMMENDED = _ENTRIES[0]
+
+
+def speaks_unasked(name: str) -> bool:
+    """Whether a model's words follow every explanation, or appear only on request."""
+    return not any(entry.misleads and name.lower().startswith(entry.name) for entry in _ENTRIES)

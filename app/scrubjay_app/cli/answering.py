@@ -13,6 +13,7 @@ from scrubjay.errors import ModelError
 from scrubjay.recording.recording import Recording
 from scrubjay_app.cli.printing import print_json, print_text
 from scrubjay_app.model_choice import Models
+from scrubjay_models.catalog import speaks_unasked
 
 
 def print_answer(
@@ -23,6 +24,8 @@ def print_answer(
     question: str = "",
 ) -> None:
     model = models.language_model(arguments.model)
+    if model is not None and not (arguments.model or speaks_unasked(model.name)):
+        model = None
     if account.wish is not None:
         step, name, literal = astuple(account.wish)
         goal = ["--step", str(step), "--value", f"{name or 'return'}={literal}"]

@@ -1,4 +1,5 @@
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from scrubjay.assistant.permission import NotAllowed, Permission
 from scrubjay.errors import Cancelled, RecordingError
 from scrubjay.navigation.places import find_place
 from scrubjay.recording.capture.run import record
+from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import Limits, RunSettings
 from tests.helpers.scripted_model import ScriptedModel
 
@@ -261,3 +263,22 @@ def test_a_follow_up_sees_the_earlier_answer(marks):
     list(conversation.reply(account, "How do I avoid that?"))
     assert "It divides by zero." in model.prompts[1]
     assert model.prompts[1].count("Facts:") == 1
+
+
+@pytest.mark.parametrize(
+    ("suggested", "kept"),
+    [("for m in marks:  # fixed\n    if m > 100:", False), ("for m in marks:\nif m > 100:", True)],
+)
+def test_a_suggestion_that_changes_nothing_is_dropped(marks, suggested, kept):
+    reply = f"Use `this`: ```python\n{suggested}\n``` Done."
+    conversation = Conversation(ScriptedModel(reply), marks)
+    said = "".join(conversation.reply(Explainer(marks).ending(), "how do I fix it?"))
+    assert said == reply if kept else "changed nothing" in said and "m > 100" not in said
+
+
+def test_a_stale_value_keeps_its_mark():
+    with Recording.open(Path(__file__).parents[1] / "recording/samples/format-1-stale.jay") as run:
+        explainer = Explainer(run)
+        for account in (explainer.ending(), answer(explainer, "what is counts['the']?")):
+            assert not re.search(r"`384`", account.text)
+        assert "384 (possibly stale)" in account.text

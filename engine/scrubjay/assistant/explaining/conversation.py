@@ -1,9 +1,12 @@
 """A chat model's words about an exact account, and follow-up questions."""
 
+import re
+import textwrap
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from scrubjay.assistant.explaining.account import Account
+from scrubjay.assistant.explaining.explainer import Explainer
 from scrubjay.assistant.explaining.quotations import Quotations
 from scrubjay.assistant.permission import EVERYTHING, Permission
 from scrubjay.assistant.prompting import capped, fitted
@@ -17,6 +20,8 @@ _LINES_BEFORE, _LINES_AFTER = 4, 1
 _CODE_CHARACTERS = 160
 _FACT_CHARACTERS = 300
 _QUESTION_CHARACTERS = 300
+_BLOCK = re.compile(r"```.*?```", re.DOTALL)
+_ECHO = "(Its suggestion changed nothing, and is left out.)"
 _SYSTEM = Message("system", "You explain Python runs in two short sentences. Use only the facts.")
 
 
@@ -39,6 +44,9 @@ class Conversation:
         """Without a question it starts afresh, and explains the account."""
         if not question:
             self._exchanges.clear()
+        if not account.understood:  # Its facts only say so.
+            explainer = Explainer(self._recording)
+            account = explainer.ending() if account.step is None else explainer.step(account.step)
         earlier = [message for exchange in self._exchanges for message in exchange]
         parts = [self._code(account), _facts(account)]
         new = [part for part in parts if part and not any(part in m.text for m in earlier[-4:])]
@@ -47,12 +55,38 @@ class Conversation:
         most = min(REPLY_TOKENS, self.model.context_tokens // 3)
         prompt = fitted(self.model, [_SYSTEM, *earlier, asked], most)
         said = ""
-        for piece in self.model.reply(
+        pieces = self.model.reply(
             prompt, Sampling(most, stop=() if question else ("\n\n",)), cancelled
-        ):
-            said += piece.text
-            yield piece.text
+        )
+        for text in self._without_echoes(piece.text for piece in pieces):
+            said += text
+            yield text
         self._exchanges.append((asked, Message("assistant", said)))
+
+    def _without_echoes(self, pieces: Iterable[str]) -> Iterator[str]:
+        """Small models often offer the program's own lines as the correction. So a block of code is
+        held back until it is whole, and dropped if it changes nothing."""
+        held = ""
+        for piece in pieces:
+            held += piece
+            while block := _BLOCK.search(held):
+                yield held[: block.start()] + self._unless_echo(block[0])
+                held = held[block.end() :]
+            start = held.find("```") if "```" in held else len(held.rstrip("`"))
+            yield from filter(None, [held[:start]])
+            held = held[start:]
+        yield from filter(None, [self._unless_echo(held) if held.startswith("```") else held])
+
+    def _unless_echo(self, block: str) -> str:
+        suggested = _code_lines(block.partition("\n")[2].removesuffix("```"))
+        wanted = textwrap.dedent("\n".join(suggested))
+        for lines in map(_code_lines, self._recording.sources.values()) if suggested else ():
+            starts = (n for n, line in enumerate(lines) if line.strip() == suggested[0].strip())
+            if any(
+                textwrap.dedent("\n".join(lines[n : n + len(suggested)])) == wanted for n in starts
+            ):
+                return _ECHO
+        return block
 
     def quotations(self, account: Account) -> Quotations:
         """For checking a reply about this account."""
@@ -75,6 +109,11 @@ class Conversation:
         after = lines[step.line : step.line + _LINES_AFTER]
         shown += [line[:60] for line in after if line.strip() and shown and shown[-1].endswith(":")]
         return "```python\n{}\n```".format("\n".join(shown))
+
+
+def _code_lines(text: str) -> list[str]:
+    lines = (re.sub(r"(^|\s)#.*", "", line).rstrip() for line in text.split("\n"))
+    return [line for line in lines if line]
 
 
 def _facts(account: Account) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from scrubjay.assistant.explaining.moment import Moment
 from scrubjay.assistant.explaining.signs import SIGNS
 from scrubjay.assistant.explaining.signs.mistake import Mistake
+from scrubjay.assistant.explaining.signs.sharing import aliasing
 from scrubjay.monitor import Monitor
 from scrubjay.navigation.origins import Origin, line_inputs, trail
 from scrubjay.recording.recording import Recording
@@ -46,7 +47,8 @@ def mistakes_in_run(recording: Recording, monitor: Monitor, stop: int) -> Iterat
     for index in sorted({*firsts.tolist(), *seconds[again >= 0].tolist()})[:_LINES_LOOKED_AT]:
         if recording.step(index).event in ("line", "return"):
             moment = Moment(recording, index, stop, monitor)
-            for sign in SIGNS if moment.statement else ():
+            # Two names for one list are only a mistake to someone who is surprised by a value.
+            for sign in (s for s in SIGNS if moment.statement and s is not aliasing):
                 monitor.check()
                 mistake = sign(moment)
                 if mistake and mistake.certain and mistake.name not in named:

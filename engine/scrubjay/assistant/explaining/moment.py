@@ -76,6 +76,9 @@ class Moment:
         node = self.statement
         if isinstance(node, _SIMPLE) and node.end_lineno != node.lineno:
             return capped(ast.unparse(node), 3 * BRIEF)
+        if isinstance(node, _SIMPLE) and len(self.outline.statements_at(node.lineno)) == 1:
+            line = self.outline.lines[node.lineno - 1].encode(errors="replace")
+            return line[: node.end_col_offset].decode(errors="replace").strip()  # No comment.
         return self.outline.text(self.step.line)
 
     @cached_property

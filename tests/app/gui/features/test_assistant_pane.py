@@ -162,3 +162,42 @@ def test_a_lesson_takes_back_what_it_does_not_allow(qtbot, bench, feature, open_
     feature.explain()
     idle(qtbot, bench)
     assert "turned the assistant off" in shown(feature) and model.prompts == []
+
+
+def press_choice(qtbot, bench, feature, text):
+    press(qtbot, bench, next(button for button in feature.pane.buttons if button.text() == text))
+
+
+def test_a_dimmed_line_says_why_it_did_not_run(qtbot, bench, feature, open_source):
+    recording = open_source("n = 3\nif n > 5:\n    print('big')\n")
+    target = LineTarget(recording.main_file, 3)
+    choice(bench.line_menus, target, "Why Didn't This Line Run?").run()
+    idle(qtbot, bench)
+    assert "n > 5 at line 2 was false: n was 3." in shown(feature)
+
+
+def test_a_library_that_raised_can_be_recorded_too(qtbot, bench, feature, open_source):
+    open_source("import shlex\nshlex.split('\"')\n")
+    press(qtbot, bench, feature.pane.explain)
+    press_choice(qtbot, bench, feature, "Record shlex Too")
+    assert bench.playhead.state.step.file.endswith("shlex.py")
+
+
+def test_saying_what_a_value_should_be_leads_to_a_fix(qtbot, bench, feature, open_source):
+    open_source(WRONG)
+    feature.answers.ask("Why is my total wrong? It should be 12")
+    idle(qtbot, bench)
+    with answering("Run"):
+        press_choice(qtbot, bench, feature, "Find a Fix")
+    assert "result += xs[i]" in shown(feature)
+
+
+def test_a_model_that_was_measured_to_mislead_speaks_only_when_asked(
+    qtbot, bench, feature, open_source
+):
+    give_model(bench, "It goes too far.").name = "smollm2-1.7b"
+    open_source(CRASH)
+    press(qtbot, bench, feature.pane.explain)
+    assert "too far" not in shown(feature)
+    press_choice(qtbot, bench, feature, "Ask the Model")
+    assert "It goes too far." in shown(feature)

@@ -2,12 +2,15 @@
 
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from scrubjay.assistant.explaining.account import MARK, Account, Fact
+from scrubjay.navigation.verdicts import failing_step
+from scrubjay.recording.recording import Recording
 from scrubjay_app.gui.features.assistant import markup
 from scrubjay_app.gui.features.assistant.pane import AssistantPane, Page
 from scrubjay_app.gui.features.assistant.policy import AssistantPolicy
@@ -15,6 +18,7 @@ from scrubjay_app.gui.shell.jobs import Job
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import Choice
 from scrubjay_app.model_choice import Models
+from scrubjay_models.catalog import speaks_unasked
 
 if TYPE_CHECKING:  # Loaded at first use, so that the window opens sooner.
     from scrubjay.assistant.explaining.conversation import Conversation
@@ -34,6 +38,7 @@ class Answer:
     words: str = ""
     problem: str = ""
     offers_model: bool = False
+    choices: list[Choice] = field(default_factory=list)
 
     def html(self) -> str:
         offer = f'<p class="muted">{markup.link("models:", "Add a chat model")} to hear more.</p>'
@@ -46,6 +51,9 @@ class Answer:
 
 
 class Answers(QObject):
+    wished = Signal(object)
+    """The user wants a fix that meets a `Wish`."""
+
     def __init__(self, bench: Workbench, pane: AssistantPane, policy: AssistantPolicy) -> None:
         super().__init__(pane)
         self.answer: Answer | None = None
@@ -82,7 +90,12 @@ class Answers(QObject):
         self.explain(question, lambda explainer: answer(explainer, question, step), question)
 
     def explain(
-        self, title: str, build: Callable[["Explainer"], Account], question: str = ""
+        self,
+        title: str,
+        build: Callable[["Explainer"], Account],
+        question: str = "",
+        *,
+        asks_model: bool = False,
     ) -> None:
         recording, permission = self._bench.playhead.recording, self._policy.permission
         if recording is None:
@@ -100,6 +113,10 @@ class Answers(QObject):
             model = models.language_model() if models and speaks else None
             if model is None:
                 answer.offers_model = models is not None and speaks
+                return
+            if not (asks_model or speaks_unasked(model.name)):
+                again = partial(self.explain, title, build, question, asks_model=True)
+                job.send(Choice("Ask the Model", again))
                 return
             if self._conversation is None or self._conversation.model is not model:
                 self._conversation = Conversation(model, recording, permission)
@@ -126,7 +143,7 @@ class Answers(QObject):
         self._bench.panes.show("assistant")
         self._show(keep_place=False)
 
-    def _take(self, news: Fact | Account | tuple[str, str]) -> None:
+    def _take(self, news: Fact | Account | Choice | tuple[str, str]) -> None:
         if self.answer is None:
             return
         bar = self._pane.view.verticalScrollBar()
@@ -135,11 +152,33 @@ class Answers(QObject):
             self.answer.facts.append(news)
         elif isinstance(news, Account):
             self.answer.title, self.answer.facts = news.title, list(news.facts)
+            self.answer.choices = self._choices_for(news)
+        elif isinstance(news, Choice):
+            self.answer.choices.append(news)
         else:
             self.answer.model, self.answer.words = news
         self._show()
         if at_end and isinstance(news, tuple):
             self._pane.scroll_to_end()
+
+    def _choices_for(self, account: Account) -> list[Choice]:
+        runs, wish = self._bench.runs, account.wish
+
+        def record_too(package: str) -> None:
+            if runs.settings is not None:
+                wider = replace(runs.settings, include=(*runs.settings.include, package))
+                runs.choose(wider, runs.trusted)
+                runs.record(keep_place=True, compare=False, done=self._go_to_the_failure)
+
+        packages = dict.fromkeys(fact.library for fact in account.facts if fact.library)
+        can_run = runs.settings is not None and self._policy.permission.horizon is None
+        choices = [Choice(f"Record {name} Too", partial(record_too, name)) for name in packages]
+        choices += [Choice("Find a Fix", lambda: self.wished.emit(wish))] if wish else []
+        return choices if can_run else []
+
+    def _go_to_the_failure(self, recording: Recording) -> None:
+        if (step := failing_step(recording)) is not None:
+            self._bench.playhead.jump(step)
 
     def _stop(self) -> None:
         self._bench.jobs.cancel(_JOB)
@@ -149,7 +188,7 @@ class Answers(QObject):
     def _show(self, keep_place: bool = True) -> None:
         if self.answer is None:
             return
-        choices = [Choice("Stop", self._stop)] if self._job else []
+        choices = [Choice("Stop", self._stop)] if self._job else [*self.answer.choices]
         if self.answer.model and self._pane.view.verticalScrollBar().maximum():
             words = "Model's Answer" if self.answer.words or not self._job else "Model Is Reading…"
             choices.insert(0, Choice(words, self._pane.scroll_to_end))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QInputDialog, QMenu
 
 from scrubjay.assistant.permission import HelpLevel
 from scrubjay.errors import ScrubjayError
-from scrubjay.navigation.lines import line_runs
+from scrubjay.navigation.lines import line_runs, never_ran
 from scrubjay.navigation.places import find_place
 from scrubjay.navigation.scanning import latest
 from scrubjay_app.gui.features.assistant.answers import Answers
@@ -59,6 +59,7 @@ class AssistantFeature(QObject):
         pane.fix_pressed.connect(self.fix)
         pane.more_pressed.connect(lambda: self._menu.popup(pane.mapToGlobal(pane.more.pos())))
         pane.asked.connect(self.answers.ask)
+        self.answers.wished.connect(lambda w: self._fix_to(w.step, w.expression, w.literal))
         pane.link_clicked.connect(self._follow_link)
         pane.dismissed.connect(self._close_page)
         self.policy.changed.connect(self._start_afresh)
@@ -184,21 +185,28 @@ class AssistantFeature(QObject):
         self.answers.explain("How the run ended", lambda explainer: explainer.ending())
 
     def _line_choices(self, target: LineTarget) -> list[Choice]:
-        here = self._playhead.step
+        here, recording = self._playhead.step, self._playhead.recording
+        if recording is None or self._playhead.state is None or not self._may("explain"):
+            return []
+
+        def why_not(explainer: "Explainer") -> "Account":
+            return explainer.why_not(target.file, target.line, here)
 
         def build(explainer: "Explainer") -> "Account":
-            runs = line_runs(
-                explainer.recording, target.file, target.line, monitor=explainer.monitor
-            )
+            runs = line_runs(recording, target.file, target.line, monitor=explainer.monitor)
             runs = runs[runs < explainer.stop]
             if len(runs):
                 return explainer.step(max(int(runs[0]), latest(runs.tolist(), here)))
-            from scrubjay.assistant.explaining.questions import answer
+            return why_not(explainer)
 
-            return answer(explainer, f"Why did {target.file}:{target.line} not run?", here)
-
-        choice = Choice("Explain This Line", lambda: self.answers.explain("This line", build))
-        return [choice] if self._may("explain") and self._playhead.state else []
+        # In a lesson the menu itself must not tell whether a line runs later.
+        is_dimmed = self._playhead.horizon is None and target.line in never_ran(
+            recording, target.file
+        )
+        text, account = (
+            ("Why Didn't This Line Run?", why_not) if is_dimmed else ("Explain This Line", build)
+        )
+        return [Choice(text, lambda: self.answers.explain("This line", account))]
 
     def _value_choices(self, target: ValueTarget) -> list[Choice]:
         def build(explainer: "Explainer") -> "Account":
@@ -278,13 +286,17 @@ class AssistantFeature(QObject):
         self._fix_value("", "")
 
     def _fix_value(self, expression: str, now: str) -> None:
+        step = self._chosen_step()
+        question = "What should it be? Write a Python value, such as 12, 'text' or [1, 2]."
+        literal, agreed = QInputDialog.getText(self._bench.window, "Fix", question, text=now)
+        if agreed:
+            self._fix_to(step, expression, literal)
+
+    def _fix_to(self, step: int, expression: str, literal: str) -> None:
         from scrubjay.assistant.fixing.fixer import FixOptions
         from scrubjay.assistant.fixing.goals.pointing import wanted_value
 
-        shown, step = self._playhead.recording, self._chosen_step()
-        question = "What should it be? Write a Python value, such as 12, 'text' or [1, 2]."
-        literal, agreed = QInputDialog.getText(self._bench.window, "Fix", question, text=now)
-        goal = self._goal() if agreed else None
+        shown, goal = self._playhead.recording, self._goal()
         if goal is None or shown is None:
             return
         try:

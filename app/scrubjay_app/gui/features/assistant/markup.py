@@ -70,11 +70,13 @@ def _fact(fact: Fact) -> str:
 def facts(found: Sequence[Fact]) -> str:
     """The pane is small, so a mistake goes straight after the first fact."""
     plain = [f"<p>{_fact(fact)}</p>" for fact in found if fact.kind == "fact"]
+    advice = [paragraph(fact.text, "muted") for fact in found if fact.kind == "advice"]
+    found = [fact for fact in found if fact.kind != "advice"]
     notes = "".join(
         ("<br>" if number else "") + _fact(fact)
         for number, fact in enumerate(fact for fact in found if fact.kind != "fact")
     )
-    return "".join([*plain[:1], notes and _box(notes, "warning"), *plain[1:]])
+    return "".join([*plain[:1], notes and _box(notes, "warning"), *plain[1:2], *advice, *plain[2:]])
 
 
 def _words(text: str) -> str:
