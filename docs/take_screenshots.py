@@ -95,6 +95,12 @@ def a_lesson(camera):
     camera.take("lesson")
 
 
+def the_simple_view(camera):
+    camera.window.simple.choose(True)
+    camera.record("marks.py")
+    camera.take("simple")
+
+
 def main():
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as home:
@@ -102,7 +108,7 @@ def main():
             os.environ[f"XDG_{kind}_HOME"] = home
         os.environ |= {"QT_QPA_PLATFORM": "offscreen", "QT_SCALE_FACTOR": "1.5"}
         start_application()
-        for scenes in (the_tutorial, the_tour, a_lesson):
+        for scenes in (the_tutorial, the_tour, a_lesson, the_simple_view):
             camera = Camera()
             try:
                 scenes(camera)

@@ -81,7 +81,8 @@ def answer_text(response: Response) -> str:
         return "(gave up)"
     if not response.marked:
         return response.answer[0]
-    return "; ".join(line_number(text) or usual_spelling(text) for text in response.answer)
+    spelt = (line_number(text) or usual_spelling(text) for text in response.answer)
+    return "; ".join(spelt).replace("`", "")
 
 
 def read_class(folder: Path) -> tuple[list[ClassTable], list[str]]:
@@ -124,7 +125,7 @@ def _table(lesson: str, results: list[Result]) -> ClassTable:
             tally = tallies.setdefault(response.key, QuestionTally(response.key, question))
             tally.marked = response.marked
             if response.done:
-                tally.truth = "; ".join(response.truth)
+                tally.truth = "; ".join(response.truth).replace("`", "")
                 tally.answered += 1
                 tally.hinted += response.hints > 0
                 if response.marked and not response.right:

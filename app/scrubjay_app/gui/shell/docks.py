@@ -99,7 +99,7 @@ class Panes(QObject):
                 self._shown_early.append(dock)
             elif was_hidden:
                 self._make_room(dock)
-                if self.simple and dock.pane.width:
+                if self.simple and dock.pane.place != "bottom":
                     self._share_space()
             if focus:
                 dock.take_focus()
@@ -316,7 +316,14 @@ class Panes(QObject):
     def _share_space(self) -> None:
         docks = self._leaders()
         sides = [dock for dock in docks if dock.pane.place != "bottom"]
-        widths = [max(self._width_for(dock), self._wanted_width(dock)) for dock in sides]
+        widths = [
+            max(
+                max(self._width_for(other), self._wanted_width(other))
+                for other in sides
+                if _AREAS[other.pane.place] == _AREAS[dock.pane.place]
+            )
+            for dock in sides
+        ]
         self.area.resizeDocks(sides, widths, Qt.Orientation.Horizontal)
         self._share_height(docks)
 

@@ -29,6 +29,8 @@ class SimpleView(QToolBar):
         self.run = button("Run", self._run_or_stop, primary=True)
         self.back = button("Back", lambda: self.step(BACKWARD), icon="chevron-left")
         self.forward = button("Step", lambda: self.step(FORWARD), icon="chevron-right")
+        self.part = button("Small Step", bench.actions["next-part"].trigger)
+        self.part.setToolTip(tip("See the line being worked out, a part at a time  (F6)"))
         self.explain = button("Explain", lambda: bench.actions["explain"].trigger(), icon="sparkle")
         self.run.setToolTip(tip("Run the whole program  (F5)"))
         self.back.setToolTip(tip("Go back one line"))
@@ -95,6 +97,7 @@ class SimpleView(QToolBar):
             self.run,
             self.back,
             self.forward,
+            self.part,
             None,
             self.explain,
             button("Full View", lambda: self.choose(False), flat=True),
@@ -134,6 +137,7 @@ class SimpleView(QToolBar):
         self.run.setEnabled(running or is_free)
         self.forward.setEnabled(not running and not bench.runs.offered_by_pane)
         self.back.setEnabled(not running and playhead.step > max(1, playhead.visible.start))
+        self.part.setEnabled(not running and playhead.state is not None)
         can_explain = any(action.id == "explain" for action in bench.actions)
         self.explain.setEnabled(can_explain and bench.actions["explain"].isEnabled())
         for each in (self.run, self.back, self.forward):

@@ -41,7 +41,7 @@ class ClassDialog(QDialog):
         self.tables, notes = read_class(folder)
         super().__init__(parent)
         self.setWindowTitle("Class Results")
-        self.resize(theme().px(1040), theme().px(580))
+        self.resize(QSize(theme().px(1040), theme().px(580)).boundedTo(parent.size() * 0.92))
         self._folder = folder
         self._lessons = QComboBox()
         self._lessons.setAccessibleName("Lesson")

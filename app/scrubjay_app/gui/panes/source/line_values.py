@@ -83,7 +83,9 @@ def _outcome(state: State) -> Remark | None:
     if step.detail == "unwind":
         return Remark("leaves with the exception", "bad", strong=True)
     if step.site.code.kind in ("module", "class"):
-        return Remark(f"end of the {step.site.code.kind}", "accent", strong=True)
+        is_main = step.site.code.kind == "module" and step.site.code.module == "__main__"
+        name = "program" if is_main else step.site.code.kind
+        return Remark(f"end of the {name}", "accent", strong=True)
     if step.detail == "yield" and step.site.code.kind == "coroutine":
         return Remark("waits", "accent", strong=True)
     verb = "yields" if step.detail == "yield" else "returns"
