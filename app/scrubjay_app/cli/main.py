@@ -27,6 +27,7 @@ COMMANDS = {
     "fix": "find a fix and confirm it by running it",
     "dap": "serve an editor, through the Debug Adapter Protocol",
     "assess": "compare a class's submissions with a solution",
+    "mcp": "serve a coding agent, through the Model Context Protocol",
     "export": "write a recording as a web page, a trace table or a worksheet",
     "redact": "copy a recording without its secrets",
     "lesson": "check, pack and mark lessons",

@@ -70,11 +70,11 @@ class CallTree:
         monitor: Monitor = UNWATCHED,
     ) -> list[Call]:
         """The calls made by `call`, or the outermost calls of every thread."""
-        starts = islice(self._child_starts(call, after, monitor), limit)
+        starts = islice(self.child_starts(call, after.start + 1 if after else 0, monitor), limit)
         return [self.at(start, monitor=monitor.silent()) for start in starts]
 
     def has_children(self, call: Call) -> bool:
-        return next(self._child_starts(call, None, UNWATCHED), None) is not None
+        return next(self.child_starts(call), None) is not None
 
     def path(self, index: int, *, monitor: Monitor = UNWATCHED) -> list[Call]:
         """The calls that a step is inside, outermost first."""
@@ -97,8 +97,8 @@ class CallTree:
             return "waiting" if call.code.kind == "coroutine" else f"yielded {text}"
         return f"→ {text}"
 
-    def _child_starts(
-        self, call: Call | None, after: Call | None, monitor: Monitor
+    def child_starts(
+        self, call: Call | None, first: int = 0, monitor: Monitor = UNWATCHED
     ) -> Iterator[int]:
         is_call = site_tables(self.recording).is_call
 
@@ -106,8 +106,7 @@ class CallTree:
             found: Mask = is_call[columns.site] & (columns.depth == (call.depth + 1 if call else 0))
             return found & (columns.thread == call.thread) if call else found
 
-        previous = after or call
-        start = previous.start + 1 if previous else 0
+        start = max(first, call.start + 1 if call else 0)
         stop = call.end if call and call.end is not None else len(self.recording)
         return each_match(self.recording, is_child, start, stop, FORWARD, monitor)
 
