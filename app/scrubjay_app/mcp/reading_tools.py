@@ -61,6 +61,10 @@ def reading_tools(folders: Folders, models: Models) -> list[Callable[..., str]]:
         directly by the call that `step` is in."""
         return facts.calls(folders.open(recording), function, step, from_step)
 
+    def trace(recording: File, step: Step, from_step: FromStep = 0) -> str:
+        """Each line run by the call that `step` is in, with the variables that it changed."""
+        return facts.trace(folders.open(recording), step, from_step)
+
     def why_not(recording: File, location: Location, step: Step | None = None) -> str:
         """The conditions that kept a line from running, with their values. With `step`, in the
         call or the test at that step."""
@@ -102,6 +106,7 @@ def reading_tools(folders: Folders, models: Models) -> list[Callable[..., str]]:
         origin,
         history,
         calls,
+        trace,
         why_not,
         search,
         log,

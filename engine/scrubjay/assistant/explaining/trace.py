@@ -25,13 +25,13 @@ def trace_lines(recording: Recording, function: str, index: int) -> list[str]:
     lines = [call_text(recording, frame.call_step)]
     for number, (step, following) in enumerate(pairs):
         if number < _FIRST_LINES or number >= len(pairs) - _LAST_LINES:
-            lines.append(_traced(recording, recording.state(step), recording.state(following)))
+            lines.append(traced_line(recording, recording.state(step), recording.state(following)))
         elif number == _FIRST_LINES:
             lines.append("...")
     return lines
 
 
-def _traced(recording: Recording, state: State, after: State) -> str:
+def traced_line(recording: Recording, state: State, after: State) -> str:
     step = state.step
     if step.event != "line":
         verb = "raises" if step.event == "exception" else "returns"

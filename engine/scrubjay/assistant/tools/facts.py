@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain, pairwise
 
 from scrubjay.assistant.explaining.explainer import Explainer
 from scrubjay.assistant.explaining.moment import shortened
+from scrubjay.assistant.explaining.trace import traced_line
 from scrubjay.assistant.prompting import capped
 from scrubjay.assistant.tools.replies import MOST_ROWS, VALUE_LIMIT, at, listing, patience
 from scrubjay.errors import Cancelled, ScrubjayError
@@ -14,7 +16,8 @@ from scrubjay.navigation import history as histories
 from scrubjay.navigation import origins
 from scrubjay.navigation import search as searching
 from scrubjay.navigation.breakpoints import FunctionBreakpoint
-from scrubjay.navigation.calls import Call, CallTree
+from scrubjay.navigation.calls import Call, CallTree, call_text
+from scrubjay.navigation.guards import scope_of
 from scrubjay.navigation.lines import latest_runs
 from scrubjay.navigation.log_points import LogPoint, log_lines
 from scrubjay.navigation.naming import named_place
@@ -31,6 +34,7 @@ from scrubjay.source.outline import outline
 _MOST_TESTS = 8
 _MOST_FRAMES = 8
 _MOST_ORIGINS = 14
+_MOST_HANDINGS_ON = 20
 _LINES_BEFORE, _LINES_AFTER = 14, 6
 
 
@@ -64,7 +68,7 @@ def summary(recording: Recording) -> str:
 def explain(recording: Recording, step: int) -> str:
     """What happens at the step, the lines around it, and how the run got there."""
     state = recording.state(step)
-    callers = [f"{f.code.qualified_name}, {at(recording, f.step)}" for f in state.stack[-2::-1]]
+    callers = [f"{f.code.name}, {at(recording, f.step)}" for f in state.stack[-2::-1]]
     lines = [f"In {state.frame.code.qualified_name}, {at(recording, step)}:"]
     lines += [Explainer(recording).step(step).text, "", source(recording, step)]
     lines += [f"called by {caller}" for caller in callers[:_MOST_FRAMES]]
@@ -77,7 +81,9 @@ def source(recording: Recording, step: int) -> str:
     now, runs = recording.step(step), latest_runs(recording, step)
     text = outline(recording, now.file).lines
     first = max(now.site.code.first_line, now.line - _LINES_BEFORE, 1)
-    shown = range(first, min(now.line + _LINES_AFTER, len(text)) + 1)
+    scope, _ = scope_of(recording, now.file, now.line)
+    last = min(now.line + _LINES_AFTER, (scope and scope.end_lineno) or len(text), len(text))
+    shown = range(first, last + 1)
     return "\n".join(
         f"{'>' if line == now.line else ' '}{line:4} {capped(text[line - 1].rstrip(), 160)}"
         + (f"  # step {runs[line]}" if line in runs else "")
@@ -154,7 +160,7 @@ def origin(recording: Recording, step: int, name: str = "", most: int = _MOST_OR
     with suppress(Cancelled):
         for each in waiting:
             if each not in inputs and len(waiting) < most:
-                inputs[each] = origins.handed_on(each)[-1].inputs()
+                inputs[each] = _maker(each).inputs()
                 waiting += inputs[each]
     lines, pending = [], [(root, 0) for root in reversed(roots)]
     while pending:
@@ -164,11 +170,20 @@ def origin(recording: Recording, step: int, name: str = "", most: int = _MOST_OR
     return "\n".join(lines) or "This line reads nothing that was recorded."
 
 
+def _maker(found: origins.Origin) -> origins.Origin:
+    """Past the calls and assignments that only handed the value on."""
+    for _ in range(_MOST_HANDINGS_ON):
+        same = [each for each in found.inputs() if each.text == found.text]
+        if not same:
+            break
+        found = max(same, key=lambda each: each.step)
+    return found
+
+
 def _origin_text(recording: Recording, found: origins.Origin, follow: bool) -> str:
-    chain = origins.handed_on(found) if follow else [found]
-    maker = chain[-1]
+    maker = _maker(found) if follow else found
     text = f"{found.label} = {shortened(found.text, 100)}"
-    if len(chain) > 1:
+    if maker is not found:
         text += f", handed on unchanged from {maker.label}"
     return f"{text}, {maker.kind} at {at(recording, maker.step)}: {capped(maker.source, 120)}"
 
@@ -198,6 +213,29 @@ def calls(
     if function:
         return listing(of_function, f"No function called {function} runs from step {from_step} on.")
     return listing(within, "It makes no recorded calls.")
+
+
+def trace(recording: Recording, step: int, from_step: int = 0) -> str:
+    """Each line that the step's call ran, with the variables that it changed."""
+    frame = recording.state(step).frame
+
+    def find(monitor: Monitor) -> Iterator[tuple[int, str]]:
+        end = CallTree(recording).at(frame.call_step, monitor=monitor).end
+        first, stop = (
+            max(from_step, frame.call_step + 1),
+            len(recording) if end is None else end + 1,
+        )
+        steps = each_match(
+            recording, lambda c: c.frame == frame.number, first, stop, monitor=monitor
+        )
+        states = map(recording.state, chain(steps, [stop - 1]))
+        for state, after in pairwise(states):
+            after = after if after.step.frame == frame.number else state
+            index, line = state.step.index, state.step.line
+            yield index, f"step {index}, line {line}: {traced_line(recording, state, after)}"
+
+    rows = listing(find, f"It runs no line from step {from_step} on.", most=2 * MOST_ROWS)
+    return f"{call_text(recording, frame.call_step)}, {at(recording, frame.call_step)}:\n{rows}"
 
 
 def search(recording: Recording, query: str, from_step: int = 0) -> str:

@@ -42,12 +42,14 @@ def at(recording: Recording, index: int) -> str:
     return f"step {index} ({place(recording, step.file, step.line)})"
 
 
-def listing(find: Callable[[Monitor], Iterable[tuple[int, str]]], nothing: str) -> str:
+def listing(
+    find: Callable[[Monitor], Iterable[tuple[int, str]]], nothing: str, most: int = MOST_ROWS
+) -> str:
     """The first rows that a search finds in time. Each comes with its step, to go on from."""
     rows: list[str] = []
     try:
         for step, text in find(patience()):
-            if len(rows) == MOST_ROWS:
+            if len(rows) == most:
                 return "\n".join([*rows, f"… there are more. Go on with from_step={step}."])
             rows.append(text)
     except Cancelled:

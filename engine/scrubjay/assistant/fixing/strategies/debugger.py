@@ -1,12 +1,11 @@
 """The agent's debugger. It only reads a recording, so it can go backward and can harm nothing."""
 
-import itertools
 import re
 from collections.abc import Callable
 
 from scrubjay.assistant.fixing.diagnosis.evidence import Evidence
+from scrubjay.assistant.tools import facts
 from scrubjay.errors import ScrubjayError
-from scrubjay.navigation import moves
 from scrubjay.navigation.breakpoints import LineBreakpoint
 from scrubjay.navigation.origins import origin, trail
 from scrubjay.navigation.scanning import BACKWARD, FORWARD
@@ -15,8 +14,6 @@ from scrubjay.recording.state import Frame
 from scrubjay.session.locations import find_file
 from scrubjay.session.session import Session
 from scrubjay.source.outline import outline
-
-_IMAGINED_STEPS = 200
 
 
 class Debugger:
@@ -37,6 +34,9 @@ class Debugger:
             "down": lambda _: self._climb(-1),
             "print": self._print,
             "origin": self._origin,
+            "history": lambda name: facts.history(self.recording, name, self.frame.step),
+            "search": lambda query: facts.search(self.recording, query),
+            "whynot": self._why_not,
             "whatif": self._what_if,
         }
 
@@ -107,18 +107,14 @@ class Debugger:
         made = (item for _, item in trail([found], 3))
         return "\n".join(f"{o.label} = {o.text[:40]}, from line {o.line}: {o.source}" for o in made)
 
+    def _why_not(self, argument: str) -> str:
+        file, line = self._located(argument)
+        return facts.why_not(self.recording, f"{file}:{line}", self.frame.step)
+
     def _what_if(self, argument: str) -> str:
-        from scrubjay.prediction.what_if import Change, imagine
+        from scrubjay.assistant.tools.guesses import what_if
 
         name, _, literal = (part.strip() for part in argument.partition("="))
         if self._predictor is None or not literal:
             return "Write `whatif NAME = VALUE`." if self._predictor else "There is no predictor."
-        step = moves.running_line(self.recording, self.frame.step)
-        future = imagine(self.recording, self._predictor, step, Change({name: literal}))
-        for imagined in itertools.islice(future, _IMAGINED_STEPS):
-            state = imagined.prediction.state
-            if state is None:
-                return f"The predictor cannot tell: {imagined.prediction.reason}"
-            if state.event in ("return", "exception") and state.function == self.frame.code.name:
-                return f"Predicted, not run: {state.event} {state.value} at line {state.line}."
-        return "Predicted, not run: it does not return soon."
+        return what_if(self.recording, self._predictor, self.frame.step, {name: literal})
