@@ -35,13 +35,13 @@ class Folders:
         is_safe = "\0" not in str(name) and not str(name).startswith(("\\\\", "//"))
         allowed = [*self.given, self.own]
         paths = [Path(os.path.realpath(folder / name)) for folder in allowed if is_safe]
-        paths = [path for path in paths if any(map(path.is_relative_to, allowed))]
-        if not paths:
+        path = next(filter(os.path.exists, paths), paths[0]) if paths else None
+        if path is None or not any(map(path.is_relative_to, allowed)):
             folders = ", ".join(map(str, self.given))
             raise ScrubjayError(
                 f"{name} is outside the folders that this server was given: {folders}."
             )
-        return next((path for path in paths if os.path.exists(path)), paths[0])
+        return path
 
     def open(self, name: str) -> Recording:
         """A file that has been recorded over is opened afresh."""

@@ -17,6 +17,7 @@ Step = Annotated[int, Field(ge=0, description="A step's number, from an earlier 
 FromStep = Annotated[
     int, Field(ge=0, lt=1 << 53, description="Leave out earlier steps, such as those before a test")
 ]
+Seconds = Annotated[float, Field(gt=0, le=600, description="The most time to take")]
 Location = Annotated[str, Field(description="FILE:LINE, such as lexer.py:120")]
 
 
@@ -83,15 +84,21 @@ def reading_tools(folders: Folders, models: Models) -> list[Callable[..., str]]:
         return facts.log(folders.open(recording), location, message, when, from_step)
 
     def expectations(
-        recording: File, step: Step | None = None, name: str = "", should_be: str = ""
+        recording: File,
+        step: Step | None = None,
+        name: str = "",
+        should_be: str = "",
+        seconds: Seconds = 20,
     ) -> str:
-        """A small model's guesses at the faulty line and what it should have been. Takes several
-        seconds, and can be wrong. If nothing failed, say that `name` (or the result of the call)
+        """A small model's guesses at the faulty line and what it should have been. They
+        can be wrong. If nothing failed, say that `name` (or the result of the call)
         at `step` `should_be` a Python literal."""
         if bool(should_be) != (step is not None):
             raise ScrubjayError("Give both `step` and `should_be`, or neither.")
         wanted = None if step is None else Wanted(step, name, should_be)
-        return guesses.expectations(folders.open(recording), models.operation_model(), wanted)
+        return guesses.expectations(
+            folders.open(recording), models.operation_model(), wanted, seconds
+        )
 
     def what_if(recording: File, step: Step, variables: dict[str, str]) -> str:
         """A small model's guess at how the step's call would end if these variables held these

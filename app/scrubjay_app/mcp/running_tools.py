@@ -2,20 +2,15 @@
 
 import itertools
 from collections.abc import Callable
-from typing import Annotated
 
-from pydantic import Field
-
-from scrubjay.assistant.fixing.fixer import Plan, find_fix
+from scrubjay.assistant.fixing.fixer import FixOptions, find_fix
 from scrubjay.assistant.fixing.goals.pointing import goal_of
 from scrubjay.assistant.tools import facts
+from scrubjay.interpreters import project_python
 from scrubjay.recording.capture import run
 from scrubjay.recording.settings import Limits, RunSettings
 from scrubjay_app.mcp.folders import Folders
-from scrubjay_app.mcp.reading_tools import File
-from scrubjay_app.project_python import project_python
-
-Seconds = Annotated[float, Field(gt=0, le=600)]
+from scrubjay_app.mcp.reading_tools import File, Seconds
 
 
 def running_tools(folders: Folders) -> list[Callable[..., str]]:
@@ -53,7 +48,7 @@ def running_tools(folders: Folders) -> list[Callable[..., str]]:
         goal = goal_of(folders.open(recording))
         for path in filter(None, (goal.script, goal.project)):
             folders.inside(path)
-        report = find_fix(goal.checked(), Plan(budget=seconds))
+        report = find_fix(goal.checked(), FixOptions(budget=seconds))
         suspects = [
             f"Suspect: {each.file}:{each.line}: {each.source}" for each in report.suspects[:3]
         ]

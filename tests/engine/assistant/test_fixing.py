@@ -331,7 +331,7 @@ def test_the_agent_drives_the_recording_both_ways(project):
         ("break 5", "Breakpoint at line 5"),
         ("reverse", "result = -3, number = 4"),
         ("print(result * 2)", "result * 2 = -6"),
-        ("whatif result = 10", "Predicted, not run: return 6"),
+        ("whatif result = 10", " returns 6 at line 6"),
         ("origin number", "number = 4, from line 4"),
         ("up", "At <module>, line 7"),
         ("print __import__('os').getcwd()", ""),

@@ -160,7 +160,7 @@ def origin(recording: Recording, step: int, name: str = "", most: int = _MOST_OR
     with suppress(Cancelled):
         for each in waiting:
             if each not in inputs and len(waiting) < most:
-                inputs[each] = _maker(each).inputs()
+                inputs[each] = _main_inputs(_maker(each))
                 waiting += inputs[each]
     lines, pending = [], [(root, 0) for root in reversed(roots)]
     while pending:
@@ -180,10 +180,18 @@ def _maker(found: origins.Origin) -> origins.Origin:
     return found
 
 
+def _main_inputs(found: origins.Origin) -> list[origins.Origin]:
+    """A generator's many yields would crowd out the rest, so its last two stand for them."""
+    by_label: dict[str, list[origins.Origin]] = {}
+    for each in found.inputs():
+        by_label.setdefault(each.label, []).append(each)
+    return [each for same in by_label.values() for each in same[-2:]]
+
+
 def _origin_text(recording: Recording, found: origins.Origin, follow: bool) -> str:
     maker = _maker(found) if follow else found
     text = f"{found.label} = {shortened(found.text, 100)}"
-    if maker is not found:
+    if maker.label != found.label:
         text += f", handed on unchanged from {maker.label}"
     return f"{text}, {maker.kind} at {at(recording, maker.step)}: {capped(maker.source, 120)}"
 

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from itertools import islice
 
+from scrubjay.assistant.expectations.expectation import supposing
 from scrubjay.assistant.expectations.expecting import expect
 from scrubjay.assistant.expectations.wanted import Wanted
-from scrubjay.assistant.expectations.wording import GUESS_NOTE, supposing
+from scrubjay.assistant.expectations.wording import GUESS_NOTE
 from scrubjay.assistant.prompting import capped
 from scrubjay.assistant.tools.replies import VALUE_LIMIT, patience, place
 from scrubjay.errors import Cancelled
@@ -20,8 +21,10 @@ _IMAGINED_STEPS = 500
 _MOST_SHOWN = 3
 
 
-def expectations(recording: Recording, model: OperationModel, wanted: Wanted | None = None) -> str:
-    findings = expect(recording, model, wanted=wanted)
+def expectations(
+    recording: Recording, model: OperationModel, wanted: Wanted | None, seconds: float
+) -> str:
+    findings = expect(recording, model, wanted=wanted, budget=seconds)
     lines = [findings.failure, findings.note]
     for each in findings.expectations[:_MOST_SHOWN]:
         lines += [

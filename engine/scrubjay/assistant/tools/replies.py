@@ -47,9 +47,11 @@ def listing(
 ) -> str:
     """The first rows that a search finds in time. Each comes with its step, to go on from."""
     rows: list[str] = []
+    room = LONGEST_REPLY - 1000
     try:
         for step, text in find(patience()):
-            if len(rows) == most:
+            room -= len(text := bounded(text)) + 1
+            if len(rows) == most or (rows and room < 0):
                 return "\n".join([*rows, f"… there are more. Go on with from_step={step}."])
             rows.append(text)
     except Cancelled:
