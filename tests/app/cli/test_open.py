@@ -25,7 +25,7 @@ def test_a_screenshot_needs_no_screen(scrubjay, record_source, tmp_path, no_scre
 
 def test_opening_a_script_does_not_run_it(scrubjay, tmp_path):
     (tmp_path / "program.py").write_text("open('ran', 'w')\n")
-    assert scrubjay("program.py", "--screenshot", "out.png").returncode == 0
+    assert scrubjay("program.py:1:5:", "--screenshot", "out.png").returncode == 0
     assert (tmp_path / "out.png").exists() and not (tmp_path / "ran").exists()
 
 
@@ -36,6 +36,7 @@ def test_each_failure_is_one_message(scrubjay, record_source, tmp_path):
         (["gone.py", "--screenshot", "out.png"], "no file at gone.py"),
         (["notes.jay", "--screenshot", "out.png"], "notes.jay"),
         ([recording.path, "--step", 99, "--screenshot", "out.png"], "no step 99"),
+        ([recording.path, "other.py:1", "--screenshot", "out.png"], "No file called other.py"),
     ]:
         result = scrubjay("open", *words)
         assert result.returncode == 1

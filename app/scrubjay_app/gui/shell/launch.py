@@ -81,7 +81,7 @@ def open_window(request: Request) -> MainWindow:
         if request.file:
             bench.files.open(request.file, None if request.record else request.step)
         if request.location and not request.record:
-            _show_location(bench, *request.location)
+            show_location(bench, *request.location)
     except ScrubjayError:
         window.shut_down()
         raise
@@ -98,12 +98,12 @@ def _arrive(bench: Workbench, request: Request) -> None:
         bench.playhead.seek(request.step)
     elif request.location:
         try:
-            _show_location(bench, *request.location)
+            show_location(bench, *request.location)
         except ScrubjayError as error:
             bench.notify(str(error), "warning")
 
 
-def _show_location(bench: Workbench, name: str, line: int) -> None:
+def show_location(bench: Workbench, name: str, line: int) -> None:
     """Go to the first time that the line ran, or else just show it."""
     recording, settings = bench.playhead.recording, bench.runs.settings
     if recording is None:

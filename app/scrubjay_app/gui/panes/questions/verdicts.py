@@ -32,12 +32,12 @@ class VerdictsPane(AnswerPane):
         self._verdicts: list[Verdict] = []
         self.rows.set_columns([Column(width=20), Column(), Column()])
         self._inquiry = inquiry
-        self._trace = button("Trace the Cause", self._trace_the_cause, flat=True)
+        self.trace_button = button("Trace the Cause", self._trace_the_cause, flat=True)
         self.filter = QLineEdit(placeholderText="Filter")
         self.filter.setAccessibleName("Filter the tests")
         self.filter.setFixedWidth(theme().px(130))
         self.filter.textChanged.connect(self.refresh)
-        self.top.addWidget(self._trace)
+        self.top.addWidget(self.trace_button)
         self.top.addWidget(self.filter)
         self.playhead.horizon_changed.connect(self._read)
 
@@ -48,7 +48,7 @@ class VerdictsPane(AnswerPane):
         wanted = self.filter.text().strip().lower()
         found = [verdict for verdict in self._verdicts if wanted in verdict.name.lower()]
         self.filter.setVisible(len(self._verdicts) > _FEW or bool(wanted))
-        self._trace.setVisible(self._failure() is not None)
+        self.trace_button.setVisible(self._failure() is not None)
         self.rows.set_rows(len(found), lambda number: self._row(found[number]), self.placeholder())
 
     def _failure(self) -> Verdict | None:

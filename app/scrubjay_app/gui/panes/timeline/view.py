@@ -48,7 +48,7 @@ class Timeline(FollowingPane):
         self.steps = range(0)
         """The steps between its left and right edges."""
         self._overview = overview
-        self._picture = Picture(bench, overview, marks, printed)
+        self.picture = Picture(bench, overview, marks, printed)
         # Features' lanes change far more often than the calls, so they are a layer of their own.
         self._drawn: QPixmap | None = None
         self._with_lanes: QPixmap | None = None
@@ -79,12 +79,12 @@ class Timeline(FollowingPane):
         return Scale(self.steps, left, max(1, round(width * (0.85 if is_hiding else 1))))
 
     def sizeHint(self) -> QSize:
-        levels = self._picture.rows_wanted()
-        lanes = len(self._picture.lanes()) + 1
+        levels = self.picture.rows_wanted()
+        lanes = len(self.picture.lanes()) + 1
         return QSize(400, theme().px(RULER + 7 + LANE * lanes + 16 * min(max(levels, 3), 7)))
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(200, theme().px(RULER + 7 + LANE * (len(self._picture.lanes()) + 2)))
+        return QSize(200, theme().px(RULER + 7 + LANE * (len(self.picture.lanes()) + 2)))
 
     def refresh(self) -> None:
         step = self.playhead.step
@@ -126,12 +126,12 @@ class Timeline(FollowingPane):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._drawn is None or self._drawn.devicePixelRatio() != self.devicePixelRatio():
             self._drawn, self._with_lanes = self._draw(), None
-            several = self._picture.has_threads()
-            self._thread_bands = self._picture.bands(self.height(), self.steps) if several else []
+            several = self.picture.has_threads()
+            self._thread_bands = self.picture.bands(self.height(), self.steps) if several else []
         if self._with_lanes is None:
             self._with_lanes = self._drawn.copy()
             with QPainter(self._with_lanes) as painter:
-                self._picture.paint_lanes(painter, self.height(), self.scale)
+                self.picture.paint_lanes(painter, self.height(), self.scale)
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._with_lanes)
             if self.playhead.step in self.steps:
@@ -154,9 +154,7 @@ class Timeline(FollowingPane):
             return
         step, band = self._step_at(event.position()), self._band_at(event.position())
         mark = (
-            self._picture.nearest_mark(step, self.scale)
-            if band and band.title == "Events"
-            else None
+            self.picture.nearest_mark(step, self.scale) if band and band.title == "Events" else None
         )
         self.playhead.jump(mark[1] if mark else step)
 
@@ -175,7 +173,7 @@ class Timeline(FollowingPane):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         band, shape = self._band_at(event.position()), self._overview.shape
         step = self._step_at(event.position())
-        call = self._picture.call_at(band, step, event.position().y() - band.top) if band else None
+        call = self.picture.call_at(band, step, event.position().y() - band.top) if band else None
         if band and band.lane is self._tests and (test := self._tests.at(step)):
             self.show_steps(test.steps)
         elif shape is None or call is None:
@@ -208,7 +206,7 @@ class Timeline(FollowingPane):
         return self.scale.step_at(position.x())
 
     def _band_at(self, position: QPointF) -> Band | None:
-        bands = self._picture.bands(self.height(), self.steps)
+        bands = self.picture.bands(self.height(), self.steps)
         return next((band for band in bands if 0 <= position.y() - band.top < band.height), None)
 
     def _pan_to(self, start: int) -> None:
@@ -255,7 +253,7 @@ class Timeline(FollowingPane):
                 left, width = whole.x(self.steps.start), len(self.steps) * whole.step_width
                 painter.setBrush(theme().color("faint"))
                 painter.drawRoundedRect(QRectF(left, self.height() - 6, max(width, 8), 3), 1.5, 1.5)
-            self._picture.paint(painter, self.height(), scale)
+            self.picture.paint(painter, self.height(), scale)
             if self.playhead.horizon is not None:
                 self._paint_hidden_future(painter, scale)
         return pixmap
