@@ -77,7 +77,10 @@ def fair_calls(task):
 
 
 def share_kept(old, new):
-    lines = [[x.strip() for x in text.split("\n") if x.strip()[:1] not in ("", "#")] for text in (old, new)]
+    lines = [
+        [x.strip() for x in text.split("\n") if x.strip()[:1] not in ("", "#")]
+        for text in (old, new)
+    ]
     matcher = difflib.SequenceMatcher(None, *lines, autojunk=False)
     return sum(block.size for block in matcher.get_matching_blocks()) / len(lines[0])
 
@@ -121,7 +124,9 @@ def measure_assessing(task, names, folder, options):
     (folder / "checks.py").write_text(asserts(task["tests"][options.check :][:1]), encoding="utf-8")
     texts = {**task["correct"], **task["wrong"]}
     for name in (*names, *list(task["correct"])[:: options.every]):
-        (folder / "class" / f"{name}.py").write_text(task["prelude"] + texts[name], encoding="utf-8")
+        (folder / "class" / f"{name}.py").write_text(
+            task["prelude"] + texts[name], encoding="utf-8"
+        )
     assignment = Assignment(folder / "solution.py", folder / "checks.py")
     submissions, _ = assignment.submissions_in(folder / "class")
     tests = [test["call"] for test in task["tests"]]
@@ -146,7 +151,9 @@ def summarise_assessing(rows):
     wrong = [row for row in rows if row["id"].startswith("wrong")]
     correct = [row for row in rows if row not in wrong]
     failing = [row for row in wrong if row["fails"]]
-    print(f"labelled wrong: {len(wrong)}, with a real counterexample: {sum(r['real'] for r in wrong)}")
+    print(
+        f"labelled wrong: {len(wrong)}, with a real counterexample: {sum(r['real'] for r in wrong)}"
+    )
     print(f"fail their tests: {len(failing)}, with one: {sum(r['real'] for r in failing)}")
     print(f"with a fix: {sum(row['fixed'] for row in wrong)}")
     print(f"labelled correct: {len(correct)}, called right: {sum(r['right'] for r in correct)}")

@@ -6,7 +6,7 @@ from scrubjay.errors import ScrubjayError
 from scrubjay_app.bug_log import log_bug
 from scrubjay_app.gui.shell.workbench import Workbench
 
-FEATURES = ("models", "assistant", "prediction", "lessons", "sharing")
+FEATURES = ("models", "assistant", "prediction", "lessons", "assessing", "sharing")
 
 
 def install_features(bench: Workbench) -> None:

@@ -34,6 +34,7 @@ _CRASH = MistakeKind("Wrong type or call", "What kind of value does each name ho
 _RESULT = MistakeKind("Wrong result", "Work that call by hand. Where does your code part from you?")
 _BY_EDIT = {
     "boundary": MistakeKind("Comparison at its boundary", "What happens when the two are equal?"),
+    "running value|starting or": MistakeKind("Wrong starting value", "Does it suit every input?"),
     "off by one|started|count from": MistakeKind("Off by one", "Where does it start, and stop?"),
     "indented|too early|gave up|wrong order|every pass|each pass": MistakeKind(
         "Statement in the wrong place", "How often does that line run, and how often should it?"

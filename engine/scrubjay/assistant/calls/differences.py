@@ -81,20 +81,25 @@ def find_counterexample(
     )
     if found is None:
         return _difference_in_sequence(caller, text, examples)
+    smallest = found
     for _ in range(_MOST_ROUNDS):
-        calls = specification.inputs.smaller(found.example.arguments)[:60]
-        smaller = _first_difference(
-            caller, text, right.examples(caller, found.example.function, calls)
-        )
+        calls = specification.inputs.smaller(smallest.example.arguments)[:60]
+        examples = right.examples(caller, found.example.function, calls)
+        smaller = _first_difference(caller, text, examples, found.seen.raises != NEVER_ENDS)
         if smaller is None:
             break
-        found = smaller
-    return found
+        smallest = smaller
+    if smallest is not found and found.seen.raises == NEVER_ENDS:
+        return _first_difference(caller, text, [smallest.example]) or found
+    return smallest
 
 
-def _first_difference(caller: Caller, text: str, examples: list[Example]) -> Counterexample | None:
+def _first_difference(
+    caller: Caller, text: str, examples: list[Example], patient: bool = True
+) -> Counterexample | None:
+    """With `patient`, a call that seems endless gets a second, longer try: it may only be slow."""
     for example, seen in zip(examples, caller.observe(text, examples), strict=False):
-        if seen.raises == NEVER_ENDS:  # Or it is only slow.
+        if seen.raises == NEVER_ENDS and patient:
             (seen,) = caller.observe(text, [example], patient=True)
         if not seen.right:
             return Counterexample(example, seen)

@@ -126,11 +126,18 @@ class Imitator:
 
     def _merged(self, version: Version, specification: Specification) -> Version | None:
         """From the other end: take the right function, and put back what can stay of theirs."""
-        name, text = specification.function, version.text
-        for needed in reached_from(name, self._right.functions):
-            text = self._with_function(text, needed, overwrite=needed == name)
-        text = self._with_imports(text)
-        if not self._agrees(text, specification):
+        name = specification.function
+        needed = reached_from(name, self._right.functions)
+        earlier = self._specifications[: self._specifications.index(specification) + 1]
+        # Their helper of the same name may do another job, or be where the mistake is.
+        for overwritten in ([name], needed):
+            text = version.text
+            for function in needed:
+                text = self._with_function(text, function, overwrite=function in overwritten)
+            text = self._with_imports(text)
+            if all(self._agrees(text, other) for other in reversed(earlier)):
+                break
+        else:
             return None
         own = functions_in(version.text).get(name)
         written = own is not None and is_written(own)
@@ -140,7 +147,7 @@ class Imitator:
 
     def _with_function(self, text: str, name: str, overwrite: bool) -> str:
         tree, right = parse_module(text), self._right.functions[name]
-        own = [node for node in tree.body if getattr(node, "name", None) == name][-1:]
+        own = [n for n in tree.body if isinstance(n, ast.FunctionDef) and n.name == name][-1:]
         if not own:
             lines = self._right.text.split("\n")[lines_of(right).start - 1 : right.end_lineno]
             first = next((node for node in tree.body if isinstance(node, ast.FunctionDef)), None)
@@ -148,6 +155,9 @@ class Imitator:
             return text[:at] + "\n".join(lines) + "\n\n" + text[at:]
         if not overwrite:
             return text
+        if len(parameters(own[0])) != len(parameters(right)):
+            start, end = Parsed(text, tree).whole_lines(own[0])
+            return f"{text[:start]}{ast.unparse(right)}\n{text[end:]}"
         scope = next(s for s in scopes(Parsed(text, tree), {}) if s.owner is own[0])
         return Borrower(scope, self._lenders[name]).rewritten()
 

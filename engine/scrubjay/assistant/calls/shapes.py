@@ -10,6 +10,8 @@ from typing import Any, Literal, TypeAlias
 
 Role: TypeAlias = Literal["argument", "item", "field"]
 _LONGEST_RECORD = 4
+_ENOUGH_RECORDS = 6
+"""A table this long in which no record is repeated is taken to allow no repeats."""
 
 
 @dataclass
@@ -235,6 +237,12 @@ class Collection(Shape):
         self.kinds = list(dict.fromkeys(map(type, seen)))
         self.stays_sorted = False
         self.may_be_empty = True
+        records = (
+            [list(map(repr, value)) for value in seen] if isinstance(self.item, Record) else []
+        )
+        self.has_no_repeats = any(len(some) >= _ENOUGH_RECORDS for some in records) and all(
+            len(set(some)) == len(some) for some in records
+        )
         self.distinct_field: int | None = None
         """No two of its records have the same value in this field."""
         self._is_grid = isinstance(self.item, Collection) and all(
@@ -251,6 +259,8 @@ class Collection(Shape):
             items = [self.item.make(draw, width) for _ in range(length)]
         else:
             items = [self.item.make(draw) for _ in range(length)]
+        if self.has_no_repeats:
+            items = list({repr(item): item for item in items}.values())
         if self.distinct_field is not None:
             items = list({repr(item[self.distinct_field]): item for item in items}.values())
         if self.stays_sorted or draw.happens(0.1):
@@ -267,6 +277,8 @@ class Collection(Shape):
 
     def allows(self, value: Any) -> bool:
         if not value and not self.may_be_empty:
+            return False
+        if self.has_no_repeats and len(set(map(repr, value))) < len(value):
             return False
         if self._is_grid:
             widths = {len(row) for row in value}

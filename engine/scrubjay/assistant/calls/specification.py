@@ -119,6 +119,8 @@ class RightVersion:
             elif matters and _were_sorted(shape) and _compares_items(list(self._nodes(function))):
                 shape.stays_sorted = True
                 yield f"`{names[at]}` is sorted"
+            if shape.has_no_repeats and shape.distinct_field is None:
+                yield f"no item of `{names[at]}` is repeated"
             if shape.kinds == [tuple] and self._takes_lists(caller, function, inputs, at):
                 shape.kinds.append(list)
 

@@ -275,15 +275,17 @@ class Scope:
 
     def _reach(self, node: ast.expr | ast.stmt) -> list[str]:
         inner: list[str] = []
-        line = node.lineno
+        line, looping = node.lineno, set[str]()
         for ancestor in self.parsed.ancestors(node):
             if ancestor is self.owner:
                 break
+            if isinstance(ancestor, ast.For) and node.col_offset >= ancestor.body[0].col_offset:
+                looping |= names_in(ancestor.target) if ancestor.body[0].lineno == line else set()
             if isinstance(ancestor, _COMPREHENSIONS):
                 inner += sorted(n for part in ancestor.generators for n in names_in(part.target))
             elif isinstance(ancestor, ast.Lambda):
                 inner += parameters(ancestor)
-        return [*inner, *(n for n in self.variables if self.bound.get(n, 0) < line)]
+        return [*inner, *(n for n in self.variables if self.bound.get(n, 0) < line or n in looping)]
 
     def kinds_of_name(self, name: str) -> set[str]:
         seen = self._types.get(name if "." in name else f"{self.name}:{name}")

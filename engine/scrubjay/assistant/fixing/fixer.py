@@ -15,7 +15,7 @@ from scrubjay.assistant.fixing.diagnosis.clues import Clues
 from scrubjay.assistant.fixing.diagnosis.evidence import Evidence, read_clues
 from scrubjay.assistant.fixing.diagnosis.suspects import Suspect, rank_suspects, with_trials
 from scrubjay.assistant.fixing.goals.goal import FixError, Goal
-from scrubjay.assistant.fixing.judging.checker import Checker, run_for_real
+from scrubjay.assistant.fixing.judging.checker import Checker
 from scrubjay.assistant.fixing.judging.guards import objection_to_text
 from scrubjay.assistant.fixing.judging.outcome import CheckResults, Fault
 from scrubjay.assistant.fixing.judging.ranking import Ranked, rank
@@ -23,9 +23,15 @@ from scrubjay.assistant.fixing.judging.referee import Referee
 from scrubjay.assistant.fixing.reason import find_reason
 from scrubjay.assistant.fixing.report import News, Ranking, Report, Status, Turn, Verdict
 from scrubjay.assistant.fixing.strategies.agent import Agent, Mode
-from scrubjay.assistant.fixing.strategies.by_calls import Likeness, search_by_asserts
+from scrubjay.assistant.fixing.strategies.by_calls import search_by_asserts
 from scrubjay.assistant.fixing.strategies.debugger import Debugger
-from scrubjay.assistant.fixing.strategies.reverting import keeps_most, least_reverted, right_texts
+from scrubjay.assistant.fixing.strategies.likeness import Likeness, likeness_of
+from scrubjay.assistant.fixing.strategies.reverting import (
+    is_still_theirs,
+    least_reverted,
+    right_output,
+    right_texts,
+)
 from scrubjay.assistant.fixing.strategies.rewriting import foci, hunks_undone
 from scrubjay.assistant.fixing.strategies.search import Search
 from scrubjay.assistant.fixing.strategies.self_debugging import Feedback, SelfDebugging
@@ -43,7 +49,6 @@ Strategy: TypeAlias = Literal["search", "self-debugging", "agent"]
 STRATEGIES: tuple[Strategy, ...] = ("search", "self-debugging", "agent")
 SUSPECTS_SHOWN = 8
 _SHARE_OF_SEARCH = 0.55
-_MOST_FILES_COMPARED = 3
 _RIVALS = 6
 
 
@@ -99,8 +104,8 @@ def find_fix(
     case = open_case(goal, options.budget, cancelled, options.clock)
     right = right_texts(case) if goal.like else {}
     with ExitStack() as stack:
-        likeness = _likeness(case, right, stack, tell)
-        if right and not likeness and (wanted := _right_output(case, right)) is not None:
+        likeness = likeness_of(case, right, stack, tell)
+        if right and not likeness and (wanted := right_output(case, right)) is not None:
             case = open_case(replace(goal, output=wanted), options.budget, cancelled, options.clock)
         folder = options.recordings or stack.enter_context(scratch_folder())
         referee = Referee(case, stack.enter_context(closing(Checker(case))), folder, tell)
@@ -108,34 +113,6 @@ def find_fix(
         fixer = _Fixer(referee, options, stack, started, right, likeness)
         report = fixer.run(permission.allows("full"))
     return replace(report, seconds=options.clock() - started)
-
-
-def _likeness(
-    case: Case, right: Mapping[str, str], stack: ExitStack, tell: Callable[[News], None]
-) -> Likeness | None:
-    """That of the first file whose calls differ from the right version's, or can be compared."""
-    found = None
-    for name in list(right)[:_MOST_FILES_COMPARED]:
-        tell(Status(f"Comparing it with {case.goal.like}"))
-        likeness = Likeness(case, name, right[name], stack)
-        if likeness.specifications and (found is None or likeness.counterexample):
-            found, case.is_compared = likeness, True
-        if likeness.counterexample:
-            break
-    return found
-
-
-def _right_output(case: Case, right: Mapping[str, str]) -> str | None:
-    """For a script that nothing checks: what the right version prints."""
-    if case.judges_results:
-        return None
-    outcome, done = run_for_real(case, right, case.run_seconds)
-    if not outcome.passed and not outcome.asked_for_input:
-        raise FixError(
-            f"{case.goal.like} does not run to its end either: {outcome.faults[0]}. "
-            "If it asks for input, give that with --input."
-        )
-    return done.stdout if done.stdout.strip() and not outcome.asked_for_input else None
 
 
 class _Fixer:
@@ -309,7 +286,7 @@ class _Fixer:
                 return referee.has_time() and self._accept(candidate)
 
             found = least_reverted(case, self._right, self._suspects, works)
-            if found and (not is_a_file or keeps_most(case, found)):
+            if found and (not is_a_file or is_still_theirs(case, found, self._right)):
                 return self._confirmed([(found, referee.judge(found))])
         if likeness and self._counterexample:
             found, tried = likeness.imitate(referee.deadline)

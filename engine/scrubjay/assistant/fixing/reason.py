@@ -165,7 +165,7 @@ class _Comparison:
                 return f"{line} went round again{values}, and should have ended."
             return f"{line} ended{values}, and should have gone round again."
         if isinstance(statement, ast.Return):
-            return f"{line} gave `{capped(self._old.value(here), _SHOWN)}`{values}, too soon."
+            return f"{line} returned `{capped(self._old.value(here), _SHOWN)}` too soon{values}."
         went = f"went on to line {here.line}" if here.event == "line" else "went no further"
         key = self._new.place(there)
         if there.event == "return":

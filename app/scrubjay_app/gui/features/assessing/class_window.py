@@ -1,4 +1,4 @@
-"""A class's submissions as they are assessed. It stays open beside a student's run."""
+"""A class's submissions as they are assessed."""
 
 import html
 from collections.abc import Callable, Sequence
@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QProgressBar, QTextBrowser
 
 from scrubjay.assistant.assessment import reports
-from scrubjay.assistant.assessment.assessor import Assessment, assess
+from scrubjay.assistant.assessment.assessor import BUDGET, Assessment, assess
 from scrubjay.assistant.assessment.assignment import Assignment
 from scrubjay.assistant.assessment.replay import Replay, replay
 from scrubjay.assistant.assessment.submissions import Submission
@@ -19,10 +19,9 @@ from scrubjay.interpreters import project_python
 from scrubjay.monitor import Monitor
 from scrubjay_app.gui.features.assessing.groups import Groups
 from scrubjay_app.gui.features.assistant import markup
-from scrubjay_app.gui.shell.contributions import Choice
 from scrubjay_app.gui.shell.jobs import Job
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import button, column, label, row
+from scrubjay_app.gui.widgets.basic import Choice, button, column, label, row
 from scrubjay_app.gui.widgets.theme import theme
 
 _REPLAY = "student's run"
@@ -40,6 +39,8 @@ class ClassWindow(QDialog):
     ) -> None:
         super().__init__(bench.window)
         self.assessments: list[Assessment] = []
+        self.is_set_aside = False
+        """Hidden for a student's run, and not closed."""
         self._bench = bench
         self._folder = folder
         self._assignment = assignment
@@ -82,13 +83,17 @@ class ClassWindow(QDialog):
 
         def work(job: Job) -> None:
             monitor = Monitor(cancelled=job.cancelled)
-            for one in assess(assignment, submissions, python=self._python, monitor=monitor):
+            python = self._python
+            for one in assess(
+                assignment, submissions, budget=BUDGET, python=python, monitor=monitor
+            ):
                 job.send(one)
 
         self._job = bench.jobs.start(
             work, self._explain, partial=self._take, failed=self._fail, finished=self._finish
         )
         self.rejected.connect(self._job.cancel)
+        self.rejected.connect(lambda: setattr(self, "is_set_aside", False))
 
     def _take(self, assessment: Assessment) -> None:
         self.assessments.append(assessment)
@@ -145,6 +150,7 @@ class ClassWindow(QDialog):
                 text = f"{one.submission.name}: {found.text}".replace("`", "")
                 back = [Choice("Back to the Class", self.show)]
                 self._bench.notify(text, "accent", back, _REPLAY)
+                self.is_set_aside = True
                 self.hide()
 
         self._bench.jobs.start(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -59,6 +59,7 @@ class Groups(QTreeWidget):
             students = [QTreeWidgetItem(top, [one.submission.name]) for one in group]
             for item, one in zip([top, *students], [group[0], *group], strict=True):
                 item.setData(0, _HELD, numbers[one.submission.name])
+                item.setSizeHint(0, QSize(0, theme().px(26)))
                 item.setToolTip(0, tip(item.text(0)))
                 item.setFirstColumnSpanned(item is not top)
                 if item.text(0) == current:
@@ -67,9 +68,9 @@ class Groups(QTreeWidget):
         self.verticalScrollBar().setValue(scrolled)
 
     def choose_first(self) -> None:
-        if not self.currentItem() and (top := self.topLevelItem(0)):
-            top.setExpanded(top.childCount() <= 8)
-            self.setCurrentItem(top)
+        if top := self.topLevelItem(0):
+            top.setExpanded(top.isExpanded() or top.childCount() <= 8)
+            self.setCurrentItem(self.currentItem() or top)
 
 
 class _Bars(QStyledItemDelegate):
@@ -83,7 +84,9 @@ class _Bars(QStyledItemDelegate):
         if share := index.data(_HELD):
             is_right = index.sibling(index.row(), 0).data() == _RIGHT
             box, height = QRectF(option.rect).adjusted(6, 0, -8, 0), theme().px(10)
-            bar = QRectF(box.left(), box.center().y() - height / 2, max(4, box.width() * share), height)
+            bar = QRectF(
+                box.left(), box.center().y() - height / 2, max(4, box.width() * share), height
+            )
             painter.save()
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)

@@ -112,7 +112,7 @@ def turns(taken: Sequence["Turn"]) -> str:
     )
 
 
-def diff(text: str) -> str:
+def diff(text: str, with_names: bool = True) -> str:
     """The changed lines with one line around them, and their numbers."""
     lines = text.replace("\r\n", "\n").replace("\ufeff", "").split("\n")
     rows, old, new, in_hunk = [], 0, 0, False
@@ -122,7 +122,7 @@ def diff(text: str) -> str:
             old, new, in_hunk = int(hunk[1]), int(hunk[2]), True
         elif line.startswith("--- a/") and len(after) == 2 and _HUNK.match(after[1]):
             in_hunk = False
-            rows.append(f'<tr><td class="muted">{html.escape(line[6:])}</td></tr>')
+            rows += [f'<tr><td class="muted">{html.escape(line[6:])}</td></tr>'] * with_names
         elif in_hunk and line[:1] in ("+", "-", " "):
             near = [other[:1] for other in lines[index - 1 : index + 2]]
             if "+" in near or "-" in near:

@@ -7,6 +7,7 @@ from scrubjay.assistant.edits.minimising import Hunk, hunks_between, minimised, 
 from scrubjay.assistant.fixing.case import Candidate, Case
 from scrubjay.assistant.fixing.diagnosis.suspects import Suspect
 from scrubjay.assistant.fixing.goals.goal import FixError
+from scrubjay.assistant.fixing.judging.checker import run_for_real
 from scrubjay.assistant.reference import reference_texts
 from scrubjay.source.parsing import parse_quietly
 
@@ -71,12 +72,27 @@ def _touches_tests(case: Case, hunk: Hunk) -> bool:
     return any(lines[at].strip() and at + 1 in protected for at in range(hunk.start, hunk.stop))
 
 
-def keeps_most(case: Case, candidate: Candidate) -> bool:
-    """Whether at least half of the program's own lines stay, or all but two of them."""
-    own = changed = 0
+def is_still_theirs(case: Case, candidate: Candidate, right: Mapping[str, str]) -> bool:
+    """Whether most of the program's own lines stay, and most of the right version's stay out."""
+    own = changed = offered = brought = 0
     for name, text in candidate.texts.items():
         editable = set(case.editable_lines(name))
         hunks = hunks_between(name, case.project.sources[name].text, text)
         own += len(editable)
         changed += sum(at + 1 in editable for h in hunks for at in range(h.start, h.stop))
-    return changed <= max(2, own / 2)
+        offered += len(case.editable_lines(name, right))
+        brought += sum(bool(line.strip()) for hunk in hunks for line in hunk.lines)
+    return changed <= max(2, own / 2) and brought < 0.75 * offered
+
+
+def right_output(case: Case, right: Mapping[str, str]) -> str | None:
+    """For a script that nothing checks: what the right version prints."""
+    if case.judges_results:
+        return None
+    outcome, done = run_for_real(case, right, case.run_seconds)
+    if not outcome.passed and not outcome.asked_for_input:
+        raise FixError(
+            f"{case.goal.like} does not run to its end either: {outcome.faults[0]}. "
+            "If it asks for input, give that with --input."
+        )
+    return done.stdout if done.stdout.strip() and not outcome.asked_for_input else None
