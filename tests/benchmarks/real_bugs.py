@@ -9,6 +9,7 @@ the authors changed, and every test of the next release that their change passes
 import argparse
 import os
 import shlex
+import sys
 import tempfile
 import tomllib
 from collections import Counter
@@ -43,7 +44,13 @@ def measure(bug, options, folder):
     text, news = source_of(old, bug["file"]), []
     command = shlex.join(["python", "-m", "pytest", *bug["tests"]])
     # The script only says where the project is, so it must not give the faulty file away.
-    goal = Goal(folder / bug["tests"][0].partition("::")[0], folder, command, seconds=120)
+    goal = Goal(
+        folder / bug["tests"][0].partition("::")[0],
+        folder,
+        command,
+        python=sys.executable,
+        seconds=120,
+    )
     report = find_fix(
         goal,
         FixOptions(budget=options.budget, clock=ProcessorClock()),

@@ -48,7 +48,8 @@ def run_checks(load: Callable[[], dict[str, Any]], checks: str, module: str) -> 
 def _noting(function: Any, names: dict[str, Any], calls: list[tuple[str, str, bool]]) -> Any:
     if getattr(inspect.unwrap(function), "__globals__", None) is not names:
         return function
-    name, signature, kept = function.__name__, inspect.signature(function), set()
+    name, signature = function.__name__, inspect.signature(function)
+    kept: set[tuple[str, bool]] = set()
 
     @functools.wraps(function)
     def noting(*arguments: Any, **keywords: Any) -> Any:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Mapping
 
 from scrubjay.assistant.calls.messages import Example
-from scrubjay.assistant.edits.parsed import lines_of
 from scrubjay.assistant.edits.scope import Function, called_name, names_in
 from scrubjay.source.parsing import parse_quietly
+from scrubjay.source.statements import lines_of
 
 _HIDDEN = re.compile(r"^[ \t]*#<line (\d+)>$", re.MULTILINE)
 _DEFINING = Function | ast.ClassDef | ast.Import | ast.ImportFrom

@@ -16,9 +16,10 @@ from scrubjay.assistant.edits.borrowing import Borrower, Lender
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.flaws import flaw_added
 from scrubjay.assistant.edits.minimising import hunks_between, minimised
-from scrubjay.assistant.edits.parsed import Parsed, is_docstring, lines_of
+from scrubjay.assistant.edits.parsed import Parsed, is_docstring
 from scrubjay.assistant.edits.scope import parameters, scopes
 from scrubjay.source.parsing import parse_module, parse_quietly
+from scrubjay.source.statements import lines_of
 
 _PASTED = 0.75
 """A fix that brings in this share of the right version is that version, and no longer theirs."""

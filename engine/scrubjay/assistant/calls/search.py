@@ -22,10 +22,11 @@ from scrubjay.assistant.edits.borrowing import Borrower, Lender
 from scrubjay.assistant.edits.catalog import scope_edits
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.flaws import flaw_added, unread_variables
-from scrubjay.assistant.edits.parsed import Parsed, is_docstring, lines_of
+from scrubjay.assistant.edits.parsed import Parsed, is_docstring
 from scrubjay.assistant.edits.scope import CHEAP, Scope, parameters, scopes
 from scrubjay.source.line_map import line_map
 from scrubjay.source.parsing import parse_module, parse_quietly
+from scrubjay.source.statements import lines_of
 
 MOST_EDITS = 5
 _BATCH = 32
@@ -210,7 +211,7 @@ class CallSearch:
         bad = Counter(line for _, one in failing for line in one.lines)
         every = Counter(line for one in seen for line in one.lines)
         crashes = {one.line for _, one in failing if one.raises}
-        parts = [functions[name] for name in names if name not in self._settled]
+        parts: list[ast.stmt] = [functions[name] for name in names if name not in self._settled]
         parts += [node for node in tree.body if isinstance(node, ast.Assign | ast.ClassDef)]
         return {
             line: 0.9 * (1 - bad[line] / math.sqrt(len(failing) * max(1, every[line])))

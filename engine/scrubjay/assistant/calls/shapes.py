@@ -167,7 +167,7 @@ class Text(Shape):
         return value
 
     def _free_text(self, draw: Draw, hints: Sequence[str]) -> str:
-        chance, text = draw.chance, draw.chance.choice(self.seen)
+        chance, text = draw.chance, str(draw.chance.choice(self.seen))
         length = chance.randint(0, draw.size)
         if " " in text.strip() and draw.happens(0.7):
             return " ".join(chance.choices(" ".join(self.seen).split(), k=length))

@@ -97,7 +97,7 @@ class RightVersion:
 
     def _hints_for(self, function: str) -> list[Any]:
         nodes = list(self._nodes(function))
-        constants = [node.value for node in nodes if isinstance(node, ast.Constant)]
+        constants: list[Any] = [node.value for node in nodes if isinstance(node, ast.Constant)]
         usable = [v for v in constants if type(v) is str or (type(v) in (int, float) and v < 1e6)]
         cases = [name for name in map(called_name, nodes) if name in ("lower", "upper")]
         return [*dict.fromkeys([*usable, *cases, *self._hints])]

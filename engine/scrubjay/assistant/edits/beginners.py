@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
-from scrubjay.assistant.edits.parsed import NOT, is_docstring, lines_of
+from scrubjay.assistant.edits.parsed import NOT, is_docstring
 from scrubjay.assistant.edits.scope import (
     LIST,
     NUMBER,
@@ -17,6 +17,7 @@ from scrubjay.assistant.edits.scope import (
     names_in,
     parameters,
 )
+from scrubjay.source.statements import lines_of
 
 _IN_PLACE = ("append", "extend", "insert", "remove", "sort", "reverse")
 _METHODS = {name for kind in (list, str, dict, set) for name in dir(kind) if name[0] != "_"}

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.operands import is_value
-from scrubjay.assistant.edits.parsed import ATOM, Parsed, binding, blocks_of, is_docstring, lines_of
+from scrubjay.assistant.edits.parsed import ATOM, Parsed, binding, blocks_of, is_docstring
 from scrubjay.assistant.edits.scope import (
     CHEAP,
     Function,
@@ -20,6 +20,7 @@ from scrubjay.assistant.edits.scope import (
     parameters,
     scopes,
 )
+from scrubjay.source.statements import lines_of
 
 _GAP = re.compile(r"__gap(\d+)__")
 _WORD = re.compile(r"\w+|[^\w\s]")

@@ -20,8 +20,11 @@ class Hunk(NamedTuple):
 def hunks_between(name: str, old: str, new: str) -> list[Hunk]:
     """A line that differs only in its spaces, after the indentation, counts as unchanged."""
     before, after = old.split("\n"), new.split("\n")
-    keys = ([(len(x) - len(x.lstrip()), "".join(x.split())) for x in ls] for ls in (before, after))
-    matcher = difflib.SequenceMatcher(None, *keys, autojunk=False)
+    old_keys, new_keys = (
+        [(len(line) - len(line.lstrip()), "".join(line.split())) for line in lines]
+        for lines in (before, after)
+    )
+    matcher = difflib.SequenceMatcher(None, old_keys, new_keys, autojunk=False)
     return [
         Hunk(name, start, stop, tuple(after[first:last]))
         for tag, start, stop, first, last in matcher.get_opcodes()

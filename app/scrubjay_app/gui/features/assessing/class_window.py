@@ -53,7 +53,9 @@ class ClassWindow(QDialog):
         self.progress.setFixedSize(theme().px(220), theme().px(8))
         self.groups = Groups()
         self.groups.currentItemChanged.connect(self._show_student)
-        self.groups.itemActivated.connect(lambda item: item.childCount() or self.open_run())
+        self.groups.itemActivated.connect(
+            lambda item: None if item.childCount() else self.open_run()
+        )
         self.detail = QTextBrowser(openLinks=False)
         self.detail.setAccessibleName("The chosen submission")
         self.note = label(role="muted", wrap=True)

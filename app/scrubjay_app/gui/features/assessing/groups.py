@@ -45,7 +45,7 @@ class Groups(QTreeWidget):
         """Keeps what is chosen and what is open, as results keep arriving."""
         tops = filter(None, map(self.topLevelItem, range(self.topLevelItemCount())))
         opened = {item.text(0) for item in tops if item.isExpanded()}
-        current = self.currentItem().text(0) if self.currentItem() else None
+        current = item.text(0) if (item := self.currentItem()) else None
         scrolled = self.verticalScrollBar().value()
         self.clear()
         self._assessments = list(assessments)

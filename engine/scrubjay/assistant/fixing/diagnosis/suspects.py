@@ -51,10 +51,8 @@ def rank_suspects(
         if fault.kind in SYNTAX_ERRORS and fault.places and fault.places[-1][0] in editable:
             return _unparsed_lines(fault, sources, editable)
     if case.passing_elsewhere:
-        others = case.passing_elsewhere
-        lines = {
-            at: (bad, max(good, others.get(at, 0))) for at, (bad, good) in outcome.lines.items()
-        }
+        more = case.passing_elsewhere
+        lines = {at: (bad, max(good, more.get(at, 0))) for at, (bad, good) in outcome.lines.items()}
         outcome = replace(outcome, lines=lines)
     return rank_lines(sources, editable, outcome, clues, script)
 

@@ -81,7 +81,9 @@ class Likeness:
         """The right version's functions that are named from outside the program's functions."""
         case, name = self._case, self.file.name
         others = [n for n in case.loaded if n != name]
-        trees = [parse_quietly(case.project.sources[n].text) or ast.Pass() for n in others]
+        trees: list[ast.AST] = [
+            parse_quietly(case.project.sources[n].text) or ast.Pass() for n in others
+        ]
         whole = parse_quietly(self.file.candidate(Version(self.file.text)).texts[name])
         protected = case.protection(name).functions
         trees += [
