@@ -8,12 +8,22 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking.calculator import OperationFailed
 from scrubjay.prediction.predictions import Working
-from scrubjay.prediction.walker.objects import MISSING, Function, Instance, Library, Object, Scope
+from scrubjay.prediction.walker.objects import (
+    MISSING,
+    Function,
+    Instance,
+    Library,
+    Object,
+    Scope,
+    Unknown,
+)
 from scrubjay.prediction.walker.syntax.line_tables import LineTable
 from scrubjay.prediction.walker.syntax.routines import Routine
 from scrubjay.recording.steps import Step
 
 if TYPE_CHECKING:
+    from scrubjay.prediction.walker.recorded.past import Past
+    from scrubjay.prediction.walker.values.iteration import Recorded
     from scrubjay.prediction.walker.world import World
 
 
@@ -76,6 +86,17 @@ def send(walk: Walk[Object], reply: Object) -> Signal:
 
 
 @dataclass(eq=False)
+class Joined:
+    """Where in a recording a frame was taken up."""
+
+    past: "Past"
+    number: int
+    first: int
+    """The step at which its statement began."""
+    iterators: dict[str, "Recorded"] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
 class Frame:
     world: "World"
     routine: Routine
@@ -94,6 +115,9 @@ class Frame:
     """The exceptions of the `except` blocks that it is in."""
     recorded: Step | None = None
     """Its latest real step, if the recording ran it while the walker only looked on."""
+    joined: Joined | None = None
+    arguments: dict[str, Object] = field(default_factory=dict)
+    """As the walker passed them, where the recorded ones have taken their place."""
     deferred: dict[str, Working] = field(default_factory=dict)
     """The model's answers for a comprehension's earlier items. They count once it returns."""
     gaps: list[tuple[ast.expr, str]] | None = None
@@ -142,7 +166,10 @@ class Frame:
                 raise error("UnboundLocalError" if name in self.routine.bound else "NameError")
             scope = self.globals
         if name in scope.names:
-            return self.world.heap.read(scope.names, name)
+            value = self.world.heap.read(scope.names, name)
+            if type(value) is Unknown and self.joined and self.world.iterators:
+                return self.world.iterators.in_variable(self, name, value)
+            return value
         return self.world.builtin(name, self.routine.outline.file)
 
     def store(self, name: str, value: Object) -> None:

@@ -19,6 +19,8 @@ Object: TypeAlias = Any
 """Any value of the imagined program."""
 
 MISSING: Object = type("Missing", (), {"__repr__": lambda _: "MISSING"})()
+CACHED = "cached."
+"""Begins the `Library` name of one of the program's functions under `@lru_cache`."""
 GAP = Opaque("object", "?")
 """Stands in a state for a value that could not be predicted."""
 
@@ -44,6 +46,12 @@ class Unknown:
 
 def gap(reason: str, cls: Object = None) -> Unknown:
     return Unknown(GAP, reason, cls)
+
+
+def is_placeholder(value: Object) -> bool:
+    """For a part of a library's object that lies too deep to be recorded, and has no identity."""
+    text = value.value if isinstance(value, Unknown) else None
+    return isinstance(text, Opaque) and not text.name and text.text.endswith(" object>")
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import builtins
 import itertools
 from collections.abc import Callable
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking.calculator import Calculator
@@ -12,7 +12,14 @@ from scrubjay.prediction.snapshots import digest, write_down
 from scrubjay.prediction.walker.frames import Frame, Override, Walk, error
 from scrubjay.prediction.walker.language.statements import run_routine
 from scrubjay.prediction.walker.machine import Event
-from scrubjay.prediction.walker.objects import MISSING, Instance, Library, Object, Unknown
+from scrubjay.prediction.walker.objects import (
+    MISSING,
+    Instance,
+    Library,
+    Object,
+    Unknown,
+    is_placeholder,
+)
 from scrubjay.prediction.walker.recorded.freezing import Freezer
 from scrubjay.prediction.walker.recorded.heap import Heap
 from scrubjay.prediction.walker.recorded.past import Past
@@ -25,6 +32,9 @@ from scrubjay.recording.as_recorded import is_shown
 from scrubjay.recording.state import Frame as RecordedFrame
 from scrubjay.recording.text import text_of
 
+if TYPE_CHECKING:
+    from scrubjay.prediction.walker.recorded.iterators import IteratorFinder
+
 _LONGEST_RESULT = 100_000
 
 
@@ -35,12 +45,14 @@ class World:
         self.dialect = Dialect()
         self.output: list[str] | None = None
         """Set it to a list to collect what is printed."""
-        self.reviver: Callable[[Unknown], Object] | None = None
+        self.iterators: IteratorFinder | None = None
         self.override: Override | None = None
         """To imagine a Python with other rules."""
         self.line_table: Callable[[Routine], LineTable | None] = lambda routine: None
         self.library_lines = 0
         """How many lines have been walked inside the standard library."""
+        self.cached_results: dict[object, Object] = {}
+        """Of the functions under `@lru_cache`."""
         self.serials = itertools.count()
         self.notices_endless_loops = False
         self.steps_into_calls = False
@@ -80,9 +92,6 @@ class World:
         """This and `start` are for the modules below those that do the work."""
         return call(frame, callee, arguments)
 
-    def revive(self, value: Object) -> Object:
-        return self.reviver(value) if self.reviver and isinstance(value, Unknown) else value
-
     def frame_for(self, recorded: RecordedFrame) -> Frame:
         """With a real frame's variables, but not yet at any place in its code."""
         code = recorded.code
@@ -101,6 +110,9 @@ class World:
         routine = frame.routine
         place = Snapshot(event.kind, frame.line, function=routine.name, file=routine.outline.file)
         variables = {n: freezer.value(v) for n, v in frame.variables().items() if is_shown(n)}
+        for held in (*frame.variables().values(), event.value):
+            if is_placeholder(held) and not allows_gaps:
+                raise Abstention("The recording does not reach this deep into a library's object.")
         has_value = event.value is not MISSING and not event.unwinding
         result = (freezer.value(event.value),) if has_value else ()
         return write_down(place, variables, result, freezer.lookup)

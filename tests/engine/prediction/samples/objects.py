@@ -82,7 +82,7 @@ def containers():
     kinds = isinstance(stack, list), isinstance(stack, Iterable), type(stack).__name__, len(stack)
     registry = Registry(A=1)
     registry.setdefault("b", 2)
-    found = registry.get("z", 0), registry.pop("a"), "b" in registry, len(registry)
+    found = registry.get("z", 0), registry.pop("a"), "b" in registry, dict(registry)
     word = Word(" hi ")
     shout = word.upper() + word
     spare = Lenient(a=1)["b"]

@@ -18,6 +18,7 @@ from scrubjay.prediction.walker.objects import (
     Object,
     Scope,
     Super,
+    is_a,
 )
 from scrubjay.prediction.walker.values.attributes import get_attribute
 from scrubjay.prediction.walker.values.calls import call
@@ -61,7 +62,12 @@ def _make_class(frame: Frame, node: ast.ClassDef) -> Walk[Class]:
     cls.metaclass = next(iter(metaclasses), "type")
     for name in list(cls.fields):
         member = frame.world.heap.read(cls.fields, name)
-        if method := special(frame, member, "__set_name__"):
+        if is_a(member, "dataclasses.Field"):
+            factory = frame.world.heap.read(member.fields, "default_factory")
+            default = frame.world.heap.read(member.fields, "default")
+            is_factory = not is_a(factory, "dataclasses._MISSING_TYPE")
+            cls.fields[name] = Descriptor("factory", factory) if is_factory else default
+        elif method := special(frame, member, "__set_name__"):
             yield from call(frame, method, [member, cls, name])
     yield from call(
         frame, (yield from get_attribute(frame, Super(cls, cls), "__init_subclass__")), ()

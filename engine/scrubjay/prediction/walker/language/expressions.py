@@ -16,7 +16,14 @@ from scrubjay.prediction.walker.values import calls
 from scrubjay.prediction.walker.values.attributes import get_attribute
 from scrubjay.prediction.walker.values.containers import as_dict, get_item, hashable
 from scrubjay.prediction.walker.values.formatting import formatted, joined
-from scrubjay.prediction.walker.values.iteration import END, Cursor, Generator, drain, iterate
+from scrubjay.prediction.walker.values.iteration import (
+    END,
+    Cursor,
+    Generator,
+    Recorded,
+    drain,
+    iterate,
+)
 from scrubjay.prediction.walker.values.operators import binary, truth, unary
 
 SYMBOLS: dict[type, str] = {
@@ -321,6 +328,7 @@ def _delegate(frame: Frame, node: ast.YieldFrom) -> Walk[Object]:
     while (item := (yield from cursor.advance(frame))) is not END:
         if (yield Yielded(item)) is not None:
             raise Abstention("The predictor does not follow values sent through `yield from`.")
+    cursor = cursor.found() if isinstance(cursor, Recorded) else cursor
     return cursor.finished.value if isinstance(cursor, Generator) and cursor.finished else None
 
 

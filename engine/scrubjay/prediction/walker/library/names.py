@@ -23,7 +23,7 @@ NAMED = (
 
 # A recording can name anything, so only modules that do nothing but define names are imported.
 QUIET_MODULES = frozenset(
-    """_bisect _collections _functools _heapq _io _operator _thread abc argparse array bisect
+    """_bisect _collections _functools _heapq _io _operator _thread _warnings abc argparse array bisect
     collections colorsys contextlib copy dataclasses datetime decimal enum errno fractions functools
     gc heapq inspect io itertools json keyword logging math numbers operator os pathlib queue re
     statistics string sys textwrap threading time types typing unittest uuid warnings weakref

@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING
 
 from scrubjay.prediction.walker.library.reading import context_manager, with_literal_defaults
 from scrubjay.prediction.walker.objects import (
+    CACHED,
     Class,
     Descriptor,
     Function,
     Library,
+    Object,
+    Unknown,
     gap,
     inherits,
 )
@@ -60,6 +63,19 @@ def wrapped_body(heap: "Heap", name: str) -> Function | None:
                         function = _from_source(heap, routine)
                         return function and context_manager(function)
     return None
+
+
+def cached_function(heap: "Heap", name: str, wrapper: Unknown) -> Object:
+    """What `@lru_cache` made is opaque, so it is known by the name that it is read under."""
+    routines = heap.program.defined_as(name)
+    match [each.node for each in routines]:
+        case [ast.FunctionDef(decorator_list=[only])]:
+            decorator = ast.unparse(getattr(only, "func", only)).rpartition(".")[2]
+            if decorator in ("cache", "lru_cache") and (
+                function := _from_source(heap, routines[0])
+            ):
+                return Library(f"{CACHED}{name}", wrapper.value, body=function)
+    return wrapper
 
 
 def _from_source(heap: "Heap", routine: Routine) -> Function | None:

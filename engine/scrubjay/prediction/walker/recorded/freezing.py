@@ -22,18 +22,16 @@ from scrubjay.prediction.walker.objects import (
     Unknown,
     View,
     is_a,
-    lineage,
 )
 from scrubjay.prediction.walker.recorded.heap import Heap
 from scrubjay.prediction.walker.syntax.dialect import Dialect
-from scrubjay.prediction.walker.values.iteration import Cursor, Generator
+from scrubjay.prediction.walker.values.iteration import Cursor, Generator, Recorded
 from scrubjay.prediction.walker.values.members import is_built_in_method, unknowable
 from scrubjay.recording.as_recorded import as_recorded, fixed_label
 from scrubjay.recording.text import CUT, scalar_text, text_of
 from scrubjay.recording.values import Cut, HeapObject, Opaque, Ref, Value
 
 _AS_THEY_ARE = frozenset({type(None), bool, float, complex, range, Ref, Opaque, Cut})
-_OPEN = ("collections.ChainMap", "collections.UserDict", "collections.UserList")
 
 
 class Freezer:
@@ -57,6 +55,8 @@ class Freezer:
             if held.value == GAP and not self._allows_gaps:
                 raise unknowable(held)
             frozen = held.value
+        elif isinstance(held, Recorded):
+            frozen = held.unknown.value
         elif isinstance(held, Library):
             frozen = held.recorded or Opaque("object", _library_text(held))
         elif isinstance(held, Regex):
@@ -126,7 +126,7 @@ class Freezer:
         module, _, name = held.cls.name.rpartition(".")
         is_own = isinstance(held.cls, Class)
         blank = replace(blank, type_name=name, type_module="" if is_own else module)
-        if is_own and (state := getattr(self._heap, "state", None)):
+        if state := getattr(self._heap, "state", None):
             # They order its fields in its text, which must read as the recorded one does.
             blank = replace(blank, traits=state.recording.store.traits_of(name))
         if is_a(held, "BaseException"):
@@ -136,9 +136,9 @@ class Freezer:
         if isinstance(held, list | tuple | set | frozenset | dict):
             kind: Object = type(bare(held)).__name__
             return replace(blank, kind=kind, label=self._note(held))
-        if is_own or any(base.name in _OPEN for base in lineage(held.cls)):
-            return replace(blank, kind="instance")
-        return replace(blank, label=f"<{held.cls.name} object>")
+        if held.cls.name.startswith("operator."):
+            return replace(blank, label=f"<{held.cls.name} object>")
+        return replace(blank, kind="instance")
 
     def _note(self, held: Instance) -> str:
         if is_a(held, "collections.defaultdict"):
@@ -203,7 +203,9 @@ def _label(held: Object) -> str:
         return f"<odict_{held.part} object>"
     if isinstance(held, slice):
         return fixed_label(held)
-    return "<dataclasses.Field object>" if isinstance(held, Descriptor) else "<super object>"
+    if isinstance(held, Descriptor):
+        raise Abstention("The predictor does not know what a dataclasses.Field holds.")
+    return "<super object>"
 
 
 def _library_text(library: Library) -> str:

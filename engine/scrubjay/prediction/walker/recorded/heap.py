@@ -22,6 +22,7 @@ from scrubjay.prediction.walker.objects import (
     Unknown,
 )
 from scrubjay.prediction.walker.recorded import loading
+from scrubjay.prediction.walker.recorded.definitions import cached_function
 from scrubjay.prediction.walker.syntax.program import Program
 from scrubjay.prediction.walker.syntax.routines import Routine
 from scrubjay.recording.state import Frame as RecordedFrame
@@ -50,7 +51,10 @@ class Heap:
     def read(self, holder: dict[str, Object], name: str) -> Object:
         value = holder[name]
         if isinstance(value, Ref | Opaque | Cut):
-            value = holder[name] = self.load(value)
+            value = self.load(value)
+            if type(value) is Unknown and value.cls == Library("functools._lru_cache_wrapper"):
+                value = cached_function(self, name, value)
+            holder[name] = value
         return value
 
     def load(self, value: Value) -> Object:

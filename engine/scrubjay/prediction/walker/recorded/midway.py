@@ -14,18 +14,16 @@ from itertools import pairwise
 import numpy as np
 
 from scrubjay.prediction.abstention import Abstention
-from scrubjay.prediction.walker.frames import Frame, Thrown, Walk
+from scrubjay.prediction.walker.frames import Frame, Joined, Thrown, Walk
 from scrubjay.prediction.walker.language import statements
 from scrubjay.prediction.walker.language.expressions import evaluate
 from scrubjay.prediction.walker.language.statements import reporting, run_block
 from scrubjay.prediction.walker.objects import Object
 from scrubjay.prediction.walker.recorded.past import Past
-from scrubjay.prediction.walker.recorded.replay import Replay, lost, recorded_exception
-from scrubjay.prediction.walker.values.iteration import Cursor
+from scrubjay.prediction.walker.recorded.replay import MOST_LAPS, Replay, lost, recorded_exception
+from scrubjay.prediction.walker.values.iteration import Cursor, Recorded
 from scrubjay.recording.steps import Step
 from scrubjay.source.statements import Unit, block_lines, blocks, is_own_line, lines_of, path_to
-
-_MOST_LAPS = 300
 
 
 class Midway:
@@ -156,6 +154,7 @@ class Midway:
     def _again_from(self, first: int, last: int, walk: Callable[[Frame], Walk[Object]]) -> Object:
         """The value of a part of a statement that has already run."""
         twin = replace(self._frame, announced=None, lines_ahead=None)
+        twin.joined = self._latest_join = Joined(self._past, self._number, first)
         return Replay(twin, self._past, self._number, first, last).to_its_end(walk(twin))
 
     def _head(self, node: ast.For | ast.With) -> tuple[range, int, int]:
@@ -169,10 +168,17 @@ class Midway:
 
     def _cursor(self, node: ast.For, last: int) -> Callable[[], Cursor]:
         def find() -> Cursor:
+            in_body = [n for each in node.body for n in ast.walk(each) if isinstance(n, ast.Name)]
+            if isinstance(name := node.iter, ast.Name) and name.id in self._frame.scope.names:
+                is_rebound = any(n.id == name.id and isinstance(n.ctx, ast.Store) for n in in_body)
+                if not is_rebound and isinstance(held := self._frame.load(name.id), Recorded):
+                    return held
             lines, start, body_start = self._head(node)
             cursor: Cursor = self._again_from(
                 start, body_start, lambda twin: statements.open_loop(twin, node)
             )
+            if any(n.id in self._latest_join.iterators for n in in_body):
+                raise Abstention("This loop's body takes items from the loop's own iterator.")
             steps, visited = self._past.visit(self._number, last, lines.start, lines.stop - 1)
             laps = np.flatnonzero(
                 (visited[1:] == node.lineno) & (visited[:-1] >= node.body[0].lineno)
@@ -189,8 +195,8 @@ class Midway:
 
     def _lap_by_lap(self, node: ast.For, starts: list[int], last: int) -> Cursor:
         """For a `filter` or the like, whose place shows only by taking each item again."""
-        if len(starts) > _MOST_LAPS:
-            raise Abstention(f"This loop has already gone round over {_MOST_LAPS} times.")
+        if len(starts) > MOST_LAPS:
+            raise Abstention(f"This loop has already gone round over {MOST_LAPS} times.")
         steps, lines = self._past.visit(self._number, last, node.lineno, lines_of(node).stop - 1)
         ends = [*steps[lines >= node.body[0].lineno].tolist(), last]
         cursors: list[Cursor] = []

@@ -21,13 +21,15 @@ from scrubjay.prediction.walker.frames import (
     Yielded,
     send,
 )
-from scrubjay.prediction.walker.objects import MISSING, Object
+from scrubjay.prediction.walker.objects import MISSING, Object, Unknown
 from scrubjay.prediction.walker.recorded.past import Past
 from scrubjay.prediction.walker.syntax.routines import Comprehension
+from scrubjay.prediction.walker.values.iteration import lose_iterators
 from scrubjay.prediction.walker.world import World
 from scrubjay.recording.steps import Step
 
 MOST_STEPS = 1_500
+MOST_LAPS = 300
 
 
 def lost() -> Abstention:
@@ -48,6 +50,8 @@ def recorded_reply(world: World, past: Past, step: Step) -> Object:
     if step.detail == "unwind":
         return Thrown(recorded_exception(world, past, step.frame, step.index))
     value = world.heap.load(world.heap.state.value)
+    if isinstance(value, Unknown) and world.iterators:
+        value = world.iterators.returned(past, step, value)
     ends_generator = step.site.code.kind == "generator" and step.detail != "yield"
     return Finished(value) if ends_generator else value
 
@@ -140,6 +144,7 @@ class Replay:
             raise lost()
         if not isinstance(inner.routine.node, Comprehension) and not inner.recorded:
             self._heap.move(self._past.state(step.index))
+            inner.arguments = inner.scope.names
             inner.scope = self._heap.scope_of(self._heap.state.frame, inner.routine)
             inner.receiver = self._heap.receiver_of(self._heap.state.frame)
         inner.recorded = step
@@ -147,5 +152,7 @@ class Replay:
             self.awaited = signal
             return None
         inner.recorded = ending = self._left.pop()
+        if not inner.routine.is_generator:
+            lose_iterators(inner)
         self._heap.move(self._past.state(ending.index))
         return recorded_reply(self._frame.world, self._past, ending)

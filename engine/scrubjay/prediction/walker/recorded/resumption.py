@@ -2,16 +2,17 @@
 
 import ast
 from collections.abc import Iterator
+from functools import partial
 
 from scrubjay.prediction.abstention import Abstention
-from scrubjay.prediction.walker.frames import Enter, Frame, Thrown, Walk
+from scrubjay.prediction.walker.frames import Enter, Frame, Joined, Thrown, Walk
 from scrubjay.prediction.walker.language.statements import run_routine
 from scrubjay.prediction.walker.machine import Event, Machine
 from scrubjay.prediction.walker.objects import Object
+from scrubjay.prediction.walker.recorded.iterators import IteratorFinder
 from scrubjay.prediction.walker.recorded.midway import Midway, raising
 from scrubjay.prediction.walker.recorded.past import Past
 from scrubjay.prediction.walker.recorded.replay import Replay, lost, recorded_reply
-from scrubjay.prediction.walker.recorded.revival import Reviver
 from scrubjay.prediction.walker.syntax.routines import Comprehension
 from scrubjay.prediction.walker.world import World
 from scrubjay.recording.state import Frame as RecordedFrame
@@ -29,7 +30,7 @@ class Resumption:
         self._live: dict[int, Frame] = {}
         self._awaited: dict[int, Enter | None] = {}
         self.machine = Machine(self, past.step(past.present).depth)
-        world.reviver = Reviver(world, past)
+        world.iterators = world.iterators or IteratorFinder(world, partial(_call_at, world))
 
     def bind(self, name: str, value: Object) -> None:
         """Change a variable that the present step can see."""
@@ -90,6 +91,10 @@ class Resumption:
             self._catch_up(self._adopt(recorded, frame), self._past.step(recorded.step), last)
         return self._live[recorded.number]
 
+    def call(self) -> Enter:
+        """The imagined call that led to the present step's frame."""
+        return self._call_of(len(self._stack) - 1)
+
     def _call_of(self, level: int) -> Enter:
         if level:
             self._frame(level - 1)
@@ -104,7 +109,7 @@ class Resumption:
         calculator = self._world.calculator
         account = dict(calculator.workings), calculator.was_needed
         try:
-            sent = self._call_of(len(self._stack) - 1).sent
+            sent = self.call().sent
         except Abstention:
             sent = None
         if sent is None:
@@ -130,6 +135,7 @@ class Resumption:
                 frame.walk = Midway(frame, self._past, latest).walk_raising(exception)
         else:
             first, frame.walk = self._walk(frame, latest)
+            frame.joined = Joined(self._past, latest.frame, first)
             self._replay(frame, latest.frame, first, last)
         if isinstance(node, Comprehension):
             state = self._past.state(last)
@@ -159,3 +165,7 @@ class Resumption:
             # Its earlier items matter only to its result.
             earlier = calculator.workings if not frame.routine.is_generator else {}
             frame.deferred, (calculator.workings, calculator.was_needed) = earlier, before
+
+
+def _call_at(world: World, past: Past) -> Enter:
+    return Resumption(world, past).call()

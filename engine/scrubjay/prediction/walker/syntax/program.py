@@ -13,7 +13,7 @@ class Program:
     def __init__(self, sources: Mapping[str, str], edits: Mapping[str, str] | None = None) -> None:
         self._sources = {**sources, **(edits or {})}
         self._outlines: dict[str, Outline] = {}
-        self._classes: dict[str, Sequence[Routine]] = {}
+        self._by_heading: dict[tuple[str, str], Sequence[Routine]] = {}
         self._moves = {
             file: nearest_lines(sources.get(file, ""), text) for file, text in (edits or {}).items()
         }
@@ -44,13 +44,21 @@ class Program:
         return [r for r in routines if isinstance(r.node, Definition) and r.first_line == line]
 
     def classes(self, qualified_name: str) -> Sequence[Routine]:
-        if qualified_name not in self._classes:
-            heading = re.compile(rf"class {re.escape(qualified_name.rpartition('.')[2])}\b")
+        routines = self._headed("class", qualified_name.rpartition(".")[2])
+        return [each for each in routines if each.qualified_name == qualified_name]
+
+    def defined_as(self, name: str) -> Sequence[Routine]:
+        return self._headed("def", name)
+
+    def _headed(self, word: str, name: str) -> Sequence[Routine]:
+        if (word, name) not in self._by_heading:
+            heading = re.compile(rf"{word} {re.escape(name)}\b")
             files = [file for file, text in self._sources.items() if heading.search(text)]
             routines = (each for file in files for each in self.outline(file).routines.values())
-            named = (each for each in routines if each.qualified_name == qualified_name)
-            self._classes[qualified_name] = [r for r in named if isinstance(r.node, ast.ClassDef)]
-        return self._classes[qualified_name]
+            kind = ast.ClassDef if word == "class" else ast.FunctionDef
+            named = [each for each in routines if each.name == name and isinstance(each.node, kind)]
+            self._by_heading[word, name] = named
+        return self._by_heading[word, name]
 
     def mentions(self, words: str) -> bool:
         return any(words in text for text in self._sources.values())

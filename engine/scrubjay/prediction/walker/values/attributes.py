@@ -28,6 +28,7 @@ from scrubjay.prediction.walker.objects import (
     is_a,
     lineage,
 )
+from scrubjay.prediction.walker.syntax.routines import Definition, parameters
 from scrubjay.prediction.walker.values import calls
 from scrubjay.prediction.walker.values.classes import metaclass_defines, type_of
 from scrubjay.prediction.walker.values.members import GENERATED, class_member, special, unknowable
@@ -66,7 +67,6 @@ def library_member(owner: str, name: str) -> Object:
 
 
 def get_attribute(frame: Frame, owner: Object, name: str) -> Walk[Object]:
-    owner = frame.world.revive(owner)
     if isinstance(owner, Instance):
         try:
             if hook := special(frame, owner, "__getattribute__"):
@@ -95,6 +95,10 @@ def get_attribute(frame: Frame, owner: Object, name: str) -> Walk[Object]:
     if isinstance(owner, Module):
         if name in owner.scope.names:
             return frame.world.heap.read(owner.scope.names, name)
+        heap = frame.world.heap
+        files = [file for file, scope in heap.module_scopes.items() if Ref(scope) == owner.value]
+        if name == "__name__" and files:
+            return heap.module_names[files[0]]
         raise Abstention(f"The recording does not show a name {name} in this module.")
     if isinstance(owner, Unknown):
         return _of_unknown(frame, owner, name)
@@ -161,7 +165,7 @@ def _bound(frame: Frame, member: Object, instance: Object, cls: Object) -> Walk[
 
 
 def _binds(member: Library) -> bool:
-    is_function = getattr(member.recorded, "type_name", "") == "function"
+    is_function = bool(member.body) or getattr(member.recorded, "type_name", "") == "function"
     return is_function or isinstance(member.real, _BINDS) or member.name.startswith(GENERATED)
 
 
@@ -218,6 +222,8 @@ def _of_function(frame: Frame, function: Function, name: str) -> Object:
         return routine.name if name == "__name__" else routine.qualified_name
     if name in ("__doc__", "__module__") and "__wrapped__" not in function.fields:
         return _from_source(frame, routine.node, routine.outline.file, name)
+    if name == "__annotations__" and not _is_annotated(routine.node):
+        return {}
     if name in _OF_FUNCTIONS:
         return gap(f"The recording does not hold this function's {name}.")
     if name == "__dict__":
@@ -229,6 +235,11 @@ def _of_function(frame: Frame, function: Function, name: str) -> Object:
     if hasattr(FunctionType, name):
         raise unknowable(Library(f"a function's {name}"))
     raise error("AttributeError")
+
+
+def _is_annotated(node: ast.AST) -> bool:
+    assert isinstance(node, Definition)
+    return any([getattr(node, "returns", None), *(p.annotation for p in parameters(node.args))])
 
 
 def _of_unknown(frame: Frame, owner: Unknown, name: str) -> Object:
@@ -254,6 +265,8 @@ def _of_built_in(frame: Frame, owner: Object, name: str) -> Object:
             return owner.function
         case Method(function=Function()), _:
             return _of_function(frame, owner.function, name)
+        case Descriptor(kind="property"), "fset":
+            return owner.setter
         case Descriptor(), "fget" | "__func__":
             return owner.function
         case slice() | range(), "start" | "stop" | "step":
@@ -300,6 +313,8 @@ def set_own_attribute(frame: Frame, owner: Object, name: str, value: Object) -> 
         pass  # As in `total_ordering`. A recording goes by a function's qualified name.
     elif isinstance(owner, Function) and name in _OF_FUNCTIONS:
         owner.renamed[name] = value
+    elif name == "__dict__" and isinstance(owner, Instance) and type(value) is dict:
+        owner.fields = value
     elif name in ("__class__", "__dict__", "__defaults__", "__code__", "args") and (
         name != "args" or is_a(owner, "BaseException")
     ):

@@ -10,11 +10,14 @@ from scrubjay.prediction.walker.frames import Frame, Thrown, Walk, error
 from scrubjay.prediction.walker.library import regexes
 from scrubjay.prediction.walker.library.substitutes import containers as substitutes
 from scrubjay.prediction.walker.objects import (
+    CACHED,
     MISSING,
     Class,
     Descriptor,
+    Function,
     Instance,
     Library,
+    Method,
     Object,
     Super,
     Unknown,
@@ -188,7 +191,6 @@ def _reversed(frame: Frame, whole: Object) -> Walk[Object]:
 
 
 def _next(frame: Frame, iterator: Object, default: Args) -> Walk[Object]:
-    iterator = frame.world.revive(iterator)
     if method := special(frame, iterator, "__next__"):
         if not default:
             return (yield from calls.run(frame, method, iterator))
@@ -216,7 +218,7 @@ def _filtered(function: Object, frame: Frame, row: tuple[Object, ...]) -> Walk[O
     return row[0] if (yield from operators.truth(frame, verdict)) else END
 
 
-@_handles("print str repr ascii format")
+@_handles("print str repr ascii format _warnings.warn")
 def _texts(frame: Frame, name: str, args: Args, kwargs: Named) -> Walk[Object]:
     match name, args:
         case "print", _:
@@ -226,6 +228,9 @@ def _texts(frame: Frame, name: str, args: Args, kwargs: Named) -> Walk[Object]:
             if type(value) is str:
                 return frame.ask("call", name, value)
             return (yield from formatting.to_text(frame, value, name))
+        case "_warnings.warn", _:
+            frame.world.calculator.assume("that the warning is not made an error", 0.85)
+            return None
         case "format", [value] | [value, str()]:
             return (yield from formatting.formatted(frame, value, "".join(args[1:])))
     return MISSING
@@ -256,7 +261,13 @@ def _reductions(frame: Frame, name: str, args: Args, kwargs: Named) -> Walk[Obje
     return MISSING
 
 
-@_handles("type isinstance issubclass callable super id hash inspect.isclass")
+_INSPECTED = {
+    "inspect.isclass": "type",
+    **{f"inspect.is{name}": name for name in ("function", "generator", "method", "module")},
+}
+
+
+@_handles("type isinstance issubclass callable super id hash method " + " ".join(_INSPECTED))
 def _classes(frame: Frame, name: str, args: Args, kwargs: Named) -> Walk[Object]:
     match name, args:
         case "type", [value]:
@@ -265,8 +276,10 @@ def _classes(frame: Frame, name: str, args: Args, kwargs: Named) -> Walk[Object]
             return is_instance(frame, value, wanted)
         case "issubclass", [cls, wanted] if is_class(cls):
             return any(is_subclass(frame, cls, each) for each in alternatives(wanted))
-        case "inspect.isclass", [value]:
-            return is_instance(frame, value, Library("type"))
+        case _, [value] if name in _INSPECTED:
+            return is_subclass(frame, type_of(value), Library(_INSPECTED[name]))
+        case "method", [function, receiver]:
+            return Method(receiver, function)
         case "callable", [value]:
             return calls.is_callable(frame, value)
         case "super", [Class() | Library() as cls, receiver]:
@@ -313,7 +326,7 @@ def _bare_super(frame: Frame) -> Object:
     return MISSING
 
 
-@_handles("getattr hasattr setattr delattr vars")
+@_handles("getattr hasattr setattr delattr vars locals")
 def _attributes(frame: Frame, name: str, args: Args, kwargs: Named) -> Walk[Object]:
     match name, args:
         case "getattr" | "hasattr", [owner, str(attribute), *default]:
@@ -332,12 +345,15 @@ def _attributes(frame: Frame, name: str, args: Args, kwargs: Named) -> Walk[Obje
             return (yield from attributes.set_attribute(frame, owner, attribute, value))
         case "delattr", [owner, str(attribute)]:
             return (yield from attributes.delete_attribute(frame, owner, attribute))
+        case "vars" | "locals", [] if frame.routine.is_function:
+            return {name: frame.load(name) for name in frame.variables()}
         case "vars", [Instance() as owner]:
             return (yield from attributes.own_attribute(frame, owner, "__dict__"))
     return MISSING
 
 
 @_handles("property staticmethod classmethod collections.namedtuple")
+@_handles("functools.cache functools.lru_cache")
 @_handles("dataclasses.field dataclasses.dataclass dataclasses.is_dataclass")
 def _declarations(frame: Frame, name: str, args: Args, kwargs: Named) -> Walk[Object]:
     yield from ()
@@ -346,6 +362,11 @@ def _declarations(frame: Frame, name: str, args: Args, kwargs: Named) -> Walk[Ob
             return Descriptor(name, function, *setter)
         case "collections.namedtuple", [str(title), names], [] | ["defaults"] if is_plain(names):
             return declarations.make_named_tuple(title, names, kwargs.get("defaults") or ())
+        case "functools.cache" | "functools.lru_cache", [Function() as function], []:
+            text = Opaque("object", "<functools._lru_cache_wrapper object>")
+            return Library(f"{CACHED}{function.routine.name}", text, body=function)
+        case "functools.lru_cache", _, _:
+            return Library("functools.cache")
         case "dataclasses.field", [], ["default_factory"]:
             return Descriptor("factory", kwargs["default_factory"])
         case "dataclasses.field", [], ["default"]:

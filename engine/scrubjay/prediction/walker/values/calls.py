@@ -4,10 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import cast
 
 from scrubjay.prediction.abstention import Abstention
+from scrubjay.prediction.asking.stand_ins import is_plain
 from scrubjay.prediction.walker.frames import Frame, Walk, error
 from scrubjay.prediction.walker.library.reading import READ, function_for, name_stood_for
 from scrubjay.prediction.walker.library.substitutes import BY_NAME
 from scrubjay.prediction.walker.objects import (
+    CACHED,
     MISSING,
     Class,
     Descriptor,
@@ -35,6 +37,9 @@ from scrubjay.prediction.walker.values.members import (
 )
 
 Keywords = Mapping[str, Object]
+
+_IMMUTABLE_TYPE = 1 << 8
+_CACHED_IS_PURE = 0.89
 
 
 def call(
@@ -75,6 +80,8 @@ def _call_library(
 ) -> Walk[Object]:
     if callee.name.endswith(".registry.abstain"):
         raise Abstention(arguments[0])
+    if callee.name.startswith(CACHED):
+        return (yield from _call_cached(frame, callee.body, arguments, keywords))
     if not built_ins.has_own_rule(callee) and (function := function_for(callee)):
         result = yield from call(frame, function, arguments, keywords)
         if function.routine.is_generator and (name := name_stood_for(callee)):
@@ -87,6 +94,22 @@ def _call_library(
     return (yield from built_ins.call(frame, callee, list(arguments), dict(keywords)))
 
 
+def _call_cached(
+    frame: Frame, function: Object, arguments: Sequence[Object], keywords: Keywords
+) -> Walk[Object]:
+    """What the real cache holds is not recorded. For a pure function, only the steps differ."""
+    world = frame.world
+    if world.steps_into_calls and world.iterators:
+        raise Abstention("The recording does not show whether this call is in the cache.")
+    world.calculator.assume("that a cached function has no other effect", _CACHED_IS_PURE)
+    if not is_plain([*arguments, *keywords.values()]):
+        return (yield from call(frame, function, arguments, keywords))
+    key = (function.routine, repr((*arguments, keywords)))
+    if key not in world.cached_results:
+        world.cached_results[key] = yield from call(frame, function, arguments, keywords)
+    return world.cached_results[key]
+
+
 def is_followed(cls: Library) -> bool:
     """Whether a library's class is one whose objects the walker can hold, with their fields."""
     real = cls.real
@@ -94,9 +117,6 @@ def is_followed(cls: Library) -> bool:
         return False
     is_in_python = not real.__flags__ & _IMMUTABLE_TYPE
     return f"{cls.name}.__init__" in BY_NAME or (is_in_python and real.__module__ in READ)
-
-
-_IMMUTABLE_TYPE = 1 << 8
 
 
 def _instantiate(

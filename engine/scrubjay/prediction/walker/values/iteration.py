@@ -2,11 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking.stand_ins import is_data
 from scrubjay.prediction.walker.frames import Finished, Frame, Thrown, Walk, error
-from scrubjay.prediction.walker.objects import MISSING, Class, Instance, Library, Object, View, is_a
+from scrubjay.prediction.walker.objects import (
+    MISSING,
+    Class,
+    Instance,
+    Library,
+    Object,
+    Unknown,
+    View,
+    is_a,
+)
 from scrubjay.prediction.walker.values.entering import enter
 from scrubjay.prediction.walker.values.members import enum_members, require_known, special
 
@@ -42,6 +52,43 @@ class Cursor:
         """Those of the program's own that it draws on."""
         return []
 
+    def lose(self) -> None:
+        """Code that the walker did not follow has had it, and may have taken any of its items."""
+
+
+class Recorded(Cursor):
+    """One that the recording holds. It is worked out only when an item is wanted."""
+
+    def __init__(self, unknown: Unknown, find: Callable[[], Cursor]) -> None:
+        self.unknown = unknown
+        self.type_name = unknown.cls.name
+        self._find, self._is_lost = cache(find), False
+
+    def found(self) -> Cursor:
+        if self._is_lost:
+            raise Abstention(self.unknown.reason)
+        cursor = self._find()
+        return cursor.found() if isinstance(cursor, Recorded) else cursor
+
+    def advance(self, frame: Frame) -> Walk[Object]:
+        return self.found().advance(frame)
+
+    def stop(self) -> Thrown:
+        return self.found().stop()
+
+    @property
+    def can_skip(self) -> bool:
+        return self.found().can_skip
+
+    def skip(self, count: int) -> None:
+        self.found().skip(count)
+
+    def generators(self) -> list["Generator"]:
+        return self.found().generators()
+
+    def lose(self) -> None:
+        self._is_lost = True
+
 
 @dataclass(eq=False)
 class Indexed(Cursor):
@@ -63,6 +110,7 @@ class Indexed(Cursor):
             return END
 
     def skip(self, count: int) -> None:
+        self.call = None
         self.index += count * self.stride
 
 
@@ -126,11 +174,16 @@ class Combined(Cursor):
         return self.type_name != "filter" and all(source.can_skip for source in self.sources)
 
     def skip(self, count: int) -> None:
+        self.call = None
         for source in self.sources:
             source.skip(count)
 
     def generators(self) -> list["Generator"]:
         return [generator for source in self.sources for generator in source.generators()]
+
+    def lose(self) -> None:
+        for source in self.sources:
+            source.lose()
 
 
 @dataclass(eq=False)
@@ -185,6 +238,17 @@ class Generator(Cursor):
     def generators(self) -> list["Generator"]:
         return [self]
 
+    def lose(self) -> None:
+        lose_iterators(self.frame)
+
+
+def lose_iterators(frame: Frame) -> None:
+    """Those that a frame was given."""
+    for value in (frame.source, *(frame.arguments or frame.scope.names).values()):
+        for each in value if type(value) is tuple else (value,):
+            if isinstance(each, Cursor):
+                each.lose()
+
 
 @dataclass(eq=False)
 class OwnIterator(Cursor):
@@ -205,11 +269,10 @@ class OwnIterator(Cursor):
 
 
 def iterate(frame: Frame, value: Object) -> Walk[Cursor]:
-    value = frame.world.revive(value)
     if isinstance(value, Cursor):
         return value
     if method := special(frame, value, "__iter__"):
-        iterator = frame.world.revive((yield from frame.world.call(frame, method, value)))
+        iterator = yield from frame.world.call(frame, method, value)
         require_known(iterator)
         return iterator if isinstance(iterator, Cursor) else OwnIterator(iterator)
     if isinstance(value, list | tuple | str | bytes | range | dict | set | frozenset | View):
@@ -269,7 +332,6 @@ def drain(frame: Frame, value: Object, most: int | None = None) -> Walk[list[Obj
 def gather(frame: Frame, value: Object) -> Walk[Object]:
     """An iterable as an operand. A loop may step through `zip(a, b)` as bookkeeping, but the whole
     of it is a computed value, so here the model is asked for it."""
-    value = frame.world.revive(value)
     if isinstance(value, View):
         return frame.ask("method", value.part, value.mapping)
     if isinstance(value, Cursor) and value.call:

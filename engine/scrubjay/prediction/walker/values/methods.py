@@ -3,6 +3,7 @@
 from scrubjay.prediction.asking.stand_ins import bare, is_data
 from scrubjay.prediction.walker.frames import Frame, Thrown, Walk
 from scrubjay.prediction.walker.library import regexes
+from scrubjay.prediction.walker.library.substitutes import BY_NAME
 from scrubjay.prediction.walker.objects import (
     Class,
     Descriptor,
@@ -15,7 +16,13 @@ from scrubjay.prediction.walker.objects import (
     is_a,
 )
 from scrubjay.prediction.walker.values import attributes, calls, containers, formatting, operators
-from scrubjay.prediction.walker.values.iteration import END, Cursor, Generator, iterate_data
+from scrubjay.prediction.walker.values.iteration import (
+    END,
+    Cursor,
+    Generator,
+    Recorded,
+    iterate_data,
+)
 from scrubjay.prediction.walker.values.members import METHODS, unknowable
 
 _OPERATORS = {f"__{name}__": symbol for symbol, (name, _) in METHODS.items()}
@@ -53,12 +60,16 @@ def call(
             return operators.identical(frame, receiver, other) or operators.NOT_IMPLEMENTED
         case Descriptor(kind="property"), "setter", [setter]:
             return Descriptor("property", receiver.function, setter)
+        case Descriptor(kind="property"), "__get__", [Instance() as instance, *_]:
+            return (yield from calls.run(frame, receiver.function, instance))
+        case Descriptor(kind="property"), "__set__", [_, _] if receiver.setter:
+            return (yield from calls.run(frame, receiver.setter, *arguments))
         case Regex() | RegexMatch(), _, _:
             return (yield from regexes.call_method(frame, receiver, name, arguments, keywords))
         case Cursor(), _, _:
             return (yield from _of_iterator(frame, receiver, name, arguments))
-        case slice(), "indices", _:
-            return (yield from calls.call(frame, Library("slice.indices"), [receiver, *arguments]))
+        case _ if (dotted := f"{type(receiver).__name__}.{name}") in BY_NAME:
+            return (yield from calls.run(frame, Library(dotted), receiver, *arguments))
         case View(), "__iter__", []:
             return iterate_data(frame, receiver)
     if not is_data(receiver) or owner == "object":
@@ -105,9 +116,10 @@ def _of_data(frame: Frame, data: Object, name: str, arguments: list[Object]) -> 
 
 
 def _of_iterator(frame: Frame, cursor: Cursor, name: str, arguments: list[Object]) -> Walk[Object]:
+    if name == "__iter__":
+        return cursor
+    cursor = cursor.found() if isinstance(cursor, Recorded) else cursor
     match cursor, name, arguments:
-        case _, "__iter__", []:
-            return cursor
         case _, "__next__", []:
             item = yield from cursor.advance(frame)
         case Generator(), "send", [sent]:

@@ -17,12 +17,13 @@ from scrubjay.prediction.walker.objects import (
     Object,
     Unknown,
     View,
+    is_placeholder,
     lineage,
 )
 from scrubjay.prediction.walker.values import calls, containers, formatting
 from scrubjay.prediction.walker.values.classes import metaclass_defines
 from scrubjay.prediction.walker.values.equality import compares_by_identity, needs_walking
-from scrubjay.prediction.walker.values.iteration import gather
+from scrubjay.prediction.walker.values.iteration import Recorded, gather
 from scrubjay.prediction.walker.values.members import (
     ARITHMETIC,
     METHODS,
@@ -69,11 +70,16 @@ def unary(frame: Frame, symbol: str, value: Object) -> Walk[Object]:
 
 
 def identical(frame: Frame, left: Object, right: Object) -> bool:
+    left, right = (each.unknown if isinstance(each, Recorded) else each for each in (left, right))
     for one, other in ((left, right), (right, left)):
         is_open = (
             isinstance(one, Unknown) and one.value == GAP and (other is not None or not one.cls)
         )
-        if is_open or (isinstance(one, Library) and not one.is_known):
+        if (
+            is_open
+            or (is_placeholder(one) and other is not None)
+            or (isinstance(one, Library) and not one.is_known)
+        ):
             raise unknowable(one)
     if isinstance(left, Unknown) != isinstance(right, Unknown):
         # An object that was stale when one name read it is still the same object.

@@ -243,3 +243,13 @@ def slice_indices(self: slice, length: int) -> Any:
 
     first, last = (lowest, highest) if step > 0 else (highest, lowest)
     return within(self.start, first), within(self.stop, last), step
+
+
+@stands_for("set.difference_update")
+def take_away(self: Any, other: Any) -> None:
+    self -= set(other)
+
+
+@stands_for("set.intersection_update")
+def keep_common(self: Any, other: Any) -> None:
+    self &= set(other)

@@ -9,7 +9,7 @@ _NONE_GIVEN = object()
 _SPECIAL = "()[]{}?*+-|^$\\.&~# \t\n\r\v\f"
 _KEYWORDS = frozenset(keyword.kwlist)
 _LEVELS = ("debug", "info", "warning", "error", "exception", "critical", "log")
-_LOCKS = ("_thread.lock", "_thread.RLock")
+_LOCKS = ("_thread.lock", "_thread.RLock", "threading.Condition")
 
 
 @stands_for("_functools.reduce")
