@@ -202,7 +202,7 @@ def test_an_unknown_call_that_is_over_does_not_stop_the_rest_of_its_statement(re
 
 @pytest.mark.parametrize(
     "code",
-    ["sum(p for p in prices)", "1 in prices", "prices == [1]", "max(prices)", "{1: 2}[prices[0]]",
+    ["sum(p for p in prices)", "1 in prices", "prices==[1,2]", "max(prices)", "{1: 2}[prices[0]]",
      "[0, 1][prices[0]]", "'%d' % prices[0]", "-prices[0]", "int(prices[0])", "prices[0].real"],
 )  # fmt: skip
 def test_a_value_of_an_unknown_type_never_leads_to_a_guess(record_source, code):

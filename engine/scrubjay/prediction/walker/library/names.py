@@ -23,10 +23,11 @@ NAMED = (
 
 # A recording can name anything, so only modules that do nothing but define names are imported.
 QUIET_MODULES = frozenset(
-    """_bisect _collections _functools _heapq _io _operator _thread _warnings abc argparse array bisect
-    collections colorsys contextlib copy dataclasses datetime decimal enum errno fractions functools
-    gc heapq inspect io itertools json keyword logging math numbers operator os pathlib queue re
-    statistics string sys textwrap threading time types typing unittest uuid warnings weakref
+    """_bisect _collections _functools _heapq _io _operator _thread _warnings abc argparse array
+    bisect collections colorsys contextlib copy dataclasses datetime decimal enum errno
+    fractions functools gc heapq inspect io itertools json keyword logging math numbers operator
+    os pathlib queue re statistics string sys textwrap threading time types typing unittest uuid
+    warnings weakref
     """.split()  # noqa: SIM905
 )
 _QUIET_PARTS = frozenset({"collections.abc"})
