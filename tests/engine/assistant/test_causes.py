@@ -87,7 +87,7 @@ def paths(tmp_path_factory):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        (2, "`unused`, at line 1, was never called.\nIt is called at line 7"),
+        (2, "`unused`, at line 1, was never called.\nA call of that name, at line 7"),
         (2, "`mark < 0` at line 6 was false: `mark` was `30`."),
         (5, "`extra` was empty, so the loop at line 4 never ran."),
         (10, '`return "fail"` at line 9 ended the call first.'),

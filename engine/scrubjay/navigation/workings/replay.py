@@ -112,7 +112,7 @@ class Replay:
 
     def read(self, ref: Ref, get: Callable[[HeapObject], Value]) -> Value:
         item = self.state.object(ref)
-        if item.stale:
+        if item.stale and item.kind != "class":
             raise Unknown(f"unrecorded code may have changed that {item.type_name}")
         if self._refuse_changes(ref.number):
             try:

@@ -321,15 +321,25 @@ def _assertion(scene: Scene) -> PlainError | None:
     sides = scene.moment.compared
     if sides is None:
         return None
-    one, other = (scene.moment.part(side) for side in sides)
+    one = scene.moment.part(sides[0])
     if isinstance(sides[1], ast.Constant) and sides[1].value is None and one and one.value:
         return PlainError(f"{scene.being(sides[0])}.", "", sides[0])
-    texts = [
-        f"the {name} side is {code(shortened(part.value, 2 * BRIEF))}"
-        for name, part in (("left", one), ("right", other))
-        if part and part.value is not None and (not part.minor or (one and one.value))
-    ]
-    return PlainError(f"T{listed(texts)[1:]}.", "", ast.Tuple(list(sides))) if texts else None
+    said = [_side(scene, name, side) for name, side in zip(("left", "right"), sides, strict=True)]
+    if not any(text for text, side in zip(said, sides, strict=True) if not isinstance(side, ast.Constant)):
+        return None
+    text = listed([*filter(None, said)]).rstrip(",")
+    return PlainError(f"{text[0].upper()}{text[1:]}.", "", ast.Tuple(list(sides)))
+
+
+def _side(scene: Scene, name: str, node: ast.expr) -> str:
+    part = scene.moment.part(node)
+    if part and part.value is not None:
+        return f"the {name} side is {code(shortened(part.value, 2 * BRIEF))}"
+    if isinstance(node, ast.Attribute):  # A library's property is not recorded, but its fields are.
+        field = ast.Attribute(node.value, f"_{node.attr}")
+        if text := scene.moment.text(field):
+            return f"the {name} side was not recorded, but {written(field)} is {code(text)},"
+    return ""
 
 
 _EXPLANATIONS: dict[str, Callable[[Scene], PlainError | None]] = {
