@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias
 
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.expressions import ExpressionError
-from scrubjay.navigation.guards import Guard, let_in, skipped_assignments
+from scrubjay.navigation.guards import Guard, let_in, scope_of, skipped_assignments
 from scrubjay.navigation.history import Change, last_change
 from scrubjay.navigation.moves import caller_step, running_line
 from scrubjay.navigation.places import Place, place_of
@@ -28,7 +28,15 @@ from scrubjay.source.outline import outline
 from scrubjay.source.statements import head_nodes
 
 Kind: TypeAlias = Literal[
-    "assigned", "changed", "argument", "returned", "initial", "unseen", "allowed", "prevented"
+    "assigned",
+    "changed",
+    "argument",
+    "returned",
+    "initial",
+    "default",
+    "unseen",
+    "allowed",
+    "prevented",
 ]
 """`unseen` is a change by code that was not recorded. The last two are conditions: one that let a
 line run, and one that kept a later assignment from running."""
@@ -145,9 +153,27 @@ class _Tracer:
         calling = self._calling_line(called) if place.name in called.frame.code.parameters else None
         if calling is None:
             return self._at(change.cause, "initial", label, text, None)
+        if self._is_default(place.name, called, calling):
+            return self._at(change.cause, "default", label, text, None)
         return self._at(
             calling, "argument", label, text, lambda: self._of_argument(place, called, calling)
         )
+
+    def _is_default(self, name: str, called: State, calling: int) -> bool:
+        code, statements = called.frame.code, self._statements(calling)
+        calls = [node for node in _head_walk(statements) if isinstance(node, ast.Call)]
+        calls = [call for call in calls if ast.unparse(call.func).rpartition(".")[2] == code.name]
+        if len(calls) != 1 or argument_for(statements, code.qualified_name, code.parameters, name):
+            return False
+        spreads = any(isinstance(node, ast.Starred) for node in calls[0].args)
+        _, path = scope_of(self._recording, code.file, code.first_line)
+        arguments = getattr(path[-1], "args", None) if path else None
+        if spreads or not all(word.arg for word in calls[0].keywords) or arguments is None:
+            return False
+        positional = [*arguments.posonlyargs, *arguments.args]
+        given = len(calls[0].args) + (code.parameters[0] in ("self", "cls"))
+        optional = positional[max(len(positional) - len(arguments.defaults), given) :]
+        return name in [each.arg for each in (*optional, *arguments.kwonlyargs)]
 
     def _in_class_body(self, place: Place, change: Change) -> Change:
         """A class is first seen whole, but each of its fields was set by a line of its body."""

@@ -249,3 +249,8 @@ def test_saying_what_it_should_be_makes_a_goal(peak, question, expression):
     account = answer(peak, question)
     assert (account.wish.expression, account.wish.literal) == (expression, "6")
     assert "should be `6`, not `4.0`" in account.text
+
+
+def test_a_default_is_not_said_to_be_passed(record_source):
+    text = Explainer(record_source("def f(a, b=0):\n    return a / b\nf(1)")).ending().text
+    assert "`b` took its default, `0`, from line 1" in text

@@ -144,6 +144,9 @@ MISTAKES = {
     "Comparing floats": "x = 0.1 + 0.2\nprint(x == 0.3)",
     "Off by one: index 3": "xs = [4, 5, 6]\ni = 0\nwhile i <= len(xs):\n    xs[i]\n    i += 1",
     "A shared list": "a = {'k': []}\nb = dict(a)\nb['k'].append(1)\nassert a['k'] == []",
+    "A shared list: `xs` was made once": (
+        "class C:\n    xs = []\na, b = C(), C()\na.xs.append(1)\nassert b.xs == []"
+    ),
     "A shadowed name: `sum = 0`": "sum = 0\nprint(sum([1]))",
     "A shadowed name: `f` assigns": "n = 0\ndef f():\n    n += 1\nf()",
 }

@@ -85,7 +85,9 @@ def _why_uncalled(here: Moment, guard: Guard, depth: int) -> Iterator[Fact]:
         outer = kept_out(recording, file, line, everything, here.index, monitor=here.monitor)
         if outer is not None and told < _CALLERS_SHOWN:
             told += 1
-            yield Fact(f"A call of that name, at {where(recording, file, line)}, did not run either.")
+            yield Fact(
+                f"A call of that name, at {where(recording, file, line)}, did not run either."
+            )
             yield from itertools.islice(_guard_facts(here, outer, depth - 1), 3)
 
 

@@ -21,6 +21,7 @@ _VERBS = {
     "argument": "was passed in as {value} by {source} at {where}",
     "returned": "returned {value} from {source} at {where}",
     "initial": "was already {value} at {where}",
+    "default": "took its default, {value}, from {where}",
     "unseen": "was changed to {value} by code that was not recorded, before {where}",
 }
 

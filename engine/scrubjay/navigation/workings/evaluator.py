@@ -192,7 +192,7 @@ class Evaluator:
             hidden = any(
                 name in base.fields and self._is_descriptor(base.fields[name]) for base in own
             )
-            if not hidden or not replay.calls:
+            if not hidden or not replay.calls or item.kind == "tuple":
                 return replay.read(owner, lambda now: now.fields[name])
         if item.kind == "module" or name.endswith("__"):
             return Unknown("it was not recorded")

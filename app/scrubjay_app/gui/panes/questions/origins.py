@@ -20,6 +20,7 @@ _VERBS = {
     "argument": "passed",
     "returned": "returned",
     "initial": "first seen",
+    "default": "its default,",
     "unseen": "changed unrecorded, before",
     "allowed": "let it run,",
     "prevented": "kept it so,",

@@ -325,7 +325,9 @@ def _assertion(scene: Scene) -> PlainError | None:
     if isinstance(sides[1], ast.Constant) and sides[1].value is None and one and one.value:
         return PlainError(f"{scene.being(sides[0])}.", "", sides[0])
     said = [_side(scene, name, side) for name, side in zip(("left", "right"), sides, strict=True)]
-    if not any(text for text, side in zip(said, sides, strict=True) if not isinstance(side, ast.Constant)):
+    if not any(
+        text for text, side in zip(said, sides, strict=True) if not isinstance(side, ast.Constant)
+    ):
         return None
     text = listed([*filter(None, said)]).rstrip(",")
     return PlainError(f"{text[0].upper()}{text[1:]}.", "", ast.Tuple(list(sides)))

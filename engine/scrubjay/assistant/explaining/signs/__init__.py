@@ -17,6 +17,7 @@ SIGNS: tuple[Callable[[Moment], Mistake | None], ...] = (
     sharing.mutable_default,
     sharing.aliasing,
     sharing.shared_by_copies,
+    sharing.shared_by_the_class,
     silent.or_with_a_value,
     silent.missing_brackets,
     silent.result_thrown_away,

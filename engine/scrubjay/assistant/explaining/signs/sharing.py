@@ -82,6 +82,27 @@ def shared_by_copies(moment: Moment) -> Mistake | None:
     return None
 
 
+def shared_by_the_class(moment: Moment) -> Mistake | None:
+    for node in moment.nodes:
+        owner = moment.heap_object(node.value) if isinstance(node, ast.Attribute) else None
+        name = getattr(node, "attr", "")
+        if owner is None or owner.cls is None or name in owner.fields or not name.islower():
+            continue
+        held = moment.state.object(owner.cls).fields.get(name)
+        if (
+            isinstance(held, Ref)
+            and (kind := moment.state.object(held).kind) in CONTAINERS
+            and moment.changed_in_place(held)
+        ):
+            evidence = (
+                f"{code(name)} was made once, in the class, so {moment.where} changes it for "
+                f"every {code(owner.type_name)}."
+            )
+            remedy = f"For one each, set {code(f'self.{name}')} in `__init__`."
+            return blame(moment, f"A shared {kind}", evidence, remedy, certain=False)
+    return None
+
+
 def _slots(item: HeapObject) -> list[tuple[str, Value]]:
     entries = [(f"[{k!r}]", v) for k, v in item.entries[:_SLOTS] if isinstance(k, str | int)]
     items = [(f"[{position}]", value) for position, value in enumerate(item.items[:_SLOTS])]
