@@ -4,6 +4,7 @@ from scrubjay.assistant.fixing.goals.goal import FixError
 from scrubjay.assistant.fixing.workspace.patch import Patch
 from scrubjay.assistant.fixing.workspace.project import Project, ProjectCopy
 from scrubjay.source.source_file import SourceFile
+from tests.helpers.systems import not_under_wine
 
 
 def patch_of(path, data):
@@ -58,6 +59,7 @@ def test_of_a_crowded_folder_only_the_code_is_copied(tmp_path, monkeypatch):
     assert Project(tmp_path).names == ["a.py", "pkg/__init__.py"]
 
 
+@not_under_wine("makes no symbolic links")
 def test_a_copy_leaves_out_environments_and_has_no_links_to_the_original(tmp_path):
     (tmp_path / "env").mkdir()
     (tmp_path / "env" / "pyvenv.cfg").touch()

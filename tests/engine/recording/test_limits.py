@@ -14,6 +14,7 @@ from scrubjay.recording.capture.run import Run
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import MEGABYTE, Limits, RunSettings
 from tests.helpers.recorder_checks.pythons import every_python
+from tests.helpers.systems import needs_quick_start
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals or resource limits")
 
@@ -55,7 +56,7 @@ def test_a_run_of_exactly_the_limit_finishes(record_source):
 @pytest.mark.parametrize(
     ("body", "limit", "value"),
     [
-        ("__import__('time').sleep(0.01)", "seconds", 1.5),
+        pytest.param("__import__('time').sleep(0.01)", "seconds", 1.5, marks=needs_quick_start),
         ("kept = [*globals().get('kept', ()), b'x' * 20_000_000]", "memory_bytes", 150 * MEGABYTE),
         ("print('é' * 100)", "output_bytes", 10_000),
         ("noise = __import__('os').urandom(100)", "file_bytes", MEGABYTE),
@@ -68,6 +69,7 @@ def test_each_limit_ends_the_run(record_source, body, limit, value):
     assert recording.path.stat().st_size < MEGABYTE + 1000
 
 
+@needs_quick_start
 def test_a_hang_inside_c_keeps_the_line_that_hung(record_source):
     source = "import itertools\nfor n in range(1000):\n    pass\nsum(itertools.count())\n"
     recording = record_source(source, limits=Limits(seconds=2))
@@ -82,6 +84,7 @@ def start(tmp_path, source, on_output=None, **settings):
     return Run(RunSettings(script=script, **settings), tmp_path / "run.jay", "pipe", on_output)
 
 
+@needs_quick_start
 def test_waiting_for_input_is_no_hang(tmp_path):
     def answer_late(stream, text):
         if "?" in text:
