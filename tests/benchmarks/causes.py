@@ -3,8 +3,9 @@
     python tests/benchmarks/causes.py WORK PACKAGE... [--bugs 5] [--seed 0] [--python EXE]
 
 Each PACKAGE is an unpacked source release. For a random test that passes, one token is changed on a
-random line of the package that it runs, until the test fails. That run is recorded into WORK,
-where later runs of this benchmark find it. The package is changed only in a copy.
+random line of the package that it runs, until the test fails. It is recorded into WORK,
+with a few other tests of its file, and later runs of this benchmark find it there.
+The package is changed only in a copy.
 """
 
 import argparse
@@ -26,6 +27,7 @@ from scrubjay.recording.settings import Limits, RunSettings
 from scrubjay.source.outline import outline
 from scrubjay.source.statements import head_lines
 
+NEIGHBOURS = 8
 SLIPS = [
     (" + ", " - "), (" - ", " + "), (" < ", " <= "), (" > ", " >= "), (" == ", " != "),
     (" != ", " == "), (" >= ", " > "), (" <= ", " < "), (" and ", " or "), (" or ", " and "),
@@ -43,8 +45,8 @@ def pytest_run(python, folder, *arguments):
         return subprocess.CompletedProcess(command, -1, "")
 
 
-def record_test(python, folder, test, destination):
-    arguments = ("-q", "-p", "no:cacheprovider", test)
+def record_tests(python, folder, tests, destination):
+    arguments = ("-q", "-p", "no:cacheprovider", *tests)
     settings = RunSettings(
         module="pytest",
         arguments=arguments,
@@ -74,7 +76,7 @@ def make_bugs(work, package, options):
     tests = [line for line in listed.splitlines() if "::" in line and "dos_" not in line]
     bugs = []
     for test in rng.sample(tests, min(len(tests), 4 * options.bugs)):
-        with record_test(options.python, folder, test, work / "sound.jay") as sound:
+        with record_tests(options.python, folder, [test], work / "sound.jay") as sound:
             slips = list(slips_in(sound)) if sound.ending.exit_code == 0 else []
         slips = [slip for slip in slips if all(slip[:2] != (b["file"], b["line"]) for b in bugs)]
         for file, line, old, new in rng.sample(slips, min(3, len(slips))):
@@ -84,8 +86,10 @@ def make_bugs(work, package, options):
             Path(file).write_bytes(b"\n".join(lines))
             fails = pytest_run(options.python, folder, test).returncode == 1
             if fails:
+                others = [t for t in tests if t != test and t.split("::")[0] == test.split("::")[0]]
+                neighbours = rng.sample(others, min(NEIGHBOURS, len(others)))
                 name = f"{package.name}-{len(bugs)}.jay"
-                record_test(options.python, folder, test, work / name).close()
+                record_tests(options.python, folder, [test, *neighbours], work / name).close()
                 bugs.append({"recording": name, "file": file, "line": line, "slip": [old, new]})
             Path(file).write_bytes(original)
             if fails:

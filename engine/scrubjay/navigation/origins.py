@@ -10,8 +10,9 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from scrubjay.monitor import UNWATCHED, Monitor
+from scrubjay.navigation.callers import calling_line, head_walk, is_default, statements_of
 from scrubjay.navigation.expressions import ExpressionError
-from scrubjay.navigation.guards import Guard, let_in, scope_of, skipped_assignments
+from scrubjay.navigation.guards import Guard, let_in, skipped_assignments
 from scrubjay.navigation.history import Change, last_change
 from scrubjay.navigation.moves import caller_step, running_line
 from scrubjay.navigation.places import Place, place_of
@@ -25,7 +26,6 @@ from scrubjay.recording.text import marked
 from scrubjay.recording.values import Opaque, Ref
 from scrubjay.source.names import argument_for, called_names, is_place, places_read, sources_of
 from scrubjay.source.outline import outline
-from scrubjay.source.statements import head_nodes
 
 Kind: TypeAlias = Literal[
     "assigned",
@@ -45,7 +45,6 @@ line run, and one that kept a later assignment from running."""
 CALLS_SHOWN = 8
 _TEXT_LIMIT = 200
 _CONDITIONS_SHOWN = 3
-_MAKERS_TRIED = 20
 _CLASS_DATA = ("scalar", "list", "tuple", "set", "dict")
 _GIVE_NOTHING = ("__init__", "__new__", "__exit__", "__del__", "__setitem__", "__setattr__")
 _ACTS = (ast.Call, ast.Await, ast.Yield, ast.YieldFrom, ast.Store, ast.Del, ast.Starred)
@@ -150,35 +149,25 @@ class _Tracer:
             kind: Kind = "changed" if change.in_place else "assigned"
             return self._at(change.cause, kind, label, text, lambda: self._of_change(place, change))
         called = self._recording.state(change.cause)
-        calling = self._calling_line(called) if place.name in called.frame.code.parameters else None
+        calling = (
+            calling_line(self._recording, called, self._monitor)
+            if place.name in called.frame.code.parameters
+            else None
+        )
         if calling is None:
             return self._at(change.cause, "initial", label, text, None)
-        if self._is_default(place.name, called, calling):
+        if is_default(self._recording, place.name, called, calling):
             return self._at(change.cause, "default", label, text, None)
         return self._at(
             calling, "argument", label, text, lambda: self._of_argument(place, called, calling)
         )
 
-    def _is_default(self, name: str, called: State, calling: int) -> bool:
-        code, statements = called.frame.code, self._statements(calling)
-        calls = [node for node in _head_walk(statements) if isinstance(node, ast.Call)]
-        calls = [call for call in calls if ast.unparse(call.func).rpartition(".")[2] == code.name]
-        if len(calls) != 1 or argument_for(statements, code.qualified_name, code.parameters, name):
-            return False
-        spreads = any(isinstance(node, ast.Starred) for node in calls[0].args)
-        _, path = scope_of(self._recording, code.file, code.first_line)
-        arguments = getattr(path[-1], "args", None) if path else None
-        if spreads or not all(word.arg for word in calls[0].keywords) or arguments is None:
-            return False
-        positional = [*arguments.posonlyargs, *arguments.args]
-        given = len(calls[0].args) + (code.parameters[0] in ("self", "cls"))
-        optional = positional[max(len(positional) - len(arguments.defaults), given) :]
-        return name in [each.arg for each in (*optional, *arguments.kwonlyargs)]
-
     def _in_class_body(self, place: Place, change: Change) -> Change:
         """A class is first seen whole, but each of its fields was set by a line of its body."""
         name, recording = getattr(place.path[-1], "name", "") if place.path else "", self._recording
-        if name and any(isinstance(each, ast.ClassDef) for each in self._statements(change.cause)):
+        if name and any(
+            isinstance(each, ast.ClassDef) for each in statements_of(self._recording, change.cause)
+        ):
             for step in recording.steps(change.cause + 1, min(change.step, change.cause + 2000)):
                 written = outline(recording, step.file).names.written.get(step.line, ())
                 if step.site.code.kind == "class" and name in written:
@@ -191,11 +180,11 @@ class _Tracer:
         before = recording.step(change.step - 1)
         if before.event == "return" and not before.depth:
             return True
-        statements = self._statements(change.cause)
+        statements = statements_of(self._recording, change.cause)
         reading = ast.Expr | ast.Return | ast.If | ast.While | ast.Assert | ast.Pass
         if not statements or not all(isinstance(each, reading) for each in statements):
             return False
-        nodes, state = _head_walk(statements), recording.state(change.cause)
+        nodes, state = head_walk(statements), recording.state(change.cause)
         looked_up = (node.value for node in nodes if isinstance(node, ast.Subscript))
         places = filter(None, (self._data_place(state, node) for node in looked_up))
         owners = [owner for place in places for owner in place.route(state)[-1:]]
@@ -205,55 +194,15 @@ class _Tracer:
         )
         return not fills and not any(isinstance(node, _ACTS) for node in nodes)
 
-    def _calling_line(self, called: State) -> int | None:
-        """A generator or coroutine gets its arguments where it is made, and starts elsewhere."""
-        recording, step = self._recording, called.step
-        caller = running_line(recording, caller_step(recording, step.index)) if step.depth else None
-        if step.site.code.kind == "function" or step.function.startswith("<"):
-            return caller
-        if caller is not None and step.function in called_names(self._heads(caller)):
-            return caller
-
-        def names_it(file: str, line: int) -> bool:
-            statements = outline(recording, file).statements_at(line)
-            return step.function in called_names(n for s in statements for n in head_nodes(s))
-
-        files = {file for file, text in recording.sources.items() if step.function in text}
-        sites = sites_where(
-            recording,
-            lambda s: s.event == "line" and s.code.file in files and names_it(s.code.file, s.line),
-        )
-        runs = each_match(
-            recording, lambda c: sites[c.site], 0, step.index, BACKWARD, self._monitor
-        )
-        makers = [recording.step(run) for run in itertools.islice(runs, _MAKERS_TRIED)]
-        fitting = [maker for maker in makers if self._passes(maker, called) is not False]
-        sure = [maker for maker in fitting if self._passes(maker, called)]
-        lines = {(maker.file, maker.line) for maker in sure or fitting}
-        return (sure or fitting)[0].index if len(lines) == 1 else None
-
-    def _passes(self, maker: Step, called: State) -> bool | None:
-        """Whether a line gave the arguments that a call began with. None if that is not known."""
-        worked, code = workings(self._recording, maker.index), called.frame.code
-        statements, verdict = self._statements(maker.index), None
-        for name in code.parameters if worked else ():
-            node = argument_for(statements, code.qualified_name, code.parameters, name)
-            part, value = worked and worked.of(node), called.frame.variables.get(name)
-            if part and part.value is not None and not isinstance(value, Ref):
-                if part.value != called.text(value):
-                    return False
-                verdict = True
-        return verdict
-
     def of_return(self, index: int) -> Origin:
         state = self._recording.state(index)
         line = self._returning_line(index)
         label, text = f"{state.step.function}(…)", state.text(state.value, _TEXT_LIMIT)
 
         def inputs() -> list[Origin]:
-            statements = self._statements(line)
+            statements = statements_of(self._recording, line)
             gives = (ast.Return, ast.Yield, ast.YieldFrom, ast.Lambda)
-            if any(isinstance(node, gives) for node in _head_walk(statements) | set(statements)):
+            if any(isinstance(node, gives) for node in head_walk(statements) | set(statements)):
                 return self.of_line(line, until=index)
             return []
 
@@ -264,20 +213,20 @@ class _Tracer:
         line, frame = running_line(self._recording, index), self._recording.step(index).frame
         earlier = each_match(self._recording, lambda c: c.frame == frame, 0, line + 1, BACKWARD)
         for step in itertools.islice(earlier, 10):
-            statements = self._statements(step)
+            statements = statements_of(self._recording, step)
             if not any(isinstance(each, ast.With | ast.AsyncWith) for each in statements):
                 return step if any(isinstance(each, ast.Return) for each in statements) else line
         return line
 
     def of_line(self, index: int, until: int | None = None) -> list[Origin]:
-        nodes = [node for s in self._statements(index) for node in sources_of(s)]
+        nodes = [node for s in statements_of(self._recording, index) for node in sources_of(s)]
         return self.of_nodes(nodes, index, until)
 
     def _of_change(self, place: Place, change: Change) -> list[Origin]:
-        statements = self._statements(change.cause)
+        statements = statements_of(self._recording, change.cause)
         nodes = [node for s in statements for node in sources_of(s, str(place), change.in_place)]
         found = self.of_nodes(nodes, change.cause, change.step)
-        awaits = any(isinstance(node, ast.Await) for node in _head_walk(statements))
+        awaits = any(isinstance(node, ast.Await) for node in head_walk(statements))
         direct = any(item.kind == "returned" and item.text == change.text for item in found)
         return self._task_results(place, change) + found if awaits and not direct else found
 
@@ -301,7 +250,7 @@ class _Tracer:
         return found[:CALLS_SHOWN][::-1]
 
     def _of_argument(self, place: Place, called: State, calling: int) -> list[Origin]:
-        statements, code = self._statements(calling), called.frame.code
+        statements, code = statements_of(self._recording, calling), called.frame.code
         argument = argument_for(statements, code.qualified_name, code.parameters, place.name)
         if argument is None:
             nodes = [node for s in statements for node in sources_of(s)]
@@ -435,13 +384,6 @@ class _Tracer:
             return in_class if kinds and kinds[0] in _CLASS_DATA else None
         return None if last and last.kind in ("function", "class", "module") else found
 
-    def _statements(self, index: int) -> list[ast.stmt]:
-        step = self._recording.step(index)
-        return outline(self._recording, step.file).statements_at(step.line)
-
-    def _heads(self, index: int) -> list[ast.AST]:
-        return [node for statement in self._statements(index) for node in head_nodes(statement)]
-
     def _at(
         self,
         index: int,
@@ -467,7 +409,3 @@ def _mangled(node: ast.expr, function: str) -> ast.expr:
         if isinstance(part, ast.Attribute) and part.attr[:2] == "__" != part.attr[-2:]:
             part.attr = f"_{owners[0].lstrip('_')}{part.attr}"
     return node
-
-
-def _head_walk(statements: Sequence[ast.stmt]) -> set[ast.AST]:
-    return {node for each in statements for head in head_nodes(each) for node in ast.walk(head)}

@@ -121,3 +121,14 @@ def test_bad_input_gets_one_message(scrubjay, crashed, words, message):
     done = scrubjay(*words, *NO_MODEL)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
     assert message in done.stderr
+
+
+def test_why_not_and_a_lines_parts(scrubjay, record_source):
+    with record_source("n = 3\nif n * 2 > 9:\n    print('big')\n") as recording:
+        path = recording.path
+    for line in ("3", "program.py:3"):
+        (row,) = scrubjay("explain", path, "--why-not", line, "--json", *NO_MODEL).rows
+        assert "`n * 2 > 9` at line 2 was false" in row["text"]
+    (row,) = scrubjay("show", path, "--from", 2, "--to", 2, "--expressions", "--json").rows
+    parts = [(part["source"], part["value"]) for part in row["expressions"]]
+    assert parts == [("n", "3"), ("n * 2", "6"), ("n * 2 > 9", "False")]

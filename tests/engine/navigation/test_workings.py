@@ -71,6 +71,7 @@ def test_a_line_is_worked_out_a_part_at_a_time(record_source):
             ["Decimal('4.0').sqrt() → Decimal('2.0')", "print(Decimal('2.0')) → None"],
         ),
         ("import numpy; a = numpy.arange(3)\nint(a[1:].sum()) * 2", ["3 * 2 → 6"]),
+        ("g = (n * 2 for n in [4, 5])\nnext(g) - next(g)", ["next(g) → 10", "8 - 10 → -2"]),
         ("é = 'ü'\n'ß' + é * 2", ["'ü' * 2 → 'üü'", "'ß' + 'üü' → 'ßüü'"]),
     ],
 )

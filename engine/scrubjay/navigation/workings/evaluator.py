@@ -11,24 +11,23 @@ from dataclasses import dataclass
 from typing import Any
 
 from scrubjay.errors import ScrubjayError
-from scrubjay.navigation.workings import pure
+from scrubjay.navigation.workings import objects, pure
 from scrubjay.navigation.workings.library_parts import as_a_watch
+from scrubjay.navigation.workings.objects import UNRECORDED, Method
 from scrubjay.navigation.workings.replay import (
     CallRaised,
     Replay,
     StandIn,
     Unknown,
     container_type,
-    is_call_of,
 )
 from scrubjay.recording.state import State
-from scrubjay.recording.values import Cut, HeapObject, Opaque, Ref
+from scrubjay.recording.values import Cut, Opaque, Ref
 
 TEXT_LIMIT = 1000
 _UNARY = {ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert}
 _FRAME_NAMES = {ast.ListComp: "<listcomp>", ast.SetComp: "<setcomp>", ast.DictComp: "<dictcomp>"}
 _SEQUENCES = ("list", "tuple", "deque")
-_UNRECORDED = "it comes from code that was not recorded"
 
 
 @dataclass
@@ -41,17 +40,6 @@ class Result:
     unknown: str = ""
     call: int | None = None
     raised: bool = False
-
-
-@dataclass(frozen=True)
-class Method:
-    """One of the program's methods, about to be called."""
-
-    name: str
-    function: HeapObject | None = None
-
-    def __repr__(self) -> str:
-        return f"<bound method {self.function.label if self.function else self.name}>"
 
 
 class Raised(Exception):
@@ -179,49 +167,13 @@ class Evaluator:
         if isinstance(owner, Opaque):
             found = pure.library_member(self._replay, f"{owner.name}.{node.attr}")
             if found is None and not owner.name:
-                raise Unknown(_UNRECORDED)
-            return Unknown(_UNRECORDED) if found is None else found
+                raise Unknown(UNRECORDED)
+            return Unknown(UNRECORDED) if found is None else found
         if isinstance(owner, Ref) and not container_type(self._replay.object(owner)):
-            return self._usable(self._field(owner, self._replay.mangled(node.attr)))
-        return pure.attribute_of(self._replay, self.real(owner), node.attr)
-
-    def _field(self, owner: Ref, name: str) -> Any:
-        replay, item = self._replay, self._replay.object(owner)
-        own = [base for base in replay.classes(item) if isinstance(base, HeapObject)]
-        if name in item.fields and item.kind != "class":
-            hidden = any(
-                name in base.fields and self._is_descriptor(base.fields[name]) for base in own
+            return self._usable(
+                objects.field_of(self._replay, owner, self._replay.mangled(node.attr))
             )
-            if not hidden or not replay.calls or item.kind == "tuple":
-                return replay.read(owner, lambda now: now.fields[name])
-        if item.kind == "module" or name.endswith("__"):
-            return Unknown("it was not recorded")
-        member = replay.member(item, name)
-        if member is KeyError:
-            if replay.member(item, "__getattr__") is KeyError:
-                raise AttributeError(name)
-            return replay.result("__getattr__")
-        kind = replay.object(member) if isinstance(member, Ref) else None
-        if kind and kind.kind == "function":
-            return member if item.kind == "class" else Method(name, kind)
-        if kind and kind.type_name.endswith(("classmethod", "staticmethod")):
-            return Method(name)
-        if kind and kind.type_name.endswith("property"):
-            return replay.result(name, 1)
-        if self._is_descriptor(member):
-            if kind and isinstance(replay.member(kind, "__get__"), Ref):
-                return replay.result("__get__")
-            raise Unknown(_UNRECORDED)
-        return member
-
-    def _is_descriptor(self, member: Any) -> bool:
-        item = self._replay.object(member) if isinstance(member, Ref) else None
-        if item is None or item.kind not in ("instance", "other"):
-            return False
-        return any(
-            isinstance(base, Opaque) or "__get__" in base.fields
-            for base in self._replay.classes(item)
-        )
+        return pure.attribute_of(self._replay, self.real(owner), node.attr)
 
     def _subscript(self, node: ast.Subscript) -> Any:
         owner, key = self.value(node.value), self.value(node.slice)
@@ -293,28 +245,13 @@ class Evaluator:
         for kind, operand in zip(node.ops, node.comparators, strict=True):
             right = self.value(operand)
             if isinstance(kind, ast.Is | ast.IsNot):
-                holds = self._is_same(left, right) == isinstance(kind, ast.Is)
+                holds = objects.is_same(self._replay, left, right) == isinstance(kind, ast.Is)
             else:
                 holds = pure.binary(self._replay, kind, self.real(left), self.real(right))
             if operand is not node.comparators[-1] and not holds:
                 break
             left = right
         return holds
-
-    def _is_same(self, left: Any, right: Any) -> bool:
-        if isinstance(left, Unknown) or isinstance(right, Unknown):
-            raise Unknown("one of its parts is not known")
-        one, other = self._replay.ref_of(left), self._replay.ref_of(right)
-        if one or other:
-            return one == other
-        if any(
-            side is None or isinstance(side, bool | list | dict | set) for side in (left, right)
-        ):
-            return left is right
-        scalars = isinstance(left, int | float | str) and isinstance(right, int | float | str)
-        if scalars and (repr(left) != repr(right) or (type(left) is int and -5 <= left <= 256)):
-            return repr(left) == repr(right)
-        raise Unknown("the identity of such values is not recorded")
 
     def _joinedstr(self, node: ast.JoinedStr) -> str:
         pieces = [self.value(part) for part in node.values]
@@ -330,12 +267,12 @@ class Evaluator:
         return str(pure.Function(self._replay, format)(value, form))
 
     def _lambda(self, node: ast.Lambda) -> Any:
-        return _Lambda(self._replay)
+        return objects.Lambda(self._replay)
 
     def _await(self, node: ast.Await) -> Any:
         awaited = self.value(node.value)
-        if not isinstance(awaited, _Coroutine):
-            raise Unknown(_UNRECORDED)
+        if not isinstance(awaited, objects.Coroutine):
+            raise Unknown(UNRECORDED)
         end = self._replay.take(lambda call: call.site.code.first_line == awaited.line, 1)
         call, frame = self._replay.last_call, end.step.frame
         while end.step.detail == "yield":
@@ -399,11 +336,11 @@ class Evaluator:
         self._calls_to_come = [call for call in self._calls_to_come if call is not node]
         function = function.recorded if isinstance(function, StandIn) else function
         if isinstance(function, Ref | Method):
-            return self._recorded_call(function, expected)
+            return objects.call_of(self._replay, function, expected, self._raised)
         if isinstance(function, Opaque):
             return self._built_in(function.name.removeprefix("builtins."), arguments)
         if isinstance(function, Unknown):
-            raise Unknown(_UNRECORDED)
+            raise Unknown(UNRECORDED)
         if getattr(function, "function", None) is len and len(arguments) == 1:
             length = self._length(arguments[0])
             return function(self.real(arguments[0])) if length is None else length
@@ -411,36 +348,6 @@ class Evaluator:
         for name, value in options:
             named |= {name: self.real(value)} if name else self.real(value)
         return function(*map(self.real, arguments), **named)
-
-    def _recorded_call(self, function: Ref | Method, expected: int) -> Any:
-        replay = self._replay
-        item = function.function if isinstance(function, Method) else replay.object(function)
-        if item and item.kind == "method" and isinstance(item.fields.get("__func__"), Ref):
-            item = replay.object(item.fields["__func__"])  # type: ignore[arg-type]
-        if item is None:
-            return replay.result(getattr(function, "name", ""), expected)
-        if item.kind == "class":
-            if not isinstance(replay.member(item, "__init__"), Ref):
-                raise Unknown("the making of that object was not recorded")
-            end = replay.take(lambda call: call.function == "__init__", expected)
-            return end.frame.variables[end.frame.code.parameters[0]]
-        if item.kind != "function":
-            return replay.real(function)() if container_type(item) else self._callable(item)
-        line, name = item.fields.get("__line__"), item.label.rpartition(".")[2]
-        kind = replay.kind_of(item)
-        if kind == "generator":
-            items = replay.yields(lambda c: c.site.code.first_line == line and not c.detail)
-            return pure.Lazy(replay, items, f"<generator object {name}>")
-        if kind == "coroutine":
-            return _Coroutine(name, line)
-        if self._raised == "TypeError" and not replay.calls and not replay.lost:
-            raise TypeError  # The arguments did not fit, so the call never began.
-        return replay.take(lambda call: is_call_of(call, line), expected).value
-
-    def _callable(self, item: HeapObject) -> Any:
-        if self._replay.member(item, "__call__") is KeyError:
-            raise TypeError
-        return self._replay.result("__call__")
 
     def _built_in(self, name: str, arguments: list[Any]) -> Any:
         """Those that cannot simply be run again."""
@@ -455,49 +362,5 @@ class Evaluator:
         if name == "pow" and len(arguments) == 2:
             return pure.binary(self._replay, ast.Pow(), *map(self.real, arguments))
         if name == "isinstance" and len(arguments) == 2:
-            return self._is_instance(*arguments)
-        raise Unknown(_UNRECORDED)
-
-    def _is_instance(self, value: Any, wanted: Any) -> bool:
-        replay = self._replay
-        if isinstance(wanted, tuple):
-            return any(self._is_instance(value, each) for each in wanted)
-        ref, wanted_ref = replay.ref_of(value), replay.ref_of(wanted)
-        item = replay.object(ref) if ref else None
-        if isinstance(value, Unknown | Opaque | Cut) or (
-            item is None and isinstance(value, StandIn)
-        ):
-            raise Unknown("its class was not recorded")
-        classes = replay.classes(item) if item and item.cls and item.kind != "class" else []
-        if wanted_ref and replay.object(wanted_ref).kind == "class":
-            if any(getattr(base, "number", None) == wanted_ref.number for base in classes):
-                return True
-            if all(isinstance(b, HeapObject) for b in replay.classes(replay.object(wanted_ref))):
-                return False
-        elif isinstance(wanted, pure.Function) and isinstance(wanted.function, type):
-            kind = container_type(item) if item else type(value)
-            if kind and kind.__module__ in ("builtins", "collections"):
-                return issubclass(kind, wanted.function)
-            if classes and all(isinstance(base, HeapObject) for base in classes):
-                return False
-        raise Unknown("its class was not recorded")
-
-
-@dataclass(frozen=True)
-class _Coroutine:
-    name: str
-    line: object
-
-    def __repr__(self) -> str:
-        return f"<coroutine object {self.name}>"
-
-
-@dataclass(frozen=True)
-class _Lambda:
-    replay: Replay
-
-    def __repr__(self) -> str:
-        return "<function <lambda>>"
-
-    def __call__(self, *arguments: object, **options: object) -> Any:
-        return self.replay.real(self.replay.result("<lambda>"))
+            return objects.is_instance(self._replay, *arguments)
+        raise Unknown(UNRECORDED)

@@ -9,7 +9,7 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from scrubjay.navigation.workings.replay import Replay, Unknown
+from scrubjay.navigation.workings.replay import Replay, StandIn, Unknown
 
 
 def _words(text: str) -> frozenset[str]:
@@ -78,7 +78,7 @@ class Function:
         result = self.function(*arguments, **options)
         if name == "sum" and isinstance(result, float) and _sums_differently(self):
             raise Unknown("that version of Python rounds a sum differently")
-        if isinstance(result, Iterator) and not isinstance(result, Lazy):
+        if isinstance(result, Iterator) and not isinstance(result, Lazy | StandIn):
             return Lazy(self.replay, result, f"<{type(result).__name__} object>")
         return result
 

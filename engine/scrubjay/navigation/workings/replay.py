@@ -350,6 +350,16 @@ class StandIn:
             raise Unknown("the items that it gave were not recorded")
         raise TypeError("__iter__")
 
+    def __next__(self) -> Any:
+        item = self.replay.object(self.recorded) if isinstance(self.recorded, Ref) else None
+        if item is None or item.type_name != "generator":
+            return self.special("__next__")
+        name = item.label.removesuffix(">").split()[-1].rpartition(".")[2]
+        end = self.replay.take(lambda call: call.function.strip("<>") == name.strip("<>"))
+        if end.step.detail != "yield":
+            raise StopIteration
+        return self.replay.real(end.value)
+
     def __contains__(self, item: object) -> Any:
         return self.special("__contains__") if self.has("__contains__") else iter(self)
 

@@ -11,8 +11,9 @@ from scrubjay.errors import ScrubjayError
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.calls import exception_name
 from scrubjay.navigation.workings import pure
-from scrubjay.navigation.workings.evaluator import TEXT_LIMIT, Evaluator, Method, Raised, Result
+from scrubjay.navigation.workings.evaluator import TEXT_LIMIT, Evaluator, Raised, Result
 from scrubjay.navigation.workings.extent import Extent, child_calls, extent_at
+from scrubjay.navigation.workings.objects import Method
 from scrubjay.navigation.workings.parts import NOT_DATA, Part, Workings
 from scrubjay.navigation.workings.replay import MOST_CALLS, Replay, StandIn, Unknown
 from scrubjay.recording.recording import Recording
