@@ -9,11 +9,11 @@ from scrubjay.export.spreadsheet import csv_bytes
 from scrubjay.files import write_whole
 from scrubjay.lessons.class_table import ClassTable, mark_symbol, read_class
 from scrubjay.lessons.drafting import draft_questions, empty_lesson
+from scrubjay.lessons.file_format.reading import read_lesson, read_text
+from scrubjay.lessons.file_format.writing import save_lesson
 from scrubjay.lessons.lesson import SUFFIX, Lesson, LessonError, Problem, ProgramFile
-from scrubjay.lessons.reading import read_lesson, read_text
 from scrubjay.lessons.review import review, review_text
 from scrubjay.lessons.running import trial_run
-from scrubjay.lessons.writing import save_lesson
 from scrubjay_app.bundled_lessons import bundled_lessons
 from scrubjay_app.cli.printing import add_json_flag, print_json, print_text
 

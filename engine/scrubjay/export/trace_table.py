@@ -15,7 +15,7 @@ SPREADSHEET_ROWS = 100_000
 
 
 @dataclass
-class Row:
+class TraceRow:
     step: Step
     source: str
     before: dict[str, str]
@@ -37,7 +37,7 @@ class Row:
 class TraceTable:
     title: str
     columns: list[str]
-    rows: list[Row]
+    rows: list[TraceRow]
     sources: dict[str, str]
     """The files that the rows are in."""
     typed: list[str]
@@ -92,13 +92,13 @@ def _check_length(recording: Recording, steps: range, most_rows: int, what: str)
             raise TooLong(what, steps, range(steps.start, index))
 
 
-def _rows(recording: Recording, steps: range, blanker: Blanker, monitor: Monitor) -> list[Row]:
+def _rows(recording: Recording, steps: range, blanker: Blanker, monitor: Monitor) -> list[TraceRow]:
     printed: defaultdict[int, str] = defaultdict(str)
     for piece in recording.output:
         if piece.stream == "stdout" and piece.line_step in steps:
             printed[piece.line_step] += piece.text
-    rows: list[Row] = []
-    running: dict[int, Row] = {}
+    rows: list[TraceRow] = []
+    running: dict[int, TraceRow] = {}
     arguments: set[int] = set()
     for index in steps:
         monitor.report(index - steps.start, len(steps))
@@ -111,7 +111,7 @@ def _rows(recording: Recording, steps: range, blanker: Blanker, monitor: Monitor
         if step.event == "line":
             source = outline(recording, step.file).text(step.line)
             # Arguments count as the work of a call's first line, so that a table shows them.
-            rows.append(Row(step, source, {} if step.frame in arguments else texts, texts))
+            rows.append(TraceRow(step, source, {} if step.frame in arguments else texts, texts))
             running[step.frame] = rows[-1]
             arguments.discard(step.frame)
         elif step.event == "call" and step.detail != "resume":
@@ -123,10 +123,10 @@ def _rows(recording: Recording, steps: range, blanker: Blanker, monitor: Monitor
     return _in_order(rows)
 
 
-def _in_order(rows: list[Row]) -> list[Row]:
+def _in_order(rows: list[TraceRow]) -> list[TraceRow]:
     """A line that makes a call has two rows. It is reached before the call's lines, and what it
     assigns or prints happens after them."""
-    timed: list[tuple[float, Row]] = []
+    timed: list[tuple[float, TraceRow]] = []
     for row in rows:
         changes = any(row.change(name) for name in row.after) or row.output
         if row.calls_until and changes:

@@ -29,7 +29,7 @@ class Spot:
 def locate(anchor: Anchor, sources: Mapping[str, str], field: str = "at") -> Spot:
     spots = spots_with(anchor.text, sources)
     if not spots:
-        raise DoesNotFit(field, f"This came loose: {_not_found(anchor.text, sources)}")
+        raise DoesNotFit(field, f"This no longer fits: {_not_found(anchor.text, sources)}")
     if anchor.match is None and len(spots) > 1:
         numbers = " and ".join(str(spot.line) for spot in spots[:5])
         raise DoesNotFit(
@@ -39,7 +39,7 @@ def locate(anchor: Anchor, sources: Mapping[str, str], field: str = "at") -> Spo
         )
     if (anchor.match or 1) > len(spots):
         raise DoesNotFit(
-            "match", f"This came loose: only {len(spots)} of the lines are “{anchor.text}”."
+            "match", f"This no longer fits: only {len(spots)} of the lines are “{anchor.text}”."
         )
     return spots[(anchor.match or 1) - 1]
 

@@ -8,16 +8,16 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from scrubjay.errors import ScrubjayError
-from scrubjay.lessons.checks import Verdict
-from scrubjay.lessons.guesses import Guess
+from scrubjay.lessons.checks import CheckResult
 from scrubjay.lessons.lesson import Lesson, LessonError
 from scrubjay.lessons.marking import Mark, check_readable, mark
+from scrubjay.lessons.opponent.guesses import ModelAnswer
 from scrubjay.lessons.results import Response, Result, read_result
 from scrubjay.lessons.tasks import Task
 
 
 @dataclass(frozen=True)
-class View:
+class Viewpoint:
     """Where to stand, and which steps may be shown."""
 
     step: int
@@ -26,7 +26,7 @@ class View:
 
 
 @dataclass(frozen=True)
-class Score:
+class LessonScore:
     right: int
     answered: int
     questions: int
@@ -48,7 +48,7 @@ class Attempt:
         saved = _saved(progress) or Result(lesson.title, uuid.uuid4().hex)
         earlier = {response.key: response for response in saved.responses}
         self._responses: dict[int, Response] = {}
-        self._wrong_answers: dict[int, Sequence[Guess]] = {}
+        self._wrong_answers: dict[int, Sequence[ModelAnswer]] = {}
         for position, task in enumerate(tasks):
             if task.is_question:
                 key = task.part.key
@@ -86,12 +86,12 @@ class Attempt:
         self.position = min(max(position, 0), self.furthest)
         self._keep()
 
-    def view(self) -> View:
+    def view(self) -> Viewpoint:
         task = self.task
         if task is None:
-            return View(self.tasks[-1].reveal if self.tasks else 0)
+            return Viewpoint(self.tasks[-1].reveal if self.tasks else 0)
         if self.is_open and task.is_prediction:
-            return View(task.step, task.step if task.part.kind == "before" else 0, task.step)
+            return Viewpoint(task.step, task.step if task.part.kind == "before" else 0, task.step)
         step = task.reveal if task.is_prediction else task.step
         waiting = [
             self.tasks[n]
@@ -99,12 +99,12 @@ class Attempt:
             if self.tasks[n].is_prediction and not response.done
         ]
         if not waiting or task.part.kind in ("fault", "fix"):
-            return View(step)
+            return Viewpoint(step)
         # Up to the next question, unless the way there shows the answer to a backward one.
         reach = min(min(later.step, later.reveal - 1) for later in waiting)
         if waiting[0].part.kind == "before":
             reach = 0
-        return View(step, 0, max(step, task.step, reach))
+        return Viewpoint(step, 0, max(step, task.step, reach))
 
     @property
     def hints(self) -> Sequence[str]:
@@ -134,7 +134,7 @@ class Attempt:
             return Mark(response.right)
         return mark(task, response.answer)
 
-    def take_verdicts(self, verdicts: Sequence[Verdict], code: str = "") -> None:
+    def take_verdicts(self, verdicts: Sequence[CheckResult], code: str = "") -> None:
         """A fix may be tried any number of times."""
         if self.is_open:
             self.response.tries += 1
@@ -147,7 +147,9 @@ class Attempt:
         if self.is_open:
             self._close([], False)
 
-    def take_guess(self, position: int, guess: Guess, wrong_answers: Sequence[Guess] = ()) -> None:
+    def take_guess(
+        self, position: int, guess: ModelAnswer, wrong_answers: Sequence[ModelAnswer] = ()
+    ) -> None:
         """`wrong_answers` are the beginners', by which a student's mistake is named."""
         self._wrong_answers[position] = wrong_answers
         response = self._responses[position]
@@ -167,11 +169,11 @@ class Attempt:
             response.misconception = next(matching, task.misconceptions.get(response.answer[0], ""))
         self._keep()
 
-    def score(self) -> Score:
+    def score(self) -> LessonScore:
         marked = [response for response in self._responses.values() if response.marked]
         done = [response for response in marked if response.done]
         contested = [response for response in done if response.model_asked]
-        return Score(
+        return LessonScore(
             sum(response.right for response in done),
             len(done),
             len(marked),

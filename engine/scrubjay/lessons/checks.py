@@ -17,7 +17,7 @@ RUNS_TO_ITS_END = "The program runs to its end"
 
 
 @dataclass(frozen=True)
-class Verdict:
+class CheckResult:
     check: str
     passed: bool
     detail: str = ""
@@ -40,7 +40,7 @@ def run_checks(
     folder: Path,
     python: str,
     cancelled: Callable[[], bool] | None = None,
-) -> list[Verdict]:
+) -> list[CheckResult]:
     """On a copy of the program in `folder`. One verdict for each of `check_titles`."""
     setup = Setup(
         script=disk_name(lesson.files[0].name),
@@ -75,7 +75,7 @@ def run_checks(
     lines = [line.strip() for line in output.splitlines()]
     faults += [None if line in lines else "That line was not printed." for line in part.prints]
     return [
-        Verdict(title, fault is None, fault or "")
+        CheckResult(title, fault is None, fault or "")
         for title, fault in zip(check_titles(part), faults, strict=True)
     ]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scrubjay.lessons.lesson import LessonError
 from scrubjay.lessons.marking import line_number, usual_spelling
-from scrubjay.lessons.misconceptions import MISCONCEPTIONS, Misconception
+from scrubjay.lessons.opponent.misconceptions import MISCONCEPTIONS, Misconception
 from scrubjay.lessons.results import RESULT_SUFFIX, Response, Result, read_result
 
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from scrubjay.lessons.anchors import DoesNotFit
+from scrubjay.lessons.file_format.reading import parse_lesson
+from scrubjay.lessons.file_format.writing import lesson_text
 from scrubjay.lessons.lesson import Lesson, LessonError, Part, ProgramFile
 from scrubjay.lessons.quiz import make_quiz
-from scrubjay.lessons.reading import parse_lesson
 from scrubjay.lessons.running import recorded_names
 from scrubjay.lessons.tasks import anchor_at
-from scrubjay.lessons.writing import lesson_text
 from scrubjay.recording.recording import Recording
 
 

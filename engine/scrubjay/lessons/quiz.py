@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from scrubjay.lessons.anchors import DoesNotFit
-from scrubjay.lessons.beginners import Beginners, Belief
 from scrubjay.lessons.lesson import Anchor, LessonError, Part
 from scrubjay.lessons.literals import NotALiteral, read_literal
 from scrubjay.lessons.marking import mark
-from scrubjay.lessons.posing import pose
+from scrubjay.lessons.opponent.beginners import Beginners, Belief
+from scrubjay.lessons.opponent.posing import pose
 from scrubjay.lessons.tasks import Task, line_end, next_line_step, printed, set_task
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.scanning import site_tables

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from scrubjay.files import write_whole
+from scrubjay.lessons.file_format.reading import read_text
 from scrubjay.lessons.lesson import LessonError
-from scrubjay.lessons.reading import read_text
 
 RESULT_SUFFIX = ".jayresult"
 RESULT_FORMAT = 2

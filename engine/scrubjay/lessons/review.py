@@ -8,8 +8,8 @@ from pathlib import Path
 from scrubjay.interpreters import default_python
 from scrubjay.lessons.anchors import DoesNotFit, locate, spots_with
 from scrubjay.lessons.checks import run_checks, solved, split_check
+from scrubjay.lessons.file_format.reading import NEEDS_FORMAT_2
 from scrubjay.lessons.lesson import END, START, Lesson, Part, Problem, ProgramFile
-from scrubjay.lessons.reading import NEEDS_FORMAT_2
 from scrubjay.lessons.running import trial_run, unpack
 from scrubjay.lessons.tasks import Task, set_lesson
 from scrubjay.source.parsing import PARSE_ERRORS, parse_expression, parse_module

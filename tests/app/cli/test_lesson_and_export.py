@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from scrubjay.lessons.reading import read_lesson
+from scrubjay.lessons.file_format.reading import read_lesson
 from scrubjay.lessons.results import Response, Result
 from tests.helpers.lesson_samples import LESSON, line_with
 

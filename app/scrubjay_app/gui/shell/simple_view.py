@@ -35,7 +35,7 @@ class SimpleView(QToolBar):
         self.run.setToolTip(tip("Run the whole program  (F5)"))
         self.back.setToolTip(tip("Go back one line"))
         self.forward.setToolTip(tip("Go on one line. At the end, it starts from the top."))
-        self.scrubber = Scrubber(bench)
+        self.scrubber = StepSlider(bench)
         self._lay_out()
         bench.actions.add(
             Action(
@@ -144,7 +144,7 @@ class SimpleView(QToolBar):
             each.setMinimumWidth(theme().px(84))
 
 
-class Scrubber(QWidget):
+class StepSlider(QWidget):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._playhead = bench.playhead

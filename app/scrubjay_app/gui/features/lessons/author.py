@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QFileDialog, QListWidget, QMenu, QWidget
 from scrubjay.errors import ScrubjayError
 from scrubjay.lessons.anchors import DoesNotFit, with_program
 from scrubjay.lessons.drafting import draft_questions, empty_lesson, program_of
+from scrubjay.lessons.file_format.reading import parse_lesson, read_lesson
+from scrubjay.lessons.file_format.writing import lesson_text, save_lesson
 from scrubjay.lessons.lesson import KIND_TITLES, SUFFIX, Kind, Lesson, Part, Problem, ProgramFile
-from scrubjay.lessons.reading import parse_lesson, read_lesson
 from scrubjay.lessons.review import review
 from scrubjay.lessons.running import unpack
 from scrubjay.lessons.tasks import anchor_at, find_step
-from scrubjay.lessons.writing import lesson_text, save_lesson
 from scrubjay.recording.recording import Recording
 from scrubjay_app.gui.features.lessons.author_forms import DetailsForm, PartForm
 from scrubjay_app.gui.features.lessons.pane import LessonPane

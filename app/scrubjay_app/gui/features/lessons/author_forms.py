@@ -20,8 +20,8 @@ from PySide6.QtWidgets import (
 from scrubjay.assistant.permission import HELP_LEVELS
 from scrubjay.errors import ScrubjayError
 from scrubjay.lessons.anchors import DoesNotFit, bare_code
+from scrubjay.lessons.file_format.part_reading import split_expressions
 from scrubjay.lessons.lesson import END, KIND_TITLES, Anchor, Asking, Lesson, Part
-from scrubjay.lessons.part_reading import split_expressions
 from scrubjay.lessons.review import check_syntax
 from scrubjay.lessons.tasks import anchor_at, find_step, line_end, set_task
 from scrubjay.recording.recording import Recording

@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog
 
 from scrubjay.errors import ScrubjayError
+from scrubjay.lessons.file_format.reading import read_lesson
 from scrubjay.lessons.lesson import SUFFIX, Lesson
-from scrubjay.lessons.reading import read_lesson
 from scrubjay.lessons.results import RESULT_SUFFIX
 from scrubjay_app.bundled_lessons import bundled_lessons
 from scrubjay_app.gui.features.lessons.drawing_pane import DrawingPane

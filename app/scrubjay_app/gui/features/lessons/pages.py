@@ -20,10 +20,10 @@ from PySide6.QtWidgets import (
 from scrubjay.errors import ScrubjayError
 from scrubjay.lessons.attempt import Attempt
 from scrubjay.lessons.checks import check_titles
+from scrubjay.lessons.file_format.reading import read_lesson
 from scrubjay.lessons.lesson import KIND_TITLES
 from scrubjay.lessons.marking import line_number
-from scrubjay.lessons.misconceptions import MISCONCEPTIONS
-from scrubjay.lessons.reading import read_lesson
+from scrubjay.lessons.opponent.misconceptions import MISCONCEPTIONS
 from scrubjay.lessons.results import RESULT_SUFFIX, Response
 from scrubjay.lessons.tasks import Task
 from scrubjay_app.bundled_lessons import bundled_lessons

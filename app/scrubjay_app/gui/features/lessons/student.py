@@ -13,11 +13,11 @@ from scrubjay.assistant.permission import HelpLevel
 from scrubjay.errors import ModelError
 from scrubjay.interpreters import default_python
 from scrubjay.lessons.attempt import Attempt, saved_progress
-from scrubjay.lessons.beginners import Beginners
-from scrubjay.lessons.checks import Verdict, run_checks
-from scrubjay.lessons.guesses import Guess, guess
+from scrubjay.lessons.checks import CheckResult, run_checks
 from scrubjay.lessons.lesson import END, Anchor, Lesson, ProgramFile, disk_name
-from scrubjay.lessons.posing import pose
+from scrubjay.lessons.opponent.beginners import Beginners
+from scrubjay.lessons.opponent.guesses import ModelAnswer, guess
+from scrubjay.lessons.opponent.posing import pose
 from scrubjay.lessons.quiz import STRETCH, make_quiz
 from scrubjay.lessons.running import recorded_names, unpack
 from scrubjay.lessons.tasks import Task, find_step, set_lesson
@@ -53,7 +53,7 @@ class Student(QObject):
         self.bench = bench
         self.lesson = lesson
         self.attempt: Attempt | None = None
-        self.verdicts: Sequence[Verdict] = ()
+        self.verdicts: Sequence[CheckResult] = ()
         self.checking = False
         self.pages = Pages(self, pane)
         self._pane = pane
@@ -152,7 +152,7 @@ class Student(QObject):
         part, position, work = attempt.task.part, attempt.position, self._work_copy()
         python, code = recording.settings.python or default_python(), self._edited_code()
 
-        def arrive(verdicts: list[Verdict]) -> None:
+        def arrive(verdicts: list[CheckResult]) -> None:
             if attempt.position == position:
                 self.verdicts = verdicts
                 attempt.take_verdicts(verdicts, code)
@@ -294,20 +294,22 @@ class Student(QObject):
             self.model_plays_beginner,
         )
 
-        def work(job: Job) -> tuple[Guess, list[Guess]]:
+        def work(job: Job) -> tuple[ModelAnswer, list[ModelAnswer]]:
             beginners = self._beginners_for(recording)
             wrong = beginners.wrong_answers(question, job.cancelled) if beginners else []
             if wrong and plays_beginner:
                 return wrong[0], wrong
             return guess(question, recording, models.operation_model(), job.cancelled), wrong
 
-        def arrive(found: tuple[Guess, list[Guess]]) -> None:
+        def arrive(found: tuple[ModelAnswer, list[ModelAnswer]]) -> None:
             if self._open and attempt is self.attempt:
                 attempt.take_guess(position, *found)
                 self.pages.model_answered(position)
 
         self._guessing.add(position)
-        self.bench.jobs.start(work, arrive, failed=lambda reason: arrive((Guess((), reason), [])))
+        self.bench.jobs.start(
+            work, arrive, failed=lambda reason: arrive((ModelAnswer((), reason), []))
+        )
 
     def named_panes(self) -> list[str]:
         """Those that the present page speaks of."""

@@ -23,7 +23,7 @@ from PySide6.QtGui import (
 
 import scrubjay_resources
 from scrubjay.export.extract import ExportError
-from scrubjay.export.trace_table import Row, TraceTable
+from scrubjay.export.trace_table import TraceRow, TraceTable
 
 MOST_ROWS = 200
 MOST_COLUMNS = 10
@@ -149,7 +149,7 @@ def _table(table: TraceTable, answers: bool) -> str:
     several = len(table.sources) > 1
     names = [*table.columns, *(["output"] if prints else [])]
 
-    def cells(row: Row) -> list[str]:
+    def cells(row: TraceRow) -> list[str]:
         return [*map(row.change, table.columns), row.output.rstrip("\n")][: len(names)]
 
     # Columns are as wide as their answers need, on both sheets.

@@ -12,7 +12,7 @@ _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
-class Drawing:
+class DiagramPainter:
     def __init__(self, painter: QPainter) -> None:
         self._painter = painter
         self._code = _unzoomed(theme().code_font(), 12)

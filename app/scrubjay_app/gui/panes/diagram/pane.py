@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 from scrubjay.navigation.places import Place
 from scrubjay.navigation.scanning import BACKWARD
 from scrubjay_app.gui.panes.diagram.boxes import MOST_OBJECTS, Box, Boxes, Key
-from scrubjay_app.gui.panes.diagram.drawing import Drawing
+from scrubjay_app.gui.panes.diagram.drawing import DiagramPainter
 from scrubjay_app.gui.panes.diagram.placement import Placed, Placement
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry
 from scrubjay_app.gui.shell.following_pane import FollowingPane
@@ -50,7 +50,9 @@ class Canvas(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.scale(self.scale, self.scale)
             seen = painter.transform().inverted()[0].mapRect(QRectF(event.rect()))
-            Drawing(painter).paint(self.placed, seen.adjusted(-40, -40, 40, 40), self._picked)
+            DiagramPainter(painter).paint(
+                self.placed, seen.adjusted(-40, -40, 40, 40), self._picked
+            )
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         picked, place = self._at(event.position())

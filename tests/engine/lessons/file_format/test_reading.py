@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 
 from scrubjay.lessons.anchors import with_program
+from scrubjay.lessons.file_format.reading import parse_lesson, read_lesson
+from scrubjay.lessons.file_format.writing import lesson_text
 from scrubjay.lessons.lesson import Anchor, LessonError, Part, ProgramFile
-from scrubjay.lessons.reading import parse_lesson, read_lesson
 from scrubjay.lessons.review import review, review_text
-from scrubjay.lessons.writing import lesson_text
 from tests.helpers.lesson_samples import LESSON, line_with
 
 
@@ -79,7 +79,7 @@ def test_files_saved_on_windows_or_typed_by_hand_load_as_clean_ones_do(tmp_path,
         ("    return n", "    return n n", "double.py, line 3"),
         ("at: seen = []", "at: seen = [1]", "Is it “seen = []”?"),
         ("at: seen = []", "at: line 5", "as in “seen = []”"),
-        ("answer: n = n + n + 1", "answer: gone", "came loose"),
+        ("answer: n = n + n + 1", "answer: gone", "no longer fits"),
         ("check: double(2) == 4", "check: double(2) = 4", "not a Python expression"),
         ("visit: 3", "visit: 9", "runs only 4 times"),
         ("of: seen", "of: unseen", "unseen has no value"),
@@ -144,4 +144,4 @@ def test_questions_follow_an_edit_or_say_that_they_came_loose():
     assert edited.parts[4].at == Anchor('print("Seen:", seen)', match=1, visit=2)
     assert edited.parts[7].faults == (Anchor("n = 2 * n + 1"),)
     [loose] = review_text(replace(edited, parts=edited.parts[:-1]))
-    assert loose.line == line_with(LESSON, "at: seen = []") and "came loose" in loose.message
+    assert loose.line == line_with(LESSON, "at: seen = []") and "no longer fits" in loose.message

@@ -10,7 +10,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QFileDialog, QFrame, QLabel, QPushButton
 
-from scrubjay.lessons.reading import read_lesson
+from scrubjay.lessons.file_format.reading import read_lesson
 from scrubjay.lessons.review import review_text
 from scrubjay_app.bundled_lessons import bundled_lessons
 from scrubjay_app.gui.features import assistant, lessons, models
@@ -131,7 +131,7 @@ def test_opening_a_lesson_runs_nothing_and_its_text_stays_text(desk, bench, qtbo
     assert "&lt;img src=x&gt;" in desk.feature.pane.findChild(Prose).text()
     desk.press("Run and Start")
     assert ran.exists() and "Hello." in desk.words()
-    assert any("came loose" in notice for notice in bench.notices.texts)
+    assert any("no longer fits" in notice for notice in bench.notices.texts)
 
     (tmp_path / "bad.lesson").write_text(text + "## vlaue")
     assert not bench.open(tmp_path / "bad.lesson")
@@ -196,7 +196,7 @@ def test_a_lesson_is_written_in_the_window_and_follows_an_edit(
     bench.runs.record()
     idle(qtbot, bench)
     loose, value = (author.parts.item(n).text() for n in range(2))
-    assert "came loose" in loose and "Predict a value: 14" in value
+    assert "no longer fits" in loose and "Predict a value: 14" in value
     with answering("Cancel") as asked:
         assert not author.may_close()
     assert "Save the lesson" in asked[0]

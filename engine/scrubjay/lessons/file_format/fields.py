@@ -2,10 +2,10 @@
 
 import re
 
+from scrubjay.lessons.file_format.sections import Entry, Section
 from scrubjay.lessons.lesson import (
     Problem,
 )
-from scrubjay.lessons.sections import Entry, Section
 from scrubjay.lessons.typed_text import straighten
 
 _REPEATABLE = (

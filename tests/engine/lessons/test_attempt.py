@@ -9,11 +9,11 @@ from scrubjay.lessons import checks
 from scrubjay.lessons.attempt import Attempt
 from scrubjay.lessons.checks import run_checks, solved
 from scrubjay.lessons.class_table import read_class
-from scrubjay.lessons.guesses import guess
+from scrubjay.lessons.file_format.reading import parse_lesson, read_lesson
 from scrubjay.lessons.lesson import LessonError, ProgramFile
 from scrubjay.lessons.marking import Unreadable, mark
+from scrubjay.lessons.opponent.guesses import guess
 from scrubjay.lessons.quiz import make_quiz
-from scrubjay.lessons.reading import parse_lesson, read_lesson
 from scrubjay.lessons.review import review
 from scrubjay.lessons.running import trial_run, unpack
 from scrubjay.lessons.tasks import anchor_at, find_step, set_lesson

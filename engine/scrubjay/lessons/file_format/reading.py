@@ -6,7 +6,9 @@ from pathlib import Path
 
 from scrubjay.assistant.permission import HELP_LEVELS, HelpLevel
 from scrubjay.files import decode_text
-from scrubjay.lessons.fields import Fields
+from scrubjay.lessons.file_format.fields import Fields
+from scrubjay.lessons.file_format.part_reading import PART_FIELDS, read_kind, read_part
+from scrubjay.lessons.file_format.sections import Entry, Section, split_sections
 from scrubjay.lessons.lesson import (
     DEFAULT_STEPS,
     FORMAT,
@@ -17,8 +19,6 @@ from scrubjay.lessons.lesson import (
     ProgramFile,
     disk_name,
 )
-from scrubjay.lessons.part_reading import PART_FIELDS, read_kind, read_part
-from scrubjay.lessons.sections import Entry, Section, split_sections
 from scrubjay.lessons.typed_text import straighten
 
 LARGEST_FILE = 2_000_000

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from scrubjay.files import write_whole
+from scrubjay.lessons.file_format.reading import FIELD_NAMES
+from scrubjay.lessons.file_format.sections import needs_escape
 from scrubjay.lessons.lesson import DEFAULT_STEPS, END, LAST, Lesson, Part
-from scrubjay.lessons.reading import FIELD_NAMES
-from scrubjay.lessons.sections import needs_escape
 
 _WIDTH = 96
 

@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from scrubjay.lessons.guesses import Guess, guess_from
-from scrubjay.lessons.mistaken_rules import RULES
+from scrubjay.lessons.opponent.guesses import ModelAnswer, guess_from
+from scrubjay.lessons.opponent.mistaken_rules import RULES
 from scrubjay.lessons.tasks import Task, next_line_step
 from scrubjay.prediction.asking.memory import RememberingModel
 from scrubjay.prediction.operations import OperationModel
@@ -45,7 +45,7 @@ class _Walk:
 class Belief:
     """What a beginner with one misconception answers."""
 
-    guess: Guess
+    guess: ModelAnswer
     differs: bool
     """From the model's own answer."""
     fresh: bool
@@ -78,7 +78,9 @@ class Beginners:
                 raise
         return sorted(filter(None, found), key=lambda each: (not each.differs, not each.fresh))
 
-    def wrong_answers(self, task: Task, cancelled: Callable[[], bool] | None = None) -> list[Guess]:
+    def wrong_answers(
+        self, task: Task, cancelled: Callable[[], bool] | None = None
+    ) -> list[ModelAnswer]:
         return [belief.guess for belief in self.beliefs(task, cancelled) if belief.differs]
 
     def _belief(self, task: Task, origin: int, id: str) -> Belief | None:

@@ -11,13 +11,13 @@ from scrubjay.interpreters import default_python
 from scrubjay.lessons.attempt import Attempt
 from scrubjay.lessons.checks import run_checks
 from scrubjay.lessons.class_table import read_class
+from scrubjay.lessons.file_format.reading import parse_lesson
+from scrubjay.lessons.file_format.writing import lesson_text
 from scrubjay.lessons.lesson import LessonError, Part
 from scrubjay.lessons.marking import Unreadable, check_readable, mark
-from scrubjay.lessons.reading import parse_lesson
 from scrubjay.lessons.review import review_text
 from scrubjay.lessons.running import trial_run, unpack
 from scrubjay.lessons.tasks import Task, set_lesson
-from scrubjay.lessons.writing import lesson_text
 from tests.helpers.lesson_samples import LESSON
 
 OLD_RESULT = Path(__file__).with_name("samples") / "format-1.jayresult"

@@ -4,9 +4,9 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scrubjay.lessons.beginners import Belief
 from scrubjay.lessons.marking import mark
-from scrubjay.lessons.misconceptions import MISCONCEPTIONS
+from scrubjay.lessons.opponent.beginners import Belief
+from scrubjay.lessons.opponent.misconceptions import MISCONCEPTIONS
 from scrubjay.lessons.tasks import Task
 
 _MOST_WRONG_OPTIONS = 3

@@ -18,7 +18,7 @@ STEPS_IMAGINED = 600
 
 
 @dataclass(frozen=True)
-class Guess:
+class ModelAnswer:
     answer: tuple[str, ...]
     """Empty if it abstains."""
     note: str
@@ -36,7 +36,7 @@ def guess(
     recording: Recording,
     model: OperationModel,
     cancelled: Callable[[], bool] | None = None,
-) -> Guess:
+) -> ModelAnswer:
     """Only `task.part` and `task.step` are used: never its truth, or where that is revealed."""
     start = recording.step(task.step)
     if task.part.kind != "before":
@@ -50,7 +50,7 @@ def guess(
 
 def guess_from(
     part: Part, start: Step, steps: Iterable[Imagined], unless_it_raises: bool = False
-) -> Guess:
+) -> ModelAnswer:
     """Read the answer off the steps that are imagined to follow `start`."""
     guesser = _Guesser(part, start, steps, unless_it_raises)
     ask = {
@@ -63,9 +63,11 @@ def guess_from(
     }[part.kind]
     try:
         answer = tuple(ask())
-        return Guess(answer, f"{percent(guesser.confidence)} sure" if guesser.computed else "")
+        return ModelAnswer(
+            answer, f"{percent(guesser.confidence)} sure" if guesser.computed else ""
+        )
     except _Abstains as reason:
-        return Guess((), str(reason))
+        return ModelAnswer((), str(reason))
 
 
 class _Guesser:

@@ -7,7 +7,8 @@ import string
 from collections.abc import Mapping
 from typing import get_args
 
-from scrubjay.lessons.fields import Fields
+from scrubjay.lessons.file_format.fields import Fields
+from scrubjay.lessons.file_format.sections import Section
 from scrubjay.lessons.lesson import (
     END,
     KIND_TITLES,
@@ -20,7 +21,6 @@ from scrubjay.lessons.lesson import (
     Part,
     Problem,
 )
-from scrubjay.lessons.sections import Section
 from scrubjay.lessons.typed_text import straighten
 from scrubjay.navigation.expressions import Expression, ExpressionError
 

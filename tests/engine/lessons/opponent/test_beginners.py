@@ -5,14 +5,14 @@ from dataclasses import replace
 import pytest
 
 from scrubjay.lessons.attempt import Attempt
-from scrubjay.lessons.beginners import Beginners
 from scrubjay.lessons.class_table import read_class
-from scrubjay.lessons.guesses import Guess
 from scrubjay.lessons.lesson import Lesson, Part
 from scrubjay.lessons.marking import mark
-from scrubjay.lessons.misconceptions import MISCONCEPTIONS
-from scrubjay.lessons.mistaken_rules import RULES
-from scrubjay.lessons.posing import pose
+from scrubjay.lessons.opponent.beginners import Beginners
+from scrubjay.lessons.opponent.guesses import ModelAnswer
+from scrubjay.lessons.opponent.misconceptions import MISCONCEPTIONS
+from scrubjay.lessons.opponent.mistaken_rules import RULES
+from scrubjay.lessons.opponent.posing import pose
 from scrubjay.lessons.quiz import make_quiz
 from scrubjay.lessons.tasks import set_task
 from scrubjay_app.model_choice import Models
@@ -92,10 +92,10 @@ def test_a_wrong_answer_is_named_to_the_student_and_the_teacher(
     for name, answer in (("Ada", "[1,2]"), ("Bo", "[3]")):
         attempt = Attempt(Lesson("Lists", ()), [task])
         if model_is_first:
-            attempt.take_guess(0, Guess((), ""), wrong)
+            attempt.take_guess(0, ModelAnswer((), ""), wrong)
         attempt.answer([answer])
         if not model_is_first:
-            attempt.take_guess(0, Guess((), ""), wrong)
+            attempt.take_guess(0, ModelAnswer((), ""), wrong)
         attempt.result(name).save(tmp_path / f"{name}.jayresult")
     [table], _ = read_class(tmp_path)
     assert table.questions[0].misconceptions == {"[1, 2]": MISCONCEPTIONS["assignment-copies"]}
