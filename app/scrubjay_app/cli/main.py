@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from scrubjay.errors import ScrubjayError
+from scrubjay_app.bug_log import log_bug, start_logging
 
 # Each command is a module of this package with `configure(parser)` and `run(arguments) -> int`.
 # Only the one that was asked for is imported, so `record` never waits for Qt or NumPy.
@@ -92,6 +93,7 @@ def _prepare_streams() -> None:
 
 def main(words: Sequence[str] | None = None) -> int:
     _prepare_streams()
+    start_logging()
     try:
         return _dispatch(list(sys.argv[1:] if words is None else words))
     except ScrubjayError as error:
@@ -104,7 +106,5 @@ def main(words: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except Exception as error:
-        from scrubjay_app.bug_log import log_bug
-
         print(f"scrubjay: {log_bug(error)}", file=sys.stderr)
         return 70

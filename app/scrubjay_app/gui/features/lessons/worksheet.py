@@ -122,7 +122,8 @@ def _questions(table: TraceTable) -> str:
         f"<h1>Trace table: {_text(table.title)}</h1>"
         f'<p class="faint">Name: {"_" * 44} &nbsp; Date: {"_" * 18}</p>'
         "<p>Each row is a line that runs, in order. Write a variable's value when that line "
-        "changes it, and write anything that the line prints. Leave the other cells empty.</p>"
+        "changes it, and write anything that the line prints. Leave the other cells empty. A line "
+        "that calls a function has a second row, for what it does once the call has ended.</p>"
         f"{listings}"
         + (f"<p>At the start: {_text(given)}</p>" if given else "")
         + (f"<p>The user types: {_text(', '.join(table.typed))}</p>" if table.typed else "")

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Self, TypeAlias
 
 from scrubjay.assistant.fixing.goals.goal import FixError
-from scrubjay.assistant.fixing.workspace.source_file import SourceFile
 from scrubjay.errors import ScrubjayError
 from scrubjay.processes.guardian import scratch_folder
+from scrubjay.source.source_file import SourceFile
 
 Texts: TypeAlias = Mapping[str, str]
 """New text for some files, by their names within the project."""
