@@ -81,7 +81,7 @@ def effects_of(maker: ProbeMaker, statements: list[Statement]) -> LineEffects:
                 addresses += _addresses(node)
                 changes.append((node, statement.parents[node]))
     stored = [name for statement in statements for name in statement.stored]
-    effects.names = tuple({name: None for statement in statements for name in statement.names})
+    effects.names = tuple({name.id: None for statement in statements for name in statement.names})
     effects._maker = maker
     effects.changes_last = (
         len(statements) < 2

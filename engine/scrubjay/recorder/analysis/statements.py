@@ -14,6 +14,7 @@ _BLOCK_FIELDS = ("body", "orelse", "finalbody", "handlers", "cases")
 _NAMESPACE_NAMES = frozenset({"vars", "globals", "locals", "__dict__", "f_locals", "f_globals"})
 _PLAIN_STATEMENTS = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.If, ast.While, ast.For)
 _READ_AT_ONCE = (ast.Subscript, ast.Attribute, ast.Compare, ast.For, ast.comprehension)
+_LONG_STATEMENT = 100
 _BOUND_CHANGERS = CHANGING_NAMES - {"__init__", "__getitem__", "__missing__"}
 
 
@@ -23,14 +24,12 @@ class Statement:
     A lambda or a generator expression runs in a frame of its own, so it counts apart.
     """
 
-    __slots__ = ("binds_last", "hands_out", "names", "nodes", "parents", "places", "stored")
-
     def __init__(self) -> None:
         self.nodes: list[ast.AST] = []
         """Calls, subscripts, stores to attributes, augmented assignments, star imports."""
         self.parents: dict[ast.AST, ast.AST] = {}
         self.stored: list[str] = []
-        self.names: list[str] = []
+        self.names: list[ast.Name] = []
         """Those that it reads."""
         self.places: list[ast.expr] = []
         """The attributes and items that it reads."""
@@ -38,6 +37,35 @@ class Statement:
         self.hands_out = False
         """It takes a namespace as a dictionary, or a method such as `xs.append` as a value: after
         it, things can change with no line to show for it."""
+        self._by_line: dict[int, Statement] | None = None
+
+    def on_line(self, line: int) -> Statement:
+        """The part that runs on one line. A table of a thousand lines has a thousand events, and
+        each must not look at the whole of it."""
+        if self._by_line is None:
+            self._by_line = {}
+            self._stores = [node for node in self.nodes if not _runs_where_written(node)]
+            for field in ("nodes", "names", "places"):
+                for node in filter(_runs_where_written, getattr(self, field)):
+                    ends = (node.end_lineno, getattr(node, "func", node).end_lineno)
+                    for each in {node.lineno, *ends}:
+                        getattr(self._part(each), field).append(node)
+        return self._part(line)
+
+    def _part(self, line: int) -> Statement:
+        assert self._by_line is not None
+        part = self._by_line.get(line)
+        if part is None:
+            part = self._by_line[line] = Statement()
+            part.parents, part.stored = self.parents, self.stored
+            part.binds_last, part.hands_out = self.binds_last, self.hands_out
+            part.nodes = self._stores[:]
+        return part
+
+
+def _runs_where_written(node: ast.AST) -> bool:
+    """A store may be counted to any line of its statement."""
+    return isinstance(node, ast.Call) or isinstance(getattr(node, "ctx", None), ast.Load)
 
 
 class Source:
@@ -63,7 +91,9 @@ class Source:
         for root, owner in self._roots.get(line, ()):
             if root not in self._statements:
                 self._statements[root] = _take_apart(root, owner)
-            found.append(self._statements[root][nested])
+            statement = self._statements[root][nested]
+            is_long = len(statement.parents) > _LONG_STATEMENT
+            found.append(statement.on_line(line) if is_long else statement)
         return found
 
 
@@ -117,7 +147,7 @@ def _note(node: ast.AST, parent: ast.AST, statement: Statement, owner: str) -> N
     if isinstance(node, ast.Name):
         node.id = _mangled(node.id, owner)
         if isinstance(node.ctx, ast.Load) or isinstance(parent, ast.AugAssign):
-            statement.names.append(node.id)
+            statement.names.append(node)
         if not isinstance(node.ctx, ast.Load):
             statement.stored.append(node.id)
             statement.binds_last &= isinstance(parent, (ast.Assign, ast.AugAssign, ast.For))

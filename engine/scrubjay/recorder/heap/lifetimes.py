@@ -106,7 +106,7 @@ class Lifetimes:
                 self._enter(record)
                 self.young.pop(record.address, None)
                 self._old.pop(record.address, None)
-                todo += filter(None, map(self._at, record.holders or ()))
+                todo += filter(None, map(self._at, (record.holder, *(record.holders or ()))))
                 record.holders = None
 
     def everything(self) -> list[Record]:

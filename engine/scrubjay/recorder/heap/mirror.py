@@ -61,6 +61,8 @@ class Heap:
         """Unrecorded code has run since the last step."""
         self.epoch = 0
         """How many steps have followed unrecorded code."""
+        self.wave = 0
+        """How many times the objects near the running code have been taken to need checking."""
         self.epoch_steps: list[int] = []
         """Those steps, since everything was last checked."""
         self.unread: list[Record] = []
@@ -184,6 +186,16 @@ class Heap:
         shape = record.shape
         if shape.takes_weakrefs and not record.holds_finalizable and getweakrefcount(value):
             self.lifetimes.note_finalizable(record)
+        if shape.is_plain and shape.changes and shape.cls is type(value) and not record.stale:
+            try:
+                cells, length = shape.read(value, record.most)  # type: ignore[misc]
+            except UNREADABLE:
+                return False
+            old = record.cells
+            if record.length == length and len(old) == len(cells) and all(map(is_, old, cells)):
+                record.checked, record.guessed_at = self.epoch, 0
+                record.read_at = self.journal.steps
+                return False
         if shape.changes or record.stale:
             since = self._unsure_since(record)
             if since is None and not self.needs_rescan:
@@ -347,7 +359,7 @@ class Heap:
         journal = self.journal
         record.index, record.stale, record.read_at = None, not most, journal.steps
         record.checked = self.epoch
-        record.explored = -1 if record.depth or not most else self.epoch
+        record.explored = -1 if record.depth or not most else self.wave
         note = record.note = "" if shape.note is None else shape.note(value)
         row = shape.types.get(note) or self._define_type(shape, note)
         journal.changes.append((record.number, journal.steps & OFFSET_MASK, row, written, length))
@@ -390,12 +402,13 @@ class Heap:
                     self.lifetimes.note_finalizable(holder)
                 self.has_loops |= child is holder and holder.shape.base is not None
                 return child
-        holders = child.holders
-        if holders is None:
-            child.holders = [holder.address]
-        elif holders[-1] != holder.address and not child.shape.lives_for_ever:
-            holders.append(holder.address)
-            self.litter += 1
+        if child.holder != holder.address:
+            if child.holder and not child.shape.lives_for_ever:
+                if child.holders is None:
+                    child.holders = []
+                child.holders.append(child.holder)
+                self.litter += 1
+            child.holder = holder.address
         if child is holder and holder.shape.base is not None:
             self.has_loops = True
         return child

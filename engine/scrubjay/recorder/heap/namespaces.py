@@ -63,7 +63,7 @@ class Namespace(Record):
                 heap.splice(self, position - 1, position - 1, [name, value], 0)
             if position is not None and self.links is not None:
                 child = self.links[position]
-                if child is not None and child.explored != heap.epoch:
+                if child is not None and child.explored != heap.wave:
                     heap.met.append(child)
                     heap.has_work = True
 

@@ -22,6 +22,7 @@ class Record:
         "explored",
         "guessed_at",
         "held",
+        "holder",
         "holders",
         "holds_finalizable",
         "index",
@@ -56,8 +57,9 @@ class Record:
         """The very objects that it holds. One that is known weakly is there as its record."""
         self.links: list[Record | None] | None = None
         """For each cell, its record. They are what keeps records alive (see `lifetimes`)."""
+        self.holder = 0
         self.holders: list[int] | None = None
-        """The addresses of the objects that have held it."""
+        """The addresses of the latest object to hold it, and of those before."""
         self.length = -1
         """-1 until it is first read."""
         self.depth = depth
@@ -65,7 +67,7 @@ class Record:
         self.checked = -1
         """The epoch in which it was last read whole (see `rescans`)."""
         self.explored = -1
-        """The epoch in which what it leads to was last checked."""
+        """The wave in which what it leads to was last checked."""
         self.guessed_at = 0
         """The first step since `read_at` that shows a change which was only inferred."""
         self.index: Any = None

@@ -10,9 +10,10 @@ again: on use, in a check of everything, or just before it is dropped. Nearly al
 changed, and the steps in between were right all along. If it has, the journal is told from which
 step on it may have been wrong, and a reader marks that object as stale for those steps alone.
 
-**Looking nearby makes those marks rare.** Right after unrecorded code, we read what it was given,
-what the line before and the line after mention, and the running frame's variables. A frame that
-runs later, and an object that is bound to a variable later, are checked then.
+**Looking nearby makes those marks rare.** Right after unrecorded code, we read what it was given.
+Then a *wave* starts: each frame checks its variables and what they lead to when it next runs, and
+so does each object when it is next bound to a variable. A wave costs as much as dozens of steps, so
+in a hot loop that calls a library only some epochs get one. Code that is new always does.
 
 Both halves are paid for with credit that steps earn. What escapes them is a change that is undone,
 or overwritten by the program, before anyone has looked.
@@ -40,15 +41,16 @@ if TYPE_CHECKING:
     from .namespaces import Namespace
 
 # All in compared items, as in `mirror`.
-_MOST_CREDIT = 1_000_000
-_NEARBY_PER_STEP, _NEARBY_PER_CALL = 16, 8
-_EVERYTHING_PER_STEP, _EVERYTHING_PER_CALL = 3, 4
+_MOST_CREDIT, _MOST_DEBT = 1_000_000, 20_000
+_NEARBY_PER_STEP, _NEARBY_PER_CALL = 4, 8
+_EVERYTHING_PER_STEP, _EVERYTHING_PER_CALL = 1, 1
+_COST_OF_A_WAVE, _COST_OF_A_FRAME = 400, 150
 _SMALL_OBJECT = 100
 """What a line mentions is always checked, if it is no larger than this."""
-_NEIGHBOURHOOD = 3000
+_NEIGHBOURHOOD = 5000
 """How much is checked from one variable: well over what its text shows."""
-_SMALL_HEAP = 4000
-_GENERATION = 200_000
+_SMALL_HEAP = 6000
+_GENERATION = 300_000
 
 _STEPS_OF_RESCANNING = 500
 _LEAST_STEPS_BETWEEN_CHECKS = 4096
@@ -71,7 +73,8 @@ class Rescans:
         self._is_early = always_until > 0
         self._nearby_credit = self._everything_credit = _MOST_CREDIT
         self._checked_at = 0
-        self._is_unchecked = False
+        self._is_unchecked = self._is_wave_due = self._has_chores = False
+        self._given: list[Any] = []
         self._suspects: dict[int, Callable[[], Record | None]] = {}
 
     def earn(self, steps: int, calls: int) -> None:
@@ -79,14 +82,15 @@ class Rescans:
         heap = self._heap
         heap.credit = min(heap.credit + CREDIT_PER_STEP * steps, FULL_CREDIT)
         nearby = _NEARBY_PER_STEP * steps + _NEARBY_PER_CALL * calls
-        self._nearby_credit = min(max(self._nearby_credit, 0) + nearby, _MOST_CREDIT)
+        self._nearby_credit = min(max(self._nearby_credit, -_MOST_DEBT) + nearby, _MOST_CREDIT)
         everything = _EVERYTHING_PER_STEP * steps + _EVERYTHING_PER_CALL * calls
         self._everything_credit = min(
             self._everything_credit + everything, max(_MOST_CREDIT, heap.weight)
         )
         heap.lifetimes.forget_the_dead()
         heap.lifetimes.review_orphans()
-        heap.has_work |= heap.litter > _GENERATION or self._is_time_for_everything()
+        self._has_chores = heap.litter > _GENERATION or self._is_time_for_everything()
+        heap.has_work |= self._has_chores or self._is_wave_due
 
     def rescan_for_a_while(self) -> None:
         """Things may now change with no line or call to show for it."""
@@ -99,96 +103,92 @@ class Rescans:
         heap = self._heap
         step = heap.journal.steps
         always = step < self.always_until
-        if always and not self._is_early:
-            self._nearby_credit -= 400
-            if self._nearby_credit < _MOST_CREDIT // 2:
-                self.always_until = 0
         rescan = heap.needs_rescan or always
         heap.needs_rescan = heap.has_work = False
         if rescan:
             heap.epoch += 1
             heap.epoch_steps.append(step)
+            self._is_wave_due = True
         if heap.unread:
             heap.finish()
         if rescan:
-            self._is_early &= always
-            frame.check_shared_variables()
-            if heap.weight <= _SMALL_HEAP and (self._is_early or self._everything_credit > 0):
-                self.check_everything()
-            else:
-                self._check_after_unrecorded_code(frame)
-            del heap.given[:]
-        if heap.epoch_steps:
-            if frame.checked != heap.epoch:
-                self._check_frame(frame, line)
-            if line.first_runs:
-                self._check_roots(frame.places_read(line), is_free=True)
-        elif frame.checked != heap.epoch:
-            frame.checked = heap.epoch
+            self._check_after_unrecorded_code(frame, always)
+        if self._is_wave_due and (
+            self._nearby_credit > 0 or line.first_runs or frame.line.first_runs or not frame.lines
+        ):
+            self._start_wave(frame)
+        if frame.checked != heap.wave:
+            self._check_frame(frame, line)
+        if line.first_runs and heap.epoch_steps:
+            self._check_roots(frame.variables_read(line) + frame.places_read(line), is_free=True)
         if heap.met:
             self._check_met()
-        if self._is_time_for_everything():
-            self.check_everything()
-        if heap.litter > _GENERATION:
-            self._start_generation()
+        if self._has_chores:
+            self._do_chores()
         if heap.unread:
             heap.finish()
-        if bool(heap.epoch_steps) != self._is_unchecked:
+        if bool(heap.epoch_steps) is not self._is_unchecked:
             self._report_unchecked()
         lifetimes = heap.lifetimes
-        heap.has_work = bool(
-            always
-            or heap.needs_rescan
-            or frame.checked != heap.epoch
-            or lifetimes.released
-            or lifetimes.new_orphans
-        )
+        if always or heap.needs_rescan or lifetimes.released or lifetimes.new_orphans:
+            heap.has_work = True
+        else:
+            heap.has_work = frame.checked != heap.wave
 
-    def before_a_call(self, arguments: Iterable[Any]) -> list[Any]:
+    def before_a_call(self, arguments: Iterable[Any]) -> list[Any] | None:
         """Unrecorded code is about to get these. The result is what to check afterwards. They are
         checked now as well, so that an earlier change is not put down to this call."""
-        heap, given = self._heap, []
+        heap, records, keys = self._heap, [], []
         for value in arguments:
-            record = heap.lifetimes.find(value)
+            cls = type(value)
+            if cls is str or cls is int:
+                keys.append(value)
+                continue
+            record = heap.young.get(id(value)) or heap.lifetimes.find(value)
             if record is not None:
-                record.is_shared = True
+                records.append(record)
+            elif (cls is tuple or cls is list) and len(value) <= _MOST_HINTS:
+                records += filter(None, map(heap.lifetimes.find, value))
+                keys += [part for part in value if type(part) is str or type(part) is int]
+        given = []
+        for record in records:
+            record.is_shared = True
+            if record.shape.kind != "class" or self._nearby_credit > 0:
                 given.append(record)
-                if record.explored != heap.epoch:
+                if record.checked != heap.epoch:
                     self._explore(record, False)
-            elif type(value) is int or type(value) is str:
-                given.append(value)
-            elif (type(value) is tuple or type(value) is list) and len(value) <= _MOST_HINTS:
-                found = (heap.lifetimes.find(part) or part for part in value)
-                given += [part for part in found if type(part) in (int, str) or _is_record(part)]
-        return given
+        return given + keys if given else None
 
     def check_what_the_line_reads(self, frame: Frame) -> None:
         line = frame.line
         is_free = line.first_runs > 0
-        self._check_roots(frame.variables_read(line), is_free)
-        if line.calls_unknown_code:
-            self._check_roots(frame.places_read(line), is_free)
+        if is_free or self._nearby_credit > 0:
+            self._check_roots(frame.variables_read(line), is_free)
+            if line.calls_unknown_code:
+                self._check_roots(frame.places_read(line), is_free)
+        elif line.calls_unknown_code:
+            self._check_shallowly(frame.variables_read(line), [])
 
     def last_look(self, record: Record) -> None:
-        if record.shape.changes and record.length >= 0:
+        if record.shape.changes:
             self._heap.check(record)
 
     def check_everything(self) -> None:
         heap = self._heap
         heap.finish()
-        weight, epoch, surprised = 0, heap.epoch, False
+        weight, epoch, wave, surprised = 0, heap.epoch, heap.wave, False
         for record in [*self._modules.values(), *heap.lifetimes.everything()]:
             was_trusted = record.checked == epoch and not record.guessed_at
             if heap.check(record):
                 surprised |= was_trusted
                 self._suspect(record)
             if not record.depth and not record.stale:
-                record.explored = epoch
-            weight += record.shape.cost_of(record)
+                record.explored = wave
+            weight += record.shape.cost + len(record.cells)
         heap.finish()
         heap.weight = weight
         self._everything_credit -= weight
-        self._checked_at = heap.journal.steps
+        self._checked_at, self._is_wave_due = heap.journal.steps, False
         del heap.epoch_steps[:]
         if surprised:
             self._on_surprise()
@@ -217,22 +217,70 @@ class Rescans:
         heap = self._heap
         if self._everything_credit < heap.weight:
             return False
-        wait = heap.weight >> 6 if heap.epoch_steps else _LEAST_STEPS_BETWEEN_CHECKS + heap.weight
+        wait = heap.weight >> 4 if heap.epoch_steps else _LEAST_STEPS_BETWEEN_CHECKS + heap.weight
         return heap.journal.steps - self._checked_at > wait
 
-    def _start_generation(self) -> None:
-        heap = self._heap
-        heap.litter = 0
-        for record in heap.lifetimes.start_generation():
-            self.last_look(record)
-            heap.weight -= record.shape.cost >> 1
+    def _do_chores(self) -> None:
+        heap, self._has_chores = self._heap, False
+        if self._is_time_for_everything():
+            self.check_everything()
+        if heap.litter > _GENERATION:
+            heap.litter = 0
+            for record in heap.lifetimes.start_generation():
+                if record.shape.changes:
+                    heap.check(record)
+                heap.weight -= record.shape.cost >> 1
 
-    def _check_after_unrecorded_code(self, frame: Frame) -> None:
+    def _check_after_unrecorded_code(self, frame: Frame, always: bool) -> None:
+        """The least that is done, whatever the credit."""
+        heap, caller = self._heap, frame.parent
+        if frame.code.shared:
+            frame.check_shared_variables()
+        if always and not self._is_early:
+            self._nearby_credit -= _COST_OF_A_WAVE
+            if self._nearby_credit < _MOST_CREDIT // 2:
+                self.always_until = 0
+        self._is_early &= always
+        if heap.weight <= _SMALL_HEAP and (self._is_early or self._everything_credit > heap.weight):
+            self.check_everything()
+            frame.checked = frame.code.checked = heap.wave
+        else:
+            for given in (heap.given, frame.temporaries, caller and caller.temporaries):
+                if given:
+                    self._check_shallowly(given, given)
+            if frame.namespace is not None:  # Its variables have nowhere to carry a mark.
+                heap.check(frame.namespace)
+            if self._nearby_credit <= 0 and frame.line.calls_unknown_code:
+                self.check_what_the_line_reads(frame)
+        self._given, heap.given = heap.given if self._nearby_credit > 0 else [], []
+
+    def _check_shallowly(self, values: list[Any], hints: list[Any]) -> None:
+        heap = self._heap
+        for record in values:
+            if issubclass(type(record), Record) and record.checked != heap.epoch:
+                if len(record.cells) <= _SMALL_OBJECT or self._can_afford(record):
+                    if heap.check(record):
+                        self._suspect(record)
+                        record.explored = -1
+                else:
+                    self._infer(record, hints)
+
+    def _can_afford(self, record: Record) -> bool:
+        cost = record.shape.cost_of(record)
+        if cost > self._nearby_credit:
+            return False
+        self._nearby_credit -= cost
+        return True
+
+    def _start_wave(self, frame: Frame) -> None:
         heap, caller, module = self._heap, frame.parent, frame.code.module
-        for given in (heap.given, frame.temporaries, caller and caller.temporaries):
-            for record in filter(_is_record, given or ()):
-                if record.explored != heap.epoch and not self._explore(record, False):
-                    self._infer(record, given or [])
+        heap.wave += 1
+        self._is_wave_due = False
+        self._nearby_credit -= _COST_OF_A_WAVE
+        is_free = frame.line.first_runs > 0
+        for given in (self._given, frame.temporaries, caller and caller.temporaries):
+            self._check_roots(filter(_is_record, given or ()), is_free)
+        self._given = []
         self.check_what_the_line_reads(frame)
         if caller is not None and caller.line.calls_unknown_code:
             self.check_what_the_line_reads(caller)
@@ -241,101 +289,93 @@ class Rescans:
         for _ in range(_CALLERS_CHECKED):
             if caller is None:
                 break
-            if caller.code.module is not module and caller.code.module.checked != heap.epoch:
-                self._nearby_credit -= len(caller.code.module.cells)
-                heap.check(caller.code.module)
+            if caller.code.module is not module:
+                self._check_namespace(caller.code.module)
             caller = caller.parent
 
+    def _check_namespace(self, namespace: Namespace) -> None:
+        if namespace.checked != self._heap.epoch:
+            self._nearby_credit -= namespace.shape.cost + 2 * len(namespace.cells)
+            self._heap.check(namespace)
+
     def _check_frame(self, frame: Frame, line: Line) -> None:
+        """If it has an object that is too large for now, that is tried again at its next line."""
         heap = self._heap
-        # Variables have nowhere to carry a mark, so these are never put off.
-        for namespace in (frame.code.module, frame.namespace):
-            if namespace is not None and namespace.checked != heap.epoch:
-                self._nearby_credit -= len(namespace.cells)
-                heap.check(namespace)
-        self._check_roots(frame.variables_read(line), is_free=line.first_runs > 0)
-        if self._nearby_credit > 0:
-            roots = frame.everything_named()
-            self._nearby_credit -= 4 * len(roots)
-            for record in roots:
-                if record.explored != heap.epoch and not (
-                    self._nearby_credit > 0 and self._explore(record, False)
-                ):
-                    return
-            frame.checked = frame.code.checked = heap.epoch
+        self._nearby_credit -= _COST_OF_A_FRAME
+        self._check_namespace(frame.code.module)
+        is_free = line.first_runs > 0 or not frame.lines
+        if is_free or self._nearby_credit > 0:
+            self._check_roots(frame.variables_read(line), is_free)
+            if not self._check_roots(frame.everything_named(), not frame.lines):
+                return
+        frame.checked = frame.code.checked = heap.wave
 
     def _check_met(self) -> None:
         heap = self._heap
         for record in heap.met:
             if record.depth:
                 heap.see(record.target())
-            elif record.explored != heap.epoch:
+            elif record.explored != heap.wave:
                 self._explore(record, False)
         del heap.met[:]
 
     def _check_roots(self, records: Iterable[Record | None], is_free: bool) -> bool:
         """True if each could be checked."""
-        done, epoch = True, self._heap.epoch
+        done, wave = True, self._heap.wave
         for record in records:
-            if record is not None and record.explored != epoch:
+            if record is not None and record.explored != wave:
                 done &= self._explore(record, is_free)
         return done
 
     def _explore(self, root: Record, is_free: bool) -> bool:
         """Check an object and what is near it. False if even the object itself had to wait."""
         heap = self._heap
-        epoch = heap.epoch
-        if root.length < 0 or root.target() is None:
+        if root.length < 0:
             return True
-        if root.checked != epoch or root.stale:
-            cost = root.shape.cost_of(root)
-            if not (
-                is_free or cost <= root.shape.cost + _SMALL_OBJECT or cost <= self._nearby_credit
-            ):
+        if root.checked != heap.epoch or root.stale:
+            if len(root.cells) <= _SMALL_OBJECT and not is_free:
+                self._nearby_credit -= root.shape.cost + len(root.cells)
+            elif not (is_free or self._can_afford(root)):
                 return False
-            self._nearby_credit -= 0 if is_free else cost
-            if not root.most:  # It was left unread, and now it is wanted.
+            if not root.most and root.target() is not None:  # Left unread, and now it is wanted.
                 heap.look(root, root.target())
             elif heap.check(root):
                 self._suspect(root)
         if root.links is not None and root.shape.kind != "module":
             allowance = _NEIGHBOURHOOD if is_free else min(_NEIGHBOURHOOD, self._nearby_credit)
-            if allowance <= 0:
-                return True
-            left = self._check_parts(root, allowance)
-            self._nearby_credit -= 0 if is_free else allowance - left
+            if allowance > 0:
+                left = self._check_parts(root, allowance)
+                self._nearby_credit -= 0 if is_free else allowance - left
         if not root.depth:
-            root.explored = epoch
+            root.explored = heap.wave
         return True
 
     def _check_parts(self, root: Record, allowance: int) -> int:
         """Nearest first. The result is what is left of the allowance."""
-        heap, epoch = self._heap, self._heap.epoch
+        heap, epoch, wave = self._heap, self._heap.epoch, self._heap.wave
         todo, seen = [root], {root}
         for holder in todo:
             allowance -= len(holder.links or ()) >> 2
             for record in filter(None, holder.links or ()):
+                allowance -= 8
+                if allowance <= 0:
+                    return allowance
                 kind = record.shape.kind
-                allowance -= 4
-                if record.explored == epoch or kind == "function" or record in seen:
+                if record.explored == wave or kind == "function" or record in seen:
                     continue
                 seen.add(record)
-                if record.length >= 0 and (record.checked != epoch or record.stale):
+                if record.checked != epoch or record.stale:
                     cost = record.shape.cost_of(record)
                     if cost > allowance:
-                        if allowance < _SMALL_OBJECT:
-                            return allowance
                         continue
                     allowance -= cost
                     if heap.check(record):
                         self._suspect(record)
                 if record.links is not None and kind != "module":
                     todo.append(record)
-            if allowance <= 0:
-                return allowance
         for record in seen:
             if not record.depth and record.checked == epoch:
-                record.explored = epoch
+                record.explored = wave
         return allowance
 
     def _infer(self, record: Record, given: list[Any]) -> None:

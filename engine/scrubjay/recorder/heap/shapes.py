@@ -94,10 +94,12 @@ class Shape:
         self.types: dict[str, int] = {}
         """For each note, its row in the recording's table of types."""
         self.changes = True
-        self.cost = 40
+        self.cost = 80
         """Of one look, in compared items, besides its cells."""
         self.base: Any = None
         """The built-in container that it is, if its items can be edited in place."""
+        self.is_plain = False
+        """If `read` gives what it gave before, then nothing about the object has changed."""
         self.is_own = self.is_library = self.needs_noting = False
 
         self.members = tuple(map(members_of, mro_of(cls)))
@@ -124,6 +126,7 @@ class Shape:
 
     def like(self, kind: str, layout: str, read: Read) -> Shape:
         self.kind, self.layout, self.read = kind, layout, read
+        self.is_plain = self.signature is None
         return self
 
     def cost_of(self, record: Record) -> int:
@@ -156,6 +159,7 @@ def make_shape(cls: type, selection: Selection) -> Shape:
     name = dotted_name(cls)
     if base is not None:
         _container_shape(shape, base)
+        shape.cost *= 3 if inherits(cls, OrderedDict) else 1
     elif inherits(cls, BaseException):
         shape.like("exception", "mixed", _exception_reader(shape))
     elif own or name in _PLAIN_DATA or _is_dataclass(cls) or scalar_part(cls):
@@ -210,7 +214,11 @@ def _fields_reader(shape: Shape, is_mixed: bool) -> Callable[[Any], list[Any]]:
 def _instance_shape(shape: Shape) -> None:
     plain = scalar_part(shape.cls)
     fields = _fields_reader(shape, plain is not None)
-    if plain is None:
+    if plain is None and shape.dictionary is not None and not shape.slots:
+        head, dictionary = ["__class__", shape.cls] * shape.is_own, shape.dictionary
+        items = dict.items
+        shape.like("instance", "fields", lambda v, _: ([*head, *_flatten(items(dictionary(v)))], 0))
+    elif plain is None:
         shape.like("instance", "fields", lambda value, most: (fields(value), 0))
     else:
         shape.like("instance", "mixed", lambda value, _: _mixed(fields(value), [plain(value)], 1))
@@ -224,6 +232,8 @@ def _items_reader(cls: type, base: Any) -> Read:
         return lambda value, most: (list(value[:most]), len(value))
     if base is not dict:
         return lambda value, most: (list(islice(base.__iter__(value), most)), size(value))
+    if cls is dict:
+        return lambda value, most: ([*_flatten(islice(value.items(), most))], len(value))
     if inherits(cls, OrderedDict):
         return _read_ordered_dict
     return lambda value, most: (list(_flatten(islice(dict.items(value), most))), size(value))
@@ -254,7 +264,7 @@ def _container_shape(shape: Shape, base: Any) -> None:
         shape.like(base.__name__, "items", items)
         shape.changes = is_mutable
     if inherits(cls, defaultdict):
-        shape.note, shape.needs_noting = _factory_text, True
+        shape.note, shape.needs_noting, shape.is_plain = _factory_text, True, False
     elif inherits(cls, OrderedDict):
         shape.note = lambda value: "pairs" if ORDERED_DICT_PRINTS_PAIRS else ""
     elif base is deque:

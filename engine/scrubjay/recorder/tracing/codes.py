@@ -90,7 +90,7 @@ class Code:
         self.shared = tuple(pair for pair in self.locals if pair[0] in shared)
         """The variables that other frames can change."""
         self.checked = -1
-        """The epoch in which the globals that it names were last checked."""
+        """The wave in which the globals that it names were last checked."""
         self.lines: dict[int | None, Line] = _ByLine(self._line)
         self.calls, self.resumes = self._sites("call", ""), self._sites("call", "resume")
         self.returns, self.yields = self._sites("return", ""), self._sites("return", "yield")

@@ -80,7 +80,7 @@ class Frame:
         heap = self.heap = tracer.heap
         self.number = heap.numbers = heap.numbers + 1
         self.checked = code.checked
-        """The epoch in which all that it can show was last checked."""
+        """The wave in which all that it can show was last checked."""
         self.cells: Any = None
         """As in the recording, but with a record for each object."""
         self.namespace: Namespace | None = None
@@ -126,7 +126,7 @@ class Frame:
             for value in written[FIRST_VARIABLE:]:
                 position += 1
                 record = heap.young.get(id(value))
-                if record is not None and record.explored == heap.epoch:
+                if record is not None and record.explored == heap.wave:
                     cells[position] = record
                     written[position] = record.ref
                 elif not (
@@ -138,7 +138,7 @@ class Frame:
         else:
             sites = code.calls
             self._begin_namespace(caller_step)
-        if heap.has_work or self.checked != heap.epoch:
+        if heap.has_work or self.checked != heap.wave:
             self.tracer.before_a_step(self, IDLE)
         self.step = step
         journal.rows += sites[frame.f_lineno] + place
@@ -245,7 +245,7 @@ class Frame:
         if is_called_back:
             self.tracer.return_to_unrecorded_code(self, result, sites is code.unwinds)
         elif parent is not None:
-            if parent.checked != heap.epoch:
+            if parent.checked != heap.wave:
                 heap.has_work = True
                 if parent.line.calls_unknown_code:  # The rest of the line is yet to run.
                     self.tracer.rescans.check_what_the_line_reads(parent)
@@ -346,7 +346,7 @@ class Frame:
         """Record one variable. True if it holds an object."""
         heap, old = self.heap, self.cells[position]
         record = heap.young.get(id(value))
-        if record is not None and record.explored == heap.epoch:
+        if record is not None and record.explored == heap.wave:
             kept, cell = record, record.ref
         else:
             kept, cell = self._see(value, old)
@@ -448,7 +448,7 @@ class Frame:
                 return value, heap.scalar(value, old)
             if record.weak is not None:
                 self.has_weak_variables = True
-        if record.explored != heap.epoch and record.length >= 0:
+        if record.explored != heap.wave and record.length >= 0:
             heap.met.append(record)
             heap.has_work = True
         return record, record.ref

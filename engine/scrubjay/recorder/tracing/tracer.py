@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 
 _TOO_DEEP = "maximum recursion depth exceeded"
 _MOST_KEYWORDS = 8
+_MANY_CALLS = 500
 _GENERATED = frozenset({"__eq__", "__ge__", "__gt__", "__hash__", "__init__", "__le__", "__lt__"})
 
 
@@ -219,7 +220,10 @@ class Tracer(bdb.Bdb):
 
     def enter_from_unrecorded_code(self, thread: Thread) -> Frame | None:
         """The result is the new frame's nearest recorded caller."""
-        self.heap.request_rescan()
+        heap = self.heap
+        heap.needs_rescan = heap.has_work = True
+        if self._calls > _MANY_CALLS:
+            self.earn(0)
         if thread.top is not None and thread.top.line.changes_early:
             thread.top.settle()
         if self.lanes.running_loop is not None:
@@ -394,7 +398,9 @@ class Tracer(bdb.Bdb):
             if caller.line.changes_early and not heap.needs_rescan:
                 caller.settle()
             if code.co_flags & CO_NEWLOCALS:
-                caller.hold(self.rescans.before_a_call(_arguments(frame)))
+                given = self.rescans.before_a_call(_arguments(frame))
+                if given is not None:
+                    caller.hold(given)
             heap.needs_rescan = heap.has_work = True
             if self.journal.rows:  # It might crash, or never come back.
                 self.journal.flush()
