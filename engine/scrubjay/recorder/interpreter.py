@@ -21,7 +21,10 @@ COMPREHENSION_VARIABLES_ARE_FRAGILE = _VERSION == (3, 12)
 LOCALS_ARE_A_SNAPSHOT = _VERSION < (3, 13)
 """`f_locals` is a copy that keeps its values alive, and is written back after each event."""
 
-SNAPSHOT_IS_TAKEN_ON_DEMAND = (3, 11) <= _VERSION < (3, 13)
+EVERY_EVENT_TAKES_A_SNAPSHOT = _VERSION < (3, 11)
+
+FRAME_LAYOUT_IS_KNOWN = (3, 11) <= _VERSION < (3, 13) and sys.implementation.name == "cpython"
+"""There the copy is made only on demand, and `tracing.variables` can do without it."""
 
 A_TRACED_CLASS_LOSES_ITS_CLASS = _VERSION < (3, 11)
 """Each event in a class body that uses `super()` deletes the member named `__class__`."""

@@ -145,11 +145,11 @@ class Peeker:
     """Turns expressions of one code object into peeks."""
 
     def __init__(
-        self, heap: Heap, local_names: Collection[str] | None, unreadable: Collection[str]
+        self, heap: Heap, local: Callable[[str], Peek | None] | None, unreadable: Collection[str]
     ):
-        """`local_names` is None in a module or a class body."""
+        """`local` gives the peek for a function's variable. It is None in a module or a class."""
         self._heap = heap
-        self._local_names = local_names
+        self._local = local
         self._unreadable = unreadable
 
     def peek(self, node: ast.expr) -> Peek:
@@ -173,9 +173,10 @@ class Peeker:
         return unknown
 
     def _name(self, name: str) -> Peek:
-        if self._local_names is not None and name in self._local_names:
-            return lambda variables, frame: variables.get(name, MISSING)
-        is_dynamic = self._local_names is None
+        local = None if self._local is None else self._local(name)
+        if local is not None:
+            return local
+        is_dynamic = self._local is None
 
         def look_up(variables: Any, frame: FrameType) -> Any:
             value = variables.get(name, MISSING) if is_dynamic else MISSING

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 _MOST_ORPHANS = 64
 _STEPS_OF_CLOSE_WATCH = 24
 _MANY_HOLDERS = 64
+_MOST_LEFT_ALONE = 4
 
 
 class _Entry(ref):  # type: ignore[type-arg]
@@ -49,8 +50,8 @@ class Lifetimes:
         """Records that hold something finalizable, and that nothing links to any more."""
         self.new_orphans: list[tuple[int, Record]] = []
         """Each with the step until which it is watched closely."""
-        self.lost: list[Record] = []
-        """Those whose objects had to be left alone for the running line."""
+        self._left_alone: list[Record] = []
+        """See `leave_alone`."""
         self._old: dict[int, Record] = {}
         self._entries: dict[int, _Entry] = {}
         self._dead: list[_Entry] = []
@@ -79,9 +80,9 @@ class Lifetimes:
             if not record.holds_finalizable:
                 self.young[address] = record
             elif record.weak is not None and record.weak() is not value:
-                if record not in self.lost or type(value) is not record.shape.cls:
+                if record not in self._left_alone or type(value) is not record.shape.cls:
                     return None
-                self.lost.remove(record)
+                self._left_alone.remove(record)
                 record.weak = ref(value)
         return record
 
@@ -108,6 +109,11 @@ class Lifetimes:
                 self._old.pop(record.address, None)
                 todo += filter(None, map(self._at, (record.holder, *(record.holders or ()))))
                 record.holders = None
+
+    def leave_alone(self, record: Record) -> None:
+        """Until it is next met. NumPy refuses to resize an array that has a weak reference."""
+        record.weak = type(None)
+        self._left_alone = [*self._left_alone[-_MOST_LEFT_ALONE:], record]
 
     def everything(self) -> list[Record]:
         self.forget_the_dead()

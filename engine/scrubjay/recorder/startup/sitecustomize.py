@@ -53,7 +53,7 @@ def _start():
         recorder = vars(_load_recorder(os.path.dirname(here)))["for_this_process"](folder)
     finally:
         sys.path[:] = path
-        for name in set(sys.modules) - known - set(sys.builtin_module_names):
+        for name in set(sys.modules) - known - {*sys.builtin_module_names, "_ctypes"}:
             del sys.modules[name]
 
     this_module = sys.modules.pop(__name__)

@@ -10,11 +10,13 @@ if TYPE_CHECKING:
 
 
 def share_changes(frame: Frame, before: list[object]) -> None:
-    """`before` has the old value of each variable that the frame's line binds."""
+    """`before` is what the frame's cells were before its line."""
     heap, code, line = frame.heap, frame.code, frame.line
-    for (name, position), old in zip(line.locals, before):
-        if name not in line.shared or frame.cells[position] is old:
+    for name in line.shared:
+        position = code.positions.get(name)
+        if position is None or frame.cells[position] is before[position]:
             continue
+        old = before[position]
         is_its_own = name not in code.code.co_freevars
         if code.is_resumable or not is_its_own:
             for other in frame.thread.frames():

@@ -8,8 +8,6 @@ from inspect import (
     CO_COROUTINE,
     CO_GENERATOR,
     CO_NEWLOCALS,
-    CO_VARARGS,
-    CO_VARKEYWORDS,
 )
 from opcode import opmap
 
@@ -24,13 +22,15 @@ from ..interpreter import (
 )
 from ..transport.protocol import FIRST_VARIABLE
 from .lines import Line
+from .variables import UNBOUND, contents, layout_of, parameter_count
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from types import CodeType
+    from collections.abc import Callable, Iterable
+    from types import CodeType, FrameType
     from typing import Any
 
+    from ..analysis.peeking import Peek
     from ..analysis.statements import Source
     from ..heap.namespaces import Namespace
     from .catalog import Catalog
@@ -68,10 +68,7 @@ class Code:
         flags = code.co_flags
         self.is_function = bool(flags & CO_NEWLOCALS)
         self.is_resumable = bool(flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR))
-        count = code.co_argcount + code.co_kwonlyargcount
-        self._parameters = code.co_varnames[
-            : count + bool(flags & CO_VARARGS) + bool(flags & CO_VARKEYWORDS)
-        ]
+        self._parameters = code.co_varnames[: parameter_count(code)]
         # Outside a function, the only frame variables are those of inlined comprehensions.
         given = self._parameters + code.co_freevars if self.is_function else ()
         names = dict.fromkeys(given + code.co_varnames + code.co_cellvars)
@@ -84,11 +81,16 @@ class Code:
         self.first_local = FIRST_VARIABLE + len(self.given)
         self.unbound = [MISSING] * (len(self.names) - len(self.given))
         self.unbound_cells: list[object] = [()] * len(self.unbound)
-        self.locals = tuple((name, at) for at, name in enumerate(self.names, FIRST_VARIABLE))
-        self.positions = dict(self.locals)
-        shared = code.co_cellvars + code.co_freevars
-        self.shared = tuple(pair for pair in self.locals if pair[0] in shared)
+        self.viewer, self.keys = layout_of(code)
+        self.positions = {name: at for at, name in enumerate(self.names, FIRST_VARIABLE)}
+        self.locals = self.places(self.names)
+        self.shared = self.places(code.co_cellvars + code.co_freevars)
         """The variables that other frames can change."""
+        self.cell_positions = {at for _, at in self.shared} if self.viewer else set()
+        self.given_keys = [self.keys[name] for name in self.given]
+        self.has_plain_arguments = self.given_keys == [*range(len(self.given))] and not any(
+            at < self.first_local for at in self.cell_positions
+        )
         self.checked = -1
         """The wave in which the globals that it names were last checked."""
         self.lines: dict[int | None, Line] = _ByLine(self._line)
@@ -106,9 +108,27 @@ class Code:
         ):
             local_names = frozenset(names) if self.is_function else None
             first = code.co_varnames[0] if code.co_argcount else ""
-            peeker = Peeker(heap, local_names, unreadable)
+            peeker = Peeker(heap, self._reader if self.is_function else None, unreadable)
             self._maker = ProbeMaker(heap, peeker, local_names or (), first, catalog.defined)
         self._index = self._journal.define("codes", (*self._row(file), _line_order(code)))
+
+    def places(self, names: Iterable[str]) -> tuple[tuple[Any, int], ...]:
+        """For each that is a variable: its key among the frame's, and its position in the cells."""
+        positions = self.positions
+        return tuple((self.keys[name], positions[name]) for name in names if name in positions)
+
+    def _reader(self, name: str) -> Peek | None:
+        if name not in self.keys:
+            return None
+        key, is_cell = self.keys[name], self.positions.get(name) in self.cell_positions
+
+        def read(variables: Any, frame: FrameType) -> Any:
+            try:
+                return contents(variables[key]) if is_cell else variables[key]
+            except UNBOUND:
+                return MISSING
+
+        return read
 
     def _site(self, event: str, detail: str, line: int | None) -> bytes:
         row = (self._index, line or self.code.co_firstlineno, event, detail)

@@ -10,6 +10,7 @@ from gc import get_referents
 from itertools import repeat
 from struct import Struct
 from sys import call_tracing, gettrace, settrace
+from types import CellType
 
 from ..analysis.findings import apply, ask, merge
 from ..analysis.probes import HANDS_OUT
@@ -17,11 +18,12 @@ from ..heap.classes import MISSING, UNKNOWN, inherits, module_of, name_of
 from ..heap.namespaces import Namespace
 from ..heap.records import Record
 from ..heap.scalars import INT_BOUND, LONGEST_TEXT, NEGATIVE_BOUND
-from ..interpreter import DELEGATES, ITERATES, RETURNS, SNAPSHOT_IS_TAKEN_ON_DEMAND, YIELDS
+from ..interpreter import DELEGATES, ITERATES, RETURNS, YIELDS
 from ..transport.journal import OFFSET_MASK
 from ..transport.protocol import CALL_STEP, CALLER_STEP, FIRST_VARIABLE, FRAME_TYPE, RESULT
 from . import closures
 from .lines import IDLE, finish_any_line
+from .variables import UNBOUND, contents
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +50,6 @@ class Frame:
         "depth",
         "finish",
         "frame",
-        "has_weak_variables",
         "heap",
         "journal",
         "line",
@@ -63,9 +64,12 @@ class Frame:
         "temporaries",
         "thread",
         "tracer",
+        "view",
     )
     frame: Any
     """The interpreter's, only while it runs: holding it longer would keep its values alive."""
+    view: Any
+    """Its variables, in place or else None. Good only during its own events."""
     parent: Frame | None
     thread: Thread
     depth: int
@@ -90,7 +94,6 @@ class Frame:
         """What the running line's probes have found at earlier moments."""
         self.temporaries: list[Any] | None = None
         """What the running line has given to unrecorded code, or been given by a call."""
-        self.has_weak_variables = False
         self.raised: dict[int, int] | None = None
         """From an exception's address to the step at which this frame last saw it."""
 
@@ -112,6 +115,7 @@ class Frame:
         self.thread = thread
         self.depth = depth
         self.place = place = _pack_place(self.number, depth, thread.lane)
+        view = self.view = code.viewer and code.viewer(frame)
         thread.top = self
         step = journal.steps
         if self.cells is not None:
@@ -119,8 +123,10 @@ class Frame:
             self._resume(caller_step)
         elif code.is_function:
             sites = code.calls
-            variables = frame.f_locals
-            written = [None, step, caller_step, 0, *map(variables.get, code.given, _MISSING)]
+            if code.has_plain_arguments and view is not None:
+                written = [None, step, caller_step, 0, *view[: len(code.given)]]
+            else:
+                written = [None, step, caller_step, 0, *self._given()]
             cells = self.cells = written + code.unbound
             position = FIRST_VARIABLE - 1
             for value in written[FIRST_VARIABLE:]:
@@ -241,7 +247,7 @@ class Frame:
         if step >= journal.alarm:
             journal.sound()
         self.thread.top = parent
-        self.frame = self.parent = None
+        self.frame = self.parent = self.view = None
         if is_called_back:
             self.tracer.return_to_unrecorded_code(self, result, sites is code.unwinds)
         elif parent is not None:
@@ -277,7 +283,8 @@ class Frame:
     def variables(self) -> Any:
         """A mapping to look names up in. A module's globals may be left out of it."""
         if self.code.is_function:
-            return self.frame.f_locals
+            viewer = self.code.viewer
+            return self.frame.f_locals if viewer is None else viewer(self.frame)
         mapping = self.namespace.held  # type: ignore[union-attr]
         if self.code.names:
             return self._comprehension_variables(mapping)
@@ -287,10 +294,8 @@ class Frame:
         """Record what the running line has changed so far."""
         line, frame, heap = self.line, self.frame, self.heap
         effects = line.effects
-        if self.has_weak_variables and line.locals:
-            self.let_go()
-        variables = frame.f_locals if self.code.is_function else self.variables()
-        before = [self.cells[position] for _, position in line.locals] if line.shared else None
+        variables = self.variables()
+        before = self.cells[:] if line.shared else None
         objects = line.locals and self.check(line.locals, variables)
         if line.names and self.namespace is not None:
             self.namespace.check(line.names)
@@ -356,12 +361,17 @@ class Frame:
             journal.changes.append((self.number, journal.steps & OFFSET_MASK, position, cell))
         return kept is not value
 
-    def check(self, names: Iterable[tuple[str, int]], variables: Any) -> bool:
+    def check(self, places: Iterable[tuple[Any, int]], variables: Any) -> bool:
         """Record these variables. True if any of them holds an object."""
         cells, journal = self.cells, self.journal
         objects = False
-        for name, position in names:
-            value = variables.get(name, MISSING)
+        for key, position in places:
+            try:
+                value = variables[key]
+            except UNBOUND:
+                value = MISSING
+            if type(value) is CellType and position in self.code.cell_positions:
+                value = contents(value)
             if value is cells[position]:
                 continue
             if type(value) is int and NEGATIVE_BOUND < value < INT_BOUND:
@@ -378,7 +388,7 @@ class Frame:
 
     def check_shared_variables(self) -> None:
         if self.code.shared and self.code.is_function:
-            self.check(self.code.shared, self.frame.f_locals)
+            self.check(self.code.shared, self.variables())
 
     def forget(self) -> None:
         """Make the next check write every variable."""
@@ -387,16 +397,6 @@ class Frame:
             self.cells = [UNKNOWN] * len(self.cells)
         if self.namespace is not None:
             self.namespace.forget()
-
-    def let_go(self) -> None:
-        """A new snapshot releases the old values. Any finalizer that this runs is recorded."""
-        line = self.line
-        for _, position in line.locals if SNAPSHOT_IS_TAKEN_ON_DEMAND else ():
-            record = self.cells[position]
-            if issubclass(type(record), Record) and record.weak is not None:
-                if self.tracer.current_thread() is self.thread:
-                    self.with_tracing(_take_snapshot, self.frame)
-                return
 
     def with_tracing(self, action: Any, argument: object) -> None:
         """Do something that may run the program's finalizers, and record their steps."""
@@ -446,12 +446,18 @@ class Frame:
             record = heap.see(value)
             if record is None:
                 return value, heap.scalar(value, old)
-            if record.weak is not None:
-                self.has_weak_variables = True
         if record.explored != heap.wave and record.length >= 0:
             heap.met.append(record)
             heap.has_work = True
         return record, record.ref
+
+    def _given(self) -> list[Any]:
+        """The values of the variables that are bound from the start."""
+        code, view = self.code, self.view
+        if view is None:
+            return [*map(self.frame.f_locals.get, code.given_keys, _MISSING)]
+        pairs = enumerate(map(view.__getitem__, code.given_keys), FIRST_VARIABLE)
+        return [contents(value) if at in code.cell_positions else value for at, value in pairs]
 
     def _set(self, position: int, cell: object) -> None:
         journal = self.journal
@@ -528,7 +534,3 @@ def _resume_unannounced(followed: Frame, frame: FrameType) -> None:
 def _announce_calls_in(action: Any, argument: object) -> None:
     settrace(gettrace())  # On 3.11, `call_tracing` alone announces no calls.
     action(argument)
-
-
-def _take_snapshot(frame: FrameType) -> None:
-    frame.f_locals  # noqa: B018

@@ -10,6 +10,7 @@ from ..heap.records import Record
 from ..heap.scalars import INT_BOUND, LONGEST_TEXT, NEGATIVE_BOUND
 from ..interpreter import A_JUMP_TO_ITSELF_IS_SILENT
 from ..transport.journal import OFFSET_MASK
+from .variables import UNBOUND
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,18 +73,20 @@ class Line:
         self.site, self.effects, self._trusted = site, effects, trusted
         self.probes = effects.probes
         in_frame = bound("FAST", "DEREF")
-        self.locals = tuple(pair for pair in code.locals if pair[0] in in_frame) if code else ()
-        """The frame's variables that it binds, each with its position."""
+        self.locals = code.places(in_frame) if code else ()
+        """The frame's variables that it binds, each as its key and its position."""
         self.names, self.globals = bound("NAME"), bound("GLOBAL")
         self.shared = bound("DEREF")
         """Closure variables that it binds, which other frames and functions see too."""
-        self.binds_elsewhere = bool(self.names or self.globals or self.shared)
+        is_shared = code is not None and not set(self.locals).isdisjoint(code.shared)
+        self.binds_elsewhere = bool(self.names or self.globals or self.shared or is_shared)
         self._is_function = code is not None and code.is_function
         self.field_of = 0
         """If it only sets a field of a variable: that variable's position."""
         if code and effects.only_field and not stores:
-            name = effects.only_field[0]
-            self.field_of = 0 if name in dict(code.shared) else code.positions.get(name, 0)
+            self.field_of = code.positions.get(effects.only_field[0], 0)
+            if any(position == self.field_of for _, position in code.shared):
+                self.field_of = 0
         self.may_not_return = effects.may_not_return
         self.calls_unknown_code = False
         """Its probes have failed to say what it changes."""
@@ -148,14 +151,15 @@ def finish_any_line(followed: Frame, frame: FrameType) -> None:
 
 
 def _binder(line: Line) -> Finish:
-    ((name, position),) = line.locals
+    ((key, position),) = line.locals
     after = line.effects.after
 
     def finish(followed: Frame, frame: FrameType) -> None:
-        if followed.has_weak_variables:
-            followed.let_go()
         cells = followed.cells
-        value = frame.f_locals.get(name, MISSING)
+        try:
+            value = (followed.view or frame.f_locals)[key]
+        except UNBOUND:
+            value = MISSING
         if value is cells[position]:
             return
         cls = type(value)
@@ -166,7 +170,7 @@ def _binder(line: Line) -> Finish:
             journal = followed.journal
             journal.changes.append((followed.number, journal.steps & OFFSET_MASK, position, value))
         elif followed.bind(position, value) and after:
-            followed.ask(after, frame.f_locals)
+            followed.ask(after, followed.variables())
 
     return finish
 
@@ -175,9 +179,7 @@ def _many_binder(line: Line) -> Finish:
     names, after = line.locals, line.effects.after
 
     def finish(followed: Frame, frame: FrameType) -> None:
-        if followed.has_weak_variables:
-            followed.let_go()
-        variables = frame.f_locals
+        variables = followed.view or frame.f_locals
         if followed.check(names, variables) and after:
             followed.ask(after, variables)
 
@@ -217,9 +219,7 @@ def _single_probe(line: Line, probe: Probe) -> Finish:
     names, reads_items = line.locals, line.effects.reads_items
 
     def finish(followed: Frame, frame: FrameType) -> None:
-        if names and followed.has_weak_variables:
-            followed.let_go()
-        variables = frame.f_locals
+        variables = followed.view or frame.f_locals
         if names:
             followed.check(names, variables)
         finding = probe(variables, frame)

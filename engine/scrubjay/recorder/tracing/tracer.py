@@ -16,16 +16,21 @@ from sys import getrecursionlimit
 from ..heap.classes import inherits
 from ..heap.records import Record
 from ..heap.rescans import Rescans
-from ..interpreter import A_TRACED_CLASS_LOSES_ITS_CLASS, LOCALS_ARE_A_SNAPSHOT
+from ..interpreter import (
+    A_TRACED_CLASS_LOSES_ITS_CLASS,
+    EVERY_EVENT_TAKES_A_SNAPSHOT,
+    LOCALS_ARE_A_SNAPSHOT,
+)
 from ..selection import OWN, RECORDER_FOLDER, UNRECORDED, is_in_standard_library, module_name
 from ..transport.protocol import FACT
-from . import snapshots, tracebacks
+from . import tracebacks
 from .catalog import Catalog
 from .frames import Frame
 from .handover import Handover, restore_frames
 from .lanes import Lanes
 from .recursion import RecursionGuard
 from .threads import Thread
+from .variables import arguments_of, defines_class_attribute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -143,7 +148,7 @@ class Tracer(bdb.Bdb):
                     heap.needs_rescan = heap.has_work = True
                 watchers = self._watchers
                 trace = watchers[code.co_filename](frame) if code.co_filename in watchers else None
-            if self.threaded and LOCALS_ARE_A_SNAPSHOT and code.co_freevars:
+            if self.threaded and EVERY_EVENT_TAKES_A_SNAPSHOT and code.co_freevars:
                 frame.f_locals  # noqa: B018  (see `dispatch_slowly`)
         except BaseException as error:
             if self.must_pass_on(error, frame, event):
@@ -176,8 +181,7 @@ class Tracer(bdb.Bdb):
                 if followed.parent is None and thread.lane == self._main.number:
                     self._exiting = followed if inherits(arg[0], SystemExit) else None
             elif event == "opcode" and not followed.line.spins:
-                snapshots.on_first_instruction(followed)
-                return False
+                frame.f_trace_opcodes = False
             elif self._edit is not None and self.journal.steps >= self._edit[0]:
                 self._make_edit(followed, *self._edit)
                 return False
@@ -185,7 +189,8 @@ class Tracer(bdb.Bdb):
                 followed.next_line()
         finally:
             self.lock.release()
-        return self.threaded and LOCALS_ARE_A_SNAPSHOT and bool(followed.code.shared)
+        code = followed.code
+        return self.threaded and LOCALS_ARE_A_SNAPSHOT and bool(code.shared and not code.viewer)
 
     def before_a_step(self, followed: Frame, line: Line) -> None:
         """Leave no change to the heap unwritten."""
@@ -216,7 +221,9 @@ class Tracer(bdb.Bdb):
             self.rescans.before_a_collection(is_free=line.first_runs > 0)
             self.release(followed)
         else:
-            snapshots.before_resizing(followed, line)
+            for record in followed.variables_read(line) + followed.places_read(line):
+                if record is not None and record.weak and record.shape.layout == "grid":
+                    self.heap.lifetimes.leave_alone(record)
 
     def enter_from_unrecorded_code(self, thread: Thread) -> Frame | None:
         """The result is the new frame's nearest recorded caller."""
@@ -342,7 +349,7 @@ class Tracer(bdb.Bdb):
         if previous is not thread or self._queueing:
             # They may have run the rest of their lines by now.
             for other in {previous, *self._queueing} - {thread}:
-                if other.top is not None and other.top.finish is not None:
+                if other.top is not None and other.top.finish is not None and not other.disturbed:
                     other.top.settle()
         has_switched = previous is not thread
         if self.lanes.current_greenlet is not None:
@@ -373,7 +380,7 @@ class Tracer(bdb.Bdb):
         if followed is None or followed.tracer is not self:
             code = self._codes.get(id(frame.f_code))
             if code is None or code.module.held is not frame.f_globals:
-                if A_TRACED_CLASS_LOSES_ITS_CLASS and snapshots.defines_class_attribute(frame):
+                if A_TRACED_CLASS_LOSES_ITS_CLASS and defines_class_attribute(frame):
                     return None
                 code = self._catalog.code(frame)
             followed = Frame(self, code)
@@ -387,9 +394,7 @@ class Tracer(bdb.Bdb):
             or (code.co_name in _GENERATED and code.co_flags & CO_NESTED)
         ):
             # A method that `dataclasses` or `namedtuple` wrote. At most it fills in its own object.
-            subject = (
-                frame.f_locals.get(code.co_varnames[0]) if code.co_name == "__init__" else None
-            )
+            subject = arguments_of(frame)[0] if code.co_name == "__init__" else None
             if heap.lifetimes.find(subject) is None:
                 return
         with self.lock:
@@ -446,10 +451,9 @@ class Tracer(bdb.Bdb):
 
 def _arguments(frame: FrameType) -> list[Any]:
     """Those of `**keywords` count one by one."""
-    variables = frame.f_locals
-    arguments = list(variables.values())
-    if frame.f_code.co_flags & CO_VARKEYWORDS:
-        for value in arguments[:]:
-            if type(value) is dict and len(value) <= _MOST_KEYWORDS:
-                arguments += value.values()
+    arguments = arguments_of(frame)
+    if frame.f_code.co_flags & CO_VARKEYWORDS and arguments:
+        keywords = arguments[-1]
+        if type(keywords) is dict and len(keywords) <= _MOST_KEYWORDS:
+            arguments += keywords.values()
     return arguments

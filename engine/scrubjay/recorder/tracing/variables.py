@@ -1,0 +1,117 @@
+"""Read a function's variables.
+
+The documented way is `frame.f_locals`. On Python 3.11 and 3.12 that copies every variable into a
+dictionary, and after the event copies every one back. It costs more than all the rest of a step,
+and the program can tell: the copy keeps dead objects alive, and it is the very dictionary that
+`locals()` returns. So on those two releases the variables are read where they lie, in the array at
+the end of the interpreter's frame. Nothing is written there. Earlier releases make the copy whether
+or not it is wanted, and later ones have no copy.
+
+Either way a variable is `variables[key]`, which raises one of `UNBOUND` if it has no value.
+"""
+
+from __future__ import annotations
+
+import sys
+from inspect import CO_NEWLOCALS, CO_VARARGS, CO_VARKEYWORDS
+from struct import calcsize
+from types import CellType
+
+from ..heap.classes import MISSING
+from ..interpreter import FRAME_LAYOUT_IS_KNOWN
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import CodeType, FrameType
+    from typing import Any
+
+    Viewer = Callable[[FrameType], Any]
+
+UNBOUND = (KeyError, ValueError)
+_WORD = calcsize("P")
+_MOST_WORDS_IN_A_HEADER = 16
+
+
+def _viewer_maker() -> Callable[[int], Viewer] | None:
+    """Where the array starts is found by looking for known values in a frame of our own."""
+    try:
+        from _ctypes import _SimpleCData
+    except ImportError:
+        return None
+    word: Any = type("Word", (_SimpleCData,), {"_type_": "P"})
+    reference: Any = type("Reference", (_SimpleCData,), {"_type_": "O"})
+    memory = (word * (sys.maxsize // _WORD - 1)).from_address(_WORD)
+    # A frame object's second field points to the interpreter's frame. `memory` starts one word in.
+    field = object.__basicsize__ // _WORD
+
+    def find(first: object, second: object) -> int | None:
+        start = memory[id(sys._getframe()) // _WORD + field] // _WORD - 1
+        words = memory[start : start + _MOST_WORDS_IN_A_HEADER]
+        pairs = list(zip(words, words[1:]))
+        return pairs.index((id(first), id(second))) if (id(first), id(second)) in pairs else None
+
+    found = find(object(), object())
+    if found is None:
+        return None
+    offset = found * _WORD
+
+    def make(count: int) -> Viewer:
+        at = (reference * count).from_address
+        return lambda frame: at(memory[id(frame) // _WORD + field] + offset)
+
+    return make
+
+
+_make_viewer = _viewer_maker() if FRAME_LAYOUT_IS_KNOWN else None
+_viewers: dict[int, Viewer] = {}
+
+
+def layout_of(code: CodeType) -> tuple[Viewer | None, dict[str, Any]]:
+    """How to view the variables of a running frame in place, and each one's key. With None, they
+    are read from `f_locals`. A view is good only until the frame returns or yields."""
+    names = [*dict.fromkeys(code.co_varnames + code.co_cellvars), *code.co_freevars]
+    if _make_viewer is None or not code.co_flags & CO_NEWLOCALS or len(set(names)) < len(names):
+        return None, {name: name for name in names}
+    return _viewer(len(names)), {name: slot for slot, name in enumerate(names)}
+
+
+def contents(value: Any) -> Any:
+    """In place, a variable that a closure shares is a cell."""
+    try:
+        return value.cell_contents if type(value) is CellType else value
+    except ValueError:
+        return MISSING
+
+
+def parameter_count(code: CodeType) -> int:
+    flags = code.co_flags
+    starred = bool(flags & CO_VARARGS) + bool(flags & CO_VARKEYWORDS)
+    return code.co_argcount + code.co_kwonlyargcount + starred
+
+
+def arguments_of(frame: FrameType) -> list[Any]:
+    """Those of a function that is starting or resuming."""
+    code = frame.f_code
+    if _make_viewer is not None:
+        try:
+            values: list[Any] = _viewer(parameter_count(code))(frame)[:]
+        except ValueError:  # A generator has deleted one.
+            return []
+        return list(map(contents, values)) if code.co_cellvars else values
+    return list(map(frame.f_locals.get, code.co_varnames[: parameter_count(code)]))
+
+
+def defines_class_attribute(frame: FrameType) -> bool:
+    """Is it a class body that has a member named `__class__`, beside a use of `super()`?"""
+    code = frame.f_code
+    is_class = not code.co_flags & CO_NEWLOCALS
+    return is_class and "__class__" in code.co_cellvars and "__class__" in code.co_names
+
+
+def _viewer(count: int) -> Viewer:
+    viewer = _viewers.get(count)
+    if viewer is None:
+        assert _make_viewer is not None
+        viewer = _viewers[count] = _make_viewer(count)
+    return viewer
