@@ -20,7 +20,7 @@ from ..heap.classes import MISSING, UNKNOWN, Absent, dotted_name, find_member, i
 from ..heap.scalars import is_basic, is_plain_key
 from . import callees
 from .callees import ANYTHING, NOTHING, RECEIVER, effect_of_calling
-from .peeking import Peeker, attribute, unknown
+from .peeking import Peeker, unknown
 from .statements import is_consumed_by, last_name
 
 TYPE_CHECKING = False
@@ -31,12 +31,16 @@ if TYPE_CHECKING:
 
     from ..heap.mirror import Heap
     from ..heap.records import Record
+    from ..heap.shapes import Shape
     from .peeking import Peek
 
     Probe = Callable[[Any, FrameType], Any]
 
 HANDS_OUT = Absent()
 """From a probe: for a while, any line might change anything."""
+
+_HARMLESS = Absent()
+"""As a bound method's signature: calling it has been found to change nothing."""
 
 _IN_PLACE: dict[type, str] = {
     ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.FloorDiv: "floordiv",
@@ -148,27 +152,20 @@ class ProbeMaker:
         base, index = self.peek(node.value), self.peek(node.slice)
         deletes, heap = isinstance(node.ctx, ast.Del), self._heap
         method = "__delitem__" if deletes else "__setitem__"
+        by_class: dict[int, Any] = {}
 
         def probe(variables: Any, frame: FrameType) -> Any:
             value = base(variables, frame)
             cls = type(value)
             if cls is Absent:
                 return value
-            if cls is list or cls is dict:
-                key = index(variables, frame)
-                if not deletes and type(key) is int and cls is list:
-                    return (sequence_edits.item, value, key)
-                return _by_key(edits.for_method(cls, method), value, key)
-            found, shape = attribute(heap, value, method), heap.shape_of(cls)
-            if type(found) is FunctionType or found is MISSING:
-                return None
-            if shape.base is not None:
-                return _by_key(edits.for_method(shape.base, method), value, index(variables, frame))
-            if shape.layout != "grid":
-                return UNKNOWN
-            if dotted_name(cls) == "numpy.ndarray":
-                return (edits.array_element, value, index(variables, frame))
-            return (edits.anything, value, None)
+            edit = by_class.get(id(cls), MISSING)
+            if edit is MISSING:
+                edit = by_class[id(cls)] = _edit_for_items(heap.shape_of(cls), method)
+            if edit is None or edit is UNKNOWN:
+                return edit
+            key = index(variables, frame)
+            return (edit, value, key) if type(key) is int else _by_key(edit, value, key)
 
         return probe
 
@@ -227,11 +224,16 @@ class ProbeMaker:
             function = callee(variables, frame)
             if type(function) is FunctionType:
                 return None
+            record = heap.young.get(id(function))
+            if record is not None and record.signature is _HARMLESS:
+                return None
             if type(function) is Absent:
                 is_trusted = only_reads or (is_method and name in defined and not may_change)
                 return None if is_trusted else function
             effect = effect_of_calling(function)
             if effect == NOTHING:
+                if record is not None and record.shape.kind == "method":
+                    record.signature = _HARMLESS
                 return None
             if effect == ANYTHING:
                 return UNKNOWN
@@ -294,6 +296,18 @@ def _attribute_store(heap: Heap, value: Any, name: object) -> Any:
     if shape.kind == "module" or shape.kind == "other":
         return UNKNOWN
     return (edits.field, value, name) if type(name) is str else (edits.anything, value, None)
+
+
+def _edit_for_items(shape: Shape, method: str) -> Any:
+    """For `__setitem__` or `__delitem__` of a class: an edit, None or UNKNOWN."""
+    found = find_member(shape.cls, method)
+    if type(found) is FunctionType or found is MISSING:
+        return None
+    if shape.base is not None:
+        return edits.for_method(shape.base, method)
+    if shape.layout != "grid":
+        return UNKNOWN
+    return edits.array_element if dotted_name(shape.cls) == "numpy.ndarray" else edits.anything
 
 
 def _method(heap: Heap, value: Any, name: str, argument: object, is_bare: bool) -> Any:

@@ -5,6 +5,9 @@ from __future__ import annotations
 from itertools import islice
 from operator import is_
 
+from .classes import MISSING
+from .scalars import is_plain_key
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -39,8 +42,16 @@ def differences(old: list[Any], new: list[Any]) -> list[Splice]:
 
 def in_the_same_order(old: list[Any], new: list[Any]) -> list[Any]:
     """A set that grows is reshuffled, which is no reason to write all of it again."""
-    members = dict(zip(map(id, new), new))
-    return [members.pop(id(cell)) for cell in old if id(cell) in members] + [*members.values()]
+    came = dict(zip(map(id, new), new))
+    gone = [cell for cell in old if came.pop(id(cell), MISSING) is MISSING]
+    # An edit adds the member that a probe worked out, which is equal to the real one, but not it.
+    twins = {(id(type(cell)), cell): id(cell) for cell in came.values() if is_plain_key(cell)}
+    lost = set()
+    for cell in gone:
+        twin = twins.get((id(type(cell)), cell)) if is_plain_key(cell) else None
+        if twin is None or came.pop(twin, MISSING) is MISSING:
+            lost.add(id(cell))
+    return [cell for cell in old if id(cell) not in lost] + [*came.values()]
 
 
 def _as_a_shift(old: list[Any], new: list[Any], start: int) -> list[Splice] | None:

@@ -86,6 +86,8 @@ def field(heap: Heap, record: Record, value: Any, name: str) -> None:
                         shape.field_positions[name] = position
                         heap.put(record, position, new)
                         return
+    if shape.is_finalizable:  # A base that is written in C may have passed the store on.
+        heap.request_rescan()
     heap.look(record, value)
 
 

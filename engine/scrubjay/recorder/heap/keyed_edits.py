@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     from .mirror import Heap
 
-_FEW = 8
+_QUICK_LOOK = 100
 
 
 class Index:
@@ -64,8 +64,8 @@ def dict_item(heap: Heap, record: Record, mapping: Any, key: Any) -> None:
     if added < 0:
         heap.look(record, mapping)
         return
-    if added:
-        _add_entries(heap, record, mapping, added)
+    if added and _add_entries(heap, record, mapping, added) is key:
+        return
     if key is UNKNOWN:
         return
     index = record.index or index_of(heap, record)
@@ -97,8 +97,10 @@ def removal(heap: Heap, record: Record, container: Any, key: Any) -> None:
     length = base.__len__(container)
     if length == before:
         return
-    least = _FEW if base is dict else ORDERED_SET
-    index = index_of(heap, record) if least < length == before - 1 < record.most else None
+    is_worth_it = (
+        record.shape.cost_of(record) > _QUICK_LOOK if base is dict else length > ORDERED_SET
+    )
+    index = index_of(heap, record) if is_worth_it and length == before - 1 < record.most else None
     if index is not None:
         first, width = record.first_item(), 2 if base is dict else 1
         is_known = key is not UNKNOWN and is_plain_key(key)
@@ -112,9 +114,7 @@ def removal(heap: Heap, record: Record, container: Any, key: Any) -> None:
 
 def move_to_end(heap: Heap, record: Record, mapping: Any, key: Any) -> None:
     length = dict.__len__(mapping)
-    is_whole = _FEW < length == record.length <= record.most and inherits(
-        type(mapping), OrderedDict
-    )
+    is_whole = length == record.length <= record.most and inherits(type(mapping), OrderedDict)
     index = index_of(heap, record) if is_whole and key is not UNKNOWN else None
     place = index.place(key) if index is not None and is_plain_key(key) else None
     if index is None or place is None:
@@ -150,12 +150,13 @@ def _is_the_new_member(member: object) -> bool:
     return member is not UNKNOWN and member is not MISSING
 
 
-def _add_entries(heap: Heap, record: Record, mapping: Any, added: int) -> None:
+def _add_entries(heap: Heap, record: Record, mapping: Any, added: int) -> object:
+    """The result is the first of the new keys, if it is kept."""
     end, length = len(record.cells), record.length + added
     room = record.most - record.length
     if room <= 0:
         heap.resize(record, length)
-        return
+        return MISSING
     if added == 1:
         cells = [*next(reversed(dict.items(mapping)))]
     else:
@@ -164,6 +165,7 @@ def _add_entries(heap: Heap, record: Record, mapping: Any, added: int) -> None:
     heap.splice(record, end, end, cells, length)
     if record.index:
         _index_new_keys(record, cells[::2])
+    return cells[0]
 
 
 def _index_new_keys(record: Record, keys: list[Any]) -> None:

@@ -84,6 +84,8 @@ class Heap:
         """Some container has held itself."""
         self.module_record: Callable[[Any], Record | None] = lambda module: None
         self.shapes: dict[int, Shape] = {}
+        self.constants: dict[int, tuple[object, object]] = {}
+        """By address: a library's classes, functions and the like, each with its cell."""
         self.numbers = 0
         self._selection = selection
         self._most_items = most_items
@@ -150,6 +152,11 @@ class Heap:
             shape = self.shape_of(cls)
             if shape.read is not None and shape.is_recorded is None:
                 return unread_cell(value)
+            if shape.is_constant(value):
+                constant = self.constants.get(id(value))
+                if constant is None:
+                    constant = self.constants[id(value)] = (value, encode(value))
+                return constant[1]
         return encode(value)
 
     def finish(self) -> None:
@@ -177,8 +184,9 @@ class Heap:
             self.emit(record.number, True)
             self.request_rescan()
 
-    def check(self, record: Record) -> bool:
-        """No line is known to have changed it. True if it has changed all the same."""
+    def check(self, record: Record, is_late: bool = False) -> bool:
+        """No line is known to have changed it. True if it has changed all the same. That is put
+        down to unrecorded code, unless it `is_late`: then it may have happened at any step."""
         value = record.held if record.weak is None else record.weak()
         if value is None or record.length < 0 or not record.most:
             record.checked = self.epoch
@@ -198,7 +206,7 @@ class Heap:
                 return False
         if shape.changes or record.stale:
             since = self._unsure_since(record)
-            if since is None and not self.needs_rescan:
+            if is_late or (since is None and not self.needs_rescan):
                 since = record.read_at + 1
             return self._refresh(record, value, since)
         record.checked = self.epoch
@@ -245,7 +253,7 @@ class Heap:
         journal.changes.append((record.number, journal.steps & OFFSET_MASK, length))
 
     def splice(self, record: Record, start: int, stop: int, new: list[Any], length: int) -> None:
-        written, links = self._cells(new, record)
+        written, links = self._cells(new, record) if new else (new, None)
         if record.links is None and links is not None:
             record.links = [None] * len(record.cells)
         record.cells[start:stop] = new
@@ -263,6 +271,7 @@ class Heap:
     def forget_objects(self) -> None:
         self.lifetimes.forget_everything()
         self._for_ever.clear()
+        self.constants.clear()
         self.closures.clear()
         del self.unread[:], self.met[:], self.given[:]
 

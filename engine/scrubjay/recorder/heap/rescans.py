@@ -121,6 +121,8 @@ class Rescans:
             self._check_frame(frame, line)
         if line.first_runs and heap.epoch_steps:
             self._check_roots(frame.variables_read(line) + frame.places_read(line), is_free=True)
+        if self._given:
+            self._given = []
         if heap.met:
             self._check_met()
         if self._has_chores:
@@ -171,15 +173,15 @@ class Rescans:
 
     def last_look(self, record: Record) -> None:
         if record.shape.changes:
-            self._heap.check(record)
+            self._heap.check(record, is_late=True)
 
-    def check_everything(self) -> None:
+    def check_everything(self, is_late: bool = True) -> None:
         heap = self._heap
         heap.finish()
         weight, epoch, wave, surprised = 0, heap.epoch, heap.wave, False
         for record in [*self._modules.values(), *heap.lifetimes.everything()]:
             was_trusted = record.checked == epoch and not record.guessed_at
-            if heap.check(record):
+            if heap.check(record, is_late):
                 surprised |= was_trusted
                 self._suspect(record)
             if not record.depth and not record.stale:
@@ -202,7 +204,6 @@ class Rescans:
 
     def finish(self) -> None:
         """The run is over. A change found now has no step of its own to be shown at."""
-        self._heap.request_rescan()
         self.check_everything()
         self._report_unchecked()
 
@@ -227,8 +228,7 @@ class Rescans:
         if heap.litter > _GENERATION:
             heap.litter = 0
             for record in heap.lifetimes.start_generation():
-                if record.shape.changes:
-                    heap.check(record)
+                self.last_look(record)
                 heap.weight -= record.shape.cost >> 1
 
     def _check_after_unrecorded_code(self, frame: Frame, always: bool) -> None:
@@ -242,7 +242,7 @@ class Rescans:
                 self.always_until = 0
         self._is_early &= always
         if heap.weight <= _SMALL_HEAP and (self._is_early or self._everything_credit > heap.weight):
-            self.check_everything()
+            self.check_everything(is_late=False)
             frame.checked = frame.code.checked = heap.wave
         else:
             for given in (heap.given, frame.temporaries, caller and caller.temporaries):
@@ -280,7 +280,6 @@ class Rescans:
         is_free = frame.line.first_runs > 0
         for given in (self._given, frame.temporaries, caller and caller.temporaries):
             self._check_roots(filter(_is_record, given or ()), is_free)
-        self._given = []
         self.check_what_the_line_reads(frame)
         if caller is not None and caller.line.calls_unknown_code:
             self.check_what_the_line_reads(caller)

@@ -118,6 +118,7 @@ class Shape:
         self.is_finalizable = self.is_held_weakly = self.has_del
         """Its death can be seen, or it may hide an object whose death can."""
         self.lives_for_ever = False
+        self.is_enum = any(dotted_name(base) == "enum.Enum" for base in mro_of(cls))
 
     def release(self) -> None:
         """A class leads to its module's globals, which must be free to die at exit."""
@@ -135,6 +136,14 @@ class Shape:
 
     def empty_cells(self) -> list[Any]:
         return {"mixed": [0], "label": ["<unreadable>"]}.get(self.layout, [])  # type: ignore[return-value]
+
+    def is_constant(self, scalar: Any) -> bool:
+        """Will it never change, and can nobody tell if it is held for ever?"""
+        if self.cls is type:
+            return not classes.is_written_in_python(scalar)
+        if self.cls is BuiltinFunctionType:
+            return True
+        return scalar is MISSING or self.is_enum
 
     def shares_memory(self, array: Any) -> bool:
         return self.cost > _COST_OF_AN_ARRAY or memory_owner(array) is not array

@@ -26,7 +26,7 @@ from .variables import UNBOUND, contents, layout_of, parameter_count
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Iterable
     from types import CodeType, FrameType
     from typing import Any
 
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from ..analysis.statements import Source
     from ..heap.namespaces import Namespace
     from .catalog import Catalog
+    from .frames import Frame
 
 _NESTED_NAMES = ("<lambda>", "<genexpr>", "<listcomp>", "<setcomp>", "<dictcomp>")
 _STORES = {
@@ -44,17 +45,20 @@ _STORES = {
 }
 
 
-class _ByLine(dict):  # type: ignore[type-arg]
-    """Makes each line's entry when it is first asked for."""
+class Sites:
+    """The sites of one kind of event in one code object, each defined when it first happens."""
 
-    __slots__ = ("_make",)
+    __slots__ = ("_code", "_detail", "_event", "by_line")
 
-    def __init__(self, make: Callable[[Any], object]) -> None:
-        self._make = make
+    def __init__(self, code: Code, event: str, detail: str) -> None:
+        self.by_line: dict[int | None, bytes] = {}
+        self._code, self._event, self._detail = code, event, detail
 
-    def __missing__(self, line: int | None) -> Any:
-        entry = self[line] = self._make(line)
-        return entry
+    def at(self, line: int | None) -> bytes:
+        site = self.by_line.get(line)
+        if site is None:
+            site = self.by_line[line] = self._code.define_site(self._event, self._detail, line)
+        return site
 
 
 class Code:
@@ -88,18 +92,20 @@ class Code:
         """The variables that other frames can change."""
         self.cell_positions = {at for _, at in self.shared} if self.viewer else set()
         self.given_keys = [self.keys[name] for name in self.given]
-        self.has_plain_arguments = self.given_keys == [*range(len(self.given))] and not any(
-            at < self.first_local for at in self.cell_positions
-        )
+        count = len(self.given)
+        is_plain = self.given_keys == [*range(count)] and not code.co_cellvars + code.co_freevars
+        self.arguments = slice(count) if self.viewer and is_plain else None
+        """Where in a view the variables that are bound from the start are, if that is so simple."""
         self.checked = -1
         """The wave in which the globals that it names were last checked."""
-        self.lines: dict[int | None, Line] = _ByLine(self._line)
-        self.calls, self.resumes = self._sites("call", ""), self._sites("call", "resume")
-        self.returns, self.yields = self._sites("return", ""), self._sites("return", "yield")
-        self.unwinds, self.exceptions = (
-            self._sites("return", "unwind"),
-            self._sites("exception", ""),
-        )
+        self.lines: dict[int | None, Line] = {}
+        """Those that have run."""
+        self.calls, self.resumes = Sites(self, "call", ""), Sites(self, "call", "resume")
+        self.returns, self.yields = Sites(self, "return", ""), Sites(self, "return", "yield")
+        self.unwinds = Sites(self, "return", "unwind")
+        self.exceptions = Sites(self, "exception", "")
+        self.spare: Frame | None = None
+        """A follower whose frame has returned. Using it again is quicker than making one."""
         self._journal = heap.journal
         self._stores = _stores_by_line(code)
         self._catalog, self._source, self._maker = catalog, source, None
@@ -130,12 +136,15 @@ class Code:
 
         return read
 
-    def _site(self, event: str, detail: str, line: int | None) -> bytes:
+    def define_site(self, event: str, detail: str, line: int | None) -> bytes:
         row = (self._index, line or self.code.co_firstlineno, event, detail)
         return self._journal.define("sites", row).to_bytes(4, "little")
 
-    def _sites(self, event: str, detail: str) -> dict[int | None, bytes]:
-        return _ByLine(lambda line: self._site(event, detail, line))
+    def line(self, number: int | None) -> Line:
+        line = self.lines.get(number)
+        if line is None:
+            line = self.lines[number] = self._line(number)
+        return line
 
     def _line(self, line: int | None) -> Line:
         if EVERY_LINE_HAS_AN_EVENT:
@@ -150,7 +159,7 @@ class Code:
             except RecursionError:
                 pass
         return Line(
-            self._site("line", "", line), effects, stores, self, self._catalog.trusted_lines
+            self.define_site("line", "", line), effects, stores, self, self._catalog.trusted_lines
         )
 
     def _row(self, file: int) -> tuple[object, ...]:

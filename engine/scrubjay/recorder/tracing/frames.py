@@ -81,8 +81,8 @@ class Frame:
         self.code = code
         self.lines = code.lines
         self.journal = tracer.journal
-        heap = self.heap = tracer.heap
-        self.number = heap.numbers = heap.numbers + 1
+        self.heap = tracer.heap
+        self.number = 0
         self.checked = code.checked
         """The wave in which all that it can show was last checked."""
         self.cells: Any = None
@@ -114,7 +114,6 @@ class Frame:
         self.parent = parent
         self.thread = thread
         self.depth = depth
-        self.place = place = _pack_place(self.number, depth, thread.lane)
         view = self.view = code.viewer and code.viewer(frame)
         thread.top = self
         step = journal.steps
@@ -123,31 +122,34 @@ class Frame:
             self._resume(caller_step)
         elif code.is_function:
             sites = code.calls
-            if code.has_plain_arguments and view is not None:
-                written = [None, step, caller_step, 0, *view[: len(code.given)]]
-            else:
-                written = [None, step, caller_step, 0, *self._given()]
-            cells = self.cells = written + code.unbound
-            position = FIRST_VARIABLE - 1
-            for value in written[FIRST_VARIABLE:]:
-                position += 1
+            self.number = number = heap.numbers = heap.numbers + 1
+            self.checked = code.checked
+            values = self._given() if code.arguments is None else view[code.arguments]
+            written = [None, step, caller_step, 0]
+            cells = self.cells = [None, step, caller_step, 0]
+            for value in values:
                 record = heap.young.get(id(value))
                 if record is not None and record.explored == heap.wave:
-                    cells[position] = record
-                    written[position] = record.ref
-                elif not (
-                    value is None or (type(value) is int and NEGATIVE_BOUND < value < INT_BOUND)
-                ):
-                    cells[position], written[position] = self._see(value, None)
+                    cells.append(record)
+                    written.append(record.ref)
+                elif value is None or (type(value) is int and NEGATIVE_BOUND < value < INT_BOUND):
+                    cells.append(value)
+                    written.append(value)
+                else:
+                    value, cell = self._see(value, None)
+                    cells.append(value)
+                    written.append(cell)
+            cells += code.unbound
             written += code.unbound_cells
-            journal.changes.append((self.number, step & OFFSET_MASK, FRAME_TYPE, written, 0))
+            journal.changes.append((number, step & OFFSET_MASK, FRAME_TYPE, written, 0))
         else:
             sites = code.calls
             self._begin_namespace(caller_step)
+        self.place = place = _pack_place(self.number, depth, thread.lane)
         if heap.has_work or self.checked != heap.wave:
             self.tracer.before_a_step(self, IDLE)
         self.step = step
-        journal.rows += sites[frame.f_lineno] + place
+        journal.rows += (sites.by_line.get(frame.f_lineno) or sites.at(frame.f_lineno)) + place
         journal.steps = step + 1
         if step >= journal.alarm:
             journal.sound()
@@ -170,7 +172,12 @@ class Frame:
             finish = self.finish
             if finish is not None:
                 finish(self, frame)
-            line = self.lines[frame.f_lineno]
+            try:
+                line = self.lines[frame.f_lineno]
+            except KeyError:
+                line = None
+            if line is None:
+                line = self.code.line(frame.f_lineno)
             if line.needs_preparing or self.heap.has_work:
                 self._start(line)
                 return
@@ -189,7 +196,7 @@ class Frame:
     def next_line(self) -> None:
         if self.finish is not None:
             self.finish(self, self.frame)
-        self._start(self.lines[self.frame.f_lineno])
+        self._start(self.code.line(self.frame.f_lineno))
 
     def next_line_with_edit(self, name: str, value: object) -> None:
         """As `next_line`, but first bind a variable, as the user has asked."""
@@ -204,7 +211,7 @@ class Frame:
             namespace.held[name] = value
             namespace.check([name])
         self.heap.finish()
-        self._add_line_step(self.lines[self.frame.f_lineno])
+        self._add_line_step(self.code.line(self.frame.f_lineno))
         self.heap.request_rescan()
         if in_frame:
             self.frame.f_locals[name] = value  # Last, since reading `f_locals` again would undo it.
@@ -232,7 +239,10 @@ class Frame:
         offset = step & OFFSET_MASK
         if value is not None or self.raised is not None or code.is_resumable:
             cls = type(value)
-            if not (cls is bool or (cls is int and NEGATIVE_BOUND < value < INT_BOUND)):
+            record = heap.young.get(id(value))
+            if record is not None and record.explored == heap.wave:
+                result, value = record, record.ref
+            elif not (cls is bool or (cls is int and NEGATIVE_BOUND < value < INT_BOUND)):
                 result, value = self._see(value, None)
                 if result is value or not issubclass(type(result), Record):
                     result = None
@@ -242,7 +252,8 @@ class Frame:
         if sites is not code.yields:
             journal.changes.append((self.number, offset))
         self.step = step
-        journal.rows += sites[frame.f_lineno] + self.place
+        line = frame.f_lineno
+        journal.rows += (sites.by_line.get(line) or sites.at(line)) + self.place
         journal.steps = step + 1
         if step >= journal.alarm:
             journal.sound()
@@ -261,6 +272,8 @@ class Frame:
             self.finish = _resume_unannounced
         else:
             self.cells = self.pending = self.temporaries = self.namespace = result = None
+            if self.raised is None and code.is_function:
+                self.line, self.finish, code.spare = IDLE, None, self
             if heap.has_work and heap.lifetimes.released:
                 self.tracer.release(None)
 
@@ -275,7 +288,7 @@ class Frame:
         record.is_shared = True  # The interpreter has it, until some `except` names it.
         self._set(RESULT, cell)
         self.tracer.before_a_step(self, IDLE)
-        self.step = self.journal.step(self.code.exceptions[self.frame.f_lineno] + self.place)
+        self.step = self.journal.step(self.code.exceptions.at(self.frame.f_lineno) + self.place)
         if self.raised is None or len(self.raised) > 16:
             self.raised = {}
         self.raised[id(error)] = self.step
@@ -349,12 +362,8 @@ class Frame:
 
     def bind(self, position: int, value: Any) -> bool:
         """Record one variable. True if it holds an object."""
-        heap, old = self.heap, self.cells[position]
-        record = heap.young.get(id(value))
-        if record is not None and record.explored == heap.wave:
-            kept, cell = record, record.ref
-        else:
-            kept, cell = self._see(value, old)
+        old = self.cells[position]
+        kept, cell = self._see(value, old)
         if kept is not old:
             self.cells[position] = kept
             journal = self.journal
@@ -363,22 +372,30 @@ class Frame:
 
     def check(self, places: Iterable[tuple[Any, int]], variables: Any) -> bool:
         """Record these variables. True if any of them holds an object."""
-        cells, journal = self.cells, self.journal
+        cells, journal, heap = self.cells, self.journal, self.heap
         objects = False
         for key, position in places:
             try:
                 value = variables[key]
             except UNBOUND:
                 value = MISSING
-            if type(value) is CellType and position in self.code.cell_positions:
+            cls = type(value)
+            if cls is CellType and position in self.code.cell_positions:
                 value = contents(value)
             if value is cells[position]:
                 continue
-            if type(value) is int and NEGATIVE_BOUND < value < INT_BOUND:
-                cells[position] = value
-                journal.changes.append((self.number, journal.steps & OFFSET_MASK, position, value))
-            elif self.bind(position, value):
+            cell = value
+            if not (cls is int and NEGATIVE_BOUND < value < INT_BOUND):
+                record = heap.young.get(id(value))
+                if record is None or record.explored != heap.wave:
+                    objects |= self.bind(position, value)
+                    continue
                 objects = True
+                if record is cells[position]:
+                    continue
+                value, cell = record, record.ref
+            cells[position] = value
+            journal.changes.append((self.number, journal.steps & OFFSET_MASK, position, cell))
         return objects
 
     def check_all(self) -> None:
@@ -443,6 +460,9 @@ class Frame:
             return value, value
         record = heap.young.get(id(value))
         if record is None or record.depth:
+            constant = heap.constants.get(id(value))
+            if constant is not None:
+                return constant
             record = heap.see(value)
             if record is None:
                 return value, heap.scalar(value, old)
@@ -456,8 +476,14 @@ class Frame:
         code, view = self.code, self.view
         if view is None:
             return [*map(self.frame.f_locals.get, code.given_keys, _MISSING)]
-        pairs = enumerate(map(view.__getitem__, code.given_keys), FIRST_VARIABLE)
-        return [contents(value) if at in code.cell_positions else value for at, value in pairs]
+        values = []
+        for key in code.given_keys:
+            value = view[key]
+            is_cell = (
+                type(value) is CellType and FIRST_VARIABLE + len(values) in code.cell_positions
+            )
+            values.append(contents(value) if is_cell else value)
+        return values
 
     def _set(self, position: int, cell: object) -> None:
         journal = self.journal
@@ -465,6 +491,7 @@ class Frame:
 
     def _begin_namespace(self, caller_step: int) -> None:
         heap, code, mapping = self.heap, self.code, self.frame.f_locals
+        self.number = heap.next_number()
         is_module = mapping is self.frame.f_globals
         self.namespace = code.module if is_module else Namespace(heap, mapping)
         self.namespace.check_all()

@@ -162,15 +162,25 @@ def _binder(line: Line) -> Finish:
             value = MISSING
         if value is cells[position]:
             return
-        cls = type(value)
-        if (cls is int and NEGATIVE_BOUND < value < INT_BOUND) or (
-            cls is str and len(value) <= LONGEST_TEXT
+        cls, cell = type(value), value
+        if not (
+            (cls is int and NEGATIVE_BOUND < value < INT_BOUND)
+            or value is None
+            or cls is bool
+            or (cls is str and len(value) <= LONGEST_TEXT)
         ):
-            cells[position] = value
-            journal = followed.journal
-            journal.changes.append((followed.number, journal.steps & OFFSET_MASK, position, value))
-        elif followed.bind(position, value) and after:
-            followed.ask(after, followed.variables())
+            heap = followed.heap
+            value = heap.young.get(id(cell))
+            if value is None or value.explored != heap.wave or after:
+                if followed.bind(position, cell) and after:
+                    followed.ask(after, followed.variables())
+                return
+            if value is cells[position]:
+                return
+            cell = value.ref
+        cells[position] = value
+        journal = followed.journal
+        journal.changes.append((followed.number, journal.steps & OFFSET_MASK, position, cell))
 
     return finish
 

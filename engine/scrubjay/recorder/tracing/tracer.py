@@ -88,7 +88,7 @@ class Tracer(bdb.Bdb):
         self.was_interrupted = False
         """An exception has come out of a trace function, with our frames in its traceback."""
         self.active = True
-        self.threaded = self.takes_slow_path = False
+        self.threaded = self.takes_slow_path = self._is_plain = False
 
     def start(self) -> None:
         self.handover.take_over()
@@ -112,7 +112,8 @@ class Tracer(bdb.Bdb):
 
     def stop(self) -> None:
         with self.lock:
-            self.active, self.takes_slow_path = False, True
+            self.active = False
+            self._choose_path()
             self._recursion.restore()
             # What the recorder holds must die when the program lets go of it.
             for thread in self._threads.values():
@@ -133,6 +134,14 @@ class Tracer(bdb.Bdb):
             if thread.calls_until_check < 0 and self._is_too_deep(thread, frame):
                 raise RecursionError(_TOO_DEEP)
             code = frame.f_code
+            known = self._codes.get(id(code))
+            if known is not None and self._is_plain and known.module.held is frame.f_globals:
+                # What follows is `_enter`, for a function that has returned before.
+                followed = known.spare
+                if followed is not None and frame.f_trace is None:
+                    known.spare = None
+                    followed.enter(frame, thread)
+                    return followed.dispatch
             kind = self._kinds.get(code.co_filename) or self._classify(frame)
             if kind is OWN and not (self._start_at and self._is_too_early(frame, thread)):
                 if not self.takes_slow_path:
@@ -318,6 +327,7 @@ class Tracer(bdb.Bdb):
             or self.lanes.current_greenlet
             or not self.active
         )
+        self._is_plain = not (self.takes_slow_path or self._start_at)
 
     def _is_too_deep(self, thread: Thread, frame: FrameType) -> bool:
         if frame.f_code.co_filename.startswith(RECORDER_FOLDER):
@@ -327,7 +337,7 @@ class Tracer(bdb.Bdb):
         room = self._recursion.room(thread, 2)
         self._calls += thread.calls_until_check
         if self._recursion.deep:
-            self.takes_slow_path = True
+            self._choose_path()
         return room < 0
 
     def _take_turn(self, thread: Thread) -> None:

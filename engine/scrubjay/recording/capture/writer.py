@@ -27,13 +27,20 @@ _STDERR_KEPT = 2000
 class _Live:
     """An object that may change again."""
 
-    __slots__ = ("copied_in", "debt", "now")
+    __slots__ = ("copied_in", "debt", "now", "unapplied")
 
-    def __init__(self) -> None:
+    def __init__(self, unapplied: list[Change]) -> None:
         self.now = Cells()
+        self.unapplied = unapplied
+        """Its latest part's changes. Most objects have no next part, and so never need them."""
         self.debt = 0
         """0 if its cells are still as in the copy."""
         self.copied_in: int | None = None
+
+    def catch_up(self) -> None:
+        changes, self.unapplied = self.unapplied, []
+        if changes and (self.now.apply(changes) or self.debt):
+            self.debt += _COST_OF_A_PART + _COST_OF_A_CHANGE * len(changes)
 
 
 class Writer:
@@ -42,7 +49,8 @@ class Writer:
         """Those that have been written."""
         self.facts: dict[str, Any] = {}
         self._write = write
-        self._live: dict[int, _Live] = {}
+        self._live: dict[int, _Live | list[Change]] = {}
+        """One that has been in a single part is there as just its changes."""
         self._highest = self._part = 0
         self._table_sizes: dict[str, int] = {}
         self._unchecked: int | None = None
@@ -74,11 +82,13 @@ class Writer:
             return
         buckets: list[dict[int, list[Change]]] = [{} for _ in range(BUCKETS)]
         older = array("I")
+        highest, live = self._highest, self._live
         for number, changes in self._changes.items():
-            if number <= self._highest:
+            if number <= highest:
                 older.append(number)
-            if number <= self._highest or len(changes[-1]) != ENDED:
                 changes = self._carry(number, changes)
+            elif len(changes[-1]) != ENDED:
+                live[number] = changes
             buckets[number % BUCKETS][number] = changes
         self._highest = max(self._highest, max(self._changes, default=0))
         if sys.byteorder == "big":
@@ -112,20 +122,20 @@ class Writer:
     def _carry(self, number: int, changes: list[Change]) -> list[Change]:
         """Keep up with an object that spans parts, and start its changes with a copy if due."""
         live = self._live.get(number)
+        if not isinstance(live, _Live):
+            live = self._live[number] = _Live(live or [])
+        live.catch_up()
         start: list[Change] = []
-        if live is None:
-            live = self._live[number] = _Live()
-        elif live.debt == 0 and live.copied_in is not None:
+        if live.debt == 0 and live.copied_in is not None:
             start = [(SAME_CELLS, live.copied_in, live.now.length)]
-        elif live.debt >= len(live.now.cells):
+        elif live.now.type >= 0 and live.debt >= len(live.now.cells):
             start = [(COPY, live.now.type, live.now.cells[:], live.now.length)]
             live.debt, live.copied_in = 0, self._part
         if start and live.now.stale:
             start.append((COPY, True))
+        live.unapplied = changes
         if len(changes[-1]) == ENDED:
             del self._live[number]
-        elif live.now.apply(changes) or live.debt:
-            live.debt += _COST_OF_A_PART + _COST_OF_A_CHANGE * len(changes)
         return start + changes if start else changes
 
     def _take(self, message: tuple[Any, ...]) -> None:

@@ -13,6 +13,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, BinaryIO
 
+import ujson
+from isal import isal_zlib
+
 from scrubjay.errors import RecordingError
 
 FORMAT = 2
@@ -29,12 +32,13 @@ SECTIONS = {HEAD: 1, PART: FIRST_BUCKET + BUCKETS, TAIL: 1}
 LARGEST_SECTION = 256 << 20
 _BLOCK_HEADER = struct.Struct("<4sII")
 
-_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 _decode = json.JSONDecoder().raw_decode
 
 
 def to_json(data: object) -> bytes:
-    return _encode(data).encode("utf-8", "surrogatepass")
+    """Writing is a third of the cost of a step, hence the faster encoder and compressor."""
+    text = ujson.dumps(data, ensure_ascii=False, escape_forward_slashes=False)
+    return text.encode("utf-8", "surrogatepass")
 
 
 def from_json(data: bytes) -> Any:
@@ -67,7 +71,7 @@ def _collector_paused() -> Iterator[None]:
 
 
 def pack_block(tag: bytes, sections: Sequence[bytes]) -> bytes:
-    packed = [section and zlib.compress(section, 1) for section in sections]
+    packed = [section and isal_zlib.compress(section, 1) for section in sections]
     payload = struct.pack(f"<{len(packed)}I", *map(len, packed)) + b"".join(packed)
     return _BLOCK_HEADER.pack(tag, len(payload), zlib.crc32(payload, zlib.crc32(tag))) + payload
 
