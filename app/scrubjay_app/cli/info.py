@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
+from scrubjay.navigation.children import raised_in_child
 from scrubjay.navigation.verdicts import Verdict, verdicts
 from scrubjay.recording.recording import Recording
 from scrubjay_app.cli.printing import add_json_flag, print_json, print_text
@@ -24,6 +25,7 @@ def run(arguments: argparse.Namespace) -> int:
         settings, ending = recording.settings, recording.ending
         tests = [dict(note.data, last_step=note.step) for note in recording.notes("test")]
         results = verdicts(recording)
+        raised = raised_in_child(recording) if recording.children else None
     program = ["-m", str(settings.module)] if settings.script is None else [str(settings.script)]
     facts = {
         "format": recording.format,
@@ -38,6 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
         "files": list(recording.sources),
         "threads": list(recording.threads),
         "tests": tests,
+        "children": [str(path) for path in recording.children],
     }
     if arguments.json:
         print_json(facts)
@@ -50,9 +53,12 @@ def run(arguments: argparse.Namespace) -> int:
         ("Steps", f"{len(recording):,} in {ending.seconds:.2f} s"),
         ("Outcome", f"{ending.outcome}. {ending.reason}"),
         ("Raised at", None if step is None else f"step {step}"),
+        ("In a child", raised and f"{raised.sentence} Step {raised.step} of {raised.path.name}"),
         ("Exit code", ending.exit_code),
         ("Files", ", ".join(Path(name).name for name in recording.sources) or None),
         ("Threads", ", ".join(recording.threads) if len(recording.threads) > 1 else None),
+        ("Children", ", ".join(path.name for path in recording.children) or None),
+        ("Not here", None if recording.children else recording.missing_steps),
         ("Seeds", f"hash {settings.hash_seed}, random {settings.random_seed}"),
         ("Format", recording.format),
         *_test_rows(results),

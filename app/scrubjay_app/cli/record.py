@@ -6,13 +6,15 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from scrubjay.errors import ScrubjayError
 from scrubjay.interpreters import project_python
 from scrubjay.recording.capture.run import Run
-from scrubjay.recording.settings import MEGABYTE, Limits, RunSettings
+from scrubjay.recording.ending import Ending
+from scrubjay.recording.settings import MEGABYTE, Limits, RunSettings, default_limits
 
 _DEFAULT = Limits()
 
@@ -30,10 +32,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--include", action="append", default=[], metavar="PATTERN", help=patterns)
     add("--exclude", action="append", default=[], metavar="PATTERN", help="likewise")
     add("--start-at", metavar="FUNCTION", help="only calls of this function, and all within them")
+    add("--children", action="store_true", help="Python child processes too, each in its own file")
     add = parser.add_argument_group("limits").add_argument
     shown = "default: %(default)s"
-    add("--max-steps", type=int, default=_DEFAULT.steps, metavar="N", help=shown)
-    add("--timeout", type=float, default=_DEFAULT.seconds, metavar="S", help=shown)
+    steps = f"default: {_DEFAULT.steps}, and {default_limits('pytest').steps} for a test suite"
+    add("--max-steps", type=int, metavar="N", help=steps)
+    add("--timeout", type=float, metavar="S", help=f"default: {_DEFAULT.seconds:g}")
     for name in ("memory", "output", "file"):
         default = getattr(_DEFAULT, f"{name}_bytes") // MEGABYTE
         add(f"--max-{name}", type=float, default=default, metavar="MB", help=shown)
@@ -62,15 +66,36 @@ def run(arguments: argparse.Namespace) -> int:
         reason = "" if ending.outcome == "finished" and recording.steps else f"{ending.reason} "
         steps = f"{recording.steps:,} step{'s' * (recording.steps != 1)}"
         print(f"scrubjay: {reason}Recorded {steps} in {destination}.", file=sys.stderr)
+        for sentence in _about_children(recording, ending, settings, destination):
+            print(f"scrubjay: {sentence}", file=sys.stderr)
     status = ending.exit_code or int(lost_to_the_disk)
     if status < 0:
         _die_by(-status)
     return status if status >= 0 else 128 - status
 
 
+def _about_children(run: Run, ending: Ending, settings: RunSettings, path: Path) -> Iterator[str]:
+    if ending.started_children and not settings.children:
+        yield "Python child processes ran unrecorded. Add --children to record them too."
+    elif settings.children and not run.children:
+        yield "No child process ran any of the program's own code."
+    elif run.children:
+        count = len(run.children)
+        names = f"{run.children[0]}" if count == 1 else f"{path.with_suffix('')}.child-*.jay"
+        yield f"Recorded {count:,} child process{'es' * (count > 1)} in {names}."
+        if ending.failure is not None and path.is_file():
+            from scrubjay.navigation.children import raised_in_child  # NumPy is slow to import.
+            from scrubjay.recording.recording import Recording
+
+            with Recording.open(path) as recording:
+                if raised := raised_in_child(recording):
+                    yield f"{raised.sentence} See step {raised.step} of {raised.path.name}."
+
+
 def _settings(arguments: argparse.Namespace, words: list[str]) -> RunSettings:
     is_module = arguments.module is not None
     start = Path(arguments.directory or "", "__main__.py") if is_module else words[0]
+    usual = default_limits(words[0] if is_module else None)
     return RunSettings(
         script=None if is_module else Path(words[0]),
         module=words[0] if is_module else None,
@@ -81,9 +106,10 @@ def _settings(arguments: argparse.Namespace, words: list[str]) -> RunSettings:
         include=tuple(arguments.include),
         exclude=tuple(arguments.exclude),
         start_at=arguments.start_at,
+        children=arguments.children,
         limits=Limits(
-            steps=arguments.max_steps,
-            seconds=arguments.timeout,
+            steps=usual.steps if arguments.max_steps is None else arguments.max_steps,
+            seconds=usual.seconds if arguments.timeout is None else arguments.timeout,
             memory_bytes=_bytes(arguments.max_memory),
             output_bytes=_bytes(arguments.max_output),
             file_bytes=_bytes(arguments.max_file),

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from scrubjay.interpreters import project_python
-from scrubjay.recording.settings import Limits, RunSettings
+from scrubjay.recording.settings import RunSettings, default_limits
 from scrubjay_app.dap.wire import Arguments, RequestError
 
 
@@ -25,6 +25,7 @@ def run_settings(arguments: Arguments) -> RunSettings:
     program = arguments.get("program", str)
     script = path_in_cwd(arguments, program) if program else None
     environment = Arguments(arguments.get("env", dict, {}))
+    usual = default_limits(arguments.get("module", str))
     return RunSettings(
         script=script,
         module=arguments.get("module", str) or None,
@@ -37,7 +38,7 @@ def run_settings(arguments: Arguments) -> RunSettings:
         include=arguments.texts("include"),
         exclude=arguments.texts("exclude"),
         start_at=arguments.get("startAt", str),
-        limits=replace(Limits(), steps=arguments.count("maxSteps") or Limits.steps),
+        limits=replace(usual, steps=arguments.count("maxSteps") or usual.steps),
     )
 
 

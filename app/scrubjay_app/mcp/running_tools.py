@@ -2,13 +2,14 @@
 
 import itertools
 from collections.abc import Callable
+from dataclasses import replace
 
 from scrubjay.assistant.fixing.fixer import FixOptions, find_fix
 from scrubjay.assistant.fixing.goals.pointing import goal_of
 from scrubjay.assistant.tools import facts
 from scrubjay.interpreters import project_python
 from scrubjay.recording.capture import run
-from scrubjay.recording.settings import Limits, RunSettings
+from scrubjay.recording.settings import RunSettings, default_limits
 from scrubjay_app.mcp.folders import Folders
 from scrubjay_app.mcp.reading_tools import File, Seconds
 
@@ -37,7 +38,7 @@ def running_tools(folders: Folders) -> list[Callable[..., str]]:
             directory=folder,
             python=python or project_python(path or folder / "__main__.py"),
             input=input or None,
-            limits=Limits(seconds=seconds),
+            limits=replace(default_limits(module), seconds=seconds),
         )
         with run.record(settings, folders.own / f"run-{next(numbers)}.jay") as recording:
             return f"Recorded in {recording.path.name}.\n{facts.summary(recording)}"

@@ -75,7 +75,9 @@ def line_counts(
 
 
 def never_ran(recording: Recording, file: str, *, monitor: Monitor = UNWATCHED) -> set[int]:
-    """The lines of statements that the run never began."""
+    """The lines of statements that the run never began. None, if that cannot be known."""
+    if recording.missing_steps:
+        return set()
     ran = line_counts(recording, monitor=monitor).get(file, {})
     missed: set[int] = set()
     for node in ast.walk(outline(recording, file).tree):

@@ -7,23 +7,38 @@ import marshal
 import os
 import sys
 from os import _exit
+from sys import _getframe
 
 from .heap.classes import inherits
 from .heap.mirror import Heap
 from .integrations.libraries import Libraries
 from .integrations.signals import watch_signals
 from .integrations.streams import Streams
-from .selection import Selection
+from .selection import Selection, module_name
 from .stand_ins import StandIns
 from .tracing import tracebacks
 from .tracing.tracer import Tracer
 from .transport.journal import Journal
-from .transport.protocol import FACT, LIMIT_STATUS, NOTE, OUTPUT, SETTINGS_FILE, STARTED, STOP
-from .transport.ring import Ring
+from .transport.protocol import (
+    FACT,
+    LET_GO,
+    LIMIT_STATUS,
+    NOTE,
+    OUTPUT,
+    SETTINGS_FILE,
+    STARTED,
+    STOP,
+)
+from .transport.ring import ChildRing, Ring
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from types import FrameType
     from typing import Any
+
+
+class Enough(Exception):
+    """Raised inside a trace function to end the recording, while the program goes on."""
 
 
 class Recorder:
@@ -33,11 +48,14 @@ class Recorder:
         for layout in ("frame", "namespace"):
             self.journal.define("types", (layout, layout, "", "", "", ()))
         self.journal.define("python", sys.version.split()[0])
-        self.selection = Selection(settings["script"], settings["include"], settings["exclude"])
+        self.selection = Selection(
+            settings["script"], settings["include"], settings["exclude"], settings["directory"]
+        )
         self.heap = Heap(self.journal, self.selection, settings["items"])
         self.stand_ins = StandIns()
         self.tracer = Tracer(self)
         self.libraries = Libraries(self)
+        self.streams = Streams(self)
         self._output_left: int = settings["output_bytes"]
         self._earned_until = 0
         self._has_gap = False
@@ -49,16 +67,19 @@ class Recorder:
                 del os.environ[name]
             else:
                 os.environ[name] = value
-        self._streams = Streams(self)
+        self.streams.watch_outputs()
+        self.streams.watch_input()
+        if self.settings.get("is_child"):
+            self.libraries.children.watch_the_exit()
+            self.tracer.saves_at_each_return = True
+        atexit.register(self.at_exit)  # The first to be registered is the last to run.
+        _watch_forks()
+        self._begin()
+
+    def _begin(self) -> None:
+        _running.append(self)
         self.libraries.watch_those_imported()
         watch_signals(self)
-        atexit.register(self._at_exit)  # The first to be registered is the last to run.
-        if hasattr(os, "register_at_fork"):
-            # Held across the fork, the lock cannot be left with a thread that the child lacks.
-            lock = self.tracer.lock
-            os.register_at_fork(
-                before=lock.acquire, after_in_parent=lock.release, after_in_child=self._in_child
-            )
         self.journal.ring.words[STARTED] = 1
         self.tracer.start()
 
@@ -92,9 +113,10 @@ class Recorder:
         self.tracer.rescans.rescan_for_a_while()
 
     def give_up(self, error: BaseException) -> None:
-        """The recorder has a bug. The program goes on without it."""
-        self.send(FACT, "bug", tracebacks.report(error))
-        self.note_gap("the recorder hit a bug of its own")
+        """The recorder has a bug, or has had `Enough`. The program goes on without it."""
+        if type(error) is not Enough:
+            self.send(FACT, "bug", tracebacks.report(error))
+            self.note_gap("the recorder hit a bug of its own")
         self._stop()
 
     def end_process(self, limit: str | None) -> None:
@@ -104,7 +126,7 @@ class Recorder:
             self.tracer.handover.switch_to(None)
             self.tracer.rescans.finish()
             self.send(FACT, "limit", limit)
-            self._streams.flush()
+            self.streams.flush()
             _exit(LIMIT_STATUS)
 
     def _on_alarm(self) -> None:
@@ -114,13 +136,15 @@ class Recorder:
             self.end_process("steps")
         if journal.ring.words[STOP]:
             self.end_process(None)
+        if journal.ring.words[LET_GO]:
+            raise Enough
         self.tracer.earn(journal.steps - self._earned_until)
         self._earned_until = journal.steps
         journal.alarm = min(journal.alarm, most_steps)
         if journal.steps < self.settings["thorough_steps"]:
             journal.alarm = 0
 
-    def _at_exit(self) -> None:
+    def at_exit(self) -> None:
         tracer = self.tracer
         if not tracer.active:
             return
@@ -138,15 +162,79 @@ class Recorder:
     def _stop(self) -> None:
         self.tracer.handover.switch_to(None)
         self.tracer.stop()
+        self.libraries.stop()
         self.stand_ins.remove()
+        if self in _running:
+            _running.remove(self)
 
-    def _in_child(self) -> None:
+    def after_a_fork(self, frame: FrameType | None) -> None:
+        """In the new process, which must leave its parent's journal alone."""
         self.journal.ring.detach()
         self._stop()
-        self.tracer.lock.release()
+        child = self.settings["children"] and _for_a_child(self.settings)
+        if child:
+            child.start()
+            child.tracer.adopt(frame)
 
 
-def for_this_process(folder: str) -> Recorder:
+_running: list[Recorder] = []
+"""The one that is recording, if any."""
+_forking: list[Recorder] = []
+_watches_forks = False
+
+
+def _watch_forks() -> None:
+    """These hooks can never be removed, so all of a process's recorders share them."""
+    global _watches_forks
+    if hasattr(os, "register_at_fork") and not _watches_forks:
+        _watches_forks = True
+        os.register_at_fork(
+            before=_before_fork, after_in_parent=_in_parent, after_in_child=_in_child
+        )
+
+
+def _before_fork() -> None:
+    for recorder in _running:
+        # Held across the fork, the lock cannot be left with a thread that the child lacks.
+        recorder.tracer.lock.acquire()
+        _forking.append(recorder)
+
+
+def _in_parent() -> None:
+    while _forking:
+        recorder = _forking.pop()
+        if not _is_about_to_exec(_getframe().f_back):
+            recorder.libraries.children.note_a_child()
+        recorder.tracer.lock.release()
+
+
+def _in_child() -> None:
+    while _forking:
+        recorder, frame = _forking.pop(), _getframe().f_back
+        recorder.tracer.lock.release()
+        if _is_about_to_exec(frame):
+            recorder.settings["children"] = None
+        recorder.after_a_fork(frame)
+
+
+def _is_about_to_exec(frame: FrameType | None) -> bool:
+    return frame is not None and module_name(frame) == "subprocess"
+
+
+def for_this_process(folder: str, is_child: bool) -> Recorder | None:
     """`folder` is where Scrubjay has left the settings and the journal."""
-    with open(os.path.join(folder, SETTINGS_FILE), "rb") as file:
-        return Recorder(marshal.load(file), Ring(folder))
+    try:
+        with open(os.path.join(folder, SETTINGS_FILE), "rb") as file:
+            settings = marshal.load(file)
+    except OSError:  # It has been started after the end of the run.
+        return None
+    return _for_a_child(settings) if is_child else Recorder(settings, Ring(folder))
+
+
+def _for_a_child(settings: dict[str, Any]) -> Recorder | None:
+    try:
+        ring = ChildRing(settings["children"])
+    except OSError:
+        return None
+    own = {"is_child": True, "environment": {}, "edit": None, "random_seed": None}
+    return Recorder({**settings, **own}, ring)

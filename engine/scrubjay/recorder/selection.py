@@ -25,10 +25,12 @@ _INSTALL_FOLDERS = frozenset({"site-packages", "dist-packages", "__pypackages__"
 
 
 class Selection:
-    def __init__(self, script: str | None, include: Sequence[str], exclude: Sequence[str]) -> None:
-        self._script = script and stat(script)
+    def __init__(
+        self, script: str | None, include: Sequence[str], exclude: Sequence[str], folder: str
+    ) -> None:
+        self._script = stat(script) if script and os.path.exists(script) else None
         self._include, self._exclude = include, exclude
-        self._start_folder = os.getcwd()
+        self._start_folder = folder
         self.kinds: dict[str, str] = {}
         """By the file name in a code object."""
         self.modules: set[str] = set()

@@ -32,7 +32,7 @@ class Failure:
 class Ending:
     outcome: Outcome
     exit_code: int | None
-    """Negative for a signal. None if the recording has no proper end."""
+    """Negative for a signal. None if the recording has no proper end, or a child's is not known."""
     reason: str
     """One plain sentence for the user."""
     failure: Failure | None = None
@@ -41,6 +41,8 @@ class Ending:
     seconds: float = 0.0
     bug: str | None = None
     """The recorder's own traceback, if it failed."""
+    started_children: bool = False
+    """Whether it started Python processes, whose steps are not in this recording."""
 
 
 _LIMITS = {
@@ -62,7 +64,9 @@ def limit_reached(name: str, limits: Limits, exit_code: int) -> Ending:
     return Ending("limit", exit_code, reason, limit=name)
 
 
-def natural_ending(facts: Mapping[str, Any], exit_code: int) -> Ending:
+def natural_ending(
+    facts: Mapping[str, Any], exit_code: int | None, subject: str = "The program"
+) -> Ending:
     """How a run that we did not end turned out, from what the recorder reported."""
     failure = Failure(**facts["failure"]) if "failure" in facts else None
     if failure is not None:
@@ -70,14 +74,15 @@ def natural_ending(facts: Mapping[str, Any], exit_code: int) -> Ending:
         message = failure.message.partition("\n")[0][:200]
         what = f"{failure.type_name}: {message}" if message else failure.type_name
         where = f" at line {failure.line} of {Path(failure.file).name}" if failure.file else ""
-        ending = Ending("raised", exit_code, f"The program raised {what}{where}.", failure)
-    elif crash := crash_name(exit_code):
-        reason = f"The program was killed by {crash}."
+        ending = Ending("raised", exit_code, f"{subject} raised {what}{where}.", failure)
+    elif crash := crash_name(exit_code or 0):
+        reason = f"{subject} was killed by {crash}."
         ending = Ending("cut-short", exit_code, reason)
     elif exit_code == 0 and facts.get("end") == "finished":
-        ending = Ending("finished", 0, "The program finished.")
+        ending = Ending("finished", 0, f"{subject} finished.")
     else:
-        ending = Ending("exited", exit_code, f"The program exited with status {exit_code}.")
+        status = "" if exit_code is None else f" with status {exit_code}"
+        ending = Ending("exited", exit_code, f"{subject} exited{status}.")
     if "gap" not in facts:
         return ending
     step, why = facts["gap"]
@@ -113,7 +118,9 @@ def ending_from_json(stored: Mapping[str, Any] | None, steps: int) -> Ending:
             line and int(line),
             library and str(library),
         )
-    exit_code, limit = int(stored["exit_code"]), stored["limit"] and str(stored["limit"])
+    exit_code = None if stored["exit_code"] is None else int(stored["exit_code"])
+    limit = stored["limit"] and str(stored["limit"])
     seconds = float(stored["seconds"])
     reason, bug = str(stored["reason"]), stored.get("bug") and str(stored["bug"])
-    return Ending(stored["outcome"], exit_code, reason, failure, limit, seconds, bug)
+    ending = Ending(stored["outcome"], exit_code, reason, failure, limit, seconds, bug)
+    return replace(ending, started_children=bool(stored.get("started_children")))

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrubjay.errors import RecordingError
+from scrubjay.recording.child_files import children_of, parent_from_json
 from scrubjay.recording.ending import Ending, ending_from_json
 from scrubjay.recording.format.parts import Parts, checked, damaged
 from scrubjay.recording.format.store import Store
@@ -64,6 +65,9 @@ class Recording:
         self.lanes: Sequence[Lane] = self.store.lanes
         self.threads: Sequence[str] = [lane.name for lane in self.lanes]
         self.ending: Ending = ending_from_json(parts.tail, len(self))
+        self.has_end = parts.tail is not None
+        self.parent = parent_from_json(parts.head.get("parent"))
+        """Unless this is a child process's recording, None."""
         self._settings = settings_from_json(parts.head["settings"])
         script = parts.head["script"]
         script = {str(script[0]): str(script[1])} if script else {}
@@ -99,6 +103,22 @@ class Recording:
         """As it ran, with its seeds and the input that it read, so that it can be repeated."""
         data = b"".join(text.encode("latin-1") for (text,) in self._parts.events("input"))
         return replace(self._settings, input=data.decode("utf-8", "surrogateescape") or None)
+
+    @cached_property
+    def children(self) -> Sequence[Path]:
+        """The recordings of the run's child processes that lie beside this one."""
+        return children_of(self.path, self.identity) if self._settings.children else []
+
+    @property
+    def missing_steps(self) -> str | None:
+        """If a line may have run with no step to show for it here, a sentence that says why."""
+        if self.parent is not None:
+            return "This recording is of one child process alone."
+        if self.ending.started_children and self._settings.children:
+            return "The program's child processes have recordings of their own."
+        if self.ending.started_children:
+            return "Python child processes ran unrecorded."
+        return None
 
     @cached_property
     @checked

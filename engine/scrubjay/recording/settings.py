@@ -57,6 +57,13 @@ class RunSettings:
     """Record nothing until a function of this name is called."""
     edit: VariableEdit | None = None
     limits: Limits = Limits()
+    children: bool = False
+    """Also record Python child processes, each in a file of its own."""
+
+
+def default_limits(module: str | None = None) -> Limits:
+    """A real package's test suite takes tens of millions of steps, and is no endless loop."""
+    return Limits(steps=100_000_000) if module in ("pytest", "unittest") else Limits()
 
 
 def settings_to_json(settings: RunSettings) -> dict[str, Any]:
@@ -85,6 +92,7 @@ def settings_from_json(stored: Mapping[str, Any]) -> RunSettings:
         start_at=optional("start_at", str),
         edit=optional("edit", _edit_from_json),
         limits=Limits(**{key: type(value)(limits[key]) for key, value in vars(Limits()).items()}),
+        children=bool(stored.get("children")),
     )
 
 

@@ -52,6 +52,7 @@ def check_line_ran(recording: Recording, file: str, line: int) -> None:
         return
     nearest = min(ran, key=lambda other: (abs(other - line), -other), default=None)
     advice = f" The nearest that did is line {nearest}." if nearest else ""
+    advice += f" {recording.missing_steps}" if recording.missing_steps else ""
     raise ScrubjayError(f"Line {line} of {name} never ran in this recording.{advice}")
 
 

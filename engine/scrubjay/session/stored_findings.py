@@ -57,7 +57,7 @@ class StoredFindings:
 
     def write(self, findings: Findings) -> None:
         """Call `read` first: a file that has become another recording since is left alone."""
-        if self._recording.ending.exit_code is None:
+        if not self._recording.has_end:
             raise self._refusal("it has no proper end, and may still be being written")
         stored = _to_json(findings, self._recording)
         data = json.dumps(stored).encode() if any(stored.values()) else b""

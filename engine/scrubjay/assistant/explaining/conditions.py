@@ -33,6 +33,9 @@ def why_not_facts(here: Moment, file: str, line: int, pointed: bool) -> Iterator
     found = (line_runs(recording, file, each, monitor=here.monitor) for each in lines)
     runs = next((steps for each in found if len(steps := each[each < here.stop])), None)
     everything = range(here.stop)
+    if runs is None and recording.missing_steps:
+        yield Fact(f"{source} at {place} has no step here. {recording.missing_steps}")
+        return
     if runs is None:
         never = "never ran" if here.stop == len(recording) else "has not run"
         guard = kept_out(recording, file, line, everything, here.index, monitor=here.monitor)

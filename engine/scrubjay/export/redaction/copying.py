@@ -89,6 +89,11 @@ def redact(
         if label not in masker.found:
             which = f"{label.capitalize()} of {len(texts)}" if texts[1:] else "The text"
             not_found.append(f"{which} does not occur in the recording.")
+    if recording.children or recording.parent:
+        not_found.append(
+            "The run's other processes have files of their own, which were not copied. "
+            "Redact each that you want to share."
+        )
     names, suspects = ([*map(masker.text, sorted(each))] for each in (found.names, found.suspects))
     return Redaction(names, copier.places(), not_found, suspects)
 
@@ -170,6 +175,8 @@ class _Copier:
     def _head(self, head: dict[str, Any]) -> dict[str, Any]:
         # Predictions are cached by identity, and those of the original hold its values.
         masked: dict[str, Any] = self._masker.data(head) | {"identity": uuid.uuid4().hex}
+        if head.get("parent"):
+            masked["parent"]["pid"] = head["parent"]["pid"]
         self._noted("arguments", head["settings"], masked["settings"])
         if head["script"]:
             masked["script"] = self._file(*head["script"])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 
 from ..transport.protocol import FOR_EVENTS, WAITING
+from .child_processes import ChildProcesses
 from .test_results import TestResults
 from .turtle_drawing import TurtleDrawing
 
@@ -26,14 +27,19 @@ class Libraries:
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
         self._drawing = TurtleDrawing(recorder)
+        self._threading: dict[str, Any] = {}
         self._on_import: dict[str, Callable[[dict[str, Any]], None]] = {
             "asyncio": recorder.tracer.lanes.watch_asyncio,
             "greenlet": recorder.tracer.watch_greenlets,
             "random": self._seed,
         }
         tests = TestResults(recorder)
+        self.children = ChildProcesses(recorder)
         self.watchers: dict[str, Watcher] = {
             **{name: _after_import(action) for name, action in self._on_import.items()},
+            "multiprocessing.process": self.children.on_multiprocessing,
+            "subprocess": self.children.on_subprocess,
+            "traceback": self.children.on_traceback,
             "threading": self._on_threading,
             "tkinter": self._on_tkinter,
             "turtle": self._on_turtle,
@@ -50,6 +56,10 @@ class Libraries:
             if name in sys.modules:
                 _if_loaded(action, vars(sys.modules[name]))
 
+    def stop(self) -> None:
+        if self._threading.get("_trace_hook") is self._recorder.tracer.handover.for_new_threads:
+            self._threading["_trace_hook"] = None
+
     def _seed(self, names: dict[str, Any]) -> None:
         if self._recorder.settings["random_seed"] is not None:
             names["seed"](self._recorder.settings["random_seed"])
@@ -60,6 +70,7 @@ class Libraries:
             tracer.expect_thread()
             if frame.f_globals.get("_trace_hook") is None:
                 frame.f_globals["_trace_hook"] = tracer.handover.for_new_threads
+                self._threading = frame.f_globals
 
     def _on_turtle(self, frame: FrameType) -> Any:
         self._drawing.on_call(frame)

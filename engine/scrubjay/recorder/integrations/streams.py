@@ -24,11 +24,18 @@ if TYPE_CHECKING:
 class Streams:
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
-        self._outputs = [stream for stream in (sys.stdout, sys.stderr) if stream is not None]
+        self._outputs: list[Any] = []
+
+    def watch_outputs(self) -> None:
+        """Those that are in place just now."""
         for name in ("stdout", "stderr"):
-            if getattr(sys, name) is not None:
-                self._watch_output(name, getattr(sys, name))
-        if sys.stdin is not None:
+            stream = getattr(sys, name)
+            if stream is not None and all(stream is not known for known in self._outputs):
+                self._outputs.append(stream)
+                self._watch_output(name, stream)
+
+    def watch_input(self) -> None:
+        if hasattr(sys.stdin, "buffer"):
             self._watch_input(sys.stdin)
         if isatty(0) and isatty(1):
             self._watch_terminal()
@@ -45,14 +52,16 @@ class Streams:
             self._recorder.stand_ins.put(owner, name, hook)
 
     def _watch_output(self, name: str, stream: Any) -> None:
-        output, write_text, write_bytes = self._recorder.output, stream.write, stream.buffer.write
-        decoder = getincrementaldecoder(stream.encoding)("replace")
+        output, write_text = self._recorder.output, stream.write
+        buffer: Any = getattr(stream, "buffer", None)  # A notebook's streams have none.
+        write_bytes: Any = getattr(buffer, "write", None)
+        decoder = getincrementaldecoder(getattr(stream, "encoding", None) or "utf-8")("replace")
         # The text layer hands its bytes down later, and they must not be noted twice.
         owed = bytearray()
 
         def on_text(_: object, text: str, /) -> int:
             before = len(owed)
-            if isinstance(text, str):
+            if isinstance(text, str) and buffer is not None:
                 lines = text if linesep == "\n" else str.replace(text, "\n", linesep)
                 errors = "replace" if stream.errors == "strict" else stream.errors
                 owed.extend(str.encode(lines, stream.encoding, errors))
@@ -61,7 +70,7 @@ class Streams:
             except BaseException:
                 del owed[before:]
                 raise
-            if str.__len__(text):
+            if isinstance(text, str) and str.__len__(text):
                 output(name, str.__str__(text))
             return count
 
@@ -75,7 +84,7 @@ class Streams:
             return count
 
         self._hook(stream, "write", on_text)
-        self._hook(stream.buffer, "write", on_bytes)
+        self._hook(buffer, "write", on_bytes)
 
     def _watch_input(self, stream: Any) -> None:
         raw = getattr(stream.buffer, "raw", None)

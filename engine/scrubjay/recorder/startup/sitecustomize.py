@@ -14,8 +14,8 @@ SUBPACKAGES = ("analysis", "heap", "integrations", "tracing", "transport")
 TOO_OLD = 86
 
 
-def _load_recorder(home):
-    # type: (str) -> object
+def load_recorder(home, module):
+    # type: (str, str) -> object
     import builtins
     from importlib import import_module, machinery
 
@@ -32,7 +32,7 @@ def _load_recorder(home):
     package.__path__ = [home]
     for folder in [home] + [os.path.join(home, name) for name in SUBPACKAGES]:
         sys.path_importer_cache[folder] = machinery.FileFinder(folder, (Loader, [".py"]))
-    return import_module(PACKAGE + ".recorder")
+    return import_module(PACKAGE + "." + module)
 
 
 def _start():
@@ -40,9 +40,12 @@ def _start():
     here = os.path.dirname(os.path.abspath(__file__))
     sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != here]
     folder = os.environ.pop("SCRUBJAY_RUN", None)
-    if folder is None:
+    is_child = folder is None
+    folder = folder or os.environ.get("SCRUBJAY_PARENT_RUN")
+    is_too_old = sys.hexversion < 0x03090000
+    if folder is None or (is_too_old and is_child):
         return
-    if sys.hexversion < 0x03090000:
+    if is_too_old:
         os._exit(TOO_OLD)
 
     # A `token.py` on the user's PYTHONPATH must not stand in for the library's, nor the reverse.
@@ -50,7 +53,8 @@ def _start():
     users = {os.path.abspath(entry) for entry in os.environ["PYTHONPATH"].split(os.pathsep)}
     sys.path[:] = [entry for entry in path if entry not in users]
     try:
-        recorder = vars(_load_recorder(os.path.dirname(here)))["for_this_process"](folder)
+        module = load_recorder(os.path.dirname(here), "recorder")
+        recorder = vars(module)["for_this_process"](folder, is_child)
     finally:
         sys.path[:] = path
         for name in set(sys.modules) - known - {*sys.builtin_module_names, "_ctypes"}:
@@ -62,7 +66,9 @@ def _start():
     except ImportError:
         sys.modules[__name__] = this_module
     finally:
-        recorder.start()
+        if recorder is not None:
+            recorder.start()
 
 
-_start()
+if __name__ == "sitecustomize":
+    _start()

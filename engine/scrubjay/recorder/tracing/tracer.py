@@ -87,6 +87,8 @@ class Tracer(bdb.Bdb):
         """`SystemExit` has left the main thread's outermost frame."""
         self.was_interrupted = False
         """An exception has come out of a trace function, with our frames in its traceback."""
+        self.saves_at_each_return = False
+        """To unrecorded code. A pool's worker is killed as it waits there for more work."""
         self.active = True
         self.threaded = self.takes_slow_path = self._is_plain = False
 
@@ -255,6 +257,8 @@ class Tracer(bdb.Bdb):
             self.is_exiting = raised
         if left.thread.top is None:
             self.lanes.leave_task(left.thread)
+        if self.saves_at_each_return:
+            self.journal.flush()
 
     def earn(self, steps: int) -> None:
         calls, self._calls = self._calls, 0
@@ -331,6 +335,9 @@ class Tracer(bdb.Bdb):
 
     def _is_too_deep(self, thread: Thread, frame: FrameType) -> bool:
         if frame.f_code.co_filename.startswith(RECORDER_FOLDER):
+            return False
+        if not self.active:  # This thread has outlived the recording.
+            self.handover.switch_to(None)
             return False
         if thread.disturbed:
             restore_frames(thread, frame)

@@ -7,10 +7,12 @@ written, whatever then happens to the program.
 
 JOURNAL_FILE = "journal"
 SETTINGS_FILE = "settings"
+CHILD_PREFIX = "child-"  # A folder with a child process's journal. Its name ends in the process id.
 MARSHAL_VERSION = 2  # The last without back-references, so that batches can be laid end to end.
 
 HEADER_BYTES = 4096
 SLOTS = 16
+SLOT_BYTES = 1 << 17
 
 # Words of the header.
 STARTED = 0
@@ -18,6 +20,7 @@ SEALED = 1  # Slots that the recorder has filled.
 TAKEN = 2  # Slots that the writer has emptied.
 STOP = 3  # The writer asks the program to end.
 WAITING = 4  # 0, or one of the two reasons below.
+LET_GO = 5  # The writer has gone, and a child process is to go on unrecorded.
 COUNTS = 8  # For each slot, the batches in it.
 FRAGMENTS = COUNTS + SLOTS  # For each slot, its length if it is part of one oversized batch.
 

@@ -31,11 +31,12 @@ class Destination:
                 f"Cannot write the recording to {path}: {error.strerror}. Choose another place."
             ) from error
 
-    def take_its_name(self) -> None:
+    def take_its_name(self, path: Path | None = None) -> None:
         """If another program holds the old file, the run goes beside it and is not lost."""
         if self._draft is None:
             return
-        draft, path = Path(self._draft), self._path
+        draft = Path(self._draft)
+        path = self._path = path or self._path
         self._file.close()  # Windows cannot rename an open file.
         try:
             replace_file(draft, path)

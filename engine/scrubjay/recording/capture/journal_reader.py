@@ -14,26 +14,29 @@ from scrubjay.recorder.transport.protocol import (
     HEADER_BYTES,
     JOURNAL_FILE,
     SEALED,
+    SLOT_BYTES,
     SLOTS,
     TAKEN,
 )
 
 Batch: TypeAlias = tuple[bytes, list[tuple[Any, ...]], list[int], list[tuple[Any, ...]]]
 
-_SLOT_SIZES = (1 << 17, 1 << 13, 1 << 9)
+_SLOT_SIZES = (SLOT_BYTES, 1 << 13, 1 << 9)
 
 
 class JournalReader:
-    def __init__(self, folder: Path) -> None:
-        with (folder / JOURNAL_FILE).open("w+b", buffering=0) as file:
-            # Real zeros, not a hole: a mapped page that the disk has no room for kills its writer.
-            written = file.write(bytes(HEADER_BYTES + SLOTS * _SLOT_SIZES[0]))
-            fitting = [size for size in _SLOT_SIZES if HEADER_BYTES + SLOTS * size <= written]
-            if not fitting:
-                raise OSError(f"there is no room in {folder.parent}")
-            self.slot_bytes = fitting[0]
-            file.truncate(HEADER_BYTES + SLOTS * self.slot_bytes)
+    def __init__(self, folder: Path, exists: bool = False) -> None:
+        """A child process makes its own."""
+        with (folder / JOURNAL_FILE).open("r+b" if exists else "w+b", buffering=0) as file:
+            if not exists:
+                # Real zeros, not a hole: a mapped page that the disk has no room for is fatal.
+                written = file.write(bytes(HEADER_BYTES + SLOTS * SLOT_BYTES))
+                fitting = [size for size in _SLOT_SIZES if HEADER_BYTES + SLOTS * size <= written]
+                if not fitting:
+                    raise OSError(f"there is no room in {folder.parent}")
+                file.truncate(HEADER_BYTES + SLOTS * fitting[0])
             self._memory = mmap.mmap(file.fileno(), 0)
+        self.slot_bytes = (len(self._memory) - HEADER_BYTES) // SLOTS
         self.words = memoryview(self._memory)[:HEADER_BYTES].cast("q")
         self._already_read = 0
         self._fragments: list[bytes] = []

@@ -60,14 +60,28 @@ def prepare(settings: RunSettings, folder: Path, extra: dict[str, str]) -> dict[
     """Leave the recorder its settings, and return the environment that makes Python load it.
 
     The recorder puts back each variable that is changed here, so the program sees none of them.
+    Only those that lead child processes to the recorder stay, if they are to be recorded.
     """
     plain = {**os.environ, **settings.environment}
     path = os.pathsep.join(filter(None, (str(_STARTUP), plain.get("PYTHONPATH"))))
     changed = {**extra, "PYTHONPATH": path, "PYTHONHASHSEED": str(settings.hash_seed)}
-    limits = settings.limits
+    put_back = {name: plain.get(name) for name in changed}
+    if settings.children:
+        put_back.update(PYTHONPATH=path, SCRUBJAY_PARENT_RUN=str(folder))
     for_recorder = {
-        "environment": {name: plain.get(name) for name in changed},
+        **recorder_settings(settings),
+        "environment": put_back,
+        "children": str(folder) if settings.children else None,
+    }
+    (folder / SETTINGS_FILE).write_bytes(marshal.dumps(for_recorder, MARSHAL_VERSION))
+    return {**plain, **changed, "SCRUBJAY_RUN": str(folder)}
+
+
+def recorder_settings(settings: RunSettings) -> dict[str, object]:
+    limits = settings.limits
+    return {
         "script": settings.script and str(settings.script),
+        "directory": str(settings.directory),
         "include": tuple(settings.include),
         "exclude": tuple(settings.exclude),
         "start_at": settings.start_at,
@@ -78,8 +92,6 @@ def prepare(settings: RunSettings, folder: Path, extra: dict[str, str]) -> dict[
         "output_bytes": limits.output_bytes,
         "thorough_steps": THOROUGH_STEPS,
     }
-    (folder / SETTINGS_FILE).write_bytes(marshal.dumps(for_recorder, MARSHAL_VERSION))
-    return {**plain, **changed, "SCRUBJAY_RUN": str(folder)}
 
 
 def _ignores_environment(python: Path) -> bool:
@@ -108,6 +120,11 @@ def _find_script(directory: Path, given: Path) -> Path:
         raise RunError(f"There is no file {given}. {advice}") from None
     except OSError as error:
         raise RunError(f"Cannot read {given}: {error.strerror}.") from error
+    if script.suffix.lower() == ".ipynb":
+        raise RunError(
+            f"{given} is a notebook, not a script. To record one of its cells, run "
+            "`%load_ext scrubjay` in the notebook, and start the cell with `%%scrubjay`."
+        )
     if is_recording:
         raise RunError(f"{given} is a recording, not a script. Open it with `scrubjay {given}`.")
     return script

@@ -1,11 +1,10 @@
-"""Record one run: start the program, watch its limits, and write the file as the steps come."""
+"""Supervise one run: start the program, watch its limits, and pass its steps on to the file."""
 
-import os
 import subprocess
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
-from dataclasses import asdict, replace
+from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -14,13 +13,12 @@ from scrubjay.processes.guardian import scratch_folder
 from scrubjay.processes.supervisor import Supervisor
 from scrubjay.recorder.transport.protocol import FOR_INPUT, LIMIT_STATUS, STARTED, STOP, WAITING
 from scrubjay.recording.capture import launch
-from scrubjay.recording.capture.destination import Destination
+from scrubjay.recording.capture.children import Children, remove_earlier_children
 from scrubjay.recording.capture.journal_reader import JournalReader
 from scrubjay.recording.capture.pipes import Pipes, Stream
-from scrubjay.recording.capture.writer import Writer, source_row
+from scrubjay.recording.capture.recording_file import RecordingFile, script_row
 from scrubjay.recording.ending import Ending, limit_reached, natural_ending
-from scrubjay.recording.format.blocks import HEAD, SIGNATURE, TAIL, pack_block, to_json
-from scrubjay.recording.settings import RunSettings, settings_to_json
+from scrubjay.recording.settings import RunSettings
 
 if TYPE_CHECKING:
     from scrubjay.recording.recording import Recording
@@ -28,10 +26,6 @@ if TYPE_CHECKING:
 _SECONDS_BETWEEN_SAVES = 0.25
 _SECONDS_TO_END_BY_ITSELF = 0.3
 _TOO_OLD = 86
-
-
-class _FileIsFull(Exception):
-    pass
 
 
 class Run:
@@ -46,6 +40,8 @@ class Run:
         script_as_typed: str | None = None,
     ) -> None:
         self.steps = 0
+        self.children: list[Path] = []
+        """The recordings of its child processes, once it has ended."""
         self.waiting_for_input = False
         self.pid: int | None = None
         self.interrupted = False
@@ -57,7 +53,7 @@ class Run:
         self._pipes = Pipes(on_output)
         self._stop_asked = False
         self._limit: str | None = None
-        self._write_error: OSError | None = None
+        self._children: Children | None = None
 
     def stop(self) -> None:
         self._stop_asked = True
@@ -71,9 +67,9 @@ class Run:
     def wait(self) -> Ending:
         settings = self._settings = launch.complete(self._given)
         with ExitStack() as stack:
-            self._file = stack.enter_context(closing(Destination(self._destination)))
             try:
-                self._file.write(SIGNATURE + pack_block(HEAD, [to_json(_head(settings))]))
+                file = RecordingFile(settings, self._destination, script=script_row(settings))
+                self._file = stack.enter_context(closing(file))
                 folder = stack.enter_context(scratch_folder())
                 self._journal = stack.enter_context(closing(JournalReader(folder)))
                 child = self._start(folder)
@@ -81,17 +77,21 @@ class Run:
                 raise RunError(f"Cannot start the recording: {error}.") from error
             stack.callback(self._pipes.close)
             stack.enter_context(child)
-            self._writer = Writer(self._write_part)
+            if settings.children:
+                remove_earlier_children(self._destination)
+                children = Children(settings, folder, self._destination, file.identity)
+                self._children = stack.enter_context(closing(children))
             self._follow(child)
             exit_code = child.popen.returncode
             if not self._journal.words[STARTED] and not (self._stop_asked or self._limit):
                 raise RunError(_why_not_started(settings, exit_code))
             ending = replace(self._ending(exit_code), seconds=round(child.seconds, 3))
-            with suppress(OSError):
-                self._file.take_its_name()
-                self._file.write(pack_block(TAIL, [to_json(asdict(ending))]))
-            self._file.require_its_name()
-        return ending
+            if self._children is not None:
+                self._children.finish()
+                self.children = self._children.paths
+                if self._children.problem:
+                    ending = replace(ending, reason=f"{ending.reason} {self._children.problem}")
+            return file.finish(ending)
 
     def _start(self, folder: Path) -> Supervisor:
         settings, streams = self._settings, self._streams
@@ -125,13 +125,14 @@ class Run:
         steps, stepped = 0, saved
         while child.popen.poll() is None:
             now = time.monotonic()
+            are_children_busy = self._children is not None and self._children.follow()
             if self._journal.has_sealed_slot():
                 saved = now
                 self._copy(everything=False)
             elif now - saved > _SECONDS_BETWEEN_SAVES:
                 saved = now
                 self._copy(everything=True)
-            else:
+            elif not are_children_busy:
                 time.sleep(0.002)
             self.waiting_for_input = words[WAITING] == FOR_INPUT
             # One thread may wait for the user while another runs away.
@@ -141,15 +142,17 @@ class Run:
             passed = self._limit_passed(child, is_idle)
             if deadline is None:
                 self._limit = self._limit or passed
-                if self._limit or self._stop_asked or self._write_error:
+                if self._limit or self._stop_asked or self._file.has_stopped:
                     words[STOP] = 1
+                    if self._children is not None:
+                        self._children.stop()
                     deadline = now + _SECONDS_TO_END_BY_ITSELF * (passed != "memory_bytes")
                     child.note_family()
             elif now >= deadline:
                 child.end()
         self.waiting_for_input = False
         self._copy(everything=True)
-        if deadline is not None or "limit" in self._writer.facts:
+        if deadline is not None or "limit" in self._file.facts:
             child.end()
 
     def _limit_passed(self, child: Supervisor, is_idle: bool) -> str | None:
@@ -160,46 +163,24 @@ class Run:
         )
         if overrun:
             return "seconds" if overrun == "time" else "memory_bytes"
+        if self._children is not None and self._children.limit:
+            return self._children.limit
         return "output_bytes" if self._pipes.output_bytes > limits.output_bytes else None
 
     def _copy(self, everything: bool) -> None:
-        """From the journal to the file: one full slot, or all that there is."""
-        journal, writer = self._journal, self._writer
-        if not journal.words[STARTED]:
-            return
-        try:
+        if self._journal.words[STARTED]:
             self._file.take_its_name()
-            while journal.has_sealed_slot():
-                batches = journal.take_sealed()
-                if self._write_error is None and self._limit != "file_bytes":
-                    writer.add(batches, journal.slot_bytes)
-                if not everything:
-                    break
-            if everything and self._write_error is None and self._limit != "file_bytes":
-                writer.add(journal.peek(), 0)
-                writer.flush()
-        except _FileIsFull:
-            self._limit = "file_bytes"
-        except OSError as error:
-            self._write_error = error
-        self.steps = writer.steps_seen
-
-    def _write_part(self, data: bytes) -> None:
-        if self._file.size + len(data) > self._settings.limits.file_bytes:
-            raise _FileIsFull
-        self._file.write(data)
+            self._file.copy(self._journal, everything)
+            self.steps = self._file.steps
 
     def _ending(self, exit_code: int) -> Ending:
-        facts = self._writer.facts
-        self.steps = self._writer.steps
-        if self._write_error is not None:
-            cause = self._write_error.strerror
-            reason = f"The recording ends early: {cause}. Make room, or write it somewhere else."
-            return Ending("cut-short", exit_code, reason)
+        facts = self._file.facts
+        if early := self._file.own_ending(exit_code):
+            return early
         if "differed" in facts:
             return Ending("stopped", exit_code, "The run differed before the edited step.")
         limit = facts.get("limit") or self._limit
-        ended_by_itself = "end" in facts and limit != "file_bytes"
+        ended_by_itself = "end" in facts
         if limit and not ended_by_itself:
             return limit_reached(limit, self._settings.limits, LIMIT_STATUS)
         if (self._stop_asked and not ended_by_itself) or (self.interrupted and exit_code < 0):
@@ -217,19 +198,6 @@ def record(settings: RunSettings, destination: Path) -> "Recording":
 
     Run(settings, destination).wait()
     return Recording.open(destination)
-
-
-def _head(settings: RunSettings) -> dict[str, object]:
-    """The script is stored here too, since one with a syntax error never reaches the recorder."""
-    script = settings.script
-    is_text = (
-        script is not None and script.is_file() and script.suffix not in (".pyc", ".pyz", ".zip")
-    )
-    return {
-        "identity": os.urandom(16).hex(),
-        "settings": settings_to_json(settings),
-        "script": source_row(str(script), script.read_bytes()) if script and is_text else None,
-    }
 
 
 def _why_not_started(settings: RunSettings, exit_code: int) -> str:

@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog
 
 from scrubjay.errors import ScrubjayError
+from scrubjay.recording.settings import default_limits
 from scrubjay_app.gui.panes.source.pane import SourcePane
 from scrubjay_app.gui.shell.contributions import Action
 from scrubjay_app.gui.shell.files.opening import is_untitled
@@ -246,6 +247,9 @@ class FileCommands(QObject):
             tests = replace(
                 settings, script=None, module="pytest", arguments=(str(settings.script),)
             )
+            if settings.limits.steps == default_limits().steps:
+                steps = default_limits("pytest").steps
+                tests = replace(tests, limits=replace(settings.limits, steps=steps))
             runs.choose(tests, runs.trusted)
             runs.record()
 

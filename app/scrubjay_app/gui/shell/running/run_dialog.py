@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QDialog,
     QDialogButtonBox,
@@ -51,6 +52,7 @@ class RunDialog(QDialog):
         self.start_at = _line(settings.start_at or "", "A function's name. By default, the start")
         self.include = _line(shlex.join(settings.include), "Patterns of modules or files")
         self.exclude = _line(shlex.join(settings.exclude), "Patterns of modules or files")
+        self.children_too = QCheckBox("Python child processes too", checked=settings.children)
         self.limits = {field: self._limit(field, unit, size) for field, _, unit, size in _LIMITS}
         self.problem = label(role="problem", wrap=True)
         self._offer_pythons(bench)
@@ -97,6 +99,7 @@ class RunDialog(QDialog):
                 ("Start at", self.start_at),
                 ("Also record", self.include),
                 ("Leave out", self.exclude),
+                ("Workers", self.children_too),
             ),
             "What to record",
         )
@@ -153,6 +156,7 @@ class RunDialog(QDialog):
             start_at=self.start_at.text().strip() or None,
             include=_words(self.include.text()),
             exclude=_words(self.exclude.text()),
+            children=self.children_too.isChecked(),
             limits=replace(self.settings.limits, **limits),
         )
 

@@ -23,6 +23,7 @@ def store_settings(preferences: Preferences, settings: RunSettings) -> None:
         "include": list(settings.include),
         "exclude": list(settings.exclude),
         "start_at": settings.start_at,
+        "children": settings.children,
         "limits": asdict(settings.limits),
     }
     preferences.set("runs", dict(list(scripts.items())[-_SCRIPTS_KEPT:]))
@@ -41,6 +42,7 @@ def stored_settings(preferences: Preferences, default: RunSettings) -> RunSettin
             include=tuple(stored["include"]),
             exclude=tuple(stored["exclude"]),
             start_at=stored["start_at"],
+            children=bool(stored.get("children")),
             limits=Limits(**stored["limits"]),
         )
     except (KeyError, TypeError):
