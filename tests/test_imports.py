@@ -9,7 +9,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 HEAVY = {"PySide6", "llama_cpp", "torch"}
 ENGINE_LAYERS = [
-    {"__init__", "library"},
+    {"__init__", "library", "notebook", "pytest_plugin"},
     {"lessons"},
     {"assistant", "export"},
     {"prediction"},

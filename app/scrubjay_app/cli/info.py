@@ -27,6 +27,8 @@ def run(arguments: argparse.Namespace) -> int:
         results = verdicts(recording)
         raised = raised_in_child(recording) if recording.children else None
     program = ["-m", str(settings.module)] if settings.script is None else [str(settings.script)]
+    if settings.script is None and settings.module is None:
+        program = []
     facts = {
         "format": recording.format,
         "steps": len(recording),
@@ -46,8 +48,9 @@ def run(arguments: argparse.Namespace) -> int:
         print_json(facts)
         return 0
     step = ending.failure and ending.failure.step
+    seeds = f"hash {settings.hash_seed}, random {settings.random_seed}"
     rows = [
-        ("Program", shlex.join([*program, *settings.arguments])),
+        ("Program", shlex.join([*program, *settings.arguments]) or None),
         ("Directory", settings.directory),
         ("Python", f"{recording.python_version} ({settings.python})"),
         ("Steps", f"{len(recording):,} in {ending.seconds:.2f} s"),
@@ -59,7 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
         ("Threads", ", ".join(recording.threads) if len(recording.threads) > 1 else None),
         ("Children", ", ".join(path.name for path in recording.children) or None),
         ("Not here", None if recording.children else recording.missing_steps),
-        ("Seeds", f"hash {settings.hash_seed}, random {settings.random_seed}"),
+        ("Seeds", None if settings.hash_seed is None else seeds),
         ("Format", recording.format),
         *_test_rows(results),
         ("Our bug", ending.bug),

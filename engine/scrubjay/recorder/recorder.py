@@ -42,25 +42,29 @@ class Enough(Exception):
 
 
 class Recorder:
-    def __init__(self, settings: dict[str, Any], ring: Ring) -> None:
+    def __init__(self, settings: dict[str, Any], ring: Ring, tracer: type[Tracer] = Tracer) -> None:
         self.settings = settings
         self.journal = Journal(ring, self._on_alarm)
         for layout in ("frame", "namespace"):
             self.journal.define("types", (layout, layout, "", "", "", ()))
         self.journal.define("python", sys.version.split()[0])
         self.selection = Selection(
-            settings["script"], settings["include"], settings["exclude"], settings["directory"]
+            settings["script"],
+            settings["include"],
+            settings["exclude"],
+            settings["directory"],
+            settings.get("kinds", {}),
         )
         self.heap = Heap(self.journal, self.selection, settings["items"])
         self.stand_ins = StandIns()
-        self.tracer = Tracer(self)
+        self.tracer = tracer(self)
         self.libraries = Libraries(self)
         self.streams = Streams(self)
         self._output_left: int = settings["output_bytes"]
         self._earned_until = 0
         self._has_gap = False
 
-    def start(self) -> None:
+    def start(self, innermost: FrameType | None = None) -> None:
         """Record from here to the end of the process."""
         for name, value in self.settings["environment"].items():
             if value is None:
@@ -73,15 +77,16 @@ class Recorder:
             self.libraries.children.watch_the_exit()
             self.tracer.saves_at_each_return = True
         atexit.register(self.at_exit)  # The first to be registered is the last to run.
-        _watch_forks()
-        self._begin()
+        self.follow(innermost)
 
-    def _begin(self) -> None:
+    def follow(self, innermost: FrameType | None) -> None:
+        """Start tracing. `innermost` and its callers are running already."""
+        _watch_forks()
         _running.append(self)
         self.libraries.watch_those_imported()
         watch_signals(self)
         self.journal.ring.words[STARTED] = 1
-        self.tracer.start()
+        self.tracer.start(innermost)
 
     def send(self, *message: object) -> None:
         with self.tracer.lock:
@@ -160,7 +165,10 @@ class Recorder:
         self.send(FACT, "end", "exited" if tracer.is_exiting else "finished")
 
     def _stop(self) -> None:
-        self.tracer.handover.switch_to(None)
+        self.tracer.handover.switch_to(self.tracer.handover.programs_function())
+        self.let_go()
+
+    def let_go(self) -> None:
         self.tracer.stop()
         self.libraries.stop()
         self.stand_ins.remove()
@@ -173,8 +181,7 @@ class Recorder:
         self._stop()
         child = self.settings["children"] and _for_a_child(self.settings)
         if child:
-            child.start()
-            child.tracer.adopt(frame)
+            child.start(frame)
 
 
 _running: list[Recorder] = []

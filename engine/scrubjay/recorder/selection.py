@@ -6,6 +6,7 @@ import os
 from fnmatch import fnmatchcase
 from os import stat
 from os.path import basename, dirname, join, normcase, normpath, samestat
+from sys import modules
 
 from .heap.classes import is_written_in_python, module_of
 from .paths import abspath, isfile, realpath
@@ -21,13 +22,21 @@ UNRECORDED = "unrecorded"
 
 RECORDER_FOLDER = dirname(__file__)
 STANDARD_LIBRARY = normcase(dirname(realpath(os.__file__))) + os.sep
+_CELL_MARKS = ("<ipython-input-", "ipykernel_")
 _INSTALL_FOLDERS = frozenset({"site-packages", "dist-packages", "__pypackages__"})
 
 
 class Selection:
     def __init__(
-        self, script: str | None, include: Sequence[str], exclude: Sequence[str], folder: str
+        self,
+        script: str | None,
+        include: Sequence[str],
+        exclude: Sequence[str],
+        folder: str,
+        earlier: dict[str, str],
     ) -> None:
+        """`earlier` keeps files' kinds for later selections with the same patterns."""
+        self._earlier = earlier
         self._script = stat(script) if script and os.path.exists(script) else None
         self._include, self._exclude = include, exclude
         self._start_folder = folder
@@ -38,7 +47,8 @@ class Selection:
     def classify(self, frame: FrameType) -> str:
         file = frame.f_code.co_filename
         module = module_name(frame)
-        kind = self.kinds[file] = self._kind(file, module)
+        kind = self._earlier.get(file) or self._kind(file, module)
+        self.kinds[file] = self._earlier[file] = kind
         if kind is OWN:
             self.modules.add(module)
         return kind
@@ -54,6 +64,8 @@ class Selection:
     def _kind(self, file: str, module: str) -> str:
         if file.startswith(RECORDER_FOLDER):
             return RECORDER
+        if cell_source(file) is not None:
+            return OWN
         if file.startswith("<") or not isfile(file):
             return UNRECORDED
         path = abspath(file)
@@ -82,6 +94,15 @@ class Selection:
                 if _matches(path, place) or _matches(path, f"{place}/*"):
                     return True
         return False
+
+
+def cell_source(file: str) -> bytes | None:
+    """A notebook's cells have no file. `linecache` has their text."""
+    if not any(mark in file for mark in _CELL_MARKS):
+        return None
+    entry = getattr(modules.get("linecache"), "cache", {}).get(file, ())
+    is_cell = len(entry) == 4 and entry[1] is None
+    return "".join(entry[2]).encode("utf-8", "replace") if is_cell else None
 
 
 def is_in_standard_library(file: str) -> bool:

@@ -54,13 +54,16 @@ _LIMITS = {
 }
 
 
-def limit_reached(name: str, limits: Limits, exit_code: int) -> Ending:
+def limit_reached(
+    name: str, limits: Limits, exit_code: int | None, goes_on: bool = False
+) -> Ending:
+    """`goes_on` says that only the recording was ended, and not the program."""
     values = {
         key: value / MEGABYTE if "bytes" in key else value for key, value in vars(limits).items()
     }
     amount = _LIMITS[name].format(**values)
     advice = "If it is not stuck in a loop, raise the limit."
-    reason = f"The run was ended at its limit of {amount}. {advice}"
+    reason = f"The {'recording' if goes_on else 'run'} was ended at its limit of {amount}. {advice}"
     return Ending("limit", exit_code, reason, limit=name)
 
 

@@ -68,6 +68,8 @@ class Recording:
         self.has_end = parts.tail is not None
         self.parent = parent_from_json(parts.head.get("parent"))
         """Unless this is a child process's recording, None."""
+        self.subject = str(parts.head.get("subject", "program"))
+        """`program` or, if it was made from inside one, `block`, `cell` or `test`."""
         self._settings = settings_from_json(parts.head["settings"])
         script = parts.head["script"]
         script = {str(script[0]): str(script[1])} if script else {}
@@ -114,6 +116,8 @@ class Recording:
         """If a line may have run with no step to show for it here, a sentence that says why."""
         if self.parent is not None:
             return "This recording is of one child process alone."
+        if self.subject != "program":
+            return f"This recording is of one {self.subject} alone."
         if self.ending.started_children and self._settings.children:
             return "The program's child processes have recordings of their own."
         if self.ending.started_children:

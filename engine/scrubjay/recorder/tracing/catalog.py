@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from types import ModuleType
 
 from ..analysis.statements import Source
 from ..heap.namespaces import Namespace
 from ..paths import abspath
+from ..selection import cell_source
 from .codes import Code
 
 TYPE_CHECKING = False
@@ -16,6 +18,9 @@ if TYPE_CHECKING:
     from ..heap.mirror import Heap
     from ..selection import Selection
     from .lines import Line
+
+_parsed = lru_cache(256)(Source)
+"""Under pytest, each test has a recorder of its own, and they meet the same files."""
 
 
 class Catalog:
@@ -69,11 +74,13 @@ class Catalog:
     def _read(self, name: str) -> None:
         data, source = b"", None
         try:
-            with open(name, "rb") as file:
-                data = file.read()
+            data = cell_source(name) or b""
+            if not data:
+                with open(name, "rb") as file:
+                    data = file.read()
             if name in self._files and self._files[name][2] == data:
                 return
-            source = Source(data)
+            source = _parsed(data)
         except (OSError, SyntaxError, ValueError, RecursionError):
             pass  # With no syntax tree, every line is taken to change anything.
         if source is not None:

@@ -26,7 +26,7 @@ class Handover:
 
     def take_over(self) -> None:
         def gettrace(_: object) -> Any:
-            return self._program_gettrace()
+            return self.programs_function()
 
         def settrace(_: object, function: Any, /) -> None:
             self._program_settrace(function)
@@ -62,17 +62,20 @@ class Handover:
             self._tracer.was_interrupted = True
             frame.f_trace = _Reviver(self, frame)
 
-    def _program_gettrace(self) -> Any:
+    def programs_function(self) -> Any:
         return None if self.is_tracing() else gettrace()
+
+    def begin_thread(self, starter: FrameType) -> None:
+        name = getattr(starter.f_locals.get("self"), "_name", None)
+        self._tracer.begin_thread(name if type(name) is str else "Thread")
+        self.switch_on()
 
     def _program_settrace(self, function: Any) -> None:
         tracer = self._tracer
         if not tracer.active:
             settrace(None if function is self.for_new_threads else function)
         elif function is self.for_new_threads:
-            name = getattr(_getframe(2).f_locals.get("self"), "_name", None)
-            tracer.begin_thread(name if type(name) is str else "Thread")
-            self.switch_on()
+            self.begin_thread(_getframe(2))
         else:
             if function is not None or not self.is_tracing():
                 tracer.on_gap("the program used a trace function of its own")

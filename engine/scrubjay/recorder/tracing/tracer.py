@@ -92,25 +92,29 @@ class Tracer(bdb.Bdb):
         self.active = True
         self.threaded = self.takes_slow_path = self._is_plain = False
 
-    def start(self) -> None:
+    def start(self, innermost: FrameType | None) -> None:
+        """Also follow those of the program's frames that are running already."""
         self.handover.take_over()
         self._choose_path()
-        self.handover.switch_on()
-
-    def adopt(self, innermost: FrameType | None) -> None:
-        """Follow the program's frames that are running already."""
         frames = []
         while innermost is not None:
             frames.append(innermost)
             innermost = innermost.f_back
         for frame in reversed(frames):
             if (self._kinds.get(frame.f_code.co_filename) or self._classify(frame)) is OWN:
-                frame.f_trace = None
-                frame.f_trace = self._enter(frame, self._main)
-                followed = self._main.top
-                assert followed is not None
-                followed.check_all()
-                followed.next_line()
+                self.follow_running_frame(frame)
+        self.handover.switch_on()
+
+    def follow_running_frame(self, frame: FrameType) -> None:
+        frame.f_trace = None
+        frame.f_trace = self._enter(frame, self._main)
+        followed = self._main.top
+        if followed is not None and followed.frame is frame:
+            followed.check_all()
+            followed.next_line()
+
+    def leave_frame(self, frame: FrameType) -> None:
+        frame.f_trace = None
 
     def stop(self) -> None:
         with self.lock:
@@ -122,7 +126,7 @@ class Tracer(bdb.Bdb):
                 for followed in thread.frames_of_every_lane():
                     followed.forget()
                     if tracebacks.follower(followed.frame) is followed:
-                        followed.frame.f_trace = None
+                        self.leave_frame(followed.frame)
             self._threads.clear()
             self._main.top = self._exiting = None
             self._catalog.release()

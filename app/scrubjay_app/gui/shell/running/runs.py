@@ -269,4 +269,6 @@ class Runs(QObject):
 
 
 def program_name(settings: RunSettings) -> str:
+    if settings.script is None and settings.module is None:
+        return "Interactive Python"
     return settings.script.name if settings.script else f"-m {settings.module}"
