@@ -1,6 +1,6 @@
 """How often `expect` names the faulty line.
 
-    python -m tests.benchmarks.expectations BUGS [--model untrained] [--every N] [--keep FOLDER]
+    python tests/benchmarks/expectations.py BUGS [--model untrained] [--every N] [--keep FOLDER]
 
 BUGS is HumanEvalFix as JSON lines, or `classics.toml` or `bugs.toml` beside this file. Each bug is
 recorded as a script that ends in its tests. It can also be a folder that `slips.py` has filled.
@@ -14,6 +14,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from repair import read_bugs
+
 from scrubjay.assistant.expectations.expecting import BUDGET, expect
 from scrubjay.prediction.predictions import CONFIDENT
 from scrubjay.recording.capture.run import record
@@ -21,7 +23,6 @@ from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import Limits, RunSettings
 from scrubjay_models.bundled.model import BundledModel
 from scrubjay_models.bundled.weights import PACKAGED, Weights
-from tests.benchmarks.repair import read_bugs
 
 LIMITS = Limits(steps=200_000, seconds=20)
 

@@ -1,6 +1,6 @@
 """Puts slips into real packages and records their tests failing, for `expectations.py` to measure.
 
-    python -m tests.benchmarks.slips OUT FOLDER... [--python PYTHON] [--each N] [--seed N]
+    python tests/benchmarks/slips.py OUT FOLDER... [--python PYTHON] [--each N] [--seed N]
 
 Each FOLDER is an unpacked source release, and is copied first. A slip is one changed operator or
 number, on a random line that a random test file runs. It is kept if it makes a test there fail.
@@ -23,7 +23,7 @@ SWAPS = {"<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "==", "+"
 SWAPS |= {"+=": "-=", "-=": "+=", "and": "or", "or": "and", "True": "False", "False": "True"}
 SWAPS |= {"0": "1", "1": "2", "2": "1", "not": "", "min": "max", "max": "min"}
 TEST_CODE = re.compile(r"(^|/)(tests?/|test_|conftest)")
-LIMITS = Limits(steps=1_000_000, seconds=30)
+LIMITS = Limits(steps=1_000_000, seconds=90)
 TRIES = 4
 
 

@@ -9,7 +9,7 @@ from scrubjay.assistant.edits.parsed import blocks_of
 from scrubjay.assistant.edits.scope import Function, called_name, own_nodes
 from scrubjay.assistant.fixing.workspace.protected import is_check, is_test_file, protection
 from scrubjay.recording.recording import Recording
-from scrubjay.source.parsing import parse_quietly
+from scrubjay.source.parsing import parse_module, parse_quietly
 from scrubjay.source.statements import lines_of
 
 _EXPECTS_EXCEPTION = ("raises", "assertRaises", "assertRaisesRegex")
@@ -160,7 +160,7 @@ def _template(text: str, parts: list[ast.expr], place: ast.stmt) -> ast.stmt:
         def visit_Name(self, node: ast.Name) -> ast.AST:
             return parts[int(node.id[1])] if node.id in ("_0", "_1") else node
 
-    statement = ast.parse(text).body[0]
+    statement = parse_module(text).body[0]
     for node in ast.walk(statement):
         ast.copy_location(node, place)
     Filling().visit(statement)

@@ -125,8 +125,7 @@ def _search(
     search = Search(stage, suspects)
     search.propose(reference.differences(stage.program, like))
     is_complete = search.run(model, deadlines.report)
-    calculator = Calculator(model, cancelled=deadlines.at(1))
-    expectations = tuple(_expectations(stage, search.fits, calculator))
+    expectations = tuple(_expectations(stage, search.fits, model, deadlines))
     return Findings(
         expectations,
         failure.sentence,
@@ -153,7 +152,7 @@ def _note(expectations: Sequence[Expectation], search: Search, is_complete: bool
 
 
 def _expectations(
-    stage: Stage, fits: Sequence[Fit], calculator: Calculator
+    stage: Stage, fits: Sequence[Fit], model: RememberingModel, deadlines: _Deadlines
 ) -> Iterator[Expectation]:
     by_line = defaultdict(list)
     for fit in sorted(fits, key=lambda fit: fit.cost):
@@ -164,6 +163,9 @@ def _expectations(
     margin = 0 if "failed" in checks else checks.count("passed")
     total = sum(weights.values()) + math.exp(-_NONE_OF_THESE - _BORNE_OUT * margin)
     for line in likeliest:
+        # The model has given these answers already, so the likeliest is always worth telling.
+        must_stop = deadlines.at(math.inf if line == likeliest[0] else 1)
+        calculator = Calculator(model, cancelled=must_stop)
         with suppress(Cancelled):
             told = (
                 _tell(stage, fit, weights[line] / total, calculator) for fit in by_line[line][:3]

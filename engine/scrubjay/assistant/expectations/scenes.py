@@ -23,7 +23,7 @@ from scrubjay.prediction.walker.recorded.past import FrameIndex
 
 LONGEST_SCENE = 3_000
 _MOST_QUESTIONS = 3_000
-_ENDLESS_LENGTH = 100
+_ENDLESS_LENGTH = 30
 """What a loop that never ended is taken to need, at first."""
 _FAILING_TESTS = 4
 _WITNESSES, _LONGEST_WITNESS = 8, 1_000

@@ -175,20 +175,32 @@ class Search:
                 return
             self._nearest[place] = cost
         fit = Fit(waiting.variation, setting, cures, cost, trial.steps, ["passed"] * trial.passed)
-        others = [each.scene for each in settings[1:] if each.is_faithful]
-        for scene in (*stage.witnesses(waiting.variation.reach, model), *others):
-            witness = stage.walk(scene, version, model, 2 * most_steps(scene)).through_scene()
-            penalty = _FAILS_A_LATER_CHECK if scene.fails else _SPOILS_A_CHECK
-            _weigh(fit, witness.result, witness.confidence, penalty)
-            if fit.cost > self._ceiling or fit.checks.count("failed") > 1:
-                fit.cost += _FAILS_A_LATER_CHECK
-                break
-        else:
-            walk.past_scene()
-        for result, confidence in trial.later:
-            _weigh(fit, result, confidence, _FAILS_A_LATER_CHECK)
         self.fits.append(fit)
+        try:
+            self._cross_examine(fit, version, settings[1:], model)
+            if fit.checks.count("failed") < 2 and fit.cost <= self._ceiling:
+                walk.past_scene()
+            else:
+                fit.cost += _FAILS_A_LATER_CHECK
+        except Cancelled:
+            fit.cost += _UNKNOWN_CHECK
+            raise
+        finally:
+            for result, confidence in trial.later:
+                _weigh(fit, result, confidence, _FAILS_A_LATER_CHECK)
         self._ceiling = min(self._ceiling, fit.cost + _RIVALS_WITHIN)
+
+    def _cross_examine(
+        self, fit: Fit, version: VariedProgram, failures: list[Setting], model: RememberingModel
+    ) -> None:
+        """Imagine it in the checks that passed and in other failures, while it stands a chance."""
+        stage, others = self._stage, [each.scene for each in failures if each.is_faithful]
+        for scene in (*stage.witnesses(fit.variation.reach, model), *others):
+            trial = stage.walk(scene, version, model, 2 * most_steps(scene)).through_scene()
+            penalty = _FAILS_A_LATER_CHECK if scene.fails else _SPOILS_A_CHECK
+            _weigh(fit, trial.result, trial.confidence, penalty)
+            if fit.cost > self._ceiling or fit.checks.count("failed") > 1:
+                return
 
     def _try_later(self, waiting: _Waiting, deeper_by: int) -> None:
         """With no `while` and no runaway recursion, it is only long."""

@@ -3,6 +3,7 @@
 import ast
 import copy
 import difflib
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -123,6 +124,8 @@ def _likeness(compared: tuple[Any, ...]) -> float:
     """From 0 to 1, of the two sides of an `==` that was false."""
     if len(compared) != 2 or type(compared[0]) is not type(compared[1]):
         return 0.0
+    if isinstance(compared[0], float) and math.isclose(*compared, rel_tol=1e-3):
+        return 1.0
     if not isinstance(compared[0], str | list | tuple | dict):
         return 0.2
     parts = (islice(each.items() if isinstance(each, dict) else each, 100) for each in compared)

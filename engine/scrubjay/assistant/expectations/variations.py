@@ -3,6 +3,7 @@
 import ast
 import copy
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,7 +13,7 @@ from scrubjay.assistant.expectations.checks import rewrite_as_asserts
 from scrubjay.assistant.expectations.expectation import Change
 from scrubjay.prediction.walker.frames import Frame
 from scrubjay.prediction.walker.syntax.program import Program
-from scrubjay.prediction.walker.syntax.routines import Outline
+from scrubjay.prediction.walker.syntax.routines import Outline, Routine
 from scrubjay.recording.recording import Recording
 from scrubjay.source.line_map import line_map
 from scrubjay.source.outline import outline_of
@@ -193,6 +194,10 @@ class VariedProgram(Program):
         new = {n: r for n, r in part.routines.items() if getattr(n, "lineno", 0) >= span.start}
         outline.routines = kept | new
         return outline
+
+    def classes(self, qualified_name: str) -> Sequence[Routine]:
+        variation = self._variation
+        return (variation.base if variation.function else super()).classes(qualified_name)
 
     def outline(self, file: str) -> Outline:
         variation = self._variation

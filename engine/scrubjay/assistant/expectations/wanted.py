@@ -1,6 +1,5 @@
 """A value that is known to be wrong, and finding the same moment in an imagined run."""
 
-import ast
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -18,6 +17,7 @@ from scrubjay.prediction.walker.machine import Event, finish
 from scrubjay.prediction.walker.world import World
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.steps import Step
+from scrubjay.source.parsing import parse_expression
 
 Accepts = Callable[[World, Event], bool]
 
@@ -118,9 +118,9 @@ def wrong_value(recording: Recording, wanted: Wanted) -> WrongValue:
         raise ScrubjayError("Point at a value at a line or a return, not at a call or exception.")
     else:
         state = recording.state(step.index)
-        if not (route := find_place(state, expression).route(state)):
+        if not (place := find_place(state, expression)).route(state):
             raise ScrubjayError(f"There is no {expression} at step {step.index}.")
-        actual, subject = state.text(route[-1]), f"{expression} should have been"
+        actual, subject = place.text_at(state), f"{expression} should have been"
     if actual == repr(literal):
         raise ScrubjayError(f"That is the value that it has at step {step.index}. Give another.")
 
@@ -128,7 +128,7 @@ def wrong_value(recording: Recording, wanted: Wanted) -> WrongValue:
         value = event.value
         if expression:
             twin = replace(event.frame)
-            value = finish(twin, evaluate(twin, ast.parse(expression, mode="eval").body))
+            value = finish(twin, evaluate(twin, parse_expression(expression)))
         elif event.unwinding:
             return False
         if isinstance(value, float) and isinstance(literal, int | float):

@@ -121,8 +121,9 @@ def test_nothing_past_a_lessons_horizon_is_shown(start, bench):
     assert texts(feature.pane.rows) == []
     picture = QImage(200, 16, QImage.Format.Format_ARGB32)
     picture.fill(0)
+    lane = next(each for each in bench.lanes if each.title == "Predicted")
     with QPainter(picture) as painter:
-        bench.lanes[0].paint(painter, QRectF(picture.rect()), range(step))
+        lane.paint(painter, QRectF(picture.rect()), range(step))
     assert not any(picture.constBits())
     assert not bench.actions["ask-what-if"].isEnabled()
 
