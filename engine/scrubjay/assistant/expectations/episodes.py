@@ -32,6 +32,8 @@ class Failure:
     kind: str
     """An exception's name, `never ends` or `wrong value`."""
     sentence: str
+    since: int = 0
+    """Nothing before this step is in question."""
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,7 @@ class Survey:
         if given:
             around = [each for each in tests if given.step in each.steps]
             name, steps = (around[0].name, around[0].steps) if around else ("", range(given.step))
-            yield Episode(self, name, steps, given)
+            yield Episode(self, name, range(max(steps.start, given.since), steps.stop), given)
         elif failed:
             for test in failed:
                 sentence = f"{test.name} failed" + f": {test.problem}" * bool(test.problem) + "."

@@ -44,6 +44,7 @@ from scrubjay.recording.values import Ref
 from scrubjay.source.outline import outline
 
 _SURE = 0.5
+_OTHER_CALLS = 12
 _LONGEST_DIFFERENCE = 8
 _NEVER = Snapshot("exit", None)
 
@@ -99,9 +100,14 @@ class _ReferenceProgram(Program):
 
 
 @dataclass(frozen=True)
-class DifferingCall:
+class ComparedCall:
     expectation: Expectation
     wrong_value: WrongValue
+    differs: bool
+
+    @property
+    def is_sure(self) -> bool:
+        return self.expectation.confidence >= _SURE
 
 
 class Comparison:
@@ -131,21 +137,27 @@ class Comparison:
 
     def first_difference(
         self, model: RememberingModel, must_stop: Callable[[], bool]
-    ) -> DifferingCall | None:
+    ) -> ComparedCall | None:
         """The first call to end differently. A guess that the model is unsure of gives way."""
-        unsure = None
+        calls: list[ComparedCall] = []
         with suppress(Cancelled):
             ends = self._call_ends(Monitor(cancelled=must_stop))
-            for size in itertools.chain([2, 8], itertools.repeat(WIDTH)):
+            for size in itertools.chain([2, _OTHER_CALLS], itertools.repeat(WIDTH)):
                 jobs = [partial(self._compare, *e, must_stop) for e in itertools.islice(ends, size)]
-                for call in filter(None, side_by_side(model, jobs)):
-                    if call.expectation.confidence >= _SURE:
-                        return call
-                    unsure = unsure or call
-                if len(jobs) < size:
-                    self._is_complete = True
+                calls += filter(None, side_by_side(model, jobs))
+                self._is_complete = len(jobs) < size
+                has_enough = size > 2 and any(each.differs and each.is_sure for each in calls)
+                if self._is_complete or has_enough:
                     break
-        return unsure
+        self._agreeing = len(calls)
+        first = min((c for c in calls if c.differs), key=lambda c: not c.is_sure, default=None)
+        if first is None:
+            return None
+        others = sorted(
+            (c for c in calls if c.is_sure and c is not first), key=lambda c: not c.differs
+        )
+        witnesses = tuple(each.wrong_value for each in others[:_OTHER_CALLS])
+        return replace(first, wrong_value=replace(first.wrong_value, other_calls=witnesses))
 
     def _routines(self, code: Code) -> tuple[Routine, Routine] | None:
         """As recorded and as it should be, if they are worth comparing."""
@@ -185,7 +197,7 @@ class Comparison:
         right: Routine,
         must_stop: Callable[[], bool],
         model: RememberingModel,
-    ) -> DifferingCall | None:
+    ) -> ComparedCall | None:
         called = self._recording.state(end.frame.call_step)
         actual, calculator = _recorded_result(called, end), Calculator(model, cancelled=must_stop)
         try:
@@ -193,18 +205,13 @@ class Comparison:
         except DEAD_ENDS as dead_end:
             self._obstacles.append(reason_for(dead_end))
             return None
-        is_same = same_state(expected, actual)
         with suppress(*DEAD_ENDS):
             # If the version that ran is imagined to give the same, it is the model that is wrong.
-            control = Calculator(model, cancelled=must_stop)
-            is_same = is_same or (
-                actual is not _NEVER
-                and same_state(expected, self._imagine(self._control, called, recorded, control))
-            )
-        if is_same:
-            self._agreeing += 1
-            return None
-        return self._difference(called, end.step, expected, actual, calculator.confidence)
+            if not same_state(expected, actual) and actual is not _NEVER:
+                control = Calculator(model, cancelled=must_stop)
+                if same_state(expected, self._imagine(self._control, called, recorded, control)):
+                    expected = actual
+        return self._compared(called, end.step, expected, actual, calculator.confidence)
 
     def _imagine(
         self, index: FrameIndex, called: State, routine: Routine, calculator: Calculator
@@ -238,9 +245,9 @@ class Comparison:
         holder = replace(frame, scope=Scope(objects, set(objects)))
         return _as_result(world.snapshot(Event("return", holder, 0, result)))
 
-    def _difference(
+    def _compared(
         self, called: State, end: Step, expected: Snapshot, actual: Snapshot, confidence: float
-    ) -> DifferingCall:
+    ) -> ComparedCall:
         def accepts(world: World, event: Event) -> bool:
             if event.unwinding:
                 return expected.event == "exception"
@@ -253,10 +260,12 @@ class Comparison:
         texts = _result_text(expected, actual), _result_text(actual, expected)
         source = outline(self._recording, end.file).text(end.line)
         support = "The right version was imagined on the arguments of this call."
+        sentence, confidence = f"{call} differs from the right version.", min(confidence, 0.99)
         place = end.index, end.file, end.line, source
-        return DifferingCall(
+        return ComparedCall(
             Expectation(*place, None, *texts, confidence, call=call, support=support),
-            WrongValue(self._recording, end, accepts, f"{call} differs from the right version."),
+            WrongValue(self._recording, end, accepts, sentence, since=called.step.index),
+            not same_state(expected, actual),
         )
 
 

@@ -6,7 +6,7 @@ first walked with no edit. It has to fail where the recording failed, and pass w
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import islice
 
 import numpy as np
@@ -170,8 +170,22 @@ class Stage:
         if reach not in self._witnesses:
             stretches = sorted(self._passed_stretches(reach), key=lambda each: len(each[1]))
             scenes = (self._witness(reach, *each, model) for each in stretches[: 3 * _WITNESSES])
-            self._witnesses[reach] = list(islice(filter(None, scenes), _WITNESSES))
+            found = islice(filter(None, scenes), _WITNESSES)
+            self._witnesses[reach] = [*self._other_calls, *found]
         return self._witnesses[reach]
+
+    @cached_property
+    def _other_calls(self) -> list[Scene]:
+        scenes = []
+        for call in self._wrong.other_calls if self._wrong else ():
+            length, judge = (
+                min(call.step.index - call.since, _LONGEST_WITNESS),
+                call.watch_from(call.since),
+            )
+            scenes.append(
+                Scene(call.since, length, call.step.depth, None, 0, True, make_judge=judge)
+            )
+        return scenes
 
     def _passed_stretches(self, reach: Reach) -> Iterator[tuple[Episode, range]]:
         for setting in self._settings[reach][:1]:

@@ -20,6 +20,7 @@ from scrubjay.prediction.asking.batches import side_by_side
 from scrubjay.prediction.asking.memory import RememberingModel
 
 _LINES_AT_ONCE = 20
+_UNFOLLOWED = 3.0
 _MOST_PUT_ASIDE = 150
 _RIVALS_WITHIN = 3.0
 """Once something fits, variations are tried while they could come this near to its cost."""
@@ -110,13 +111,18 @@ class Search:
                 continue
             if best >= self._ceiling:
                 return
-            waiting = heapq.heappop(self._queue)[2]
+            priority, _, waiting = heapq.heappop(self._queue)
             reach = waiting.variation.reach
             if reach in self._put_aside:
                 self._put_aside[reach].append(waiting)
             elif reach not in self._prepared:
                 self._put_aside[reach] = [waiting]
                 yield partial(self._prepare, reach)
+            elif not (settings := self._prepared[reach]) or settings[0].control.result == "passed":
+                continue
+            elif not settings[0].is_faithful and priority < waiting.cost + _UNFOLLOWED:
+                # Where the walker cannot follow the recorded program, an edit seldom helps it.
+                self._push(waiting.cost + _UNFOLLOWED, waiting)
             elif waiting.patience > 1 or self._is_new(waiting.variation):
                 yield partial(self._try, waiting)
 
@@ -151,8 +157,6 @@ class Search:
 
     def _try(self, waiting: _Waiting, model: RememberingModel) -> None:
         settings = self._prepared[waiting.variation.reach]
-        if not settings or settings[0].control.result == "passed":
-            return
         try:
             version = VariedProgram(waiting.variation)
         except (SyntaxError, ValueError, RecursionError):

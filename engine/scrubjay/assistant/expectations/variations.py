@@ -197,7 +197,9 @@ class VariedProgram(Program):
 
     def classes(self, qualified_name: str) -> Sequence[Routine]:
         variation = self._variation
-        return (variation.base if variation.function else super()).classes(qualified_name)
+        if variation.function:
+            return variation.base.classes(qualified_name)
+        return super().classes(qualified_name)
 
     def outline(self, file: str) -> Outline:
         variation = self._variation

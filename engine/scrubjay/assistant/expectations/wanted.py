@@ -40,10 +40,14 @@ class WrongValue:
     accepts: Accepts
     sentence: str
     expression: str = ""
+    since: int = 0
+    """The call's first step, where a right version says what that call should give."""
+    other_calls: tuple["WrongValue", ...] = ()
+    """What it says of other calls, whether or not they went wrong."""
 
     @property
     def failure(self) -> Failure:
-        return Failure(self.step.index, WRONG_VALUE, self.sentence)
+        return Failure(self.step.index, WRONG_VALUE, self.sentence, self.since)
 
     def origins(self, monitor: Monitor) -> list[Origin]:
         recording, index = self.recording, self.step.index

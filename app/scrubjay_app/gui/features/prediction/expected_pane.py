@@ -42,7 +42,8 @@ class ExpectedPane(ImaginedPane):
         self.guesses.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
-        self.guesses.activated.connect(lambda number: (expectations.choose(number), go()))
+        self.guesses.activated.connect(expectations.choose)
+        self.guesses.activated.connect(lambda _: go())
         self.call, self.actual = _code(), _code()
         self.expected, self.meant = _code("imagined"), _code("imagined")
         self.supposing, self.support = (
