@@ -56,6 +56,8 @@ class TestCode:
         self._lines: dict[str, set[int]] = {}
         self._checks: dict[tuple[str, str, int], Check] = {}
         self._recording = recording
+        texts = recording.sources.items()
+        self._checking_files = {f for f, text in texts if "assert" in text or "raises" in text}
         self._names = _relative_names(recording)
 
     def lines(self, file: str) -> set[int]:
@@ -65,7 +67,8 @@ class TestCode:
         return self._lines[file]
 
     def check_at(self, file: str, function: str, line: int) -> Check | None:
-        self.lines(file)
+        if file in self._checking_files:
+            self.lines(file)
         return self._checks.get((file, function, line))
 
     def is_test_file(self, file: str) -> bool:

@@ -8,10 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from scrubjay.assistant.edits.catalog import only_hides, small_edits
-from scrubjay.assistant.expectations.episodes import WRONG_VALUE
+from scrubjay.assistant.expectations.proposals import Listing, Proposals
 from scrubjay.assistant.expectations.scenes import LONGEST_SCENE, Setting, Stage, most_steps
-from scrubjay.assistant.expectations.suspects import types_seen
 from scrubjay.assistant.expectations.trial import Result
 from scrubjay.assistant.expectations.variations import Reach, Variation, VariedProgram
 from scrubjay.assistant.fixing.diagnosis.suspects import Suspect
@@ -19,7 +17,6 @@ from scrubjay.errors import Cancelled
 from scrubjay.prediction.asking.batches import side_by_side
 from scrubjay.prediction.asking.memory import RememberingModel
 
-_LINES_AT_ONCE = 20
 _UNFOLLOWED = 3.0
 _MOST_PUT_ASIDE = 150
 _RIVALS_WITHIN = 3.0
@@ -32,7 +29,6 @@ _SPOILS_A_CHECK = 4.0
 _FAILS_A_LATER_CHECK = 2.0
 _UNKNOWN_CHECK = 0.5
 _MIDWAY = 1.0
-_HIDES = 3.0
 _NEAR_MISS, _NEARNESS = 7.0, 3.0
 _RUNAWAY = 10
 
@@ -57,6 +53,8 @@ class _Waiting:
     variation: Variation
     cost: float
     patience: int = 1
+    listing: Listing | None = None
+    """If it stands for a line's edits, which are listed once the walker is known to follow it."""
 
 
 class Search:
@@ -66,14 +64,15 @@ class Search:
         self._put_aside: dict[Reach, list[_Waiting]] = {}
         self._prepared: dict[Reach, list[Setting]] = {}
         self._stage = stage
-        self._suspects = list(suspects)
         self._queue: list[tuple[float, int, _Waiting]] = []
         self._order = itertools.count()
         self._seen: set[tuple[str, int]] = set()
-        failure = stage.survey.failing[0].failure
-        self._kind = failure.kind if failure else ""
         self._ceiling = math.inf
         self._nearest: dict[tuple[str, int], float] = {}
+        self._proposals = Proposals(stage)
+        self.propose(self._proposals.first(suspects))
+        for cost, place, listing in self._proposals.later(suspects):
+            self._push(cost, _Waiting(place, cost, listing=listing))
 
     def propose(self, variations: Iterable[tuple[float, Variation]]) -> None:
         for cost, variation in variations:
@@ -105,11 +104,7 @@ class Search:
             report()
             if self._stage.must_stop():
                 raise Cancelled
-            best = self._queue[0][0] if self._queue else math.inf
-            if self._suspects and _doubt(self._suspects[0]) + 1 < min(best, self._ceiling):
-                self._list_edits()
-                continue
-            if best >= self._ceiling:
+            if not self._queue or self._queue[0][0] >= self._ceiling:
                 return
             priority, _, waiting = heapq.heappop(self._queue)
             reach = waiting.variation.reach
@@ -123,6 +118,8 @@ class Search:
             elif not settings[0].is_faithful and priority < waiting.cost + _UNFOLLOWED:
                 # Where the walker cannot follow the recorded program, an edit seldom helps it.
                 self._push(waiting.cost + _UNFOLLOWED, waiting)
+            elif waiting.listing:
+                self.propose(self._proposals.listed(waiting.listing))
             elif waiting.patience > 1 or self._is_new(waiting.variation):
                 yield partial(self._try, waiting)
 
@@ -136,24 +133,6 @@ class Search:
         is_new = key not in self._seen
         self._seen.add(key)
         return is_new
-
-    def _list_edits(self) -> None:
-        now, self._suspects = self._suspects[:_LINES_AT_ONCE], self._suspects[_LINES_AT_ONCE:]
-        for file in dict.fromkeys(suspect.file for suspect in now):
-            self.propose(self._priced(file, {s.line: _doubt(s) for s in now if s.file == file}))
-
-    def _priced(self, file: str, doubts: dict[int, float]) -> Iterator[tuple[float, Variation]]:
-        program, survey = self._stage.program, self._stage.survey
-        episode = survey.failing[0]
-        types = types_seen(survey.recording, file, set(doubts), episode.steps)
-        is_judged = episode.failed_check is not None or self._kind == WRONG_VALUE
-        tests = survey.tests.lines(file) - doubts.keys()
-        for edit in small_edits(program.sources[file], doubts, types):
-            cost = edit.cost / 2 if edit.cures == self._kind else edit.cost
-            if not is_judged and edit.cures != self._kind:
-                cost += 1.5 + _HIDES * only_hides(edit, {self._kind})
-            if edit.line not in tests:
-                yield cost + doubts.get(edit.line, 1), Variation(program, file, edit)
 
     def _try(self, waiting: _Waiting, model: RememberingModel) -> None:
         settings = self._prepared[waiting.variation.reach]
@@ -227,7 +206,3 @@ def _weigh(fit: Fit, result: Result, confidence: float, penalty: float) -> None:
 
 def _doubted(confidence: float) -> float:
     return -0.5 * math.log(max(confidence, 1e-3))
-
-
-def _doubt(suspect: Suspect) -> float:
-    return -0.9 * math.log(suspect.score)
