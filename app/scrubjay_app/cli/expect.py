@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from scrubjay.assistant.expectations.expectation import Expectation, Findings, supposing
+from scrubjay.assistant.expectations.expectation import Expectation, ExpectationReport, supposing
 from scrubjay.assistant.expectations.expecting import BUDGET, expect
 from scrubjay.assistant.expectations.like import read_reference
 from scrubjay.assistant.expectations.wanted import Wanted
@@ -75,7 +75,7 @@ def _row(expectation: Expectation) -> dict[str, object]:
     return row | {"call": expectation.call, "support": expectation.support}
 
 
-def _print(recording: Recording, findings: Findings) -> None:
+def _print(recording: Recording, findings: ExpectationReport) -> None:
     if findings.failure:
         print_text(f"{findings.failure}\n")
     if findings.note:

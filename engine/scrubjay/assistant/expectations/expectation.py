@@ -64,7 +64,7 @@ class Expectation:
 
 
 @dataclass(frozen=True)
-class Findings:
+class ExpectationReport:
     expectations: tuple[Expectation, ...]
     """Likeliest first, and one for a line at most."""
     failure: str = ""

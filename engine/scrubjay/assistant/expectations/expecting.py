@@ -10,7 +10,12 @@ from functools import partial
 
 from scrubjay.assistant.expectations import like as reference
 from scrubjay.assistant.expectations.episodes import Survey
-from scrubjay.assistant.expectations.expectation import FITS, Difference, Expectation, Findings
+from scrubjay.assistant.expectations.expectation import (
+    FITS,
+    Difference,
+    Expectation,
+    ExpectationReport,
+)
 from scrubjay.assistant.expectations.parting import find_parting
 from scrubjay.assistant.expectations.scenes import Stage
 from scrubjay.assistant.expectations.search import Fit, Search
@@ -34,6 +39,7 @@ MOST_EXPECTATIONS = 5
 _CLUES_BY, _REFERENCE_BY, _SEARCH_BY = 0.15, 0.6, 0.88
 _NONE_OF_THESE, _BORNE_OUT = 4.5, 1.0
 """The cost of "the fault is something else", and what each check that a fit passes adds to it."""
+_NO_SUSPECTS = "Nothing fits: only tests ran, or the source is too new for this Python to read."
 _NOTHING_FAILED = "Nothing failed in this run, so there is no sign of what was meant."
 
 
@@ -61,7 +67,7 @@ def expect(
     permission: Permission = EVERYTHING,
     monitor: Monitor = UNWATCHED,
     clock: Callable[[], float] = time.monotonic,
-) -> Findings:
+) -> ExpectationReport:
     """`like` is the right text of some of the recording's files. `budget` is in seconds.
 
     With only hints allowed, it says where and what was expected, but not how to get there.
@@ -87,7 +93,7 @@ def expect(
 
 def _compare_with(
     recording: Recording, like: Mapping[str, str], model: RememberingModel, deadlines: _Deadlines
-) -> Findings:
+) -> ExpectationReport:
     comparison = reference.Comparison(recording, like)
     call = comparison.first_difference(model, deadlines.at(_REFERENCE_BY))
     if call is None:
@@ -110,23 +116,24 @@ def _search(
     like: Mapping[str, str],
     model: RememberingModel,
     deadlines: _Deadlines,
-) -> Findings:
+) -> ExpectationReport:
     survey = Survey(recording, wrong.failure if wrong else None)
     if not survey.failing or (failure := survey.failing[0].failure) is None:
         unseen = recording.ending.failure or recording.ending.exit_code != 0
-        return Findings((), note=_unseen(recording) if unseen else _NOTHING_FAILED)
+        return ExpectationReport((), note=_unseen(recording) if unseen else _NOTHING_FAILED)
     briefly = Monitor(cancelled=deadlines.at(_CLUES_BY))
     origins = partial(line_inputs, recording, failure.step, monitor=briefly)
     clues = clues_at(
         recording, failure.step, partial(wrong.origins, briefly) if wrong else origins, briefly
     )
-    suspects = rank(survey, clues)
+    if not (suspects := rank(survey, clues)):
+        return ExpectationReport((), failure.sentence, _NO_SUSPECTS)
     stage = Stage(survey, deadlines.at(_SEARCH_BY), clues.first_change, wrong)
     search = Search(stage, suspects)
     search.propose(reference.differences(stage.program, like))
     is_complete = search.run(model, deadlines.report)
     expectations = tuple(_expectations(stage, search.fits, model, deadlines))
-    return Findings(
+    return ExpectationReport(
         expectations,
         failure.sentence,
         _note(expectations, search, is_complete),

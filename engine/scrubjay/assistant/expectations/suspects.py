@@ -41,7 +41,7 @@ def rank(survey: Survey, clues: Clues) -> list[Suspect]:
     fault = Fault(failure.kind, places=[(frame.code.file, frame.line) for frame in stack])
     counts = {place: (failing[place], passing[place]) for place in places}
     editable = _editable(recording, places, survey.tests.lines) or _editable(
-        recording, places, cache(partial(_assert_lines, recording))
+        recording, places, cache(partial(_check_lines, survey))
     )
     script = [PurePath(recording.main_file or "").name]
     outcome = CheckResults(tuple(checks), (fault,), lines=counts)
@@ -63,12 +63,13 @@ def _editable(
     return {file: sorted(editable[file]) for file in sorted(editable)}
 
 
-def _assert_lines(recording: Recording, file: str) -> set[int]:
+def _check_lines(survey: Survey, file: str) -> set[int]:
     """For a script whose `main` both does the work and checks it."""
-    nodes = ast.walk(outline(recording, file).tree)
-    return {
-        n for node in nodes if isinstance(node, ast.stmt) and is_check(node) for n in lines_of(node)
-    }
+    if survey.tests.is_test_file(file):
+        return survey.tests.lines(file)
+    nodes = ast.walk(outline(survey.recording, file).tree)
+    checks = (node for node in nodes if isinstance(node, ast.stmt) and is_check(node))
+    return {line for node in checks for line in lines_of(node)}
 
 
 def _spectrum(survey: Survey) -> Iterator[tuple[Steps, bool]]:

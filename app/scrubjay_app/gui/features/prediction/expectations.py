@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from scrubjay.assistant.expectations.expectation import FITS, Expectation, Findings
+from scrubjay.assistant.expectations.expectation import FITS, Expectation, ExpectationReport
 from scrubjay.assistant.permission import Permission
 from scrubjay_app.gui.features.assistant.policy import AssistantPolicy
 from scrubjay_app.gui.features.prediction.predictions import Predictions
@@ -27,7 +27,7 @@ class Expectations(QObject):
         self._predictions = predictions
         self._policy = bench.find(AssistantPolicy)
         self._looked_at: object = None
-        self.findings: Findings | None = None
+        self.findings: ExpectationReport | None = None
         self.is_searching = False
         self.was_asked_for = False
         self.wanted: Wanted | None = None
@@ -91,7 +91,7 @@ class Expectations(QObject):
             return
         make_model = self._predictions.walker_model_maker()
 
-        def work(job: Job) -> Findings:
+        def work(job: Job) -> ExpectationReport:
             from scrubjay.assistant.expectations.expecting import expect
             from scrubjay.assistant.expectations.like import read_reference
 
@@ -119,12 +119,12 @@ class Expectations(QObject):
             self._arrive,
             title="Imagining what was meant",
             key=_JOB,
-            failed=lambda message: self._arrive(Findings((), note=message)),
+            failed=lambda message: self._arrive(ExpectationReport((), note=message)),
             finished=rest,
         )
         self.changed.emit()
 
-    def _arrive(self, findings: Findings) -> None:
+    def _arrive(self, findings: ExpectationReport) -> None:
         self.findings, self.is_searching = findings, False
         self.changed.emit()
         self.arrived.emit()
