@@ -27,7 +27,7 @@ from scrubjay.recording.settings import RunSettings
 from scrubjay_app.model_choice import Models
 from scrubjay_app.predictor_choice import choose_operation_model, choose_predictor
 from scrubjay_models.bundled.model import BundledModel
-from scrubjay_models.bundled.weights import Weights
+from scrubjay_models.bundled.weights import PACKAGED, Weights
 from tests.benchmarks.neural_real_pasts import leads_to
 from tests.helpers.oracle_model import Oracle
 
@@ -104,6 +104,22 @@ class Benchmark:
         report("  abstained", (each.verdict == "abstained" for each in results))
         report(f"Right, at confidence above {CONFIDENT}", right(lambda p: p.confidence > CONFIDENT))
         report("Right, at confidence below 0.5", right(lambda p: p.state and p.confidence < 0.5))
+
+    def batches(self):
+        """With NumPy, so that all the work is in this process and shows in its CPU time."""
+        model, costs = BundledModel(Weights.read(PACKAGED)), {"one by one": [], "together": []}
+        for _, recording, steps in self.runs():
+            lines = [step.index for step in steps if step.event == "line"][:200]
+            for way, seconds in costs.items():
+                predictor, started = NeuralPredictor(model), time.process_time()
+                for batch in [lines] if way == "together" else [[each] for each in lines]:
+                    if len(batch) > 1:
+                        predictor.predict_each(recording, batch)
+                    elif batch:
+                        predictor.predict(recording, batch[0])
+                seconds += [(time.process_time() - started) / max(len(lines), 1)] * len(lines)
+        for way, seconds in costs.items():
+            print(f"Median CPU time for a step, {way}: {1000 * statistics.median(seconds):.2f} ms")
 
     def _samples(self):
         chance = random.Random(0)
@@ -200,7 +216,7 @@ def _same_value(text, expected):
 
 
 def main():
-    parts = "steps,simulate,inverse,actions,guess,inputs,search"
+    parts = "steps,batches,simulate,inverse,actions,guess,inputs,search"
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", default=parts, help=f"some of {parts}")

@@ -22,7 +22,7 @@ from scrubjay.prediction.walker.world import World
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.steps import Step
 
-WALKER_VERSION = 2
+WALKER_VERSION = 3
 """Part of the identity. Raise it when the walker's answers change, to drop kept ones."""
 
 

@@ -1,10 +1,9 @@
 """Random operations on strings."""
 
-import string
 from typing import Any
 
 from scrubjay_models.training.families import Family, Keywords, each, family
-from scrubjay_models.training.values import BEYOND_ASCII, Values
+from scrubjay_models.training.values import Values
 
 FAMILIES: list[Family] = []
 
@@ -189,19 +188,3 @@ def _code_point(r: Values, name: str) -> list[Any]:
 @family(FAMILIES, "call", {"chr": 3})
 def _character(r: Values, name: str) -> list[Any]:
     return [r.one_of(r.between(97, 122), r.between(65, 90), r.between(0, 140))]
-
-
-@family(FAMILIES, "method", each(1.5, "isalnum isspace isdecimal isascii lower upper"))
-@family(FAMILIES, "call", {"ord": 4})
-@family(FAMILIES, "binary", each(2, "== <") | each(0.7, "<= > >="))
-def _any_character(r: Values, name: str) -> list[Any]:
-    """Matching a pattern asks these of every character, marks as much as letters."""
-    first, second = (r.choice(string.printable) for _ in range(2))
-    if name.startswith("is") and r.chance(0.1):
-        first = r.choice(BEYOND_ASCII)
-    return [first] if name.isalpha() else [first, first if r.chance(0.2) else second]
-
-
-@family(FAMILIES, "binary", {"<=": 5})
-def _character_codes(r: Values, name: str) -> list[Any]:
-    return r.sample([ord(r.choice("09AFZafz")), r.between(9, 126)], 2)

@@ -33,7 +33,7 @@ _ALPHABETS = (
     _LOWER + _UPPER + _DIGITS + string.punctuation + "     \n\t",
     _COMMON_MARKS + _DIGITS + "   ",
 )
-BEYOND_ASCII = "éñüßåçøÉÖÑабвгдежиАБВГДαβγΩ日本語한글אב٣५²½\xa0★→×…–\u0301\x85"
+_BEYOND_ASCII = "éñüßåçøÉÖÑабвгдежиАБВГДαβγΩ日本語한글אב٣५²½\xa0★→×…–\u0301\x85"
 _SEPARATORS = (*"      ,,,--__..::;/|\n\t+=", ", ", ", ", "  ", ": ", " - ", "--", "::", ". ")
 
 
@@ -94,7 +94,7 @@ class Values(random.Random):
 
     def character(self) -> str:
         if self.chance(0.01):
-            return self.choice(BEYOND_ASCII)
+            return self.choice(_BEYOND_ASCII)
         return self.choice(self.choice(_ALPHABETS))
 
     def separator(self) -> str:
@@ -105,7 +105,7 @@ class Values(random.Random):
         if self.chance(0.25):
             alphabet = "".join(self.choices(alphabet, k=self.between(1, 5)))
         if self.chance(0.03):
-            alphabet = alphabet[:20] + "".join(self.choices(BEYOND_ASCII, k=8))
+            alphabet = alphabet[:20] + "".join(self.choices(_BEYOND_ASCII, k=8))
         return "".join(self.choices(alphabet, k=length))
 
     def word(self) -> str:
