@@ -13,7 +13,12 @@ from scrubjay.assistant.fixing.case import Candidate, Case
 from scrubjay.assistant.fixing.diagnosis.baseline import open_case
 from scrubjay.assistant.fixing.diagnosis.clues import Clues
 from scrubjay.assistant.fixing.diagnosis.evidence import Evidence, read_clues
-from scrubjay.assistant.fixing.diagnosis.suspects import Suspect, rank_suspects, with_trials
+from scrubjay.assistant.fixing.diagnosis.suspects import (
+    Suspect,
+    rank_suspects,
+    spread_over_functions,
+    with_trials,
+)
 from scrubjay.assistant.fixing.goals.goal import FixError, Goal
 from scrubjay.assistant.fixing.judging.checker import Checker
 from scrubjay.assistant.fixing.judging.guards import objection_to_text
@@ -397,7 +402,9 @@ class _Fixer:
         )
 
     def _ranked_suspects(self) -> list[Suspect]:
-        return with_trials(self._suspects, self._search.helped if self._search else {})
+        ranked = with_trials(self._suspects, self._search.helped if self._search else {})
+        sources = self._case.project.sources
+        return spread_over_functions(ranked, {s.file: sources[s.file].text for s in ranked})
 
     def _report(self, verdict: Verdict, summary: str) -> Report:
         kept = self._options.recordings and self._evidence

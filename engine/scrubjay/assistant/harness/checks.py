@@ -105,8 +105,14 @@ class Checks:
         call = self.watcher.call if self.watcher else ""
         return FailedCheck(kind=kind, message=message, places=ours, check=check, call=call)
 
+    def begin_test(self, name: str) -> None:
+        self.test = name
+        if self.watcher:
+            self.watcher.begin_test()
+
     def __enter__(self) -> None:
-        pass
+        if self.watcher and self.test:
+            self.watcher.begin_assert()
 
     def __exit__(self, kind: object, error: BaseException | None, _: TracebackType | None) -> bool:
         if error is not None and not isinstance(error, Exception):
@@ -121,7 +127,7 @@ class Checks:
         run = TestCase.run
 
         def run_if_wanted(test: TestCase, result: Any = None) -> Any:
-            self.test = test.id()
+            self.begin_test(test.id())
             return run(test, result) if not focus or self.test in focus else result
 
         def follow(name: str) -> None:

@@ -147,7 +147,7 @@ class Harness:
         if self._setup["add_directory"]:
             sys.path.insert(0, os.getcwd())
         if module == "pytest":
-            self._pytest = PytestPlugin(self._checks, self._note_exit, self._setup["focus"])
+            self._pytest = PytestPlugin(self._checks, self._note_exit, self._setup)
             self._note_exit(self._pytest.run(words))
             raise _Finished
         if module == "doctest":

@@ -20,6 +20,8 @@ class Setup(TypedDict):
     seed: int
     focus: Sequence[str]
     """If there are any, only these tests are run."""
+    first: Sequence[str]
+    """The tests of these files are run before the others."""
     preload: Sequence[str]
     precompile: Sequence[str]
     checks: Mapping[str, Sequence[str]]

@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any
 
 from .checks import Checks
+from .messages import Setup
 
 PLUGINS_OFF = {"pytest_cov": "--no-cov", "xdist": "-n0"}
 """These take over tracing, or run the tests in other processes. Only confirming uses them."""
@@ -21,10 +22,11 @@ def _with_plugins(every_package: Callable[[], Iterable[Any]]) -> list[Any]:
 
 
 class PytestPlugin:
-    def __init__(self, checks: Checks, finish: Callable[[int], None], focus: Sequence[str]) -> None:
+    def __init__(self, checks: Checks, finish: Callable[[int], None], setup: Setup) -> None:
         self._checks = checks
         self._finish = finish
-        self._focus = focus
+        self._focus = focus = setup["focus"]
+        self._first = setup["first"]
         self._files = {os.path.basename(test.partition("::")[0]) for test in focus}
         self._session: Any = None
         self._stopped = False
@@ -61,12 +63,13 @@ class PytestPlugin:
         return [] if self._focus and not any(f"::{name}" in t for t in self._focus) else None
 
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        items.sort(key=lambda item: item.nodeid.partition("::")[0] not in self._first)
         if self._focus:
             wanted = (item for item in items if item.nodeid in self._focus)
             items[:] = sorted(wanted, key=lambda item: self._focus.index(item.nodeid))
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
-        self._checks.test = nodeid
+        self._checks.begin_test(nodeid)
 
     def pytest_runtest_makereport(self, item: Any, call: Any) -> None:
         # Describing a failure is most of pytest's time, and we have no use for its description.

@@ -42,6 +42,7 @@ class Watcher:
         self._wanted_frame: FrameType | None = None
         self._outermost: FrameType | None = None
         self._lines: set[tuple[str, int]] = set()
+        self._preparation: set[tuple[str, int]] = set()
         self._counts: dict[tuple[str, int], list[int]] = {}
         self._budget = LINES_A_CHECK
         self._looks: dict[CodeType, int] = {}
@@ -52,8 +53,19 @@ class Watcher:
         threading.settrace(self._on_call)
         sys.settrace(self._on_call)
 
-    def close_check(self, passed: bool) -> None:
+    def begin_test(self) -> None:
+        """What ran before it, such as imports, says nothing about it."""
         for place in self._lines:
+            self._counts.setdefault(place, [0, 0])
+        self._lines.clear()
+        self._preparation.clear()
+
+    def begin_assert(self) -> None:
+        """An assert often looks at what was made earlier, before other asserts that passed."""
+        self._preparation |= self._lines
+
+    def close_check(self, passed: bool) -> None:
+        for place in self._lines if passed else self._lines | self._preparation:
             self._counts.setdefault(place, [0, 0])[passed] += 1
         self._lines.clear()
         self._budget = LINES_A_CHECK

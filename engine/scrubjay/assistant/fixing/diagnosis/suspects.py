@@ -21,6 +21,8 @@ from scrubjay.source.parsing import parse_quietly
 from scrubjay.source.statements import lines_of
 
 _FLOOR = 0.15
+_RARITY = 0.5
+_SAME_FUNCTION = 0.55
 _MOST_UNWATCHED_FILES = 30
 
 
@@ -89,7 +91,7 @@ def rank_lines(
         for line in numbers:
             counts = [outcome.lines.get((name, n)) for n in shape.statement_lines(line)]
             ran_by = max((c for c in counts if c), default=None if watched else (0, 0))
-            on_import = is_imported and line not in shape.in_functions
+            on_import = is_imported and line not in shape.functions
             if ran_by and on_import and (name, line) not in clues.distances:
                 ran_by = (0, 0)  # It ran before any check, and tells nothing about them.
             room = shape.room_for_error(line)
@@ -112,6 +114,25 @@ def with_trials(suspects: Sequence[Suspect], helped: Mapping[Line, float]) -> li
     return _normalised([updated(suspect) for suspect in suspects])
 
 
+def spread_over_functions(suspects: Sequence[Suspect], texts: Mapping[str, str]) -> list[Suspect]:
+    """For a reader, who sees a whole function on opening one of its lines.
+
+    In a program of many functions, each further line of one function counts for less.
+    """
+    shapes = {name: _Shape(texts[name]) for name in {suspect.file for suspect in suspects}}
+    homes = [(s.file, shapes[s.file].functions.get(s.line, 0)) for s in suspects]
+    if len(set(homes)) < 6:
+        return list(suspects)
+    before: Counter[Line] = Counter()
+    spread = []
+    for suspect, home in zip(suspects, homes, strict=True):
+        spread.append(
+            replace(suspect, score=suspect.score * _SAME_FUNCTION ** min(3, before[home]))
+        )
+        before[home] += 1
+    return _normalised(spread)
+
+
 def _normalised(suspects: list[Suspect]) -> list[Suspect]:
     top = max((suspect.score for suspect in suspects), default=1.0)
     ranked = sorted(suspects, key=lambda suspect: -suspect.score)
@@ -127,7 +148,9 @@ def _evidence(
         score = _FLOOR
         if failing:  # Ochiai's coefficient, squared to spread it.
             score += failing**2 / (max(outcome.failed, failing) * (failing + passing))
-        if failing and len(outcome.checks) > 1:
+            # Among lines that many tests run, that still leaves an order: by how many.
+            score += _RARITY * min(1, failing / max(1, outcome.failed)) / math.log(passing + 3)
+        if failing and (passing or len(outcome.checks) > 1):
             reasons.append(f"ran in {failing} failing and {passing} passing checks")
     if place in clues.distances:
         score += 0.4 + 0.1 / (1 + clues.distances[place])
@@ -154,7 +177,8 @@ class _Shape:
         self._statements: dict[int, range] = {}
         self._parts: Counter[int] = Counter()
         self._plain: set[int] = set()
-        self.in_functions: set[int] = set()
+        self.functions: dict[int, int] = {}
+        """For each line inside a function, where that begins."""
         for node in ast.walk(parse_quietly(text) or ast.Module([], [])):
             if isinstance(node, ast.stmt):
                 body = getattr(node, "body", None)
@@ -164,7 +188,8 @@ class _Shape:
                 if isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef):
                     self._plain.update(span)
             if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
-                self.in_functions.update(lines_of(node))
+                inside = range(node.lineno, lines_of(node).stop)
+                self.functions.update(dict.fromkeys(inside, node.lineno))
             if isinstance(node, ast.BinOp | ast.Compare | ast.BoolOp | ast.AugAssign):
                 self._parts[node.lineno] += 2
             elif isinstance(node, ast.Call | ast.Subscript | ast.Constant | ast.UnaryOp):

@@ -91,19 +91,20 @@ class Checker:
         self._case = case
         self._copy = ProjectCopy(case.project)
         self._launch = launch or case.launch
-        launch = self._launch.moved(case.project.root, self._copy.root)
+        moved = self._launch.moved(case.project.root, self._copy.root)
         self._server: TrialServer[Request, Reply] | None = None
         self._runs_again: bool | None = None
         if not case.uses_harness:
             return
         setup = Setup(
             root=str(self._copy.root),
-            module=launch.module,
-            words=launch.words,
-            add_directory="-m" in launch.command,
+            module=moved.module,
+            words=moved.words,
+            add_directory="-m" in moved.command,
             input=case.goal.input,
             seed=case.goal.random_seed or 0,
             focus=focus,
+            first=[test.partition("::")[0] for test in case.before.tests] if launch else [],
             preload=case.libraries,
             precompile=case.loaded,
             checks={name: [*part.checks.values()] for name, part in case.protections.items()},
@@ -115,8 +116,8 @@ class Checker:
             self._copy.root,
             setup=setup,
             scratch=self._copy.root.parent,
-            python=launch.python,
-            environment={**environment, **launch.environment},
+            python=moved.python,
+            environment={**environment, **moved.environment},
             fork=fork,
         )
 
