@@ -17,6 +17,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from processor_clock import ProcessorClock
 from varied_inputs import further_inputs
 
 from scrubjay.assistant.fixing.diagnosis.baseline import open_case
@@ -144,7 +145,13 @@ def main():
         strategies = options.strategy or STRATEGIES
         model, predictor = models.language_model(options.model), models.operation_model()
         plan = FixOptions(
-            options.budget, strategies, options.feedback, options.mode, model, predictor
+            options.budget,
+            strategies,
+            options.feedback,
+            options.mode,
+            model,
+            predictor,
+            clock=ProcessorClock(),
         )
         for bug in (bug for bug in bugs if bug.name not in rows):
             rows[bug.name], report = measure(bug, plan)

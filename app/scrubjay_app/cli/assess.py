@@ -92,7 +92,7 @@ def _row(assessment: Assessment) -> dict[str, object]:
 def _print_class(assessments: Sequence[Assessment], assignment: Assignment) -> None:
     groups = by_mistake(assessments)
     right = [one for one in assessments if one.right]
-    for name, group in {**groups, "Right": right}.items():
+    for name, group in {**groups, **({"Right": right} if right else {})}.items():
         print_text(f"{name} ({len(group)})")
         for one in group:
             print_text(f"  {one.submission.name}")

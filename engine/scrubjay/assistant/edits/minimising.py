@@ -2,6 +2,7 @@
 
 import difflib
 import itertools
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -41,9 +42,11 @@ def with_hunks(texts: Mapping[str, str], hunks: Collection[Hunk]) -> dict[str, s
 
 
 def _by_line(hunk: Hunk) -> list[Hunk]:
-    """Each removed line and each added line apart."""
+    """Each removed line apart, and each added line with the blank lines after it."""
     removed = [Hunk(hunk.name, at, at + 1, ()) for at in range(hunk.start, hunk.stop)]
-    return [*removed, *(Hunk(hunk.name, hunk.stop, hunk.stop, (line,)) for line in hunk.lines)]
+    added = re.findall(r"\n.*(?:\n[ \t]*(?=\n|$))*", "".join(f"\n{line}" for line in hunk.lines))
+    pieces = (tuple(text[1:].split("\n")) for text in added)
+    return [*removed, *(Hunk(hunk.name, hunk.stop, hunk.stop, piece) for piece in pieces)]
 
 
 def _fewest(items: Sequence[_Item], works: Callable[[Sequence[_Item]], bool]) -> list[_Item]:

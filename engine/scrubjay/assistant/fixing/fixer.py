@@ -54,6 +54,7 @@ Strategy: TypeAlias = Literal["search", "self-debugging", "agent"]
 STRATEGIES: tuple[Strategy, ...] = ("search", "self-debugging", "agent")
 SUSPECTS_SHOWN = 8
 _SHARE_OF_SEARCH = 0.55
+_SHARE_OF_CALLS = 0.75
 _RIVALS = 6
 
 
@@ -307,9 +308,12 @@ class _Fixer:
             return None
         file, search = opened
 
+        # Whole runs get the rest, since they allow for slow code and see all of the file.
+        until = self._clock() + _SHARE_OF_CALLS * (referee.deadline - self._clock())
+
         def must_stop() -> bool:
             self._tick(search.tried)
-            return not referee.has_time()
+            return not referee.has_time() or self._clock() > until
 
         candidates = [file.candidate(version) for version in search.run(must_stop)[:_RIVALS]]
         referee.tried += search.tried
@@ -337,7 +341,7 @@ class _Fixer:
         for name, text in candidate.texts.items():
             for smaller in hunks_undone(self._case.project.sources[name].text, text):
                 trimmed = replace(candidate, texts={**candidate.texts, name: smaller})
-                if self._referee.judge(trimmed).passed:
+                if self._accept(trimmed):
                     return self._trimmed(trimmed)
         return candidate
 

@@ -169,7 +169,7 @@ def _require_a_start(case: Case, real: CheckResults, done: Completed) -> None:
     no_module = done.exit_code == 1 and re.search(r"python[\d.]*(\.exe)?: No module named", last)
     if no_module or command_not_found(done.exit_code, done.stderr) or "can't open file" in last:
         raise FixError(f"`{label}` could not start in a copy of {case.project.root}: {last}")
-    if last.startswith("EOFError: EOF when reading a line") and not case.goal.like:
+    if last.startswith("EOFError: EOF when reading a line"):
         raise FixError(
             f"{case.goal.name} asked for more input than it was given. "
             "Give its answers with `--input FILE` (`--input -` reads a pipe), "

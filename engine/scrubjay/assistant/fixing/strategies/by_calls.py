@@ -1,5 +1,6 @@
 """Searching with calls in place of whole runs, where the tests are only calls and their results."""
 
+import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import PurePosixPath
@@ -72,6 +73,12 @@ def arguments_by_function(examples: Sequence[Example]) -> dict[str, list[str]]:
     return found
 
 
+def _likely_steps(example: Example) -> int:
+    """No right version says how long a call may take, but a loop often counts up to a number."""
+    numbers = re.findall(r"(?<![\d.])\d{1,9}", example.arguments)
+    return 100 + min(20_000, 2 * max(map(int, numbers), default=0))
+
+
 def search_by_asserts(case: Case, stack: ExitStack) -> tuple[CalledFile, CallSearch] | None:
     """If all that the tests do is to compare calls of one file's functions with plain values."""
     goal = case.goal
@@ -86,10 +93,11 @@ def search_by_asserts(case: Case, stack: ExitStack) -> tuple[CalledFile, CallSea
         if not (complete and defined and len(examples) <= _MOST_ASSERTS) or others:
             continue
         file = CalledFile(case, name, stack)
-        seen = file.caller.observe(file.text, examples, apart=False)
+        roomy = [example._replace(steps=4 * _likely_steps(example)) for example in examples]
+        seen = file.caller.observe(file.text, roomy, apart=False)
         if all(one.right for one in seen) or not any(one.lines for one in seen):
             return None
-        examples = [example._replace(steps=100) for example in examples]
+        examples = [example._replace(steps=_likely_steps(example)) for example in examples]
         answers = all(example.returns != "None" for example in examples)
         further = [
             Example(function, arguments, steps=100)
