@@ -105,12 +105,12 @@ class TrialServer(Generic[_Request, _Reply]):
         """
         # Without fork a fresh worker needs a new host, and the kept one waits for the next `reuse`.
         host = self._kept if reuse or self.forks else None
+        if host is not None and host.worker_is_used and not reuse:
+            host.kill_worker()
         if host is None or not host.is_alive:
             host = _Host(self._command, self._directory, self._environment, self._memory_bytes)
             host.send(self._greeting)
         try:
-            if host.worker_is_used and not reuse:
-                host.kill_worker()
             trial = host.run(request, seconds, cancelled)
         except BaseException:
             host.close()

@@ -1,3 +1,4 @@
+import json
 import logging
 import shutil
 import sys
@@ -7,8 +8,16 @@ import pytest
 
 from scrubjay.errors import Cancelled
 from scrubjay.processes import trials
+from scrubjay.processes.command import run_command
 from scrubjay.processes.trials import CAN_FORK, TrialServer
+from tests.helpers.recorder_checks.pythons import every_python
 
+PACKAGE = trials._START.parents[2]
+JOBS = [
+    ".".join(path.relative_to(PACKAGE).with_suffix("").parts)
+    for path in sorted(PACKAGE.rglob("*.py"))
+    if b"\ndef main(runner" in path.read_bytes()
+]
 JOB = """
 import os, sys, time
 from .processes.child.alarm import Stalled
@@ -85,6 +94,19 @@ def test_a_worker_that_carries_on_serves_only_requests_that_allow_it(server):
     assert server.run("and", 5, reuse=True).reply == "and again"
     assert server.run("runner.carry_on('first')", 5).reply == "first"
     assert server.run("1", 5).reply == [7, ["1"]]
+
+
+@every_python
+@pytest.mark.parametrize("job", JOBS)
+def test_every_job_loads_in_every_python(job, python, tmp_path):
+    (tmp_path / "token.py").write_text("raise SystemExit('a file of the user hid the library')")
+    command = [python, str(trials._START), job]
+    greeting = json.dumps({"setup": {}, "scratch": str(tmp_path), "fork": False}) + "\n"
+    environment = {"PYTHONPATH": str(tmp_path)}
+    done = run_command(command, tmp_path, seconds=120, input=greeting, environment=environment)
+    # It gets as far as reading its setup, or as asking for work.
+    message = json.loads(done.stdout)
+    assert message["kind"] == "ready" or "KeyError" in message["trace"]
 
 
 def test_a_trial_that_dies_has_no_reply(server):

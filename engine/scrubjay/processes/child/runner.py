@@ -55,6 +55,7 @@ class Runner(Generic[_Setup, _Request, _Reply]):
         self.alarm = Alarm(use_system_timer=self.forks)
         self._scratch = greeting["scratch"]
         self._has_input = False
+        self._library_path = sys.path[:]
 
     def serve(self, job: Callable[[Runner[_Setup, _Request, _Reply]], object]) -> NoReturn:
         try:
@@ -64,6 +65,7 @@ class Runner(Generic[_Setup, _Request, _Reply]):
             job(self)
         except BaseException:
             self.alarm.stop()
+            sys.path[:] = self._library_path  # Describing it may import more.
             self._send(Failure(kind="failure", trace=format_exc()))
         finally:
             _exit(1)
