@@ -6,8 +6,6 @@ import os
 import sys
 from pathlib import Path
 
-from scrubjay import paths
-
 _PACKAGES = ("scrubjay", "scrubjay_models", "scrubjay_app")
 _LARGEST = 2_000_000
 
@@ -15,6 +13,8 @@ _log = logging.getLogger(__name__)
 
 
 def log_file() -> Path:
+    from scrubjay import paths  # Every command starts the log, and few write to it.
+
     return paths.log_folder() / "scrubjay.log"
 
 

@@ -103,7 +103,8 @@ def is_local_file(name: str | Path, opened: Iterable[Path] = ()) -> bool:
     if share := _share_of(name):
         known = [*opened, Path.home()]
         # A mapped drive, such as H:, resolves to its share.
-        if share not in map(_share_of, [*known, *map(os.path.realpath, known)]):
+        resolved = [Path(os.path.realpath(path)) for path in known]
+        if share not in map(_share_of, known + resolved):
             return False
     return os.path.isfile(name)
 
