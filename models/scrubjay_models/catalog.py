@@ -22,27 +22,28 @@ class CatalogEntry:
 _ENTRIES = (
     CatalogEntry(
         "qwen2.5-coder-1.5b",
-        "Recommended. Trained on code, and small enough for a laptop.",
+        "Recommended as small and trained on code, but untried with Scrubjay.",
         "Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF",
         1_120_000_000,
         file="qwen2.5-coder-1.5b-instruct-q4_k_m.gguf",
     ),
     CatalogEntry(
         "smollm3-3b",
-        "A general model.",
+        "Of 3 real failures, it misstated all 3 and found no cause. Speaks when asked.",
         "HuggingFaceTB/SmolLM3-3B",
         6_170_000_000,
+        misleads=True,
     ),
     CatalogEntry(
         "smollm2-1.7b",
-        "A general model, weaker at code.",
+        "Of 3 real failures, it misstated 2 and found no cause. Speaks when asked.",
         "HuggingFaceTB/SmolLM2-1.7B-Instruct",
         3_425_000_000,
         misleads=True,
     ),
     CatalogEntry(
         "smollm2-360m",
-        "For slow machines. Often wrong.",
+        "For slow machines. Not measured; smaller than one that misleads. Speaks when asked.",
         "HuggingFaceTB/SmolLM2-360M-Instruct",
         726_000_000,
         quantization="Q8_0",
@@ -50,7 +51,7 @@ _ENTRIES = (
     ),
     CatalogEntry(
         "smollm2-135m",
-        "For trying things out and for tests. Mostly wrong.",
+        "For trying things out and for tests. Not measured. Speaks when asked.",
         "HuggingFaceTB/SmolLM2-135M-Instruct",
         271_000_000,
         quantization="Q8_0",

@@ -113,7 +113,8 @@ class _Packer:
         """The nearest few and the outermost, at a cost that does not grow with the depth."""
         if set(self._recording.changed_at(state.step.index)) - {state.step.frame}:
             self._waiting.clear()
-        rows, caller = [], state.frame.caller_step
+        rows: list[int] = []
+        caller = state.frame.caller_step
         while caller is not None:
             if len(rows) == _FRAMES_SHOWN - 2:
                 caller = self._outermost(caller)

@@ -113,9 +113,13 @@ class Parts(QObject):
             else:
                 self._playhead.seek(step)
                 if direction == BACKWARD:
-                    self._find(lambda found: found and self._show(found, len(found.parts) - 1))
+                    self._find(self._show_last)
 
         self._bench.jobs.soon(work, arrive, key=_JOB)
+
+    def _show_last(self, worked: Workings | None) -> None:
+        if worked is not None:
+            self._show(worked, len(worked.parts) - 1)
 
     def _forget(self) -> None:
         self._bench.jobs.cancel(_JOB)
