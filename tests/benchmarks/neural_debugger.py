@@ -42,14 +42,19 @@ def report(title, results):
     print(f"{title:<62} {share}  of {len(results):,}", flush=True)
 
 
+def in_this_process(options):
+    if options.model in ("untrained", "oracle"):
+        return Oracle() if options.model == "oracle" else BundledModel(Weights.untrained())
+    return BundledModel(Weights.read(Path(options.model or PACKAGED))) if options.numpy else None
+
+
 class Benchmark:
     def __init__(self, options, models, folder):
         self.options, self.folder = options, folder
         rows = [json.loads(line) for line in options.data.read_text("utf-8").splitlines()]
         self.rows = rows[:: max(len(rows) // options.rows, 1)][: options.rows]
-        stand_ins = {"untrained": lambda: BundledModel(Weights.untrained()), "oracle": Oracle}
-        made = stand_ins.get(options.model)
-        self.model = made() if made else choose_operation_model(models, options.model)
+        made = in_this_process(options)
+        self.model = made or choose_operation_model(models, options.model)
         self.direct = not made and not options.walk and models.kind(options.model) == "language"
         self.models = models
 
@@ -221,6 +226,7 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", default=parts, help=f"some of {parts}")
     parser.add_argument("--model", help="a model's name or path, `untrained` or `oracle`")
+    parser.add_argument("--numpy", action="store_true", help="run the model without llama.cpp")
     parser.add_argument("--walk", action="store_true", help="a language model answers operations")
     parser.add_argument("--whole", action="store_true", help="never crop or split an operation")
     parser.add_argument("--rows", type=int, default=10_000, help="how many, evenly spread")

@@ -25,9 +25,7 @@ from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import Limits, RunSettings
 from scrubjay_app.model_choice import Models
 from scrubjay_app.predictor_choice import choose_operation_model
-from scrubjay_models.bundled.model import BundledModel
-from scrubjay_models.bundled.weights import Weights
-from tests.helpers.oracle_model import Oracle
+from tests.benchmarks.neural_debugger import in_this_process
 
 TEST_CODE = re.compile(r"(^|/)(tests?/|test_|conftest)")
 
@@ -125,6 +123,7 @@ def main():
     add("packages", type=lambda text: Path(text).resolve(), nargs="+")
     add("--python", help="an interpreter that has pytest")
     add("--model", help="a model's name or path, `untrained` or `oracle`")
+    add("--numpy", action="store_true", help="run the model without llama.cpp")
     add("--lines", type=int, default=200, help="from each package")
     add("--files", type=int, default=4, help="test files of each package")
     add("--steps", type=int, default=40_000, help="recorded from each test file")
@@ -133,12 +132,10 @@ def main():
     add("--why", type=int, default=0, metavar="N", help="list the N commonest kinds of miss")
     add("--keep", type=Path, help="a folder to keep the recordings in")
     options = parser.parse_args()
-    stand_ins = {"untrained": lambda: BundledModel(Weights.untrained()), "oracle": Oracle}
     with tempfile.TemporaryDirectory() as scratch, Models() as models:
         options.keep = (options.keep or Path(scratch)).resolve()
         options.keep.mkdir(parents=True, exist_ok=True)
-        made = stand_ins.get(options.model)
-        model = made() if made else choose_operation_model(models, options.model)
+        model = in_this_process(options) or choose_operation_model(models, options.model)
         rows, count = [], 0
         for package in options.packages:
             if results := measure(package, model, options):

@@ -75,6 +75,8 @@ class Thrown(Exception):
         self.exception = exception
         self.reported = reported
         """This frame's `exception` step has been given."""
+        self.line = 0
+        """Where it came from in this frame, once it has come to the end of a `with` block."""
 
 
 def error(name: str) -> Thrown:

@@ -1,4 +1,5 @@
 import functools
+import threading
 from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
 from collections.abc import Iterable, MutableMapping
 
@@ -113,6 +114,35 @@ def descriptors():
     return same, text, double(4), double.calls, double.__name__, vars(one)
 
 
+class Sealed(Iterable):
+    __slots__ = ("only",)
+
+
+class Finished(Sealed):
+    __slots__ = ()
+
+    def __iter__(self):
+        yield self.only
+
+
+def guarded(lock):
+    with lock:
+        Finished().other = 1
+
+
+def refusals():
+    counts = defaultdict(lambda: 5)
+    counts["a"] += 1
+    try:
+        Sealed()
+    except TypeError:
+        try:
+            guarded(threading.Lock())
+        except AttributeError:
+            return counts
+
+
+refusals()
 containers()
 collections_of_the_library()
 descriptors()

@@ -401,13 +401,14 @@ def within(
         yield from leave(None, None, None)
         raise
     except Thrown as thrown:
-        exception = thrown.exception
+        exception, thrown.line = thrown.exception, thrown.line or frame.line
         kind = exception.cls if isinstance(exception, Instance) else exception
         if not (
             yield from truth(
                 frame, (yield from leave(kind, exception, Library("traceback object")))
             )
         ):
+            frame.line = thrown.line if frame.world.dialect.has_exact_lines else frame.line
             raise
     else:
         yield from leave(None, None, None)

@@ -78,6 +78,19 @@ def cached_function(heap: "Heap", name: str, wrapper: Unknown) -> Object:
     return wrapper
 
 
+def function_written_as(heap: "Heap", text: str) -> Function | None:
+    """The factory of a `defaultdict`, if only one function of no parameters has this text."""
+    files = heap.program.mentioning("defaultdict(") if text.startswith("<function ") else ()
+    routines = (each for file in files for each in heap.program.outline(file).routines.values())
+    fitting = [
+        each
+        for each in routines
+        if isinstance(each.node, Definition) and not each.node.args.args
+        if text == f"<function {each.qualified_name}>"
+    ]
+    return _from_source(heap, fitting[0]) if len(fitting) == 1 else None
+
+
 def _from_source(heap: "Heap", routine: Routine) -> Function | None:
     """None if it needs more than its source: a closure, or defaults that are not literals."""
     assert isinstance(routine.node, Definition)

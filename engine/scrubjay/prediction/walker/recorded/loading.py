@@ -32,6 +32,7 @@ from scrubjay.prediction.walker.recorded.definitions import (
     blank_function,
     fill_class,
     fill_function,
+    function_written_as,
     wrapped_body,
 )
 from scrubjay.recording import stand_ins
@@ -190,13 +191,15 @@ def fill(heap: "Heap", made: Object, recorded: HeapObject) -> None:
         elif recorded.kind == "deque":
             made.fields["maxlen"] = int(recorded.label) if recorded.label.isdecimal() else None
         elif recorded.kind == "dict" and inherits(made.cls, "collections.defaultdict"):
-            made.fields.setdefault("default_factory", _factory(recorded.label))
+            made.fields.setdefault("default_factory", _factory(heap, recorded.label))
 
 
-def _factory(text: str) -> Object:
+def _factory(heap: "Heap", text: str) -> Object:
     """A recording holds only its text."""
     if text == "None":
         return None
+    if function := function_written_as(heap, text):
+        return function
     factory = Library(text.removeprefix("<class '").removesuffix("'>"))
     reason = "The recording does not hold this defaultdict's factory."
     return factory if isinstance(factory.real, type) else Unknown(Opaque("function", text), reason)

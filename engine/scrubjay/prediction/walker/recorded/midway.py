@@ -260,7 +260,10 @@ class Midway:
             unit = path[-1]
             if step.event == "exception" or isinstance(unit, ast.Raise | ast.ExceptHandler):
                 world = self._frame.world
-                return Thrown(recorded_exception(world, self._past, self._number, step.index), True)
+                exception = recorded_exception(world, self._past, self._number, step.index)
+                thrown = Thrown(exception, reported=True)
+                thrown.line = self._past.line(step)
+                return thrown
             if isinstance(unit, ast.Return | ast.Break | ast.Continue):
                 jump: statements.Jump
                 if isinstance(unit, ast.Return):

@@ -60,5 +60,5 @@ class Program:
             self._by_heading[word, name] = named
         return self._by_heading[word, name]
 
-    def mentions(self, words: str) -> bool:
-        return any(words in text for text in self._sources.values())
+    def mentioning(self, words: str) -> list[str]:
+        return [file for file, text in self._sources.items() if words in text]

@@ -323,8 +323,26 @@ def set_own_attribute(frame: Frame, owner: Object, name: str, value: Object) -> 
         isinstance(member, Unknown) and member.value != GAP and not _is_plain_member(frame, member)
     ):
         raise unknowable(member)
+    elif isinstance(owner, Instance) and not _has_room(frame, owner, name):
+        raise error("AttributeError")
     else:
         _own_fields(owner)[name] = value
+
+
+def _has_room(frame: Frame, instance: Instance, name: str) -> bool:
+    """False if its classes all have `__slots__`, and none has one of this name."""
+    for base in lineage(instance.cls):
+        if not isinstance(base, Class):
+            if getattr(base.real, "__dictoffset__", 1) or hasattr(base.real, name):
+                return True
+        elif "__slots__" not in base.fields:
+            return True
+        else:
+            slots = frame.world.heap.read(base.fields, "__slots__")
+            slots = (slots,) if isinstance(slots, str) else slots
+            if not is_data(slots) or any(name.endswith(s) or s == "__dict__" for s in slots):
+                return True
+    return not isinstance(instance.cls, Class)
 
 
 def delete_attribute(frame: Frame, owner: Object, name: str) -> Walk[None]:

@@ -24,7 +24,7 @@ from scrubjay.prediction.walker.objects import (
     lineage,
 )
 from scrubjay.prediction.walker.values import built_ins, declarations, methods
-from scrubjay.prediction.walker.values.classes import metaclass_defines, type_of
+from scrubjay.prediction.walker.values.classes import is_abstract, metaclass_defines, type_of
 from scrubjay.prediction.walker.values.entering import enter
 from scrubjay.prediction.walker.values.iteration import Generator
 from scrubjay.prediction.walker.values.members import (
@@ -124,6 +124,8 @@ def _instantiate(
 ) -> Walk[Object]:
     if isinstance(cls, Class) and metaclass_defines(frame, cls, "__call__"):
         return (yield from declarations.member_with_value(frame, cls, arguments))
+    if isinstance(cls, Class) and is_abstract(cls):
+        raise error("TypeError")
     maker = class_member(frame, cls, "__new__")
     maker = maker.function if isinstance(maker, Descriptor) else maker
     owner = Library(maker.name.removesuffix(".__new__")) if isinstance(maker, Library) else None

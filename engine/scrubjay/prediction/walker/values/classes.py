@@ -1,6 +1,7 @@
 """The class of any value, and what it is a subclass of."""
 
 import abc
+import ast
 from types import UnionType
 
 from scrubjay.prediction.abstention import Abstention
@@ -21,6 +22,8 @@ from scrubjay.prediction.walker.objects import (
     RegexMatch,
     Unknown,
     View,
+    extended_type,
+    is_exception_class,
     lineage,
 )
 from scrubjay.prediction.walker.values.iteration import Cursor
@@ -133,7 +136,7 @@ def _is_real(base: Object) -> bool:
 def _may_adopt(frame: Frame, cls: Class) -> bool:
     if cls.metaclass == "ABCMeta":
         has_hook = any("__subclasshook__" in getattr(base, "fields", ()) for base in cls.lineage)
-        return has_hook or frame.world.heap.program.mentions(f"{cls.name}.register")
+        return has_hook or bool(frame.world.heap.program.mentioning(f"{cls.name}.register"))
     return metaclass_defines(frame, cls, "__instancecheck__", "__subclasscheck__")
 
 
@@ -147,9 +150,33 @@ def _fits(frame: Frame, cls: Object, wanted: abc.ABCMeta) -> bool:
     if any(issubclass(base.real, wanted) for base in lineage(cls) if _is_real(base)):
         return True
     program = frame.world.heap.program
-    if not isinstance(cls, Class) or program.mentions(f"{wanted.__name__}.register"):
+    if not isinstance(cls, Class) or program.mentioning(f"{wanted.__name__}.register"):
         raise Abstention(f"{cls.name} may have been registered as a {wanted.__name__}.")
     return False
+
+
+def is_abstract(cls: Class) -> bool:
+    """Whether it still has an abstract method. One that extends a built-in type can be made."""
+    if cls.metaclass != "ABCMeta" or extended_type(cls) or is_exception_class(cls):
+        return False
+    abstract: set[str] = set()
+    for base in reversed(cls.lineage):
+        if isinstance(base, Class):
+            body = getattr(base.routine and base.routine.node, "body", ())
+            marked = {each.name for each in body if _is_marked_abstract(each)}
+            abstract = abstract - base.fields.keys() | marked
+        elif _is_real(base):
+            inherited = getattr(base.real, "__abstractmethods__", ())
+            own = vars(base.real).keys()
+            abstract = abstract - own | own & inherited
+        else:
+            return False
+    return bool(abstract)
+
+
+def _is_marked_abstract(statement: ast.stmt) -> bool:
+    decorators = statement.decorator_list if isinstance(statement, ast.FunctionDef) else ()
+    return any(ast.unparse(each).endswith("abstractmethod") for each in decorators)
 
 
 def metaclass_defines(frame: Frame, cls: Class, *names: str) -> bool:
