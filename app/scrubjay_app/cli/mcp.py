@@ -7,6 +7,7 @@ from pathlib import Path
 
 from scrubjay.errors import ScrubjayError
 from scrubjay_app.mcp.folders import Folders
+from scrubjay_app.mcp.garbled_lines import answer_garbled_lines
 from scrubjay_app.model_choice import Models
 
 
@@ -32,5 +33,6 @@ def run(arguments: argparse.Namespace) -> int:
     from scrubjay_app.mcp.server import make_server
 
     with closing(Folders(arguments.folders or [Path()])) as folders, Models() as models:
+        answer_garbled_lines()
         make_server(folders, models, arguments.allow_run).run("stdio")
     return 0

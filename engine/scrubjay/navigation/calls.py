@@ -17,6 +17,7 @@ from scrubjay.navigation.scanning import (
 from scrubjay.recording.recording import Columns, Recording
 from scrubjay.recording.state import State
 from scrubjay.recording.steps import Code
+from scrubjay.recording.text import STALE
 from scrubjay.recording.values import Ref
 
 VALUE_LIMIT = 40
@@ -144,6 +145,19 @@ def exception_message(state: State, limit: int) -> str:
     if len(arguments) == 1 and isinstance(arguments[0], str):
         return arguments[0] if len(arguments[0]) <= limit else f"{arguments[0][: limit - 1]}…"
     return state.text(state.value, limit)
+
+
+def exception_text(state: State, limit: int) -> str:
+    """As its `repr`, unless escapes would make that hard to read, as in pytest's messages."""
+    text = state.text(state.value, limit)
+    if "\\" not in text or text.endswith(STALE):
+        return text
+    message = exception_message(state, limit).partition("\n")[0]
+    return (
+        text
+        if message == text
+        else f"{exception_name(state.recording, state.step.index)}: {message}"
+    )
 
 
 def exception_name(recording: Recording, index: int) -> str:

@@ -1,7 +1,9 @@
 """The server in a process of its own, questioned by the SDK's client."""
 
+import json
 import os
 import re
+import subprocess
 import sys
 from contextlib import contextmanager
 
@@ -127,3 +129,20 @@ def test_with_the_flag_it_records_and_proposes_a_fix(tmp_path):
         assert "+    return n * 2" in ask("fix", recording=name, seconds=300)
     assert [path.name for path in tmp_path.iterdir()] == ["double.py"]
     assert (tmp_path / "double.py").read_text() == source
+
+
+def test_each_malformed_line_gets_an_error_and_the_next_is_served(tmp_path):
+    lines = [
+        b'{"id": 1, "meth',
+        b"[1]",
+        b"\xff",
+        b'{"id": 2, "method": "ping"}',
+        b'{"jsonrpc": "2.0", "id": 3, "method": "ping"}',
+    ]
+    command = [sys.executable, "-m", "scrubjay_app", "mcp", tmp_path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        server.stdin.write(b"\n".join([*lines, b""]))
+        server.stdin.flush()
+        replies = [json.loads(server.stdout.readline()) for _ in lines]
+    assert ["error" in reply for reply in replies] == [True] * 4 + [False]
+    assert server.returncode == 0

@@ -62,8 +62,7 @@ class CallsPane(FollowingPane):
         threads = list(shape.depths)
         if len(threads) > _MOST_THREADS:
             threads = [self.playhead.here()[0].step.thread]
-            yield None, partial(note_row, f"On {shape.recording.threads[threads[0]]}")
-        pending = [self._level(shape.calls(thread, 0, 0, stop), 0) for thread in reversed(threads)]
+        pending = [self._outermost(shape, thread, stop) for thread in reversed(threads)]
         if self._left_out and self._path:
             outer = partial(self.playhead.jump, int(shape.starts[self._path[0]]))
             yield None, partial(note_row, f"Inside {self._left_out:,} more calls", outer)
@@ -82,6 +81,14 @@ class CallsPane(FollowingPane):
                 yield number, partial(self._row, shape, number, depth, is_open)
                 if is_open:
                     pending.append(self._level(shape.children(number, stop), depth + 1))
+
+    def _outermost(
+        self, shape: Shape, thread: int, stop: int
+    ) -> Iterator[tuple[int, int] | Callable[[], Row]]:
+        calls = shape.calls(thread, 0, 0, stop)
+        if calls and len(shape.depths) > 1 and self.playhead.horizon is None:
+            yield partial(note_row, shape.recording.threads[thread])
+        yield from self._level(calls, 0)
 
     def _level(self, calls: range, depth: int) -> Iterator[tuple[int, int] | Callable[[], Row]]:
         """One page of a call's children: the current step's, unless the user has turned it."""

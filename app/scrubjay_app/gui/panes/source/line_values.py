@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+from scrubjay.navigation.calls import exception_text
 from scrubjay.navigation.lines import latest_runs
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame, State
@@ -74,7 +75,7 @@ def _outcome(state: State) -> Remark | None:
     step = state.step
     if step.event == "exception":
         failure = state.recording.ending.failure
-        text = state.text(state.value, 200)
+        text = exception_text(state, 200)
         if failure and failure.step == step.index and "Did you " in failure.message:
             text = f"{failure.type_name}: {failure.message}"
         return Remark(text, "bad", strong=True)

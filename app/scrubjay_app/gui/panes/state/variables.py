@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import zip_longest
 
+from scrubjay.navigation.calls import exception_text
 from scrubjay.navigation.places import Place, variable_place
 from scrubjay.navigation.scanning import BACKWARD, FORWARD
 from scrubjay.recording.state import Frame, State
@@ -126,17 +127,18 @@ class VariablesPane(FollowingPane):
     def _outcome(self, now: _Moment) -> Iterator[_MakeRow]:
         step, text = now.state.step, partial(now.state.text, now.state.value)
         if step.event == "exception":
-            word, tone = "raised", "bad"
+            word, tone, brief = "raised", "bad", exception_text(now.state, TEXT_LIMIT)
         elif (
             step.event == "return"
             and step.detail != "unwind"
             and step.site.code.kind not in ("module", "class")
         ):
             word, tone = "yields" if step.detail == "yield" else "returns", "accent"
+            brief = text(TEXT_LIMIT)
         else:
             return
         yield lambda: Row(
-            [[Span(word, tone, code=False)], [Span(text(TEXT_LIMIT), tone)]],
+            [[Span(word, tone, code=False)], [Span(brief, tone)]],
             depth=0,
             link=1,
             run=self._inquiry.inputs_asked.emit,

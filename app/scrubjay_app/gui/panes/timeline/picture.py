@@ -209,7 +209,7 @@ class Picture:
     def _mark_kinds(self) -> list[_MarkKind]:
         shape, marks = self._overview.shape, self._marks
         # What the line at the horizon prints is still to come.
-        printing = self._printed.steps
+        printing = self._printed.marked
         if self._bench.playhead.horizon is not None:
             printing = printing[: np.searchsorted(printing, self._bench.playhead.last)]
         ribbon = ((-3.5, -5), (3.5, -5), (3.5, 5), (0, 2), (-3.5, 5))

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from scrubjay.monitor import Monitor
 from scrubjay.navigation.log_points import LogLine, LogPoint, log_lines
 from scrubjay.navigation.scanning import Steps
+from scrubjay.navigation.verdicts import verdicts
 from scrubjay.recording.recording import Output, Recording
 from scrubjay_app.gui.shell.jobs import is_short
 from scrubjay_app.gui.shell.moving.marks import NO_STEPS
@@ -75,6 +76,8 @@ class Printed(QObject):
         self.transcript = Transcript()
         self.steps = NO_STEPS
         """For each piece, the step after which it is there."""
+        self.marked = NO_STEPS
+        """Those worth a mark on the timeline: not a test runner's dot after each test."""
         self._bench = bench
         self._points: list[LogPoint] = []
         bench.playhead.recording_changed.connect(self._start_over)
@@ -103,6 +106,9 @@ class Printed(QObject):
 
     def _keep(self, result: tuple[Transcript, Steps]) -> None:
         self.transcript, self.steps = result
+        recording = self._bench.playhead.recording
+        tests = verdicts(recording) if recording and len(self.steps) else []
+        self.marked = self.steps[~np.isin(self.steps, [test.steps.stop - 1 for test in tests])]
         self.changed.emit()
 
 
