@@ -1,11 +1,16 @@
 """How calls and places are named in the panes' rows."""
 
+from collections.abc import Iterable
+
+from PySide6.QtGui import QFontMetrics
+
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.steps import Code
 from scrubjay.session.locations import short_name
 from scrubjay_app.gui.widgets.rows import Column, Span
+from scrubjay_app.gui.widgets.theme import theme
 
-_CHARACTER_WIDTH = 7
+_WIDEST = 320
 
 
 def code_name(code: Code) -> str:
@@ -29,6 +34,7 @@ def place_text(recording: Recording, file: str, line: int) -> str:
     return f"{short_name(recording, file)}:{line}" if len(recording.sources) > 1 else f"line {line}"
 
 
-def column_for(longest: int) -> Column:
-    """Wide enough for that many characters of words, such as a `place_text`."""
-    return Column(width=min(longest, 44) * _CHARACTER_WIDTH + 12)
+def column_for(texts: Iterable[str]) -> Column:
+    """Just wide enough for the longest of some words, such as `place_text`s."""
+    width = QFontMetrics(theme().ui_font(12)).horizontalAdvance(max(texts, key=len, default=""))
+    return Column(width=min(round(width / theme().zoom) + 20, _WIDEST))

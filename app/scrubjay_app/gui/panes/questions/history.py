@@ -80,8 +80,7 @@ class HistoryPane(AnswerPane):
             self.show_history(self._waiting)
         current = bisect_right(self.changes, self.playhead.step, key=lambda change: change.step) - 1
         near = self.changes[max(0, current - 20) : current + 20]
-        longest = max((len(self._place_of(change)) for change in near), default=0)
-        self.rows.set_columns([Column(width=104), column_for(longest), Column()])
+        self.rows.set_columns([Column(width=104), column_for(map(self._place_of, near)), Column()])
         self.rows.set_rows(
             len(self.changes), partial(self._row, self.changes, current), self.placeholder()
         )

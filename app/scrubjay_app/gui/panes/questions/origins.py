@@ -90,8 +90,10 @@ class OriginsPane(AnswerPane):
 
     def refresh(self) -> None:
         rows = list(self._rows())
-        longest = max((len(row.cell_text(1)) for row in rows), default=0)
-        self.rows.set_columns([Column(share=1.3), column_for(longest), Column()])
+        places = column_for(row.cell_text(1) for row in rows)
+        # In a narrow pane the value matters more than the line, which is one click away.
+        values = Column(share=1.3 if self.rows.characters_fitting() > 70 else 2.5)
+        self.rows.set_columns([values, places, Column()])
         self.rows.show_rows(rows, self.placeholder())
 
     def _trace(self, find: Callable[[Monitor], list[Origin]], jump: bool) -> None:
