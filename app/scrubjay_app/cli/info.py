@@ -32,6 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
     facts = {
         "format": recording.format,
         "steps": len(recording),
+        "dropped": recording.dropped,
         **asdict(ending),
         "command": [*program, *settings.arguments],
         "directory": str(settings.directory),
@@ -61,7 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
         ("Files", ", ".join(Path(name).name for name in recording.sources) or None),
         ("Threads", ", ".join(recording.threads) if len(recording.threads) > 1 else None),
         ("Children", ", ".join(path.name for path in recording.children) or None),
-        ("Not here", None if recording.children else recording.missing_steps),
+        ("Not here", recording.missing_steps),
         ("Seeds", None if settings.hash_seed is None else seeds),
         ("Format", recording.format),
         *_test_rows(results),

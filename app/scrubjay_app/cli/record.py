@@ -35,6 +35,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--children", action="store_true", help="Python child processes too, each in its own file")
     add = parser.add_argument_group("limits").add_argument
     shown = "default: %(default)s"
+    keep = "keep only the last N to 2N steps, and lift the default limits on steps and time"
+    add("--keep-last", type=int, metavar="N", help=keep)
     steps = f"default: {_DEFAULT.steps}, and {default_limits('pytest').steps} for a test suite"
     add("--max-steps", type=int, metavar="N", help=steps)
     add("--timeout", type=float, metavar="S", help=f"default: {_DEFAULT.seconds:g}")
@@ -65,6 +67,8 @@ def run(arguments: argparse.Namespace) -> int:
     if not arguments.quiet or lost_to_the_disk:
         reason = "" if ending.outcome == "finished" and recording.steps else f"{ending.reason} "
         steps = f"{recording.steps:,} step{'s' * (recording.steps != 1)}"
+        if recording.dropped:
+            steps = f"the last {steps} of {recording.steps + recording.dropped:,}"
         print(f"scrubjay: {reason}Recorded {steps} in {destination}.", file=sys.stderr)
         for sentence in _about_children(recording, ending, settings, destination):
             print(f"scrubjay: {sentence}", file=sys.stderr)
@@ -95,7 +99,7 @@ def _about_children(run: Run, ending: Ending, settings: RunSettings, path: Path)
 def _settings(arguments: argparse.Namespace, words: list[str]) -> RunSettings:
     is_module = arguments.module is not None
     start = Path(arguments.directory or "", "__main__.py") if is_module else words[0]
-    usual = default_limits(words[0] if is_module else None)
+    usual = default_limits(words[0] if is_module else None, arguments.keep_last)
     return RunSettings(
         script=None if is_module else Path(words[0]),
         module=words[0] if is_module else None,
@@ -107,6 +111,7 @@ def _settings(arguments: argparse.Namespace, words: list[str]) -> RunSettings:
         exclude=tuple(arguments.exclude),
         start_at=arguments.start_at,
         children=arguments.children,
+        keep_last=arguments.keep_last,
         limits=Limits(
             steps=usual.steps if arguments.max_steps is None else arguments.max_steps,
             seconds=usual.seconds if arguments.timeout is None else arguments.timeout,

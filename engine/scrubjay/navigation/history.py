@@ -55,12 +55,16 @@ class Change:
     """It is known to have been made by unrecorded code, at some moment from `since` on."""
     part: str = ""
     """For an array or a DataFrame, which of its cells changed."""
+    before_cut: bool = False
+    """The value is older than the steps that were kept, so what made it is not known."""
 
     @property
     def note(self) -> str:
         """What a history says beside the value."""
         if not self.seen:
             return "may have changed unseen from here on"
+        if self.before_cut:
+            return "set before the steps that were kept"
         when = f"between steps {self.since:,} and {self.step:,}" if self.since is not None else ""
         return ", ".join(filter(None, (self.part, when, "by unrecorded code" * self.unrecorded)))
 
@@ -286,7 +290,8 @@ def _dated(recording: Recording, change: Change, numbers: list[int], monitor: Mo
 def _change(recording: Recording, place: Place, state: State, before: _Held) -> Change:
     step, held = state.step, _held(place, place.route(state))
     is_argument = step.event == "call" and place.scope == state.frame.scope and not before
-    cause = None if is_argument else cause_of(recording, step.index)
+    before_cut = recording.dropped > 0 and step.index < max(recording.opening, 1)
+    cause = None if is_argument or before_cut else cause_of(recording, step.index)
     maker = step if cause is None else recording.step(cause)
     text = place.text_at(state) if held else ""
     in_place = _same(before, held)
@@ -300,6 +305,7 @@ def _change(recording: Recording, place: Place, state: State, before: _Held) -> 
         bound=bool(held),
         in_place=in_place,
         stale=text.endswith(STALE),
+        before_cut=before_cut,
         part=_changed_cells(state, held[0]) if in_place and held and step.index else "",
     )
 

@@ -33,13 +33,15 @@ Kind: TypeAlias = Literal[
     "argument",
     "returned",
     "initial",
+    "dropped",
     "default",
     "unseen",
     "allowed",
     "prevented",
 ]
-"""`unseen` is a change by code that was not recorded. The last two are conditions: one that let a
-line run, and one that kept a later assignment from running."""
+"""`unseen` is a change by code that was not recorded, and `dropped` one made before the steps that
+were kept. The last two are conditions: one that let a line run,
+and one that kept a later assignment from running."""
 
 # A line such as `max(map(f, big))` makes any number of calls. The last ones stand for them.
 CALLS_SHOWN = 8
@@ -142,6 +144,8 @@ class _Tracer:
 
     def _of_last_change(self, place: Place, change: Change) -> Origin:
         label, text = str(place), change.text
+        if change.before_cut:
+            return self._at(change.step, "dropped", label, text, None)
         if change.cause != change.step:
             if change.since is not None or self._is_unseen(change):
                 return self._at(change.step, "unseen", label, text, None)

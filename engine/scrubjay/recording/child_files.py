@@ -34,6 +34,12 @@ def child_path(path: Path, number: int) -> Path:
     return path.with_name(f"{path.stem}.child-{number}.jay")
 
 
+def parent_paths(child: Path, parent: Parent) -> list[Path]:
+    """Where the run's own recording may be: under its first name, or renamed with its children."""
+    name = _CHILD_NAME.fullmatch(child.name)
+    return [child.parent / parent.name, *([child.with_name(f"{name[1]}.jay")] if name else [])]
+
+
 def numbered_children(path: Path) -> list[Path]:
     """The children's recordings that are named after this one, of whichever run."""
     return [child for child, stem, _ in _beside(path) if stem == path.stem]
@@ -41,7 +47,9 @@ def numbered_children(path: Path) -> list[Path]:
 
 def children_of(path: Path, identity: str) -> list[Path]:
     """Found by the run's identity, so they may be renamed, and another run's are never taken."""
-    return [child for child, _, parent in _beside(path) if parent.identity == identity]
+    found = [(child, stem) for child, stem, parent in _beside(path) if parent.identity == identity]
+    namesakes = [child for child, stem in found if stem == path.stem]  # A copy has its own.
+    return namesakes or [child for child, _ in found]
 
 
 def _beside(path: Path) -> list[tuple[Path, str, Parent]]:

@@ -63,6 +63,8 @@ def limit_reached(
     }
     amount = _LIMITS[name].format(**values)
     advice = "If it is not stuck in a loop, raise the limit."
+    if name in ("steps", "file_bytes") and not goes_on:
+        advice = f"{advice[:-1]}, or keep only its last steps (--keep-last)."
     reason = f"The {'recording' if goes_on else 'run'} was ended at its limit of {amount}. {advice}"
     return Ending("limit", exit_code, reason, limit=name)
 

@@ -65,6 +65,11 @@ class Recording:
         self.lanes: Sequence[Lane] = self.store.lanes
         self.threads: Sequence[str] = [lane.name for lane in self.lanes]
         self.ending: Ending = ending_from_json(parts.tail, len(self))
+        self.dropped = parts.cut.dropped
+        """How many of the run's first steps were not kept."""
+        self.opening = min(parts.cut.opening, len(self))
+        """So many first steps stand for the calls that were under way at the cut. The values that
+        they show are those at the cut."""
         self.has_end = parts.tail is not None
         self.parent = parent_from_json(parts.head.get("parent"))
         """Unless this is a child process's recording, None."""
@@ -116,6 +121,8 @@ class Recording:
         """If a line may have run with no step to show for it here, a sentence that says why."""
         if self.parent is not None:
             return "This recording is of one child process alone."
+        if self.dropped:
+            return f"The run's first {self.dropped:,} steps were not kept."
         if self.subject != "program":
             return f"This recording is of one {self.subject} alone."
         if self.ending.started_children and self._settings.children:

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 MEGABYTE = 1_000_000
+NO_LIMIT = 10**15
+"""On steps or on seconds."""
 
 
 @dataclass(frozen=True)
@@ -59,10 +61,14 @@ class RunSettings:
     limits: Limits = Limits()
     children: bool = False
     """Also record Python child processes, each in a file of its own."""
+    keep_last: int | None = None
+    """Keep at least so many of the last steps, and at most about twice as many."""
 
 
-def default_limits(module: str | None = None) -> Limits:
+def default_limits(module: str | None = None, keep_last: int | None = None) -> Limits:
     """A real package's test suite takes tens of millions of steps, and is no endless loop."""
+    if keep_last is not None:
+        return Limits(steps=NO_LIMIT, seconds=NO_LIMIT)
     return Limits(steps=100_000_000) if module in ("pytest", "unittest") else Limits()
 
 
@@ -93,6 +99,7 @@ def settings_from_json(stored: Mapping[str, Any]) -> RunSettings:
         edit=optional("edit", _edit_from_json),
         limits=Limits(**{key: type(value)(limits[key]) for key, value in vars(Limits()).items()}),
         children=bool(stored.get("children")),
+        keep_last=stored.get("keep_last") and int(stored["keep_last"]),
     )
 
 

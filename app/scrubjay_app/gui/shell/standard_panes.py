@@ -2,6 +2,7 @@
 
 from scrubjay_app.gui.panes.diagram.pane import ObjectsPane
 from scrubjay_app.gui.panes.output import OutputPane
+from scrubjay_app.gui.panes.processes import ProcessesPane
 from scrubjay_app.gui.panes.questions.breakpoints import BreakpointsPane
 from scrubjay_app.gui.panes.questions.calls import CallsPane
 from scrubjay_app.gui.panes.questions.history import HistoryPane
@@ -100,6 +101,7 @@ def add_standard_panes(
         ),
         Pane("grid", "Grid", GridPane(bench, overview, inquiry), place="lower-right"),
         Pane("line-runs", "Line", LineRunsPane(bench, marks, inquiry), place="bottom"),
+        Pane("processes", "Processes", ProcessesPane(bench), place="bottom"),
         Pane("tests", "Tests", VerdictsPane(bench, marks, inquiry), place="bottom"),
         Pane(
             "prompt", "Prompt", PromptPane(bench), place="bottom", keys=("Ctrl+J",), remembered=True

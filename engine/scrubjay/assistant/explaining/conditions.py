@@ -35,8 +35,10 @@ def why_not_facts(here: Moment, file: str, line: int, pointed: bool) -> Iterator
     everything = range(here.stop)
     if runs is None and recording.missing_steps:
         yield Fact(f"{source} at {place} has no step here. {recording.missing_steps}")
-        return
-    if runs is None:
+        if recording.parent or recording.ending.started_children:
+            return
+        guard = kept_out(recording, file, line, everything, here.index, monitor=here.monitor)
+    elif runs is None:
         never = "never ran" if here.stop == len(recording) else "has not run"
         guard = kept_out(recording, file, line, everything, here.index, monitor=here.monitor)
         yield Fact(f"{source} at {place} {never}.")

@@ -20,6 +20,7 @@ _VERBS = {
     "changed": "was changed in place to {value} by {source} at {where}",
     "argument": "was passed in as {value} by {source} at {where}",
     "returned": "returned {value} from {source} at {where}",
+    "dropped": "was already {value} when the kept steps begin; what made it so was dropped",
     "initial": "was already {value} at {where}",
     "default": "took its default, {value}, from {where}",
     "unseen": "was changed to {value} by code that was not recorded, before {where}",

@@ -12,7 +12,7 @@ from operator import itemgetter
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from scrubjay.monitor import Monitor
-from scrubjay.recorder.transport.protocol import CALL_STEP, FIRST_VARIABLE, FRAME_TYPE, RESULT
+from scrubjay.recorder.transport.protocol import FIRST_VARIABLE, FRAME_TYPE, RESULT
 from scrubjay.recording.format import blocks
 from scrubjay.recording.format.cells import ENDED, SAME_CELLS, SET, SPLICE, WHOLE, Cells, Change
 from scrubjay.recording.format.parts import Parts
@@ -85,8 +85,7 @@ class Replayer:
             if position < FIRST_VARIABLE:
                 return "value" if position == RESULT else "structure", ""
             if number not in self._variables:
-                call = self._recording.step(cells.cells[CALL_STEP])
-                self._variables[number] = call.site.code.variables
+                self._variables[number] = self._recording.store.code_of(cells).variables
             return "value", self._variables[number][position - FIRST_VARIABLE]
         of, first = self._types[cells.type], 0
         if of.layout == "label":

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -20,12 +21,13 @@ class Destination:
         self._draft: str | None = None
         self._refusal: str | None = None
         try:
-            if path.exists() and not path.is_file():
+            self.is_device = path.exists() and not path.is_file()
+            if self.is_device:
                 self._file = path.open("wb", buffering=0)
             else:
                 _refuse_other_files(path)
                 handle, self._draft = tempfile.mkstemp(".jay", ".recording-", path.parent)
-                self._file = open(handle, "wb", buffering=0)  # noqa: SIM115
+                self._file = open(handle, "r+b", buffering=0)  # noqa: SIM115
         except OSError as error:
             raise RunError(
                 f"Cannot write the recording to {path}: {error.strerror}. Choose another place."
@@ -48,7 +50,24 @@ class Destination:
                 f"open. This run is in {path}."
             )
         self._draft = None
-        self._file = path.open("ab", buffering=0)
+        self._file = path.open("a+b", buffering=0)
+
+    def start_again(self, start: bytes, kept_bytes: int) -> None:
+        """Go on in a new draft, of `start` and the last bytes of the file so far. The old file is
+        whole until the new one takes its name."""
+        handle, draft = tempfile.mkstemp(".jay", ".recording-", self._path.parent)
+        try:
+            with open(handle, "wb") as file:
+                file.write(start)
+                self._file.seek(self.size - kept_bytes)
+                shutil.copyfileobj(self._file, file)
+        except OSError:
+            os.unlink(draft)
+            self._file.seek(self.size)
+            raise
+        self.close()
+        self._file = open(draft, "a+b", buffering=0)  # noqa: SIM115
+        self._draft, self.size = draft, len(start) + kept_bytes
 
     def require_its_name(self) -> None:
         if self._refusal:

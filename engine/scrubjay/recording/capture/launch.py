@@ -29,6 +29,8 @@ def complete(settings: RunSettings) -> RunSettings:
     for name, limit in asdict(settings.limits).items():
         if not limit > 0:
             raise RunError(f"The limit on {name.replace('_', ' in ')} must be more than 0.")
+    if settings.keep_last is not None and settings.keep_last < 1:
+        raise RunError("The number of last steps to keep must be more than 0.")
     if settings.edit is not None:
         _check_literal(settings.edit.literal)
     given = {**os.environ, **settings.environment}.get("PYTHONHASHSEED", "")

@@ -7,9 +7,11 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from scrubjay.errors import RunError
 from scrubjay.recorder.transport.protocol import LIMIT_STATUS, STARTED
 from scrubjay.recording.capture.destination import Destination
 from scrubjay.recording.capture.journal_reader import Batch, JournalReader
+from scrubjay.recording.capture.last_steps import LastStepsWriter
 from scrubjay.recording.capture.writer import Writer, source_row
 from scrubjay.recording.ending import Ending, limit_reached
 from scrubjay.recording.format.blocks import HEAD, SIGNATURE, TAIL, pack_block, to_json
@@ -29,22 +31,38 @@ class RecordingFile:
         self._limits = settings.limits
         self._error: OSError | None = None
         self._file = Destination(path)
+        self._has_name = False
         self._writer = Writer(self._write_part)
+        if settings.keep_last is not None:
+            self._writer = LastStepsWriter(self._write_part, self._start_again, settings.keep_last)
+        head = {"identity": self.identity, "settings": settings_to_json(settings), **head}
+        self._head = SIGNATURE + pack_block(HEAD, [to_json({"script": None, **head})])
         try:
-            head = {"identity": self.identity, "settings": settings_to_json(settings), **head}
-            self._file.write(SIGNATURE + pack_block(HEAD, [to_json({"script": None, **head})]))
-        except OSError:
+            if settings.keep_last is not None and self._file.is_device:
+                raise RunError(f"To keep only the last steps, {path} must be an ordinary file.")
+            self._file.write(self._head)
+        except (OSError, RunError):
             self.close()
             raise
 
     @property
     def facts(self) -> dict[str, Any]:
         """What the recorder has reported about the run as a whole."""
-        return self._writer.facts
+        facts, cut = dict(self._writer.facts), self._writer.cut
+        if "failure" in facts:
+            facts["failure"] = cut.failure(facts["failure"])
+        if "gap" in facts:
+            facts["gap"] = (cut.since(facts["gap"][0]), facts["gap"][1])
+        return facts
 
     @property
     def steps(self) -> int:
-        return self._writer.steps if self.has_stopped else self._writer.steps_seen
+        """So far, with those that have been dropped."""
+        return self._writer.steps if self.has_stopped else self._writer.steps_received
+
+    @property
+    def dropped(self) -> int:
+        return self._writer.cut.dropped
 
     @property
     def has_stopped(self) -> bool:
@@ -52,8 +70,10 @@ class RecordingFile:
 
     def take_its_name(self, path: Path | None = None) -> None:
         """Until then, an older recording of that name is left alone."""
-        with self._noting_errors():
-            self._file.take_its_name(path)
+        if not self._has_name:
+            self._has_name = True
+            with self._noting_errors():
+                self._file.take_its_name(path)
 
     def add(self, batches: list[Batch], size: int) -> None:
         if not self.has_stopped:
@@ -63,7 +83,7 @@ class RecordingFile:
     def save(self) -> None:
         if not self.has_stopped:
             with self._noting_errors():
-                self._writer.flush()
+                self._writer.save()
 
     def copy(self, journal: JournalReader, everything: bool) -> None:
         """From the journal to the file: one full slot, or all that there is."""
@@ -102,10 +122,15 @@ class RecordingFile:
     def _noting_errors(self) -> Iterator[None]:
         try:
             yield
+            if self._has_name:  # It may have been started again.
+                self._file.take_its_name()
         except _FileIsFull:
             self.is_full = True
         except OSError as error:
             self._error = error
+
+    def _start_again(self, opening: bytes, later_bytes: int) -> None:
+        self._file.start_again(self._head + opening, later_bytes)
 
     def _write_part(self, data: bytes) -> None:
         if self._file.size + len(data) > self._limits.file_bytes:

@@ -40,6 +40,8 @@ class Run:
         script_as_typed: str | None = None,
     ) -> None:
         self.steps = 0
+        self.dropped = 0
+        """Once it has ended, `steps` are those that were kept, and these the others."""
         self.children: list[Path] = []
         """The recordings of its child processes, once it has ended."""
         self.waiting_for_input = False
@@ -91,6 +93,7 @@ class Run:
                 self.children = self._children.paths
                 if self._children.problem:
                     ending = replace(ending, reason=f"{ending.reason} {self._children.problem}")
+            self.steps, self.dropped = file.steps - file.dropped, file.dropped
             return file.finish(ending)
 
     def _start(self, folder: Path) -> Supervisor:

@@ -9,13 +9,16 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable
 from importlib.util import decode_source
-from typing import Any
+from typing import Any, TypeAlias
 
 from scrubjay.recorder.transport import protocol
 from scrubjay.recorder.transport.protocol import ROW_BYTES, WINDOW
 from scrubjay.recording.capture.journal_reader import Batch
 from scrubjay.recording.format.blocks import BUCKETS, PART, pack_block, to_json
 from scrubjay.recording.format.cells import COPY, ENDED, SAME_CELLS, Cells, Change
+from scrubjay.recording.format.cut import Cut
+
+Buckets: TypeAlias = list[dict[int, list[Change]]]
 
 # An object is copied again once replaying its changes would cost as much as reading its cells.
 _COST_OF_A_PART = 1000
@@ -48,6 +51,8 @@ class Writer:
         self.steps = 0
         """Those that have been written."""
         self.facts: dict[str, Any] = {}
+        self.cut = Cut()
+        """Where the file now starts."""
         self._write = write
         self._live: dict[int, _Live | list[Change]] = {}
         """One that has been in a single part is there as just its changes."""
@@ -59,6 +64,14 @@ class Writer:
     @property
     def steps_seen(self) -> int:
         return self.steps + len(self._rows) // ROW_BYTES
+
+    @property
+    def steps_received(self) -> int:
+        return self.steps_seen
+
+    def save(self) -> None:
+        """Put all that has been added in the file."""
+        self.flush()
 
     def add(self, batches: list[Batch], size: int) -> None:
         """`size` is roughly the bytes that they took in the journal."""
@@ -80,7 +93,7 @@ class Writer:
         """Write what has been added as one part."""
         if not (self._rows or self._definitions or self._events or self._has_news):
             return
-        buckets: list[dict[int, list[Change]]] = [{} for _ in range(BUCKETS)]
+        buckets: Buckets = [{} for _ in range(BUCKETS)]
         older = array("I")
         highest, live = self._highest, self._live
         for number, changes in self._changes.items():
@@ -93,22 +106,36 @@ class Writer:
         self._highest = max(self._highest, max(self._changes, default=0))
         if sys.byteorder == "big":
             older.byteswap()
-        summary = {
-            "steps": len(self._rows) // ROW_BYTES,
-            "highest": self._highest,
-            "definitions": self._definitions,
-            "events": sorted({event[0] for event in self._events}),
-            "unchecked": self._unchecked,
-        }
-        sections = [to_json(summary), older.tobytes(), bytes(self._rows)]
-        sections += [to_json(section) if section else b"" for section in (self._events, *buckets)]
-        self._write(pack_block(PART, sections))
+        self._write_part(self._summary(), older.tobytes(), buckets)
         # What was dropped between two steps may yet have changes for the second.
         for number in self._freed_before:
             self._live.pop(number, None)
         self.steps = self.steps_seen
         self._part += 1
         self._start_part(self._freed)
+
+    def _summary(self) -> dict[str, Any]:
+        return {
+            "steps": len(self._rows) // ROW_BYTES,
+            "highest": self._highest,
+            "definitions": self._definitions,
+            "events": sorted({event[0] for event in self._events}),
+            "unchecked": self._unchecked,
+        }
+
+    def _write_part(self, summary: dict[str, Any], older: bytes, buckets: Buckets) -> None:
+        self._write(pack_part(summary, older, bytes(self._rows), self._events, buckets))
+
+    def _now(self, number: int, forget_copy: bool = False) -> Cells:
+        """A live object as the written parts leave it. Later parts will not refer to a copy of it
+        that has been forgotten."""
+        live = self._live[number]
+        if not isinstance(live, _Live):
+            live = self._live[number] = _Live(live)
+        live.catch_up()
+        if forget_copy:
+            live.copied_in = None
+        return live.now
 
     def _start_part(self, freed_before: list[int] | None = None) -> None:
         self._rows = bytearray()
@@ -155,6 +182,13 @@ class Writer:
                 self._events.append(message)
             case _:
                 self._events.append(message)
+
+
+def pack_part(
+    summary: dict[str, Any], older: bytes, rows: bytes, events: list[Any], buckets: Buckets
+) -> bytes:
+    sections = [to_json(section) if section else b"" for section in (events, *buckets)]
+    return pack_block(PART, [to_json(summary), older, rows, *sections])
 
 
 def source_row(name: str, data: bytes) -> tuple[str, str]:

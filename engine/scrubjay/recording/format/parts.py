@@ -21,6 +21,7 @@ from scrubjay.recorder.transport.protocol import ROW_BYTES, WINDOW
 from scrubjay.recording.format import blocks
 from scrubjay.recording.format.blocks import Block, from_json, inflate, json_member
 from scrubjay.recording.format.cells import Change
+from scrubjay.recording.format.cut import Cut
 from scrubjay.recording.format.recent import Recent
 
 _P = ParamSpec("_P")
@@ -76,6 +77,7 @@ class Parts:
         self.definitions: list[tuple[str, Any]] = []
         self.unchecked: int | None = None
         """The first step that hindsight had yet to confirm when the recording ended."""
+        self.cut = Cut()
         self._blocks: list[Block] = []
         self._highest: list[int] = []
         self._events: dict[str, list[int]] = {}
@@ -103,7 +105,8 @@ class Parts:
 
     def window(self, part: int) -> int:
         """The step that the offsets in a part count from."""
-        return self.starts[part] - self.starts[part] % WINDOW
+        start = self.starts[part]
+        return start - (start + self.cut.dropped) % WINDOW if part else 0
 
     def parts_with(self, number: int) -> list[int]:
         """The parts, in order, in which an object or a frame appears or changes."""
@@ -120,7 +123,7 @@ class Parts:
         for part in self._events.get(kind, ()):
             events = from_json(self._section(self._blocks[part], blocks.EVENTS))
             found += [event[1:] for event in events if event[0] == kind]
-        return found
+        return [self.cut.event(kind, event) for event in found] if self.cut else found
 
     def digest(self, part: int) -> bytes:
         offsets = self._blocks[part].offsets
@@ -186,14 +189,18 @@ class Parts:
         room = _MOST_STEPS_PER_BYTE * (
             block.offsets[blocks.COLUMNS + 1] - block.offsets[blocks.COLUMNS]
         )
-        if type(steps) is not int or not 0 <= steps <= min(WINDOW, room):
+        if "cut" in summary and not self._blocks:
+            self.cut = Cut(**summary["cut"])
+        else:
+            room = min(WINDOW, room)
+        if type(steps) is not int or not 0 <= steps <= room:
             raise ValueError("a part cannot hold that many steps")
         for kind in summary["events"]:
             self._events.setdefault(kind, []).append(len(self._blocks))
         self.definitions += [(table, row) for table, row in summary["definitions"]]
         self.starts.append(self.starts[-1] + steps)
         unchecked = summary.get("unchecked")
-        self.unchecked = None if unchecked is None else int(unchecked)
+        self.unchecked = None if unchecked is None else self.cut.since(int(unchecked))
         self._highest.append(int(summary["highest"]))
         self._blocks.append(block)
 

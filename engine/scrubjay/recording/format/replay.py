@@ -119,7 +119,8 @@ class Replay:
         cells = Cells()
         for change in self._parts.changes(number, part)[:1]:
             if change[0] == SAME_CELLS:
-                cells.apply(self._parts.changes(number, range(part)[change[1]])[:1])
+                copied_in = range(part)[change[1] - self._parts.cut.parts_dropped]
+                cells.apply(self._parts.changes(number, copied_in)[:1])
                 cells.length = change[2]
                 return 1, cells
         return 0, cells

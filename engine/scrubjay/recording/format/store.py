@@ -86,8 +86,9 @@ class Store:
     def frame_links(self, number: int, latest: int, step: int) -> tuple[int, int | None, int]:
         """The step of a frame's call, that of its caller's line, and the number of its scope."""
         cells = self._replay.at(number, step).cells
-        call = range(latest + 1)[cells[CALL_STEP]]
-        caller = range(call)[cells[CALLER_STEP]] if cells[CALLER_STEP] >= 0 else None
+        called, calling = map(self._parts.cut.step, (cells[CALL_STEP], cells[CALLER_STEP]))
+        call = range(latest + 1)[called]
+        caller = range(call)[calling] if calling >= 0 else None
         return call, caller, int(cells[LOCALS]) or number
 
     @checked
@@ -105,7 +106,7 @@ class Store:
     def variables(self, scope: int, step: int) -> dict[str, Value]:
         stored = self._replay.at(scope, step)
         if stored.type == FRAME_TYPE and not self._replay.has_ended(scope, step):
-            return self.frame_variables(scope, self._code_of(stored), step)
+            return self.frame_variables(scope, self.code_of(stored), step)
         return decode_pairs(stored.cells) if stored.type == NAMESPACE_TYPE else {}
 
     @checked
@@ -133,7 +134,7 @@ class Store:
             cells = stored.cells
             if stored.type == FRAME_TYPE:
                 if position is None:
-                    names = self._code_of(stored).variables
+                    names = self.code_of(stored).variables
                     position = FIRST_VARIABLE + names.index(name) if name in names else 0
                 return cells[position] if position else UNBOUND
             if position is None or cells[position - 1 : position] != [name]:
@@ -144,8 +145,9 @@ class Store:
 
         return watched
 
-    def _code_of(self, frame: Cells) -> Code:
-        return self.step(range(self._parts.starts[-1])[frame.cells[CALL_STEP]]).site.code
+    def code_of(self, frame: Cells) -> Code:
+        call = self._parts.cut.step(frame.cells[CALL_STEP])
+        return self.step(range(self._parts.starts[-1])[call]).site.code
 
     def _define(self, table: str, row: Any) -> None:
         if table == "sites":

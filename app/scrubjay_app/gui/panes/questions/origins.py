@@ -20,6 +20,7 @@ _VERBS = {
     "argument": "passed",
     "returned": "returned",
     "initial": "first seen",
+    "dropped": "set before the kept steps, which begin",
     "default": "its default,",
     "unseen": "changed unrecorded, before",
     "allowed": "let it run,",

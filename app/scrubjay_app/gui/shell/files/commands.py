@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog
 
 from scrubjay.errors import ScrubjayError
+from scrubjay.recording.child_files import child_path
 from scrubjay.recording.settings import default_limits
 from scrubjay_app.gui.panes.source.pane import SourcePane
 from scrubjay_app.gui.shell.contributions import Action
@@ -42,6 +43,8 @@ class FileCommands(QObject):
         def copy() -> None:
             try:
                 shutil.copyfile(recording.path, destination)
+                for number, child in enumerate(recording.children, 1):
+                    shutil.copy(child, child_path(destination, number))
             except OSError as error:
                 raise ScrubjayError(f"Cannot save {destination}: {error.strerror}.") from None
 

@@ -14,6 +14,7 @@ from scrubjay_app.gui.widgets.basic import Choice
 
 ENDING = "ending"
 """The key of its notice and of its mark on a line."""
+_CUT = "cut"
 _MANY_TURNS = 1000
 
 
@@ -29,6 +30,7 @@ class Endings(QObject):
     def _withdraw(self) -> None:
         self._bench.jobs.cancel(ENDING)
         self._bench.dismiss(ENDING)
+        self._bench.dismiss(_CUT)
         self._bench.mark_lines(ENDING, [])
 
     def _withdraw_if_running(self) -> None:
@@ -40,8 +42,12 @@ class Endings(QObject):
         recording = self._bench.playhead.recording
         if recording is None or self._bench.playhead.horizon is not None:
             return
+        if recording.dropped:
+            self._bench.notify(_about_the_cut(recording), key=_CUT)
         ending = recording.ending
         is_as_expected = not ending.exit_code or recording.notes("test")
+        if recording.parent is not None and ending.outcome == "stopped":
+            return  # As most workers are. The Processes pane says so.
         if not len(recording):
             self._show_why_nothing_ran(recording)
         elif ending.outcome in ("finished", "exited") and is_as_expected:
@@ -93,3 +99,13 @@ class Endings(QObject):
         if failure and line:
             words = "" if self._bench.panes.simple else failure.type_name
             self._bench.mark_lines(ENDING, [LineMark(file, line, words, "bad")])
+
+
+def _about_the_cut(recording: Recording) -> str:
+    text = f"These are the last {len(recording):,} of {len(recording) + recording.dropped:,} steps."
+    if not recording.opening:
+        return text
+    return (
+        f"{text} Those before step {recording.opening:,} only mark the calls that were under way, "
+        "and show that step's values."
+    )

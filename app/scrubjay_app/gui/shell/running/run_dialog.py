@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 
 from scrubjay.errors import ScrubjayError
 from scrubjay.interpreters import Interpreter, find_pythons, project_python
-from scrubjay.recording.settings import MEGABYTE, RunSettings
+from scrubjay.recording.settings import MEGABYTE, NO_LIMIT, RunSettings, default_limits
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import column, icon_button, label, row
 from scrubjay_app.gui.widgets.theme import theme
@@ -35,6 +35,8 @@ _LIMITS = (
     ("file_bytes", "Size of the recording", " MB", MEGABYTE),
     ("items", "Items kept of a container", "", 1),
 )
+_MAY_BE_LIFTED = ("steps", "seconds")
+_MOST = 2_000_000_000
 
 
 class RunDialog(QDialog):
@@ -52,8 +54,16 @@ class RunDialog(QDialog):
         self.start_at = _line(settings.start_at or "", "A function's name. By default, the start")
         self.include = _line(shlex.join(settings.include), "Patterns of modules or files")
         self.exclude = _line(shlex.join(settings.exclude), "Patterns of modules or files")
-        self.children_too = QCheckBox("Python child processes too", checked=settings.children)
+        self.children_too = QCheckBox("Python child processes too")
+        self.children_too.setChecked(settings.children)
         self.limits = {field: self._limit(field, unit, size) for field, _, unit, size in _LIMITS}
+        self.keep_last = QSpinBox(suffix=" steps", maximum=_MOST, singleStep=100_000)
+        self.keep_last.setGroupSeparatorShown(True)
+        self.keep_last.setSpecialValueText("Every step")
+        self.keep_last.setPrefix("The last ")
+        self.keep_last.setValue(min(settings.keep_last or 0, _MOST))
+        self._kept_before = settings.keep_last
+        self.keep_last.valueChanged.connect(self._follow_keep_last)
         self.problem = label(role="problem", wrap=True)
         self._offer_pythons(bench)
         buttons = QDialogButtonBox(
@@ -104,15 +114,31 @@ class RunDialog(QDialog):
             "What to record",
         )
         pages.addTab(
-            _form(*((title, self.limits[field]) for field, title, _, _ in _LIMITS)), "Limits"
+            _form(
+                ("Keep", self.keep_last),
+                *((title, self.limits[field]) for field, title, _, _ in _LIMITS),
+            ),
+            "Limits",
         )
         return pages
 
     def _limit(self, field: str, unit: str, size: int) -> QSpinBox:
-        box = QSpinBox(suffix=unit, minimum=1, maximum=2_000_000_000)
+        box = QSpinBox(suffix=unit, minimum=1, maximum=_MOST)
         box.setGroupSeparatorShown(True)
-        box.setValue(int(min(getattr(self.settings.limits, field) / size, box.maximum())))
+        if field in _MAY_BE_LIFTED:
+            box.setMinimum(0)
+            box.setSpecialValueText("No limit")
+        box.setValue(_shown(getattr(self.settings.limits, field), size))
         return box
+
+    def _follow_keep_last(self, steps: int) -> None:
+        """Limits that are still the usual ones go, and come back, with it."""
+        old = default_limits(self.settings.module, self._kept_before)
+        self._kept_before = steps or None
+        new = default_limits(self.settings.module, self._kept_before)
+        for field in _MAY_BE_LIFTED:
+            if self.limits[field].value() == _shown(getattr(old, field), 1):
+                self.limits[field].setValue(_shown(getattr(new, field), 1))
 
     def _offer_pythons(self, bench: Workbench) -> None:
         found = project_python(self.settings.script) if self.settings.script else None
@@ -146,7 +172,9 @@ class RunDialog(QDialog):
         if directory and not os.path.isdir(directory):
             raise ScrubjayError(f"There is no directory at {directory}.")
         text = self.input.toPlainText()
-        limits = {field: self.limits[field].value() * size for field, _, _, size in _LIMITS}
+        limits = {
+            field: self.limits[field].value() * size or NO_LIMIT for field, _, _, size in _LIMITS
+        }
         return replace(
             self.settings,
             arguments=_words(self.arguments.text()),
@@ -157,8 +185,13 @@ class RunDialog(QDialog):
             include=_words(self.include.text()),
             exclude=_words(self.exclude.text()),
             children=self.children_too.isChecked(),
+            keep_last=self.keep_last.value() or None,
             limits=replace(self.settings.limits, **limits),
         )
+
+
+def _shown(limit: float, size: int) -> int:
+    return 0 if limit >= NO_LIMIT and size == 1 else int(min(max(limit / size, 1), _MOST))
 
 
 def _line(text: str, hint: str) -> QLineEdit:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QMainWindow
 
+from scrubjay.recording.child_files import numbered_children
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import RunSettings
 from scrubjay.session.first_look import first_look
@@ -237,8 +238,10 @@ class Runs(QObject):
         # Recording on every save would otherwise fill the disk.
         self._shown.append(new.path)
         if len(self._shown) > _RECORDINGS_KEPT:
-            with contextlib.suppress(OSError):
-                self._shown.popleft().unlink()
+            oldest = self._shown.popleft()
+            for path in (oldest, *numbered_children(oldest)):
+                with contextlib.suppress(OSError):
+                    path.unlink()
         self.recorded.emit(new)
         if old and len(new):
             self._compare(old, new)

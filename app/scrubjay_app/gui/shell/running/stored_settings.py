@@ -24,6 +24,7 @@ def store_settings(preferences: Preferences, settings: RunSettings) -> None:
         "exclude": list(settings.exclude),
         "start_at": settings.start_at,
         "children": settings.children,
+        "keep_last": settings.keep_last,
         "limits": asdict(settings.limits),
     }
     preferences.set("runs", dict(list(scripts.items())[-_SCRIPTS_KEPT:]))
@@ -43,6 +44,7 @@ def stored_settings(preferences: Preferences, default: RunSettings) -> RunSettin
             exclude=tuple(stored["exclude"]),
             start_at=stored["start_at"],
             children=bool(stored.get("children")),
+            keep_last=stored.get("keep_last"),
             limits=Limits(**stored["limits"]),
         )
     except (KeyError, TypeError):
