@@ -79,3 +79,28 @@ def test_the_installations_sitecustomize_and_the_users_path_still_work(tmp_path,
         environment={"PYTHONPATH": "lib"},
     )
     assert "".join(piece.text for piece in recording.output) == "True my token lib\n"
+
+
+@pytest.mark.parametrize(
+    "name", ["closed_shared_memory", "counted_stat", "failing_stat", "greenlets", "iterate_locals"]
+)
+def test_what_once_noticed_the_recorder(name, tmp_path):
+    out, samples = tmp_path / "run.jay", Path(__file__).with_name("samples")
+    plain, recorded = both_ways(sys.executable, [f"{name}.py"], out, samples)
+    assert recorded == plain and plain[2] == 0
+    with Recording.open(out) as recording:
+        assert recording.ending.outcome == "finished"
+        assert ("twice" in {site.code.name for site in recording.sites}) == name.endswith("stat")
+
+
+def test_an_array_can_be_resized_wherever_any_tracer_allows_it(tmp_path):
+    """Before Python 3.12, tracing itself holds a second reference to a method's object."""
+    source = (Path(__file__).with_name("samples") / "array_resize.py").read_text()
+    if sys.version_info < (3, 12):
+        source = source.replace("resize(5)", "resize(5, refcheck=False)")
+    (tmp_path / "program.py").write_text(source)
+    plain, recorded = both_ways(sys.executable, ["program.py"], tmp_path / "run.jay", tmp_path)
+    assert recorded == plain and plain[2] == 0
+    with Recording.open(tmp_path / "run.jay") as recording:
+        step = next(step for step in recording.steps() if step.line == 5)
+        assert recording.state(step.index).locals() == {"a": "array([0.0, 0.0, 0.0, 0.0, 0.0])"}

@@ -204,13 +204,76 @@ def _fill(template, generator):
     return template
 
 
-def program(seed, statements=150, size=5, crowd=3, rounds=2):
+def program(seed, statements=150, size=5, crowd=3, rounds=2, choices=STATEMENTS):
     generator = random.Random(seed)
     # An open generator would die inside the oracle's trace function, which then misses its steps.
     mortal = generator.choice(["0", "iter(())", "(lambda g: g.close() or g)(drain([]))"])
     lines = [f"for _ in range({rounds}):"]
     for _ in range(statements):
-        statement = _fill(generator.choice(STATEMENTS), generator)
+        statement = _fill(generator.choice(choices), generator)
         lines += ["    try:", f"        {statement}", "    except Exception:", "        pass"]
     body = textwrap.indent("\n".join(lines), "    ")
     return f"{PRELUDE.format(size=size, crowd=crowd, mortal=mortal)}{body}\n\nmain()\n"
+
+
+LIBRARY_PRELUDE = """
+import collections.abc, contextlib, csv, io, json, logging, queue, threading, types
+from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
+
+class Table(collections.abc.MutableMapping):
+    def __init__(self):
+        self.rows = {}
+    def __getitem__(self, key):
+        return self.rows[key]
+    def __setitem__(self, key, value):
+        self.rows[key] = value
+    def __delitem__(self, key):
+        del self.rows[key]
+    def __iter__(self):
+        return iter(self.rows)
+    def __len__(self):
+        return len(self.rows)
+
+class Stack(list):
+    pass
+
+def in_thread(action, *arguments):
+    thread = threading.Thread(target=action, args=arguments)
+    thread.start()
+    thread.join()
+
+table, stack, jobs, pool = Table(), Stack(), queue.SimpleQueue(), ThreadPoolExecutor(1)
+chain = collections.ChainMap({}, {"a": 1})
+"""
+
+LIBRARY_STATEMENTS = """
+table.update({K: V})
+table.setdefault(K, []).append(V)
+table.pop(K, None)
+stack.append(V)
+stack.insert(I, V)
+stack[I] = V
+stack.pop()
+chain[K] = V
+json.loads('{"a": 1}', object_hook=L.append)
+csv.writer(types.SimpleNamespace(write=L.append)).writerow([I])
+random.shuffle(ys)
+copy.deepcopy(ys)
+functools.reduce(lambda target, v: (target.append(v), target)[1], [I, I], L)
+heapq.nsmallest(2, [I, I, I], key=functools.partial(grow, L))
+in_thread(grow, L, V)
+in_thread(L.append, V)
+pool.submit(N.push, V).result()
+jobs.put(L); jobs.get().append(V)
+with mock.patch.dict(e, {K: V}): grow(L)
+with mock.patch.object(N, "next", V): grow(L)
+with contextlib.ExitStack() as later: later.callback(L.append, V)
+logging.getLogger("shop").debug("%s", L)
+""".strip().split("\n")
+
+
+def program_with_libraries(seed, rounds=25):
+    """Long enough for its lines to have had their closer looks, on a heap too large to rescan."""
+    statements = STATEMENTS + 4 * LIBRARY_STATEMENTS
+    return LIBRARY_PRELUDE + program(seed, 150, 20, 200, rounds, statements)

@@ -13,7 +13,9 @@ import random
 import sys
 import types
 
-OUT, EVERY = os.environ.pop("WITNESS_FILE", None), int(os.environ.pop("WITNESS_EVERY", 1))
+IS_RECORDED = any(folder.endswith("tracing") for folder in sys.path_importer_cache)
+OUT = IS_RECORDED and os.environ.pop("WITNESS_FILE", None)
+EVERY = int(os.environ.get("WITNESS_EVERY", 1))
 SCALARS = (type(None), bool, int, float, str, bytes)
 SEQUENCES = (list, tuple, set, frozenset, collections.deque)
 MOST_OBJECTS, MOST_PARTS = 150, 3000

@@ -74,6 +74,8 @@ def apply_one(heap: Heap, finding: tuple[Any, Any, Any], count: int) -> None:
     if record.length < 0:
         return  # It has yet to be read.
     shape = record.shape
+    if record.is_shared and record.checked != heap.epoch:
+        heap.note_blind_write()
     if record.stale or (shape.base is None and edit not in _FOR_ANY_SHAPE):
         heap.look(record, value)
     else:

@@ -81,7 +81,7 @@ class ProbeMaker:
     def store(self, node: ast.AST) -> Probe:
         """For a store to an attribute or an item."""
         if isinstance(node, ast.Subscript):
-            return self._item_store(node)
+            return self._through_dict(node.value) or self._item_store(node)
         if not isinstance(node, ast.Attribute):
             return unknown
         heap, base, name = self._heap, self.peek(node.value), node.attr
@@ -141,12 +141,22 @@ class ProbeMaker:
             if isinstance(receiver, ast.Call) and last_name(receiver.func) == "super":
                 probe = self._call_through_super(node, receiver, name)
                 return ([probe], trials) if may_change else ([], [*trials, probe])
+            through_dict = self._through_dict(receiver) if may_change else None
+            if through_dict is not None:
+                return [through_dict], trials
             if name in ("append", "add") and len(node.args) == 1:
                 return [self._addition(node, receiver, name)], trials
         probe = self._callee(node, name, self.peek(node.func))
         if may_change or self.is_local(node.func) or isinstance(node.func, ast.Subscript):
             return [probe], trials
         return [], [*trials, probe]
+
+    def _through_dict(self, node: ast.expr) -> Probe | None:
+        """A change to `x.__dict__` is a change to `x`."""
+        if not isinstance(node, ast.Attribute) or node.attr != "__dict__":
+            return None
+        heap, owner = self._heap, self.peek(node.value)
+        return lambda variables, frame: _attribute_store(heap, owner(variables, frame), None)
 
     def _item_store(self, node: ast.Subscript) -> Probe:
         base, index = self.peek(node.value), self.peek(node.slice)

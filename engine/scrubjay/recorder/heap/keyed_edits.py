@@ -64,6 +64,8 @@ def dict_item(heap: Heap, record: Record, mapping: Any, key: Any) -> None:
     if added < 0:
         heap.look(record, mapping)
         return
+    if added > 1:
+        heap.note_unexplained(record)
     if added and _add_entries(heap, record, mapping, added) is key:
         return
     if key is UNKNOWN:

@@ -36,7 +36,7 @@ FULL_CREDIT = 6_000_000
 CREDIT_PER_STEP = 120
 ALWAYS_AFFORDABLE = 400
 COST_OF_WRITING = 8
-MOST_CELLS_IN_A_STEP, FEW_CELLS_IN_A_STEP = 1_000_000, 30_000
+MOST_CELLS_IN_A_STEP, FEW_CELLS_IN_A_STEP = 1_000_000, 3000
 ITEMS_WITHOUT_CREDIT = 400
 ORDERED_SET = 340
 """A set up to this size is kept in its true order. A larger one's text is cut in any case."""
@@ -59,6 +59,7 @@ class Heap:
         """Something must be done before the next step is added."""
         self.needs_rescan = False
         """Unrecorded code has run since the last step."""
+        self.wrote_blindly = False
         self.epoch = 0
         """How many steps have followed unrecorded code."""
         self.wave = 0
@@ -170,11 +171,25 @@ class Heap:
         self.credit -= _COST_OF_A_RECORD * len(self.unread)
         del self.unread[:]
 
+    def note_blind_write(self) -> None:
+        """What the running line did could not be told from what unrecorded code did before."""
+        self.wrote_blindly = self.has_work = True
+
+    def note_unexplained(self, record: Record) -> None:
+        """It has changed by more than the running line is sure to account for."""
+        self.note_blind_write()
+        self._note_unseen(record, self._unsure_since(record))
+
+    def read_more(self, record: Record) -> None:
+        """It was met in a crowd, and its items were left out. Now it is wanted."""
+        self.unread.append(record)
+        self.has_work = True
+
     def look(self, record: Record, value: Any) -> None:
-        """The program's own line may have changed it. What differs is put down to that line,
-        unless unrecorded code has had it too. With no credit, it is marked stale instead."""
+        """The program's own line may have changed it. With no credit, it is marked stale."""
         cost = record.shape.cost_of(record)
-        since = self._unsure_since(record) if record.is_shared else record.guessed_at or None
+        since = self._unsure_since(record) if record.shape.kind != "function" else None
+        self.note_blind_write()
         if cost <= ALWAYS_AFFORDABLE or cost <= self.credit:
             self.credit -= cost
             self._refresh(record, value, since)
@@ -188,7 +203,7 @@ class Heap:
         """No line is known to have changed it. True if it has changed all the same. That is put
         down to unrecorded code, unless it `is_late`: then it may have happened at any step."""
         value = record.held if record.weak is None else record.weak()
-        if value is None or record.length < 0 or not record.most:
+        if value is None or record.length < 0:
             record.checked = self.epoch
             return False
         shape = record.shape
@@ -302,7 +317,7 @@ class Heap:
         elif shape.cls is not type(value) or (shape.note and shape.note(value) != record.note):
             record.shape = self.shape_of(type(value))
             self._read_anew(record, value, True)
-        elif not record.most:
+        elif record.stale and not record.most:
             self._read_anew(record, value, True)
         elif shape.signature is None or self._has_new_signature(record, value):
             try:
@@ -357,22 +372,23 @@ class Heap:
             most = ITEMS_WITHOUT_CREDIT
         if not affordable and shape.layout == "items":
             most = 0
+        is_unreadable = False
         try:
             cells, length = shape.read(value, most)  # type: ignore[misc]
         except UNREADABLE:
-            cells, length, most = shape.empty_cells(), 0, 0
+            cells, length, most, is_unreadable = shape.empty_cells(), 0, 0, True
         self.weight += shape.cost + len(cells)
         self.litter += shape.cost + length + len(cells)
         written, links = self._cells(cells, record)
         record.cells, record.links, record.length, record.most = cells, links, length, most
         journal = self.journal
-        record.index, record.stale, record.read_at = None, not most, journal.steps
+        record.index, record.stale, record.read_at = None, is_unreadable, journal.steps
         record.checked = self.epoch
         record.explored = -1 if record.depth or not most else self.wave
         note = record.note = "" if shape.note is None else shape.note(value)
         row = shape.types.get(note) or self._define_type(shape, note)
         journal.changes.append((record.number, journal.steps & OFFSET_MASK, row, written, length))
-        if not most:
+        if is_unreadable:
             self.emit(record.number, True)
         if shape.needs_noting and value is not None:
             self._note_special(record, value)
@@ -397,13 +413,18 @@ class Heap:
     def _link(self, value: Any, holder: Record) -> Record | None:
         """The record of a value that `holder` has come to hold."""
         child = self.young.get(id(value))
-        if child is None or child.depth:
+        if child is None or child.depth or child.shape.is_test_runners:
             if issubclass(type(value), Record):
                 return value  # type: ignore[no-any-return]
             is_inside = holder.depth or holder.shape.is_library
-            child = self.see(value, holder.depth + 1 if is_inside else 0)
+            shape = self.shapes.get(id(type(value))) or self.shape_of(type(value))
+            if shape.is_test_runners and holder.shape.kind != "module":
+                child = None
+            else:
+                child = self.see(value, holder.depth + 1 if is_inside else 0)
             if child is None:
-                if is_inside and not holder.holds_finalizable and self._is_unread(value):
+                is_unread = shape.read is not None and shape.is_recorded is None
+                if is_unread and not holder.holds_finalizable and not shape.is_test_runners:
                     self.lifetimes.note_finalizable(holder)
                 return None
             if child.holds_finalizable:
@@ -421,10 +442,6 @@ class Heap:
         if child is holder and holder.shape.base is not None:
             self.has_loops = True
         return child
-
-    def _is_unread(self, value: object) -> bool:
-        shape = self.shape_of(type(value))
-        return shape.read is not None and shape.is_recorded is None
 
     def _cells(self, values: list[Any], holder: Record) -> tuple[list[Any], list[Any] | None]:
         """What to write for these values, and their links. Those that are known weakly are

@@ -6,7 +6,7 @@ from itertools import compress, repeat
 from operator import is_not
 
 from ..transport.protocol import NAMESPACE_TYPE
-from .classes import MISSING, UNKNOWN, inherits
+from .classes import MISSING, inherits
 from .records import Record
 from .shapes import Shape
 
@@ -33,7 +33,7 @@ def is_shown(name: object) -> bool:
 class Namespace(Record):
     """Its cells are name and value in turn. A deleted name keeps its place."""
 
-    __slots__ = ("_heap", "_size", "positions")
+    __slots__ = ("_addresses", "_heap", "_size", "positions")
 
     def __init__(self, heap: Heap, mapping: Any) -> None:
         # A metaclass may supply a mapping of its own, which only its own code can read.
@@ -44,6 +44,7 @@ class Namespace(Record):
         self.checked, self.read_at = heap.epoch, heap.journal.steps
         self.positions: dict[str, int] = {}
         self._heap, self._size = heap, -1
+        self._addresses: list[int] | None = None
         heap.emit(self.number, NAMESPACE_TYPE, [], 0)
 
     def link(self, name: str) -> Record | None:
@@ -52,6 +53,7 @@ class Namespace(Record):
 
     def check(self, names: Iterable[str]) -> None:
         heap, mapping, positions = self._heap, self.held, self.positions
+        self._addresses = None
         for name in names:
             value = dict.get(mapping, name, MISSING)
             position = positions.get(name)
@@ -76,10 +78,20 @@ class Namespace(Record):
             self._size = len(keys)
             self.check(changed + [key for key in keys if type(key) is str and key not in positions])
 
+    def check_quickly(self) -> None:
+        """For a module whose own lines are not running, and which is seldom changed."""
+        heap, addresses = self._heap, [*map(id, dict.values(self.held))]
+        if addresses == self._addresses:
+            self.checked, self.read_at = heap.epoch, heap.journal.steps
+        else:
+            heap.check(self)
+            self._addresses = addresses
+
     def forget(self) -> None:
         """Let go of every value, and make the next check write them all."""
-        self.cells[1::2] = [UNKNOWN] * len(self.positions)
-        self.links = None
+        self.cells, self.positions, self._size = [], {}, -1
+        self._heap.emit(self.number, NAMESPACE_TYPE, [], 0)
+        self.links = self._addresses = None
 
 
 _SHAPE = Shape(dict)

@@ -22,6 +22,7 @@ or overwritten by the program, before anyone has looked.
 from __future__ import annotations
 
 from _weakref import ref
+from types import BuiltinFunctionType, MethodType
 
 from ..transport.protocol import UNCHECKED
 from . import keyed_edits, sequence_edits
@@ -42,7 +43,7 @@ if TYPE_CHECKING:
 
 # All in compared items, as in `mirror`.
 _MOST_CREDIT, _MOST_DEBT = 1_000_000, 20_000
-_NEARBY_PER_STEP, _NEARBY_PER_CALL = 4, 8
+_NEARBY_PER_STEP, _NEARBY_PER_CALL = 4, 24
 _EVERYTHING_PER_STEP, _EVERYTHING_PER_CALL = 1, 1
 _COST_OF_A_WAVE, _COST_OF_A_FRAME = 400, 150
 _SMALL_OBJECT = 100
@@ -78,8 +79,8 @@ class Rescans:
         self._suspects: dict[int, Callable[[], Record | None]] = {}
 
     def earn(self, steps: int, calls: int) -> None:
-        """`calls` are those into any Python function, recorded or not."""
-        heap = self._heap
+        """`calls` are those into any Python function. Only the unrecorded ones earn credit."""
+        heap, calls = self._heap, max(calls - steps // 2, 0)
         heap.credit = min(heap.credit + CREDIT_PER_STEP * steps, FULL_CREDIT)
         nearby = _NEARBY_PER_STEP * steps + _NEARBY_PER_CALL * calls
         self._nearby_credit = min(max(self._nearby_credit, -_MOST_DEBT) + nearby, _MOST_CREDIT)
@@ -119,8 +120,17 @@ class Rescans:
             self._start_wave(frame)
         if frame.checked != heap.wave:
             self._check_frame(frame, line)
+        if heap.wrote_blindly:
+            heap.wrote_blindly = False
+            (
+                frame.parent.line if frame.parent and not frame.line.site else frame.line
+            ).note_blind_write()
         if line.first_runs and heap.epoch_steps:
             self._check_roots(frame.variables_read(line) + frame.places_read(line), is_free=True)
+        elif line.checks_first and heap.epoch_steps:
+            self._check_shallowly(frame.targets(line), None)
+            if line.calls_unknown_code:
+                self._check_shallowly(frame.variables_read(line) + frame.places_read(line), None)
         if self._given:
             self._given = []
         if heap.met:
@@ -146,6 +156,8 @@ class Rescans:
             if cls is str or cls is int:
                 keys.append(value)
                 continue
+            if cls is BuiltinFunctionType or cls is MethodType:  # It hands out its object.
+                value = value.__self__
             record = heap.young.get(id(value)) or heap.lifetimes.find(value)
             if record is not None:
                 records.append(record)
@@ -168,8 +180,11 @@ class Rescans:
             self._check_roots(frame.variables_read(line), is_free)
             if line.calls_unknown_code:
                 self._check_roots(frame.places_read(line), is_free)
-        elif line.calls_unknown_code:
-            self._check_shallowly(frame.variables_read(line), [])
+        if line.calls_unknown_code:
+            records = frame.variables_read(line) + frame.places_read(line)
+            self._check_shallowly(records, [])
+            for record in filter(None, records):
+                record.is_shared = True
 
     def last_look(self, record: Record) -> None:
         if record.shape.changes:
@@ -184,7 +199,7 @@ class Rescans:
             if heap.check(record, is_late):
                 surprised |= was_trusted
                 self._suspect(record)
-            if not record.depth and not record.stale:
+            if not record.depth and record.most and not record.stale:
                 record.explored = wave
             weight += record.shape.cost + len(record.cells)
         heap.finish()
@@ -248,13 +263,19 @@ class Rescans:
             for given in (heap.given, frame.temporaries, caller and caller.temporaries):
                 if given:
                     self._check_shallowly(given, given)
-            if frame.namespace is not None:  # Its variables have nowhere to carry a mark.
+            # Variables have nowhere to carry a mark.
+            if frame.namespace is not None:
                 heap.check(frame.namespace)
-            if self._nearby_credit <= 0 and frame.line.calls_unknown_code:
-                self.check_what_the_line_reads(frame)
+            if frame.namespace is not frame.code.module:
+                frame.code.module.check_quickly()
+            if self._nearby_credit <= 0:  # No wave will follow.
+                for near in (frame, caller):
+                    if near is not None and near.line.calls_unknown_code:
+                        self.check_what_the_line_reads(near)
         self._given, heap.given = heap.given if self._nearby_credit > 0 else [], []
 
-    def _check_shallowly(self, values: list[Any], hints: list[Any]) -> None:
+    def _check_shallowly(self, values: list[Any], hints: list[Any] | None) -> None:
+        """Objects, without what they lead to. With `hints`, a call may just have changed them."""
         heap = self._heap
         for record in values:
             if issubclass(type(record), Record) and record.checked != heap.epoch:
@@ -262,7 +283,7 @@ class Rescans:
                     if heap.check(record):
                         self._suspect(record)
                         record.explored = -1
-                else:
+                elif hints is not None:
                     self._infer(record, hints)
 
     def _can_afford(self, record: Record) -> bool:
@@ -294,8 +315,8 @@ class Rescans:
 
     def _check_namespace(self, namespace: Namespace) -> None:
         if namespace.checked != self._heap.epoch:
-            self._nearby_credit -= namespace.shape.cost + 2 * len(namespace.cells)
-            self._heap.check(namespace)
+            self._nearby_credit -= namespace.shape.cost + len(namespace.cells)
+            namespace.check_quickly()
 
     def _check_frame(self, frame: Frame, line: Line) -> None:
         """If it has an object that is too large for now, that is tried again at its next line."""
@@ -331,14 +352,14 @@ class Rescans:
         heap = self._heap
         if root.length < 0:
             return True
-        if root.checked != heap.epoch or root.stale:
+        if not root.most and not root.stale:
+            heap.read_more(root)
+        elif root.checked != heap.epoch or root.stale:
             if len(root.cells) <= _SMALL_OBJECT and not is_free:
                 self._nearby_credit -= root.shape.cost + len(root.cells)
             elif not (is_free or self._can_afford(root)):
                 return False
-            if not root.most and root.target() is not None:  # Left unread, and now it is wanted.
-                heap.look(root, root.target())
-            elif heap.check(root):
+            if heap.check(root):
                 self._suspect(root)
         if root.links is not None and root.shape.kind != "module":
             allowance = _NEIGHBOURHOOD if is_free else min(_NEIGHBOURHOOD, self._nearby_credit)

@@ -52,6 +52,8 @@ def tail(heap: Heap, record: Record, items: Any, writes: int) -> None:
     elif record.shape.base is deque and _most_items(items) is not None:
         ends(heap, record, items, None)
     else:
+        if abs(record.shape.base.__len__(items) - before) > writes:
+            heap.note_unexplained(record)
         _fix_the_end(heap, record, items, writes if writes > 1 else 0)
 
 

@@ -66,6 +66,7 @@ _HOLD_NOTHING = frozenset(
 _HIDE_NOTHING = _HOLD_NOTHING | {
     dotted_name(cls) for cls in (*_CONTAINERS, OrderedDict, defaultdict, SimpleNamespace)
 }
+_TEST_RUNNERS = ("_pytest.", "pluggy.", "pytest.", "unittest.case.", "unittest.runner.")
 _EXCEPTION_FIELDS = ("errno", "strerror", "filename", "value", "code", "__cause__")
 _CLASS_BOOKKEEPING = frozenset(
     """__abstractmethods__ __annotate_func__ __annotations__ __annotations_cache__
@@ -98,6 +99,9 @@ class Shape:
         """Of one look, in compared items, besides its cells."""
         self.base: Any = None
         """The built-in container that it is, if its items can be edited in place."""
+        self.is_test_runners = False
+        """A test runner's own object, which changes all the time and says nothing of the program.
+        It is followed only where a variable holds it."""
         self.is_plain = False
         """If `read` gives what it gave before, then nothing about the object has changed."""
         self.is_own = self.is_library = self.needs_noting = False
@@ -175,7 +179,7 @@ def make_shape(cls: type, selection: Selection) -> Shape:
         _instance_shape(shape)
     elif classes.is_written_in_python(cls) and (shape.dictionary or classes.slots_of(cls)):
         _instance_shape(shape)
-        shape.is_library = True
+        shape.is_library, shape.is_test_runners = True, name.startswith(_TEST_RUNNERS)
     elif name == "functools.partial":
         shape.like("instance", "fields", _attributes("func", "args", "keywords"))
     else:

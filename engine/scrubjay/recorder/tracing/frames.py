@@ -264,7 +264,8 @@ class Frame:
         elif parent is not None:
             if parent.checked != heap.wave:
                 heap.has_work = True
-                if parent.line.calls_unknown_code:  # The rest of the line is yet to run.
+                # The rest of the line is yet to run.
+                if parent.line.calls_unknown_code or parent.line.first_runs:
                     self.tracer.rescans.check_what_the_line_reads(parent)
             if result is not None and (result.holds_finalizable or parent.line.calls_unknown_code):
                 parent.hold([result])
@@ -329,6 +330,9 @@ class Frame:
         if self.pending:
             findings = merge(self.pending, findings)
         if finished:
+            if effects.special == "resizes":  # See `Lifetimes.leave_alone`.
+                self.check_all()
+                self.places_read(line)
             self.pending = None
             if self.temporaries:
                 if heap.needs_rescan or UNKNOWN in findings:
@@ -347,11 +351,12 @@ class Frame:
 
     def note_unplaced(self, finding: object) -> None:
         """A probe could not say which object changes."""
-        if finding is UNKNOWN:
-            self.heap.request_rescan()
-            if self.line is not IDLE:
-                self.line.note_unknown_call()
-        elif finding is HANDS_OUT:
+        if finding is MISSING:
+            return
+        self.heap.request_rescan()
+        if self.line is not IDLE:
+            self.line.note_unknown_call()
+        if finding is HANDS_OUT:
             self.tracer.rescans.rescan_for_a_while()
 
     def hold(self, temporaries: list[Any]) -> None:
@@ -433,6 +438,11 @@ class Frame:
         variables, find = self.variables() if peeks else None, self.heap.lifetimes.find
         return [find(peek(variables, self.frame)) for peek in peeks]
 
+    def targets(self, line: Line) -> list[Record | None]:
+        """The objects that a line is about to change."""
+        findings = ask(line.probes + line.effects.after, self.variables(), self.frame)
+        return [self.heap.lifetimes.find(each[1]) for each in findings if type(each) is tuple]
+
     def everything_named(self) -> list[Record]:
         """The objects in its variables, and in the globals that its code mentions."""
         own = [cell for cell in self.cells if issubclass(type(cell), Record)]
@@ -509,7 +519,7 @@ class Frame:
 
     def _start(self, line: Line) -> None:
         heap = self.heap
-        if heap.has_work or line.first_runs:
+        if heap.has_work or line.first_runs or (line.checks_first and heap.epoch_steps):
             if heap.lifetimes.released or heap.lifetimes.new_orphans:
                 self.tracer.release(self)
             self.tracer.before_a_step(self, line)

@@ -35,6 +35,7 @@ class Line:
         "binds_elsewhere",
         "calls_unknown_code",
         "changes_early",
+        "checks_first",
         "effects",
         "field_of",
         "finish",
@@ -88,6 +89,8 @@ class Line:
             if any(position == self.field_of for _, position in code.shared):
                 self.field_of = 0
         self.may_not_return = effects.may_not_return
+        self.checks_first = False
+        """What it is about to change is checked before it runs."""
         self.calls_unknown_code = False
         """Its probes have failed to say what it changes."""
         self.spins = A_JUMP_TO_ITSELF_IS_SILENT and ("SPIN", "") in stores
@@ -111,8 +114,12 @@ class Line:
         self.trials = [probe for probe in self.trials if probe is not trial]
         self._choose()
 
+    def note_blind_write(self) -> None:
+        self.checks_first = self.needs_preparing = bool(self.site)
+
     def note_unknown_call(self) -> None:
-        self.calls_unknown_code = self.may_not_return = self.needs_preparing = True
+        self.calls_unknown_code = self.may_not_return = True
+        self.note_blind_write()
 
     def _choose(self) -> None:
         effects, probes = self.effects, self.probes + self.trials
@@ -123,6 +130,7 @@ class Line:
         self.needs_preparing = bool(
             self.first_runs
             or self.may_not_return
+            or self.checks_first
             or self.spins
             or effects.special
             or (effects.moves_its_target and probes)
@@ -217,7 +225,8 @@ def _field_setter(line: Line) -> Finish:
         record = followed.cells[position]
         if issubclass(type(record), Record) and record.shape.field_positions is not None:
             value = record.held
-            if value is not None and not record.stale:
+            is_in_doubt = record.is_shared and record.checked != followed.heap.epoch
+            if value is not None and not record.stale and not is_in_doubt:
                 field(followed.heap, record, value, name)
                 return
         otherwise(followed, frame)

@@ -14,6 +14,7 @@ from inspect import CO_NESTED, CO_NEWLOCALS, CO_VARKEYWORDS
 from sys import getrecursionlimit
 
 from ..heap.classes import inherits
+from ..heap.collector import Collector
 from ..heap.records import Record
 from ..heap.rescans import Rescans
 from ..interpreter import (
@@ -71,7 +72,7 @@ class Tracer(bdb.Bdb):
         )
         self.lanes = Lanes(self.journal)
         self.handover = Handover(self)
-        self._recursion = RecursionGuard()
+        self._recursion, self._collector = RecursionGuard(), Collector()
         self._watchers: dict[str, Watcher] = {}
         self._threads: dict[int, Thread] = {}
         self._main = self._last_thread = self._add_thread(settings.get("thread", "MainThread"))
@@ -95,6 +96,7 @@ class Tracer(bdb.Bdb):
     def start(self, innermost: FrameType | None) -> None:
         """Also follow those of the program's frames that are running already."""
         self.handover.take_over()
+        self._collector.slow_down(self.stand_ins)
         self._choose_path()
         frames = []
         while innermost is not None:
@@ -121,6 +123,7 @@ class Tracer(bdb.Bdb):
             self.active = False
             self._choose_path()
             self._recursion.restore()
+            self._collector.restore()
             # What the recorder holds must die when the program lets go of it.
             for thread in self._threads.values():
                 for followed in thread.frames_of_every_lane():
@@ -239,6 +242,7 @@ class Tracer(bdb.Bdb):
             for record in followed.variables_read(line) + followed.places_read(line):
                 if record is not None and record.weak and record.shape.layout == "grid":
                     self.heap.lifetimes.leave_alone(record)
+                    line.note_unknown_call()
 
     def enter_from_unrecorded_code(self, thread: Thread) -> Frame | None:
         """The result is the new frame's nearest recorded caller."""

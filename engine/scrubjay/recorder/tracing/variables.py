@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 UNBOUND = (KeyError, ValueError)
 _WORD = calcsize("P")
+_MOST_VIEWS = 2000
 _MOST_WORDS_IN_A_HEADER = 16
 
 
@@ -58,7 +59,19 @@ def _viewer_maker() -> Callable[[int], Viewer] | None:
 
     def make(count: int) -> Viewer:
         at = (reference * count).from_address
-        return lambda frame: at(memory[id(frame) // _WORD + field] + offset)
+        views: dict[int, Any] = {}
+        """Frames come and go at the same few addresses."""
+
+        def view(frame: FrameType) -> Any:
+            address = memory[id(frame) // _WORD + field]
+            try:
+                return views[address]
+            except KeyError:
+                if len(views) > _MOST_VIEWS:
+                    views.clear()
+                return views.setdefault(address, at(address + offset))
+
+        return view
 
     return make
 
