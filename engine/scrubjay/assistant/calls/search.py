@@ -17,7 +17,7 @@ from dataclasses import dataclass, replace
 from scrubjay.assistant.calls.caller import Caller
 from scrubjay.assistant.calls.definitions import reached_from
 from scrubjay.assistant.calls.inputs import parsed_arguments
-from scrubjay.assistant.calls.messages import Example, Observation, Score
+from scrubjay.assistant.calls.messages import NEVER_ENDS, Example, Observation, Score
 from scrubjay.assistant.edits.borrowing import Borrower, Lender
 from scrubjay.assistant.edits.catalog import scope_edits
 from scrubjay.assistant.edits.edit import Edit
@@ -210,7 +210,7 @@ class CallSearch:
         names = {n for e, _ in failing for n in reached_from(e.function, functions)}
         bad = Counter(line for _, one in failing for line in one.lines)
         every = Counter(line for one in seen for line in one.lines)
-        crashes = {one.line for _, one in failing if one.raises}
+        crashes = {one.line for _, one in failing if one.raises not in (None, NEVER_ENDS)}
         parts: list[ast.stmt] = [functions[name] for name in names if name not in self._settled]
         parts += [node for node in tree.body if isinstance(node, ast.Assign | ast.ClassDef)]
         return {

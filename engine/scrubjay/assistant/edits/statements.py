@@ -206,6 +206,14 @@ def _moved(parsed: Parsed, node: ast.stmt, block: list[ast.stmt]) -> Iterator[Ed
         text = parsed.moved(node, parsed.indent(before))
         early = isinstance(node, ast.Return)
         yield Edit(3, node.lineno, start, end, text, why, "never ends", early)
+        for last in itertools.takewhile(lambda s: not isinstance(s, ast.Return), rest[1:4]):
+            text, span = (
+                parsed.moved(node, parsed.indent(before), last),
+                parsed.whole_lines(node, last),
+            )
+            yield Edit(
+                3.3, node.lineno, *span, text, "statements were indented wrongly", "never ends"
+            )
     for distance, after in enumerate(block[index + 1 : index + 5]):
         if isinstance(after, _KEPT) or not parsed.stands_alone(after):
             break

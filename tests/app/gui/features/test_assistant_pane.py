@@ -97,6 +97,8 @@ def test_fix_asks_first_then_applies_records_again_and_undoes(qtbot, bench, feat
     assert bench.line_marks["assistant"][0].line == 3
     press(qtbot, bench, feature.pane.explain)
     feature.pane.dismissed.emit()  # Closing the explanation brings the fix back.
+    feature.pane.view.anchorClicked.emit(QUrl(f"run:{feature.fixes.report.step}"))
+    assert bench.playhead.step == feature.fixes.report.step > 0
     feature.pane.view.anchorClicked.emit(QUrl("run:after"))
     assert bench.playhead.recording.ending.outcome == "finished" and script.read_text() == text
     press(qtbot, bench, feature.pane.buttons[0])
