@@ -23,6 +23,7 @@ from scrubjay.source.statements import lines_of
 
 _PASTED = 0.75
 """A fix that brings in this share of the right version is that version, and no longer theirs."""
+_ALIKE = 0.6
 _WORD = re.compile(r"\w+|[^\w\s]")
 
 
@@ -189,7 +190,12 @@ class Imitator:
             for text in (old, new)
         )
         brought = ((Counter(after) - Counter(before)) & theirs).total() / max(1, theirs.total())
-        lost = (Counter(before) - Counter(after)).total()
+        # A statement that is only corrected is still theirs.
+        fresh = [outline.split() for outline in Counter(after) - Counter(before)]
+        lost = sum(
+            all(difflib.SequenceMatcher(None, old.split(), new).ratio() < _ALIKE for new in fresh)
+            for old in (Counter(before) - Counter(after)).elements()
+        )
         old_words, new_words, words = (
             Counter(_WORD.findall(" ".join(outlines)))
             for outlines in (before, after, theirs.elements())
