@@ -46,6 +46,7 @@ _BY_EDIT = {
     "compar|condition|tested|`and`|`or`|empty list": MistakeKind(
         "Wrong condition", "For which values is that test true, and for which should it be?"
     ),
+    "own variable": MistakeKind("Loop variable used after the loop", "What does it hold by then?"),
     "loop": MistakeKind("Loop over the wrong items", "Which items does the loop visit?"),
     "variable|assignment": MistakeKind("Wrong variable", "What does each name hold on that line?"),
     "operator|constant|value|term": MistakeKind("Wrong value", "What does that line work out?"),

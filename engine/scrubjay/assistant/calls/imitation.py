@@ -23,7 +23,6 @@ from scrubjay.source.statements import lines_of
 
 _PASTED = 0.75
 """A fix that brings in this share of the right version is that version, and no longer theirs."""
-_ALIKE = 0.6
 _WORD = re.compile(r"\w+|[^\w\s]")
 
 
@@ -190,20 +189,37 @@ class Imitator:
             for text in (old, new)
         )
         brought = ((Counter(after) - Counter(before)) & theirs).total() / max(1, theirs.total())
-        # A statement that is only corrected is still theirs.
-        fresh = [outline.split() for outline in Counter(after) - Counter(before)]
-        lost = sum(
-            all(difflib.SequenceMatcher(None, old.split(), new).ratio() < _ALIKE for new in fresh)
-            for old in (Counter(before) - Counter(after)).elements()
-        )
+        lost = (Counter(before) - Counter(after)).total()
         old_words, new_words, words = (
             Counter(_WORD.findall(" ".join(outlines)))
             for outlines in (before, after, theirs.elements())
         )
         gained = ((new_words - old_words) & words).total() / max(1, words.total())
+        if _is_only_corrected(old, new, names, words.total()):
+            return False
         if brought >= _PASTED and (gained > 0.5 or lost > 2):
             return True
         return gained >= _PASTED or (brought > 0.5 and lost > 2 and not theirs - Counter(after))
+
+
+def _is_only_corrected(old: str, new: str, names: Sequence[str], size: int) -> bool:
+    """A program that was near the right version ends up like it, with a word changed on each line.
+
+    So count words: half of theirs stay, and few are added beside the right version's `size`.
+    """
+    before, after = (
+        [
+            word
+            for name, function in functions_in(text).items()
+            for statement in function.body
+            if name in names and not is_docstring(statement)
+            for word in _WORD.findall(ast.unparse(statement))
+        ]
+        for text in (old, new)
+    )
+    blocks = difflib.SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
+    kept = sum(block.size for block in blocks)
+    return 2 * kept >= len(before) and len(after) - kept <= size / 3
 
 
 def _changed(version: Version, text: str, line: int, why: str) -> Version:

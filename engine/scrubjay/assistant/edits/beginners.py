@@ -46,6 +46,8 @@ def beginner_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
             yield from _undefined_throughout(scope, node)
         case ast.Name(name, ast.Load()) if name in scope.bound:
             yield from _part_of_item(scope, node)
+        case ast.For(ast.Name(name)):
+            yield from _used_after_loop(scope, node, name)
         case ast.FunctionDef():
             yield from _other_parameters(scope, node)
     if isinstance(node, ast.stmt) and isinstance(scope.owner, Function):
@@ -101,6 +103,17 @@ def _undefined_throughout(scope: Scope, node: ast.Name) -> Iterator[Edit]:
     if len(uses) > 1 and node is uses[0] and node.id not in scope.reach(node):
         for name in scope.reach(node):
             yield _renamed(scope, uses, name, 1.5, "a name was never defined")
+
+
+def _used_after_loop(scope: Scope, loop: ast.For, name: str) -> Iterator[Edit]:
+    """After a loop its variable holds the last item, not the one that the loop picked out."""
+    named = [n for n in scope.nodes if isinstance(n, ast.Name)]
+    later = [n for n in named if n.id == name and n.lineno >= lines_of(loop).stop]
+    if len(later) > 1 and all(isinstance(use.ctx, ast.Load) for use in later):
+        picked = (n for n in named if isinstance(n.ctx, ast.Store) and n.lineno in lines_of(loop))
+        for other in dict.fromkeys(n.id for n in picked if n.id != name):
+            why = "the loop's own variable was used after it"
+            yield _renamed(scope, later, other, 2.5, why)._replace(cures="")
 
 
 def _other_parameters(scope: Scope, function: ast.FunctionDef) -> Iterator[Edit]:
