@@ -138,3 +138,22 @@ def test_further_inputs_are_new_and_keep_the_shape_of_the_old():
     assert len(set(found) - set(calls)) == 50
     for items, number in map(ast.literal_eval, found):
         assert items == sorted(items) and number >= 0
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ("x = T.B\nif k in (T.A,):\n    pass\n", "x = T.B\nif k in (T.A, T.B,):\n    pass\n"),
+        ("def f(a):\n    g(a)\n", "def f(a):\n    if a is None:\n        return\n    g(a)\n"),
+        ("def f(a):\n    a.pop[0]\n", "def f(a):\n    a.pop(0)\n"),
+        ("def f(a):\n    return a == []\n", "def f(a):\n    return not a\n"),
+        ("for j in r: x *= i\n", "for j in r: x *= j\n"),
+        (
+            "for x in xs:\n    best = x\nf(x)\ng(x)\n",
+            "for x in xs:\n    best = x\nf(best)\ng(best)\n",
+        ),
+        ("while a:\n    f()\ng()\nh()\n", "while a:\n    f()\n    g()\n    h()\n"),
+    ],
+)
+def test_overlooked_cases_and_beginners_slips_are_one_edit_away(wrong, right):
+    assert right in versions(wrong, {"f:a": ["NoneType"]})

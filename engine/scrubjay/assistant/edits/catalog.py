@@ -12,6 +12,7 @@ from scrubjay.assistant.edits.insertions import insertion_edits
 from scrubjay.assistant.edits.loops import loop_edits
 from scrubjay.assistant.edits.operands import WRONG_CONSTANT, operand_edits
 from scrubjay.assistant.edits.operators import WRONG_OPERATOR, operator_edits
+from scrubjay.assistant.edits.overlooked import overlooked_edits
 from scrubjay.assistant.edits.parsed import Parsed
 from scrubjay.assistant.edits.scope import Scope, Types, scopes
 from scrubjay.assistant.edits.statements import statement_edits
@@ -28,6 +29,7 @@ _KINDS = (
     class_edits,
     formatting_edits,
     beginner_edits,
+    overlooked_edits,
 )
 
 

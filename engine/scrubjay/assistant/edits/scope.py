@@ -293,6 +293,9 @@ class Scope:
             return self.outer.kinds_of_name(name) if self.outer else set()
         return {_KIND_OF_TYPE.get(type_name, type_name) for type_name in seen} - {"NoneType"}
 
+    def has_been_none(self, name: str) -> bool:
+        return "NoneType" in self._types.get(f"{self.name}:{name}", ())
+
     def kinds(self, node: ast.AST) -> set[str]:
         """Empty where nothing is known."""
         match node:

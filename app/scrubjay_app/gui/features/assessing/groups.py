@@ -31,8 +31,8 @@ class Groups(QTreeWidget):
         self.setItemDelegateForColumn(2, _Bars(self))
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.setColumnWidth(1, theme().px(44))
-        self.setColumnWidth(2, theme().px(130))
+        self.setColumnWidth(1, theme().px(36))
+        self.setColumnWidth(2, theme().px(90))
         self._assessments: Sequence[Assessment] = ()
 
     @property
