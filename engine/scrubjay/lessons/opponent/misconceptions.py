@@ -33,6 +33,12 @@ _ALL = (
         "It is given the caller's own object.",
     ),
     Misconception(
+        "repetition-copies",
+        "`[row] * n` makes `n` separate rows",
+        "`*` had made separate rows",
+        "It repeats the very same one.",
+    ),
+    Misconception(
         "range-includes-end",
         "`range` includes its end",
         "`range` included its end",

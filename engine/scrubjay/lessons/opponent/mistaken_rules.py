@@ -86,6 +86,16 @@ class _CallCopies(_Copies):
         return isinstance(parent, ast.Call) and bool(_function(self.value_of(frame, parent.func)))
 
 
+class _RepetitionCopies(Rules):
+    def adjust(self, frame: Frame, node: ast.AST, value: Object) -> Walk[Object]:
+        yield from ()
+        repeats = isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult)
+        if repeats and type(value) is list and any(type(item) is list for item in value):
+            self.applied = True
+            return [item.copy() if type(item) is list else item for item in value]
+        return value
+
+
 def _function(callee: Object) -> Function | None:
     """The program's own."""
     function = callee.function if isinstance(callee, Method) else callee
@@ -291,6 +301,7 @@ class _DivisionIsWhole(Rules):
 
 RULES: Mapping[str, tuple[type[Rules], str]] = {
     "assignment-copies": (_AssignmentCopies, "="),
+    "repetition-copies": (_RepetitionCopies, "*"),
     "range-includes-end": (_RangeIncludesEnd, "range"),
     "range-from-one": (_RangeFromOne, "range"),
     "index-from-one": (_IndexFromOne, "["),

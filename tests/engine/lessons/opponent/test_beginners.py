@@ -23,6 +23,7 @@ ALIAS = "a = [1, 2]\nb = a\nb.append(3)\nprint(a)"
 CASES = {
     "assignment-copies": (ALIAS, "[1, 2, 3]", "[1, 2]"),
     "call-copies": ("def f(x):\n  x[0] = 9\na = [1]\nf(a)\nprint(a)", "[9]", "[1]"),
+    "repetition-copies": ("g = [[0]] * 2\ng[0][0] = 1\nprint(g)", "[[1], [1]]", "[[1], [0]]"),
     "range-includes-end": ("n = 1\nprint(list(range(3, n, -1)))", "[3, 2]", "[3, 2, 1]"),
     "range-from-one": ("t = 0\nfor i in range(3):\n  t += i\nprint(t)", "3", "6"),
     "index-from-one": ("a = [5, 6]\nd = {1: 7}\na[1] = d[1]\nprint(a)", "[5, 7]", "[7, 6]"),
