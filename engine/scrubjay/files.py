@@ -101,7 +101,7 @@ def is_local_file(name: str | Path, opened: Iterable[Path] = ()) -> bool:
     A share counts as local if the user's home, or a file that they `opened`, is on it.
     """
     if share := _share_of(name):
-        known = [*opened, Path.home()]
+        known = [*map(str, opened), str(Path.home())]
         # A mapped drive, such as H:, resolves to its share.
         resolved = [Path(os.path.realpath(path)) for path in known]
         if share not in map(_share_of, known + resolved):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from .checks import Checks
@@ -37,7 +37,7 @@ class PytestPlugin:
         # Reading every installed package's metadata, in search of plugins, is needed only once.
         metadata = vars(importlib.import_module("importlib.metadata"))
         every_package = metadata["distributions"]
-        self._restore = lambda: metadata.update(distributions=every_package)
+        self._restore = partial(metadata.update, distributions=every_package)
         packages = _with_plugins(every_package)
         metadata["distributions"] = lambda **how: every_package(**how) if how else iter(packages)
         return int(pytest.main([*_QUIET, *words], [self]))
