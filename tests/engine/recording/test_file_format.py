@@ -15,7 +15,7 @@ from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import NotPlainData
 
 SAMPLES = Path(__file__).with_name("samples")
-FORMAT_1 = SAMPLES / "format-1.jay"
+FORMAT_1, FORMAT_2 = SAMPLES / "format-1.jay", SAMPLES / "format-2.jay"
 
 
 def read_everything(path, stride=1):
@@ -36,6 +36,8 @@ def read_everything(path, stride=1):
 def read_step(state):
     recording, frame = state.recording, state.frame
     recording.changed_at(state.step.index)
+    recording.unseen(frame.scope, state.step.index)
+    assert recording.lanes[recording.lanes[state.step.thread].thread].name is not None
     for name, value in frame.variables.items():
         recording.changes(frame.scope, name)
         try:
@@ -86,6 +88,24 @@ def test_a_recording_of_format_1_still_opens_whole():
             "n": "2999",
             "last": "{2999}",
         }
+
+
+def test_a_recording_of_format_2_still_opens_whole():
+    with Recording.open(FORMAT_2) as recording:
+        assert recording.format == 2
+        assert recording.sources[recording.main_file] == (SAMPLES / "format-2.py").read_text()
+        assert [(lane.kind, lane.thread) for lane in recording.lanes] == [
+            ("thread", 0),
+            ("task", 0),
+        ]
+        last = recording.state(len(recording) - 1)
+        assert last.lookup("text").length == 2002
+        assert last.locals()["price"] == "Decimal('9.50')"
+        assert last.locals()["log"] == "['late'] (possibly stale)"
+        doubt = recording.unseen(last.lookup("log").number, 6)
+        assert recording.state(doubt.start - 1).locals()["log"] == "[]"
+        assert recording.state(doubt.start).locals()["log"] == "[] (possibly stale)"
+        assert recording.state(doubt.stop).text(last.lookup("log")) == "['late']"
 
 
 def test_a_later_format_is_named(tmp_path):
@@ -143,8 +163,16 @@ def mutate(data, generator):
 
 
 def test_nonsense_with_good_checksums_gives_no_traceback(small, tmp_path):
-    generator, path, refused = random.Random(1), tmp_path / "fuzzed.jay", 0
-    for _ in range(1200):
+    assert 100 < refusals_of_nonsense(small, tmp_path / "fuzzed.jay", 1200) < 1200
+
+
+def test_nor_does_nonsense_in_what_format_2_added(tmp_path):
+    assert 30 < refusals_of_nonsense(FORMAT_2.read_bytes(), tmp_path / "fuzzed.jay", 400) < 400
+
+
+def refusals_of_nonsense(small, path, rounds):
+    generator, refused = random.Random(1), 0
+    for _ in range(rounds):
         unpacked = unpack(small)
         _, sections = generator.choice([block for block in unpacked for _ in block[1]])
         index = generator.choice([i for i, section in enumerate(sections) if section])
@@ -156,7 +184,7 @@ def test_nonsense_with_good_checksums_gives_no_traceback(small, tmp_path):
             sections[index] = blocks.to_json(mutate(blocks.from_json(sections[index]), generator))
         path.write_bytes(pack(unpacked))
         refused += read_everything(path) is None
-    assert 100 < refused < 1200
+    return refused
 
 
 @pytest.mark.parametrize(

@@ -27,10 +27,11 @@ del sys.modules["random"]  # The recorder seeds it when the program imports it.
 def fields_of(value):
     fields = {}
     for base in type.__getattribute__(type(value), "__mro__"):
-        for name, member in type.__getattribute__(base, "__dict__").items():
+        members = type.__getattribute__(base, "__dict__")
+        for name, member in members.items():
             if name == "__dict__" and type(member) is types.GetSetDescriptorType:
                 fields.update(member.__get__(value))
-            elif type(member) is types.MemberDescriptorType:
+            elif type(member) is types.MemberDescriptorType and "__slots__" in members:
                 try:
                     fields[name] = member.__get__(value)
                 except AttributeError:

@@ -75,7 +75,7 @@ def _getter(shape: Shape, name: str) -> Callable[[Any], Any]:
         return lambda value: value
     if shape.kind == "class":
         return lambda value: _unwrap(find_member(value, name), UNKNOWN)
-    found = next((members[name] for members in shape.members if name in members), MISSING)
+    found: Any = next((members[name] for members in shape.members if name in members), MISSING)
     kind = type(found)
     is_method = kind is FunctionType or kind is MethodDescriptorType
     if not shape.plain_access:

@@ -56,6 +56,7 @@ def in_the_same_order(old: list[Any], new: list[Any]) -> list[Any]:
 
 def _as_a_shift(old: list[Any], new: list[Any], start: int) -> list[Splice] | None:
     """A few cells went or came at `start`, and the end changed too, as in a queue."""
+    first: Splice
     for count in _SHIFTS:
         if all(map(is_, islice(old, start + count, None), islice(new, start, None))):
             first, length = (start, start + count, []), len(old) - count

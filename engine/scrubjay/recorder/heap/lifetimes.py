@@ -68,7 +68,7 @@ class Lifetimes:
                 released.append(self)
                 heap.has_work = True
 
-        self._releasing = Releasing
+        self._releasing: type[Record] = Releasing
 
     def find(self, value: object) -> Record | None:
         address = id(value)

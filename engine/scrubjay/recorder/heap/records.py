@@ -83,4 +83,4 @@ class Record:
 
     def first_item(self) -> int:
         """The position of its items, which come after any fields."""
-        return 1 + self.cells[0] if self.shape.layout == "mixed" else 0  # type: ignore[no-any-return]
+        return 1 + self.cells[0] if self.shape.layout == "mixed" else 0

@@ -43,7 +43,7 @@ if TYPE_CHECKING:
 
 # All in compared items, as in `mirror`.
 _MOST_CREDIT, _MOST_DEBT = 1_000_000, 20_000
-_NEARBY_PER_STEP, _NEARBY_PER_CALL = 4, 24
+_NEARBY_PER_STEP, _NEARBY_AFTER_A_STRETCH = 4, 32
 _EVERYTHING_PER_STEP, _EVERYTHING_PER_CALL = 1, 1
 _COST_OF_A_WAVE, _COST_OF_A_FRAME = 400, 150
 _SMALL_OBJECT = 100
@@ -82,7 +82,8 @@ class Rescans:
         """`calls` are those into any Python function. Only the unrecorded ones earn credit."""
         heap, calls = self._heap, max(calls - steps // 2, 0)
         heap.credit = min(heap.credit + CREDIT_PER_STEP * steps, FULL_CREDIT)
-        nearby = _NEARBY_PER_STEP * steps + _NEARBY_PER_CALL * calls
+        # After a long stretch of unrecorded code, such as between two tests, much may be new.
+        nearby = _NEARBY_PER_STEP * (steps + calls) if steps else _NEARBY_AFTER_A_STRETCH * calls
         self._nearby_credit = min(max(self._nearby_credit, -_MOST_DEBT) + nearby, _MOST_CREDIT)
         everything = _EVERYTHING_PER_STEP * steps + _EVERYTHING_PER_CALL * calls
         self._everything_credit = min(
@@ -201,7 +202,7 @@ class Rescans:
                 self._suspect(record)
             if not record.depth and record.most and not record.stale:
                 record.explored = wave
-            weight += record.shape.cost + len(record.cells)
+            weight += record.shape.cost_of(record)
         heap.finish()
         heap.weight = weight
         self._everything_credit -= weight
@@ -279,7 +280,7 @@ class Rescans:
         heap = self._heap
         for record in values:
             if issubclass(type(record), Record) and record.checked != heap.epoch:
-                if len(record.cells) <= _SMALL_OBJECT or self._can_afford(record):
+                if _is_small(record) or self._can_afford(record):
                     if heap.check(record):
                         self._suspect(record)
                         record.explored = -1
@@ -355,7 +356,7 @@ class Rescans:
         if not root.most and not root.stale:
             heap.read_more(root)
         elif root.checked != heap.epoch or root.stale:
-            if len(root.cells) <= _SMALL_OBJECT and not is_free:
+            if _is_small(root) and not is_free:
                 self._nearby_credit -= root.shape.cost + len(root.cells)
             elif not (is_free or self._can_afford(root)):
                 return False
@@ -423,6 +424,12 @@ class Rescans:
             suspects[record.number] = ref(record)
             if len(suspects) > _MOST_SUSPECTS:
                 del suspects[next(iter(suspects))]
+
+
+def _is_small(record: Record) -> bool:
+    if record.shape.layout == "grid":
+        return record.length <= 4 * _SMALL_OBJECT
+    return len(record.cells) <= _SMALL_OBJECT
 
 
 def _is_record(value: object) -> bool:

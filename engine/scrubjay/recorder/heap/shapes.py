@@ -135,7 +135,7 @@ class Shape:
         return self
 
     def cost_of(self, record: Record) -> int:
-        cost = self.cost + len(record.cells)
+        cost = self.cost + len(record.cells) * (6 if self.base is set else 1)
         return cost + (record.length >> 2) if self.layout == "grid" else cost
 
     def empty_cells(self) -> list[Any]:

@@ -114,7 +114,8 @@ class Frame:
         self.parent = parent
         self.thread = thread
         self.depth = depth
-        view = self.view = code.viewer and code.viewer(frame)
+        view: Any = code.viewer and code.viewer(frame)
+        self.view = view
         thread.top = self
         step = journal.steps
         if self.cells is not None:
@@ -125,7 +126,7 @@ class Frame:
             self.number = number = heap.numbers = heap.numbers + 1
             self.checked = code.checked
             values = self._given() if code.arguments is None else view[code.arguments]
-            written = [None, step, caller_step, 0]
+            written: list[Any] = [None, step, caller_step, 0]
             cells = self.cells = [None, step, caller_step, 0]
             for value in values:
                 record = heap.young.get(id(value))
@@ -486,7 +487,7 @@ class Frame:
         code, view = self.code, self.view
         if view is None:
             return [*map(self.frame.f_locals.get, code.given_keys, _MISSING)]
-        values = []
+        values: list[Any] = []
         for key in code.given_keys:
             value = view[key]
             is_cell = (

@@ -259,7 +259,7 @@ class Tracer(bdb.Bdb):
     def return_to_unrecorded_code(self, left: Frame, result: Record | None, raised: bool) -> None:
         self.heap.request_rescan()
         for cell in (result, *left.cells[: left.code.first_local]):
-            if issubclass(type(cell), Record):
+            if cell is not None and issubclass(type(cell), Record):
                 cell.is_shared = True
         if left is self._exiting:
             self.is_exiting = raised
@@ -297,7 +297,7 @@ class Tracer(bdb.Bdb):
 
     def running_frame(self) -> Frame | None:
         thread = self._threads.get(get_ident())
-        return thread and thread.top
+        return None if thread is None else thread.top
 
     def after_unseen_steps(self) -> None:
         """The program's own code may have run inside the recorder. If that was in the middle of a

@@ -180,8 +180,9 @@ class Store:
         if kind not in _CODE_KINDS:
             raise ValueError("no such kind of code")
         place = (self._files[file], range(1 << 31)[line], str(module), kind)
-        code = Code(str(name), str(qualified), *place, *map(_names, (parameters, variables, free)))
-        code = replace(code, lines=tuple(map(int, more[0]))) if more else code
+        names = (_names(parameters), _names(variables), _names(free))
+        lines = tuple(map(int, more[0])) if more else ()
+        code = Code(str(name), str(qualified), *place, *names, lines)
         self._codes.append(code)
         self._globals[id(code)] = int(scope)
         self._module_names[int(scope)] = code.module
