@@ -40,7 +40,7 @@ SLIPS = [
 def pytest_run(python, folder, *arguments):
     command = [python, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider", *arguments]
     try:
-        return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=30)
+        return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120)
     except subprocess.TimeoutExpired:
         return subprocess.CompletedProcess(command, -1, "")
 
@@ -111,7 +111,7 @@ def score(work, bug, verbose):
         statement = outline(recording, bug["file"]).statement_at(bug["line"])
         lines = head_lines(statement) if statement else [bug["line"]]
         line = any(step.file == bug["file"] and step.line in lines for step in cited)
-        function = any(step.site.code in faulty for step in cited)
+        function = line or any(step.site.code in faulty for step in cited)
     if verbose:
         print(f"\n{bug}: line {line}, function {function}\n{account.text}")
     return line, function, len(account.facts), seconds

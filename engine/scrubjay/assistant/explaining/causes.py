@@ -102,7 +102,7 @@ def cause_facts(
         carriers = same or [each for each in inputs if _holds(moment.recording, each, lead.wrong)]
         carriers = sorted(carriers, key=lambda each: (each.kind != "returned", -each.step))[:1]
         is_new = (item.file, item.line) not in told and item.file not in tests
-        decides = item.kind == "returned" if same else not carriers
+        decides = item.kind in ("returned", "assigned") if same else not carriers
         conditions = (
             item.conditions()[:2] if is_new and decides and not is_inner_frame(item) else []
         )
