@@ -47,6 +47,7 @@ and one that kept a later assignment from running."""
 CALLS_SHOWN = 8
 _TEXT_LIMIT = 200
 _CONDITIONS_SHOWN = 3
+_CODE = ("function", "class", "module")
 _CLASS_DATA = ("scalar", "list", "tuple", "set", "dict")
 _GIVE_NOTHING = ("__init__", "__new__", "__exit__", "__del__", "__setitem__", "__setattr__")
 _ACTS = (ast.Call, ast.Await, ast.Yield, ast.YieldFrom, ast.Store, ast.Del, ast.Starred)
@@ -205,7 +206,8 @@ class _Tracer:
 
         def inputs() -> list[Origin]:
             statements = statements_of(self._recording, line)
-            gives = (ast.Return, ast.Yield, ast.YieldFrom, ast.Lambda)
+            # A function that runs off its end got there by the test on its last line.
+            gives = (ast.Return, ast.Yield, ast.YieldFrom, ast.Lambda, ast.If, ast.While, ast.For)
             if any(isinstance(node, gives) for node in head_walk(statements) | set(statements)):
                 return self.of_line(line, until=index)
             return []
@@ -345,9 +347,13 @@ class _Tracer:
         ]
 
     def _gives_a_value(self, end: Step) -> bool:
-        return self._recording.state(end.index).value is not None or (
-            end.detail == "yield" and self._recording.step(end.index - 1).event != "exception"
-        )
+        """The end of a generator counts if it returns something, or if it has yielded nothing."""
+        if self._recording.state(end.index).value is not None:
+            return True
+        if end.detail == "yield":
+            return self._recording.step(end.index - 1).event != "exception"
+        first = self._recording.step(self._recording.state(end.index).frame.call_step)
+        return first.detail != "resume" and end.function != "<genexpr>"
 
     def conditions(self, index: int) -> list[Origin]:
         guards = let_in(self._recording, index, monitor=self._monitor)
@@ -386,7 +392,8 @@ class _Tracer:
             held = in_class.route(state)[1:]
             kinds = [state.object(v).kind if isinstance(v, Ref) else "scalar" for v in held]
             return in_class if kinds and kinds[0] in _CLASS_DATA else None
-        return None if last and last.kind in ("function", "class", "module") else found
+        is_chosen = bool(place.path) and place.name in state.frame.code.variables
+        return None if last and last.kind in _CODE and not (is_chosen and found != place) else found
 
     def _at(
         self,

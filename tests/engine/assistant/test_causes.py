@@ -254,3 +254,9 @@ def test_saying_what_it_should_be_makes_a_goal(peak, question, expression):
 def test_a_default_is_not_said_to_be_passed(record_source):
     text = Explainer(record_source("def f(a, b=0):\n    return a / b\nf(1)")).ending().text
     assert "`b` took its default, `0`, from line 1" in text
+
+
+def test_an_empty_result_leads_to_the_loop_that_gave_nothing(record_source):
+    source = "def g(n):\n    while n < 0:\n        yield n\nassert list(g(3)) == [3]"
+    text = Explainer(record_source(source)).ending().text
+    assert "ended without yielding anything, after `while n < 0:`" in text

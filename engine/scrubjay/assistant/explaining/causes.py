@@ -143,7 +143,8 @@ def _holds(recording: Recording, item: Origin, piece: str) -> bool:
 
 def _is_worth_telling(moment: Moment, item: Origin) -> bool:
     """That an object was passed along, or had some field changed, says nothing of the cause."""
-    if is_inner_frame(item) or item.text.startswith("<") or item.kind in ("initial", "dropped"):
+    is_nameless = item.text.startswith("<") and item.kind != "returned"
+    if is_inner_frame(item) or is_nameless or item.kind in ("initial", "dropped"):
         return False
     if item.place is None or item.kind not in ("argument", "changed"):
         return True

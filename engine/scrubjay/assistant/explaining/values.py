@@ -79,6 +79,14 @@ def origin_fact(moment: Moment, item: Origin) -> Fact:
     )
     if item.kind == "returned" and re.search(r"\byield\b", item.source):
         how = how.replace("returned", "yielded", 1)
+    elif (
+        item.kind == "returned"
+        and item.text == "None"
+        and re.match(r"(el)?if |while |for ", source)
+    ):
+        there = moment.at(item.step)
+        gave = "yielding anything" if there.step.site.code.kind == "generator" else "a `return`"
+        how = f"ended without {gave}, after {code(capped(source, 2 * BRIEF))} at {there.where}"
     return Fact(f"{code(item.label)} {how}.", item.step)
 
 
