@@ -10,6 +10,7 @@ from scrubjay.assistant.explaining.causes import Lead
 from scrubjay.assistant.explaining.errors.exceptions import explain_exception, message_at
 from scrubjay.assistant.explaining.lines import call_facts, call_name, called_from
 from scrubjay.assistant.explaining.moment import Moment, exception_name, shortened, where
+from scrubjay.navigation.children import raised_in_child
 from scrubjay.navigation.guards import scope_of
 from scrubjay.navigation.moves import caller_step
 from scrubjay.navigation.origins import line_inputs, part_inputs
@@ -22,6 +23,7 @@ from scrubjay.navigation.scanning import (
     sites_where,
 )
 from scrubjay.navigation.verdicts import verdicts
+from scrubjay.recording.recording import Recording
 
 _FRAMES_SHOWN = 2
 _UNWINDING_FOLLOWED = 1200
@@ -72,7 +74,7 @@ def exception_account(moment: Moment, index: int, with_causes: bool = True) -> I
         yield from [Fact(difference, moment.index)] if difference else ()
     yield from call_facts(moment)
     if library := (failure and failure.library) or (test and test.library):
-        yield _inside_a_library(library)
+        yield _in_a_child(recording, library) or _inside_a_library(library)
     yield from _stack_facts(moment)
     if failure is None and test is None:
         yield from _catch(moment, index)
@@ -115,6 +117,21 @@ def _leads(moment: Moment, index: int, blamed: ast.AST | None) -> list[Lead]:
     ]
     leads = leads or [Lead(origin) for origin in line_inputs(recording, index, monitor=monitor)]
     return [lead for lead in leads if lead.origin.step <= index]
+
+
+def _in_a_child(recording: Recording, library: str) -> Fact | None:
+    """A pool raises its worker's exception again, and its own code explains nothing."""
+    if raised := raised_in_child(recording) if recording.children else None:
+        return Fact(f"{raised.sentence} That is in {code(raised.path.name)}.")
+    is_pool = library.startswith(
+        ("multiprocessing.pool:get", "multiprocessing.pool:next", "concurrent.futures._base")
+    )
+    if is_pool and recording.ending.started_children and not recording.settings.children:
+        return Fact(
+            "It was passed on from a worker, and child processes were not recorded. To see the "
+            f"line that raised it, record again with {code('--children')}."
+        )
+    return None
 
 
 def _inside_a_library(library: str) -> Fact:

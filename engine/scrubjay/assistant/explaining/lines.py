@@ -146,7 +146,7 @@ def call_name(recording: Recording, call: int) -> str:
     step = recording.step(call)
     return code(
         f"{step.function}(…)"
-        if step.detail == "resume"
+        if step.detail == "resume" or call < recording.opening  # Its arguments were dropped.
         else capped(call_text(recording, call), 2 * BRIEF)
     )
 
