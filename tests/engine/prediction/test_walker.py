@@ -237,10 +237,16 @@ def test_it_follows_enums_and_recorded_named_tuples(record_source):
 
 
 @pytest.mark.parametrize(
-    "use", ["take(items)", "other = items\nnext(other)", "[items][0].__next__()"]
+    "use",
+    [
+        "take(items)",
+        "other = items\nnext(other)",
+        "[items][0].__next__()",
+        "import csv\nnext(csv.reader(items))",
+    ],
 )
 def test_an_iterator_that_other_code_has_had_is_not_guessed_at(record_source, use):
-    source = f"def take(them):\n    next(them)\nitems = iter([1, 2, 3])\n{use}\nx = next(items)"
+    source = f"def take(them):\n    next(them)\nitems = iter('abc')\n{use}\nx = next(items)"
     recording = record_source(source)
     step = at_line(recording, source.count("\n") + 1)
     assert "how far" in NeuralPredictor(Oracle()).predict(recording, step).reason

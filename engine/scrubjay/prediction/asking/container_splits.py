@@ -281,16 +281,6 @@ def _sorted(ask: Asker, whole: Any) -> Effect | None:
     return Effect(None, runs[0]) if ask.name == "sort" else Effect(runs[0])
 
 
-def _update(ask: Asker, whole: Any, more: Any) -> Effect | None:
-    if not isinstance(whole, dict) or not isinstance(more, dict) or max(len(whole), len(more)) < 2:
-        return None
-    changed = dict(whole)
-    for key, value in more.items():
-        near = {each: changed[each] for each in ([key] if key in changed else list(changed)[-1:])}
-        changed |= ask.again(near, {key: value}).changed
-    return Effect(None, changed)
-
-
 def _splits(kind: str, names: str, split: Split) -> dict[tuple[str, str], Split]:
     return {(kind, name.replace("_", " ")): split for name in names.split()}
 
@@ -306,7 +296,6 @@ SPLITS: dict[tuple[str, str], Split] = {
     **_splits("method", "pop", _pop),
     **_splits("method", "append", _append),
     **_splits("method", "extend", _extend),
-    **_splits("method", "update", _update),
     **_splits("binary", "+", _concatenate),
     **_splits("binary", "*", _repeat),
     **_splits("binary", "== != < <= > >=", _compare),

@@ -242,7 +242,11 @@ def _call(frame: Frame, node: ast.Call) -> Walk[Object]:
     if consumer in frame.world.dialect.inlined_consumers and len(arguments) == 1:
         arguments = [_InlinedLoop(arguments[0], node.lineno)]
     result = yield from _or_gap(frame, node, calls.call(frame, callee, arguments, keywords))
-    if consumer in ("any", "all", "next"):
+    if frame.gaps and frame.gaps[-1][0] is node:
+        for each in (getattr(callee, "receiver", None), *arguments, *keywords.values()):
+            if isinstance(each, Cursor):
+                each.lose()
+    elif consumer in ("any", "all", "next"):
         yield from discard(frame, generator)
     return result
 

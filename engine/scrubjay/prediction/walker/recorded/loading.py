@@ -111,7 +111,7 @@ def unknown(heap: "Heap", recorded: HeapObject) -> Unknown:
         reason = f"This {name} is too large for the recording to hold whole."
     elif recorded.type_module == "_io":
         reason = "What a file gives comes from outside the program."
-    elif name == "generator" or "iterator" in name or name in ("zip", "map", "filter", "enumerate"):
+    elif hasattr(library_class(recorded).real, "__next__"):
         reason = f"The recording does not show how far this {name} has got."
     else:
         reason = f"The model does not know values of type {name}."

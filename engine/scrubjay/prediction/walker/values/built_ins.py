@@ -72,6 +72,8 @@ _COMPUTED = _CONSUMING | {
     "abs", "bin", "bool", "chr", "complex", "dict", "divmod", "float", "hex", "int", "len", "oct",
     "ord", "pow", "range", "round", "str", "str.maketrans",
 }  # fmt: skip
+_EMPTY = {kind.__name__: kind for kind in (bool, bytes, dict, float, int, list, set, str, tuple)}
+"""With no argument, these are only another way to write a literal."""
 _FAMILIES: dict[str, Family] = {}
 
 
@@ -112,6 +114,8 @@ def call(frame: Frame, callee: Library, args: Args, kwargs: Named) -> Walk[Objec
 
 
 def _compute(frame: Frame, name: str, args: Args, kwargs: Named) -> Walk[Object]:
+    if not args and not kwargs and name in _EMPTY:
+        return _EMPTY[name]()
     first = args[0] if args else None
     if method := special(frame, first, f"__{name.removeprefix('math.')}__"):
         return (yield from calls.run(frame, method, *args))

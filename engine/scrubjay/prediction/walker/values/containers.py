@@ -46,8 +46,10 @@ def call_method(
     if isinstance(receiver, dict) and name in ("keys", "values", "items") and not arguments:
         return View(receiver, name)
     if isinstance(receiver, dict) and name == "update":
-        arguments, keywords = [(yield from as_dict(frame, arguments, keywords))], {}
-    elif (
+        for key, value in (yield from as_dict(frame, arguments, keywords)).items():
+            yield from built_in_subscript(frame, "set", receiver, key, value)
+        return None
+    if (
         name == "sort"
         and isinstance(receiver, list)
         and ("key" in keywords or not is_plain(receiver))

@@ -192,8 +192,12 @@ class Generator(Cursor):
     finished: Finished | None = None
     type_name: str = "generator"
     """Another, if it stands in for one of a library's iterators."""
+    dead_end: Abstention | None = None
+    """What stopped its walk, which then says nothing of the real one."""
 
     def advance(self, frame: Frame, sent: Object = None) -> Walk[Object]:
+        if self.dead_end:
+            raise self.dead_end
         if isinstance(sent, Thrown) and (self.finished or not self._has_begun()):
             self.finished = Finished(None)
             raise sent
@@ -201,6 +205,9 @@ class Generator(Cursor):
             return END
         try:
             reply = yield from enter(self.frame, sent)
+        except Abstention as abstention:
+            self.dead_end = abstention
+            raise
         except Thrown as thrown:
             self.finished = Finished(None)
             is_its_own = thrown.exception is not getattr(sent, "exception", None)
