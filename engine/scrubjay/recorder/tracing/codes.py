@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dis import findlinestarts, get_instructions
+from functools import lru_cache
 from inspect import (
     CO_ASYNC_GENERATOR,
     CO_COROUTINE,
@@ -107,7 +108,7 @@ class Code:
         self.spare: Frame | None = None
         """A follower whose frame has returned. Using it again is quicker than making one."""
         self._journal = heap.journal
-        self._stores = _stores_by_line(code)
+        self._stores = _stores_by_line(code, id(code))
         self._catalog, self._source, self._maker = catalog, source, None
         if source is not None and (
             self.is_function or code.co_name == "<module>" or not self.names
@@ -185,10 +186,14 @@ class Code:
         )
 
 
-def _stores_by_line(code: CodeType) -> dict[int | None, list[tuple[str, str]]]:
+@lru_cache(4096)
+def _stores_by_line(code: CodeType, address: int) -> dict[int | None, list[tuple[str, str]]]:
     """Each line's stores, as the kind of variable and its name. The bytecode knows of some that
     the source does not show, such as the end of an `except … as` block. A jump to itself is
-    noted as the kind SPIN."""
+    noted as the kind SPIN.
+
+    Under pytest, each test's recorder asks again. The address tells apart code objects that are
+    equal but for their lines."""
     starts: dict[int, int | None] = dict(findlinestarts(code))
     if EVERY_LINE_HAS_AN_EVENT:
         starts = {start: line for start, _, line in code.co_lines()}
