@@ -31,6 +31,7 @@ SUBMISSIONS = {
         "return highest(xs) - min(xs)", "print(highest(xs) - min(xs))"
     ).encode(),
     "gus.py": b"\x00\x01\x02",
+    "guy.py": _THEIRS.replace("    return highest", "    pass\nreturn highest").encode(),
     "hal.py": b"while True:\n    pass\n",
 }
 

@@ -30,10 +30,11 @@ def test_a_folder_is_taken_as_it_was_downloaded(results):
         None,
         "Prints instead of returning",
         "File cannot be read",
+        "Syntax error",
         "Function missing or not written",
     ]
     assert "waits for input" in results["ed.py"].note
-    assert sum(map(len, by_mistake(list(results.values())).values())) == 6
+    assert sum(map(len, by_mistake(list(results.values())).values())) == 7
     assert all(one.submission.path.read_bytes() == SUBMISSIONS[n] for n, one in results.items())
 
 
@@ -43,6 +44,7 @@ def test_each_gets_a_small_call_a_hint_and_a_small_fix(results):
     assert "+    top = xs[0]  # Zoë’s start" in one.diff.splitlines()
     assert "line 2" in one.hint and "xs[0]" not in one.hint
     assert "+        if x > top:" in results["di.py"].diff
+    assert "+    return highest(xs) - min(xs)" in results["guy.py"].diff
     assert results["hal.py"].diff is None
 
 

@@ -1,5 +1,6 @@
 """Judging each submission: right or not, on which call, why, and what would mend it."""
 
+import logging
 import queue
 import time
 from collections import Counter
@@ -15,15 +16,15 @@ from scrubjay.assistant.assessment.submissions import Submission
 from scrubjay.assistant.calls.caller import Caller
 from scrubjay.assistant.calls.definitions import Definitions, is_written
 from scrubjay.assistant.calls.differences import Counterexample, find_counterexample
-from scrubjay.assistant.calls.imitation import Imitator
+from scrubjay.assistant.calls.imitation import Imitation, Imitator
 from scrubjay.assistant.calls.messages import NEVER_ENDS, Example
 from scrubjay.assistant.edits.edit import Edit
-from scrubjay.assistant.edits.syntax import edits_until_it_parses
+from scrubjay.assistant.edits.syntax import check_syntax, edits_until_it_parses
 from scrubjay.assistant.fixing.workspace.patch import Patch
-from scrubjay.errors import ScrubjayError
+from scrubjay.errors import Cancelled, ScrubjayError
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.processes.guardian import scratch_folder
-from scrubjay.source.parsing import PARSE_ERRORS, parse_module
+from scrubjay.source.parsing import PARSE_ERRORS
 
 BUDGET = 4.0
 _WORKERS = 2
@@ -113,7 +114,7 @@ class Assessor:
         folders = [submission.path.resolve().parent] * bool(submission.imported_neighbours)
         self._caller.start_afresh([*folders, self._assignment.solution.resolve().parent])
         try:
-            parse_module(submission.text)
+            check_syntax(submission.text)
         except PARSE_ERRORS as error:
             return self._with_diff(self._unparsed(submission, error, deadline))
         return self._with_diff(self._judged(submission, submission.text, deadline))
@@ -149,7 +150,13 @@ class Assessor:
                 kind = mistakes.FAILS_CHECK
                 return Assessment(submission, kind.name, problem, f"{problem} {kind.question}")
             return Assessment(submission, note=self._top_level_note(whole) * own.hides_something)
-        imitation = self._imitator.repair(own.text, deadline)
+        try:
+            imitation = self._imitator.repair(own.text, deadline)
+        except (Cancelled, ScrubjayError):
+            raise
+        except Exception:  # One odd submission must not cost the teacher the whole class.
+            logging.getLogger(__name__).exception("Looking for a fix of %r failed", submission.name)
+            imitation = Imitation(None, 0)
         version = imitation.version
         if version and self._failed_check(version.text):
             version = None

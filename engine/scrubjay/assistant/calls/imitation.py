@@ -58,6 +58,8 @@ class Imitator:
         self, text: str, deadline: float, accepts: Callable[[str], bool] = lambda _: True
     ) -> Imitation:
         """One function at a time, each after those that it uses. `text` only defines things."""
+        if parse_quietly(text) is None:
+            return Imitation(None, self.tried)
         version, supplied = self._with_their_names(Version(text)), []
         settled: list[str] = []
         for specification in self._specifications:

@@ -1,9 +1,11 @@
 """Slips that keep a file from being read at all."""
 
+import ast
 import re
 from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
+from scrubjay.assistant.edits.scope import own_nodes
 from scrubjay.source.parsing import PARSE_ERRORS, parse_module
 
 _REWRITES = [
@@ -20,9 +22,16 @@ _REWRITES = [
 _SPELLINGS = {"else if": "elif", "&&": "and", "||": "or", "=<": "<=", "=>": ">=", "<>": "!="}
 
 
+def check_syntax(text: str) -> None:
+    """Raises one of `PARSE_ERRORS`, also for the commonest slip that only compiling finds."""
+    for node in own_nodes(parse_module(text)):
+        if isinstance(node, ast.Return):
+            raise SyntaxError("'return' outside function", ("", node.lineno, 0, ""))
+
+
 def syntax_edits(text: str) -> Iterator[Edit]:
     try:
-        parse_module(text)
+        check_syntax(text)
         return
     except SyntaxError as error:
         blamed = error.lineno or 1
@@ -60,7 +69,7 @@ def edits_until_it_parses(text: str, most: int = 4) -> list[Edit] | None:
 
 def _stuck_at(text: str) -> int | None:
     try:
-        parse_module(text)
+        check_syntax(text)
     except PARSE_ERRORS as error:
         return getattr(error, "lineno", None) or 1
     return None

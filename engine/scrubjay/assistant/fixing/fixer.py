@@ -233,7 +233,7 @@ class _Fixer:
             self._stack.callback(self._evidence.recording.close)
             referee.deadline = self._clock() + min(2, self._options.budget / 20)
             clues = read_clues(case, self._evidence, Monitor(cancelled=referee.must_stop))
-        case.passing_elsewhere = referee.suite.passing_counts(self._options.budget / 6)
+        case.passing_elsewhere = referee.suite.passing_counts(min(4, self._options.budget / 6))
         compared = self._must_agree if self._counterexample and case.loaded else None
         self._suspects = rank_suspects(
             case, compared.as_checks() if compared else case.before, clues

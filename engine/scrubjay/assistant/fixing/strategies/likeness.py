@@ -40,6 +40,8 @@ class Likeness:
         # An assignment's given data and imports may be in the program only.
         own = parse_quietly(file.text) or ast.Module([], [])
         given = [n for n in own.body if isinstance(n, ast.Import | ast.ImportFrom | ast.Assign)]
+        defined = {getattr(node, "name", "") for node in own.body}
+        given = [node for node in given if not names_in(node) & defined]
         right = Definitions(right_text).text
         prelude = "".join(f"{ast.unparse(node)}\n" for node in given if "__future__" not in right)
         self._right = RightVersion(prelude + right)
