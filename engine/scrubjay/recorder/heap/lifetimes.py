@@ -22,7 +22,7 @@ from __future__ import annotations
 from _weakref import getweakrefcount, ref
 from sys import getrefcount
 
-from .records import Record
+from .records import MANY, Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,6 @@ if TYPE_CHECKING:
 
 _MOST_ORPHANS = 64
 _STEPS_OF_CLOSE_WATCH = 24
-_MANY_HOLDERS = 64
 _MOST_LEFT_ALONE = 4
 
 
@@ -107,7 +106,10 @@ class Lifetimes:
                 self._enter(record)
                 self.young.pop(record.address, None)
                 self._old.pop(record.address, None)
-                todo += filter(None, map(self._at, (record.holder, *(record.holders or ()))))
+                if record.holder == MANY:
+                    todo += [each for each in self.everything() if record in (each.links or ())]
+                else:
+                    todo += filter(None, map(self._at, (record.holder, *(record.holders or ()))))
                 record.holders = None
 
     def leave_alone(self, record: Record) -> None:
@@ -129,10 +131,6 @@ class Lifetimes:
         young.clear()
         for record in retired:
             self._enter(record)
-        for record in self._old.values():
-            if record.holders is not None and len(record.holders) > _MANY_HOLDERS:
-                self._heap.litter -= len(record.holders) >> 1
-                record.holders = list(filter(self._at, set(record.holders)))
         return retired
 
     def take_released(self, last_look: Callable[[Record], object]) -> list[Record]:

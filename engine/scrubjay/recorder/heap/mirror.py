@@ -17,7 +17,7 @@ from .classes import UNREADABLE, inherits, module_of, name_of
 from .differences import differences, in_the_same_order
 from .labels import unread_cell
 from .lifetimes import Lifetimes
-from .records import Record
+from .records import MANY, Record
 from .scalars import INT_BOUND, LONGEST_TEXT, NEGATIVE_BOUND, encode
 from .shapes import Shape, make_shape
 from .traits import traits_of
@@ -75,7 +75,7 @@ class Heap:
         """The latest functions that share a variable of this name."""
         self.weight = 0
         """Roughly the effort of checking everything."""
-        self.litter = 0
+        self.generation_size = 0
         """Roughly the words of memory that this generation of records holds on to."""
         self.credit = FULL_CREDIT
         self.defaultdicts = 0
@@ -141,7 +141,7 @@ class Heap:
         cls = type(value)
         if cls is str or cls is bytes:
             if len(value) > LONGEST_TEXT:
-                self.litter += len(value) >> 3
+                self.generation_size += len(value) >> 3
                 was: Any = old
                 is_long = type(was) is cls and len(was) > LONGEST_TEXT
                 if is_long and value.startswith(was[:LONGEST_TEXT]):
@@ -173,12 +173,17 @@ class Heap:
 
     def note_blind_write(self) -> None:
         """What the running line did could not be told from what unrecorded code did before."""
-        self.wrote_blindly = self.has_work = True
+        if self.epoch_steps:
+            self.wrote_blindly = self.has_work = True
 
     def note_unexplained(self, record: Record) -> None:
         """It has changed by more than the running line is sure to account for."""
         self.note_blind_write()
         self._note_unseen(record, self._unsure_since(record))
+
+    def note_unseen_since(self, record: Record, epoch: int) -> None:
+        missed = min(self.epoch - epoch, len(self.epoch_steps))
+        self._note_unseen(record, self.epoch_steps[-missed] if missed else None)
 
     def read_more(self, record: Record) -> None:
         """It was met in a crowd, and its items were left out. Now it is wanted."""
@@ -262,7 +267,7 @@ class Heap:
 
     def resize(self, record: Record, length: int) -> None:
         """Its length has changed, but only beyond the items that are kept."""
-        self.litter += 1
+        self.generation_size += 1
         record.length = length
         journal = self.journal
         journal.changes.append((record.number, journal.steps & OFFSET_MASK, length))
@@ -277,7 +282,7 @@ class Heap:
         growth = len(new) - stop + start
         if growth > 0:
             self.weight += growth
-            self.litter += growth
+            self.generation_size += growth
         record.length = length
         journal = self.journal
         offset = journal.steps & OFFSET_MASK
@@ -378,7 +383,7 @@ class Heap:
         except UNREADABLE:
             cells, length, most, is_unreadable = shape.empty_cells(), 0, 0, True
         self.weight += shape.cost + len(cells)
-        self.litter += shape.cost + length + len(cells)
+        self.generation_size += shape.cost + length + len(cells)
         written, links = self._cells(cells, record)
         record.cells, record.links, record.length, record.most = cells, links, length, most
         journal = self.journal
@@ -432,13 +437,10 @@ class Heap:
                     self.lifetimes.note_finalizable(holder)
                 self.has_loops |= child is holder and holder.shape.base is not None
                 return child
-        if child.holder != holder.address:
-            if child.holder and not child.shape.lives_for_ever:
-                if child.holders is None:
-                    child.holders = []
-                child.holders.append(child.holder)
-                self.litter += 1
+        if not child.holder:
             child.holder = holder.address
+        elif child.holder != holder.address and child.holder != MANY:
+            child.add_holder(holder.address)
         if child is holder and holder.shape.base is not None:
             self.has_loops = True
         return child

@@ -9,6 +9,10 @@ if TYPE_CHECKING:
 
     from .shapes import Shape
 
+MANY = -1
+"""In place of an address: so many objects have held it that they are no longer listed."""
+_MOST_HOLDERS = 200
+
 
 class Record:
     """One object, as the recording last had it."""
@@ -26,6 +30,7 @@ class Record:
         "holders",
         "holds_finalizable",
         "index",
+        "inferred",
         "is_shared",
         "length",
         "links",
@@ -68,6 +73,8 @@ class Record:
         """The epoch in which it was last read whole (see `rescans`)."""
         self.explored = -1
         """The wave in which what it leads to was last checked."""
+        self.inferred = -1
+        """For a large one: the epoch in which its likeliest places to change were checked."""
         self.guessed_at = 0
         """The first step since `read_at` that shows a change which was only inferred."""
         self.index: Any = None
@@ -80,6 +87,14 @@ class Record:
     def target(self) -> Any:
         """The object, or None if it is dead."""
         return self.held if self.weak is None else self.weak()
+
+    def add_holder(self, address: int) -> None:
+        if self.holders is None:
+            self.holders = []
+        self.holders.append(self.holder)
+        self.holder = address
+        if len(self.holders) > _MOST_HOLDERS:
+            self.holder, self.holders = MANY, None
 
     def first_item(self) -> int:
         """The position of its items, which come after any fields."""

@@ -55,6 +55,7 @@ _GENERATION = 300_000
 
 _STEPS_OF_RESCANNING = 500
 _LEAST_STEPS_BETWEEN_CHECKS = 4096
+_QUIET_STEPS = 2000
 _MOST_SUSPECTS = 8
 _MOST_HINTS = 8
 _CALLERS_CHECKED = 6
@@ -86,12 +87,14 @@ class Rescans:
         nearby = _NEARBY_PER_STEP * (steps + calls) if steps else _NEARBY_AFTER_A_STRETCH * calls
         self._nearby_credit = min(max(self._nearby_credit, -_MOST_DEBT) + nearby, _MOST_CREDIT)
         everything = _EVERYTHING_PER_STEP * steps + _EVERYTHING_PER_CALL * calls
+        if heap.epoch_steps and heap.epoch_steps[-1] < heap.journal.steps - _QUIET_STEPS:
+            everything *= 8  # One check now would end all doubt, and steps are cheaper without.
         self._everything_credit = min(
             self._everything_credit + everything, max(_MOST_CREDIT, heap.weight)
         )
         heap.lifetimes.forget_the_dead()
         heap.lifetimes.review_orphans()
-        self._has_chores = heap.litter > _GENERATION or self._is_time_for_everything()
+        self._has_chores = heap.generation_size > _GENERATION or self._is_time_for_everything()
         heap.has_work |= self._has_chores or self._is_wave_due
 
     def rescan_for_a_while(self) -> None:
@@ -129,9 +132,9 @@ class Rescans:
         if line.first_runs and heap.epoch_steps:
             self._check_roots(frame.variables_read(line) + frame.places_read(line), is_free=True)
         elif line.checks_first and heap.epoch_steps:
-            self._check_shallowly(frame.targets(line), None)
+            self._check_shallowly(frame.targets(line), [])
             if line.calls_unknown_code:
-                self._check_shallowly(frame.variables_read(line) + frame.places_read(line), None)
+                self._check_shallowly(frame.variables_read(line) + frame.places_read(line), [])
         if self._given:
             self._given = []
         if heap.met:
@@ -170,8 +173,8 @@ class Rescans:
             record.is_shared = True
             if record.shape.kind != "class" or self._nearby_credit > 0:
                 given.append(record)
-                if record.checked != heap.epoch:
-                    self._explore(record, False)
+                if record.checked != heap.epoch and not self._explore(record, False):
+                    self._infer(record, records + keys)
         return given + keys if given else None
 
     def check_what_the_line_reads(self, frame: Frame) -> None:
@@ -241,8 +244,8 @@ class Rescans:
         heap, self._has_chores = self._heap, False
         if self._is_time_for_everything():
             self.check_everything()
-        if heap.litter > _GENERATION:
-            heap.litter = 0
+        if heap.generation_size > _GENERATION:
+            heap.generation_size = 0
             for record in heap.lifetimes.start_generation():
                 self.last_look(record)
                 heap.weight -= record.shape.cost >> 1
@@ -275,8 +278,8 @@ class Rescans:
                         self.check_what_the_line_reads(near)
         self._given, heap.given = heap.given if self._nearby_credit > 0 else [], []
 
-    def _check_shallowly(self, values: list[Any], hints: list[Any] | None) -> None:
-        """Objects, without what they lead to. With `hints`, a call may just have changed them."""
+    def _check_shallowly(self, values: list[Any], hints: list[Any]) -> None:
+        """Objects, without what they lead to. `hints` are for `_infer`."""
         heap = self._heap
         for record in values:
             if issubclass(type(record), Record) and record.checked != heap.epoch:
@@ -284,7 +287,7 @@ class Rescans:
                     if heap.check(record):
                         self._suspect(record)
                         record.explored = -1
-                elif hints is not None:
+                else:
                     self._infer(record, hints)
 
     def _can_afford(self, record: Record) -> bool:
@@ -403,8 +406,9 @@ class Rescans:
         """It is too large to read after every call. Most calls change a container at its ends, or
         under a key that they were given, so look there. Hindsight will say if that was all."""
         heap, base, value = self._heap, record.shape.base, record.target()
-        if value is None or record.stale:
+        if value is None or record.stale or record.inferred == heap.epoch:
             return
+        written = len(heap.journal.changes)
         if base is dict:
             hints = [part for part in given if not _is_record(part)]
             for part in given:
@@ -416,6 +420,9 @@ class Rescans:
                     keyed_edits.dict_item(heap, record, value, key)
         elif base is not None and base is not set:
             sequence_edits.ends(heap, record, value, None)
+        if len(heap.journal.changes) != written:
+            heap.note_unseen_since(record, max(record.checked, record.inferred))
+        record.inferred = heap.epoch
 
     def _suspect(self, record: Record) -> None:
         """What unrecorded code has changed once, it tends to change again."""

@@ -163,7 +163,7 @@ class Frame:
     def dispatch(self, frame: FrameType, event: str, arg: Any) -> None:
         """The frame's trace function. Returning None leaves it in place."""
         try:
-            if event != "line" or self.tracer.takes_slow_path:
+            if event != "line" or self.tracer.lines_take_slow_path:
                 if event == "return" and self.frame is not None and not self.tracer.takes_slow_path:
                     self.leave(arg)
                 elif self.tracer.dispatch_slowly(self, frame, event, arg):
@@ -524,6 +524,8 @@ class Frame:
             if heap.lifetimes.released or heap.lifetimes.new_orphans:
                 self.tracer.release(self)
             self.tracer.before_a_step(self, line)
+        elif line.checks_first:
+            line.trust_for_now()
         if line.effects.special:
             self.tracer.prepare_for(self, line)
         self._add_line_step(line)

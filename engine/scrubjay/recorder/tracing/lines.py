@@ -117,6 +117,12 @@ class Line:
     def note_blind_write(self) -> None:
         self.checks_first = self.needs_preparing = bool(self.site)
 
+    def trust_for_now(self) -> None:
+        """Nothing is in doubt, so there is nothing to check first."""
+        if not self.calls_unknown_code:
+            self.checks_first = False
+            self._choose()
+
     def note_unknown_call(self) -> None:
         self.calls_unknown_code = self.may_not_return = True
         self.note_blind_write()

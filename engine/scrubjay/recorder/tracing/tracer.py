@@ -91,7 +91,8 @@ class Tracer(bdb.Bdb):
         self.saves_at_each_return = False
         """To unrecorded code. A pool's worker is killed as it waits there for more work."""
         self.active = True
-        self.threaded = self.takes_slow_path = self._is_plain = False
+        self.threaded = self._is_plain = False
+        self.takes_slow_path = self.lines_take_slow_path = False
 
     def start(self, innermost: FrameType | None) -> None:
         """Also follow those of the program's frames that are running already."""
@@ -187,7 +188,7 @@ class Tracer(bdb.Bdb):
             if followed.frame is None:
                 followed.enter_unannounced(frame, thread)
             thread.top = followed
-            if thread in self._recursion.deep:
+            if event != "line" and thread in self._recursion.deep:
                 self._recursion.room(thread, 2)
                 self._choose_path()
             if event == "return":
@@ -213,8 +214,12 @@ class Tracer(bdb.Bdb):
     def before_a_step(self, followed: Frame, line: Line) -> None:
         """Leave no change to the heap unwritten."""
         heap = self.heap
-        if heap.needs_rescan and getrecursionlimit() != self._recursion.real_limit:
-            followed.thread.calls_until_check = 0
+        if heap.needs_rescan:
+            if getrecursionlimit() != self._recursion.real_limit:
+                followed.thread.calls_until_check = 0
+            elif line.site and followed.thread in self._recursion.deep:
+                self._recursion.room(followed.thread, 3)  # It may have been the one that went deep.
+                self._choose_path()
         self.rescans.before_a_step(followed, line)
         if heap.defaultdicts > 2 * self._defaultdicts:
             self._defaultdicts = heap.defaultdicts
@@ -332,13 +337,10 @@ class Tracer(bdb.Bdb):
 
     def _choose_path(self) -> None:
         self.threaded = len(self._threads) > 1 or self._starting_threads > 0
-        self.takes_slow_path = bool(
-            self.threaded
-            or self._edit
-            or self._recursion.deep
-            or self.lanes.current_greenlet
-            or not self.active
+        self.lines_take_slow_path = bool(
+            self.threaded or self._edit or self.lanes.current_greenlet or not self.active
         )
+        self.takes_slow_path = self.lines_take_slow_path or bool(self._recursion.deep)
         self._is_plain = not (self.takes_slow_path or self._start_at)
 
     def _is_too_deep(self, thread: Thread, frame: FrameType) -> bool:
