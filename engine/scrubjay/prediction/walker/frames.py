@@ -162,6 +162,7 @@ class Frame:
         return scope or self.globals
 
     def load(self, name: str) -> Object:
+        name = self.routine.mangled(name)
         scope = self.holder(name)
         if name not in scope.names and scope is not self.globals:
             if self.routine.is_function:
@@ -175,7 +176,12 @@ class Frame:
         return self.world.builtin(name, self.routine.outline.file)
 
     def store(self, name: str, value: Object) -> None:
+        name = self.routine.mangled(name)
         self.holder(name).names[name] = value
+
+    def unbind(self, name: str) -> None:
+        name = self.routine.mangled(name)
+        self.holder(name).names.pop(name, None)
 
     def variables(self) -> dict[str, Object]:
         """As a recorded frame would list them."""

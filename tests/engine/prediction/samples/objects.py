@@ -5,9 +5,11 @@ from collections.abc import Iterable, MutableMapping
 
 
 class Stack(list):
-    def push(self, item):
-        super().append(item)
-        self.last = item
+    __start = 0
+
+    def push(self, __item):
+        super().append(__item)
+        self.last = [__each + __item for __each in self[self.__start :]]
 
 
 class Registry(MutableMapping):

@@ -88,4 +88,4 @@ def delete(frame: Frame, target: ast.expr) -> Walk[None]:
         yield from delete_attribute(frame, owner, key)
     else:
         frame.load(key)
-        frame.holder(key).names.pop(key, None)
+        frame.unbind(key)

@@ -343,7 +343,7 @@ def handle(
     def leave() -> None:
         frame.handling.pop()
         if handler.name:
-            frame.holder(handler.name).names.pop(handler.name, None)
+            frame.unbind(handler.name)
 
     frame.handling.append(exception)
     try:

@@ -117,6 +117,10 @@ class Outline:
                 pending.extend(ast.iter_child_nodes(child))
         used |= outer
         routine.bound -= outer | routine.declared_global
+        for names in (used, routine.bound, routine.declared_global):
+            private = {name for name in names if name.startswith("__")}
+            names -= private
+            names.update(map(routine.mangled, private))
         return routine
 
 

@@ -85,7 +85,7 @@ def _bind(
         variables[signature.vararg.arg] = tuple(arguments[len(positional) :])
     if signature.kwarg:
         variables[signature.kwarg.arg] = spare
-    return variables
+    return {function.routine.mangled(name): value for name, value in variables.items()}
 
 
 def class_member(frame: Frame, cls: Object, name: str, after: Object = None) -> Object:
