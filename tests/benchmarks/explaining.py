@@ -2,8 +2,8 @@
 
     python tests/benchmarks/explaining.py [--model M]
 
-Accounts are of random steps in the million-step workloads. The model is asked about steps of the
-bundled examples: the first question has to load it too.
+Accounts are of random steps in the million-step workloads, in processor time. The model is asked
+about steps of the bundled examples: the first question has to load it too.
 """
 
 import argparse
@@ -27,11 +27,11 @@ EXAMPLES = Path(scrubjay_resources.__file__).with_name("examples")
 def time_accounts(recording, count):
     for step in random.Random(0).sample(range(len(recording)), count):
         arrivals = []
-        started = time.perf_counter()
-        Explainer(recording, on_fact=lambda _, to=arrivals: to.append(time.perf_counter())).step(
+        started = time.thread_time()
+        Explainer(recording, on_fact=lambda _, to=arrivals: to.append(time.thread_time())).step(
             step
         )
-        yield 1000 * (arrivals[0] - started), 1000 * (time.perf_counter() - started)
+        yield 1000 * (arrivals[0] - started), 1000 * (time.thread_time() - started)
 
 
 def time_first_word(model, recording):
