@@ -9,7 +9,7 @@ from pathlib import Path
 
 from scrubjay.navigation.places import find_place
 from scrubjay_app.gui.features.lessons.feature import LessonsFeature
-from scrubjay_app.gui.shell.launch import Request, open_window, settle, start_application
+from scrubjay_app.gui.shell.launch import LaunchRequest, open_window, settle, start_application
 from scrubjay_app.gui.widgets.theme import theme
 
 IMAGES = Path(__file__).parent / "images"
@@ -18,7 +18,7 @@ SIZE, LARGE = (1280, 760), (1480, 860)
 
 class Camera:
     def __init__(self):
-        self.window = open_window(Request(screenshot=IMAGES, size=SIZE, scheme="light"))
+        self.window = open_window(LaunchRequest(screenshot=IMAGES, size=SIZE, scheme="light"))
         self.bench = self.window.bench
 
     def settle(self):

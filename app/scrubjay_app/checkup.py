@@ -22,21 +22,21 @@ from scrubjay_models.runtime.process import ModelProcess
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckupResult:
     status: Literal["ok", "note", "problem"]
     """A note is about something optional."""
     text: str
 
 
-def _python() -> Iterator[Finding]:
+def _python() -> Iterator[CheckupResult]:
     default_python()
     default, *others = find_pythons()
-    yield Finding("ok", f"Programs run on Python {default.version}, {default.path}.")
+    yield CheckupResult("ok", f"Programs run on Python {default.version}, {default.path}.")
     for other in others:
-        yield Finding("ok", f"With --python, also on {other.version}, {other.path}.")
+        yield CheckupResult("ok", f"With --python, also on {other.version}, {other.path}.")
 
 
-def _recorder() -> Iterator[Finding]:
+def _recorder() -> Iterator[CheckupResult]:
     from scrubjay.recording.capture.run import record
     from scrubjay.recording.settings import RunSettings
 
@@ -45,45 +45,53 @@ def _recorder() -> Iterator[Finding]:
         script.write_text("total = 1 + 1\n")
         with record(RunSettings(script, directory=Path(name)), script.with_suffix(".jay")) as run:
             if len(run):
-                yield Finding("ok", f"A trial program was recorded, in {len(run)} steps.")
+                yield CheckupResult("ok", f"A trial program was recorded, in {len(run)} steps.")
             else:
-                yield Finding("problem", "A trial program gave no steps. Install Scrubjay again.")
+                yield CheckupResult(
+                    "problem", "A trial program gave no steps. Install Scrubjay again."
+                )
 
 
-def _qt() -> Iterator[Finding]:
+def _qt() -> Iterator[CheckupResult]:
     qt_requirements.check_libraries()
     try:
         from PySide6 import QtCore, QtWidgets  # noqa: F401
     except ImportError as error:
-        yield Finding("problem", f"Qt cannot be loaded ({error}). Reinstall PySide6-Essentials.")
+        yield CheckupResult(
+            "problem", f"Qt cannot be loaded ({error}). Reinstall PySide6-Essentials."
+        )
         return
-    yield Finding("ok", f"Qt {QtCore.qVersion()} loads, with the system libraries that it needs.")
+    yield CheckupResult(
+        "ok", f"Qt {QtCore.qVersion()} loads, with the system libraries that it needs."
+    )
     try:
         qt_requirements.check_screen()
     except ScrubjayError as error:
-        yield Finding("note", str(error))
+        yield CheckupResult("note", str(error))
 
 
-def _llama() -> Iterator[Finding]:
+def _llama() -> Iterator[CheckupResult]:
     if not support.llama_installed():
-        yield Finding("note", f"Not installed; only chat models need it. {support.LLAMA_REMEDY}")
+        yield CheckupResult(
+            "note", f"Not installed; only chat models need it. {support.LLAMA_REMEDY}"
+        )
         return
     with ModelProcess() as process:
         build = process.ask({"do": "describe build"})
     threads = support.thread_count()
-    yield Finding("ok", f"llama-cpp-python {build['version']} loads. Threads: {threads}.")
+    yield CheckupResult("ok", f"llama-cpp-python {build['version']} loads. Threads: {threads}.")
     if not support.gpu_allowed():
-        yield Finding("note", "SCRUBJAY_GPU keeps models on the CPU.")
+        yield CheckupResult("note", "SCRUBJAY_GPU keeps models on the CPU.")
     elif build["gpu"]:
-        yield Finding("ok", "It has found a GPU, and puts there as much of a model as fits.")
+        yield CheckupResult("ok", "It has found a GPU, and puts there as much of a model as fits.")
     elif card := _nvidia_card():
-        yield Finding(
+        yield CheckupResult(
             "note",
             f"It cannot use the {card}. Build it for CUDA: CMAKE_ARGS=-DGGML_CUDA=on "
             "pip install --force-reinstall --no-deps --no-cache-dir llama-cpp-python",
         )
     else:
-        yield Finding("ok", "Models run on the CPU: this build sees no GPU.")
+        yield CheckupResult("ok", "Models run on the CPU: this build sees no GPU.")
 
 
 def _nvidia_card() -> str | None:
@@ -97,23 +105,25 @@ def _nvidia_card() -> str | None:
     return reply.stdout.partition("\n")[0].strip()
 
 
-def _models() -> Iterator[Finding]:
+def _models() -> Iterator[CheckupResult]:
     with Models() as models:
         bundled = models.operation_model()
         bundled.answer([Operation("binary", "+", (1, 1))])
-        yield Finding("ok", f"{bundled.identity} answers. {models.status()}.")
+        yield CheckupResult("ok", f"{bundled.identity} answers. {models.status()}.")
         for model in models.store.models():
             if model.header:
-                yield Finding("ok", f"{model.name}, {size_text(model.header.size)}, {model.path}.")
+                yield CheckupResult(
+                    "ok", f"{model.name}, {size_text(model.header.size)}, {model.path}."
+                )
             else:
-                yield Finding("problem", str(model.problem))
+                yield CheckupResult("problem", str(model.problem))
         if chat := models.language_model():
-            yield Finding("ok", f"The assistant uses {chat.name}.")
+            yield CheckupResult("ok", f"The assistant uses {chat.name}.")
         elif support.llama_installed():
-            yield Finding("note", models.why_no_language_model())
+            yield CheckupResult("note", models.why_no_language_model())
 
 
-def _folders() -> Iterator[Finding]:
+def _folders() -> Iterator[CheckupResult]:
     folders = {
         "Settings": paths.config_folder(),
         "Models": Models().store.folder,
@@ -123,14 +133,16 @@ def _folders() -> Iterator[Finding]:
     for name, folder in folders.items():
         existing = next(path for path in (folder, *folder.parents) if os.path.exists(path))
         if existing.is_dir() and os.access(existing, os.W_OK):
-            yield Finding("ok", f"{name}: {folder}")
+            yield CheckupResult("ok", f"{name}: {folder}")
         else:
-            yield Finding("note", f"{name} cannot be kept: {existing} is not a writable folder.")
+            yield CheckupResult(
+                "note", f"{name} cannot be kept: {existing} is not a writable folder."
+            )
     if getattr(sys, "frozen", False):
-        yield Finding("ok", f"This is a standalone bundle, in {Path(sys.executable).parent}.")
+        yield CheckupResult("ok", f"This is a standalone bundle, in {Path(sys.executable).parent}.")
 
 
-CHECKS: dict[str, Callable[[], Iterator[Finding]]] = {
+CHECKS: dict[str, Callable[[], Iterator[CheckupResult]]] = {
     "python": _python,
     "recorder": _recorder,
     "qt": _qt,
@@ -140,8 +152,8 @@ CHECKS: dict[str, Callable[[], Iterator[Finding]]] = {
 }
 
 
-def run_check(name: str) -> Iterator[Finding]:
+def run_check(name: str) -> Iterator[CheckupResult]:
     try:
         yield from CHECKS[name]()
     except ScrubjayError as error:
-        yield Finding("problem", str(error))
+        yield CheckupResult("problem", str(error))

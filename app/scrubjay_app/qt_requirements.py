@@ -10,7 +10,7 @@ from typing import NamedTuple
 from scrubjay.errors import ScrubjayError
 
 
-class Library(NamedTuple):
+class SharedLibrary(NamedTuple):
     """A shared library, and the package that holds it on each family of Linux."""
 
     file: str
@@ -20,31 +20,33 @@ class Library(NamedTuple):
 
 
 _ALWAYS = (
-    Library("libEGL.so.1", "libegl1", "libglvnd-egl", "libglvnd"),
-    Library("libGL.so.1", "libgl1", "libglvnd-glx", "libglvnd"),
-    Library("libX11.so.6", "libx11-6", "libX11", "libx11"),
-    Library("libdbus-1.so.3", "libdbus-1-3", "dbus-libs", "dbus"),
-    Library("libfontconfig.so.1", "libfontconfig1", "fontconfig", "fontconfig"),
-    Library("libglib-2.0.so.0", "libglib2.0-0", "glib2", "glib2"),
-    Library("libxkbcommon.so.0", "libxkbcommon0", "libxkbcommon", "libxkbcommon"),
+    SharedLibrary("libEGL.so.1", "libegl1", "libglvnd-egl", "libglvnd"),
+    SharedLibrary("libGL.so.1", "libgl1", "libglvnd-glx", "libglvnd"),
+    SharedLibrary("libX11.so.6", "libx11-6", "libX11", "libx11"),
+    SharedLibrary("libdbus-1.so.3", "libdbus-1-3", "dbus-libs", "dbus"),
+    SharedLibrary("libfontconfig.so.1", "libfontconfig1", "fontconfig", "fontconfig"),
+    SharedLibrary("libglib-2.0.so.0", "libglib2.0-0", "glib2", "glib2"),
+    SharedLibrary("libxkbcommon.so.0", "libxkbcommon0", "libxkbcommon", "libxkbcommon"),
 )
 _FOR_X11 = (
-    Library("libX11-xcb.so.1", "libx11-xcb1", "libX11-xcb", "libx11"),
-    Library("libxcb-cursor.so.0", "libxcb-cursor0", "xcb-util-cursor", "xcb-util-cursor"),
-    Library("libxcb-icccm.so.4", "libxcb-icccm4", "xcb-util-wm", "xcb-util-wm"),
-    Library("libxcb-image.so.0", "libxcb-image0", "xcb-util-image", "xcb-util-image"),
-    Library("libxcb-keysyms.so.1", "libxcb-keysyms1", "xcb-util-keysyms", "xcb-util-keysyms"),
-    Library("libxcb-randr.so.0", "libxcb-randr0", "libxcb", "libxcb"),
-    Library(
+    SharedLibrary("libX11-xcb.so.1", "libx11-xcb1", "libX11-xcb", "libx11"),
+    SharedLibrary("libxcb-cursor.so.0", "libxcb-cursor0", "xcb-util-cursor", "xcb-util-cursor"),
+    SharedLibrary("libxcb-icccm.so.4", "libxcb-icccm4", "xcb-util-wm", "xcb-util-wm"),
+    SharedLibrary("libxcb-image.so.0", "libxcb-image0", "xcb-util-image", "xcb-util-image"),
+    SharedLibrary("libxcb-keysyms.so.1", "libxcb-keysyms1", "xcb-util-keysyms", "xcb-util-keysyms"),
+    SharedLibrary("libxcb-randr.so.0", "libxcb-randr0", "libxcb", "libxcb"),
+    SharedLibrary(
         "libxcb-render-util.so.0",
         "libxcb-render-util0",
         "xcb-util-renderutil",
         "xcb-util-renderutil",
     ),
-    Library("libxcb-shape.so.0", "libxcb-shape0", "libxcb", "libxcb"),
-    Library("libxcb-sync.so.1", "libxcb-sync1", "libxcb", "libxcb"),
-    Library("libxcb-xfixes.so.0", "libxcb-xfixes0", "libxcb", "libxcb"),
-    Library("libxkbcommon-x11.so.0", "libxkbcommon-x11-0", "libxkbcommon-x11", "libxkbcommon-x11"),
+    SharedLibrary("libxcb-shape.so.0", "libxcb-shape0", "libxcb", "libxcb"),
+    SharedLibrary("libxcb-sync.so.1", "libxcb-sync1", "libxcb", "libxcb"),
+    SharedLibrary("libxcb-xfixes.so.0", "libxcb-xfixes0", "libxcb", "libxcb"),
+    SharedLibrary(
+        "libxkbcommon-x11.so.0", "libxkbcommon-x11-0", "libxkbcommon-x11", "libxkbcommon-x11"
+    ),
 )
 
 
@@ -57,7 +59,7 @@ def qt_platform() -> str | None:
     return "xcb" if os.environ.get("DISPLAY") else None
 
 
-def _loads(library: Library) -> bool:
+def _loads(library: SharedLibrary) -> bool:
     try:
         ctypes.CDLL(library.file)
     except OSError:
@@ -65,7 +67,7 @@ def _loads(library: Library) -> bool:
     return True
 
 
-def _install_command(libraries: list[Library]) -> str:
+def _install_command(libraries: list[SharedLibrary]) -> str:
     try:
         release = platform.freedesktop_os_release()
     except OSError:

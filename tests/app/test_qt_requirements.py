@@ -18,7 +18,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux's Qt
     ],
 )
 def test_a_missing_library_is_named_by_its_package(monkeypatch, release, command):
-    absent = qt_requirements.Library("libabsent.so.0", "deb", "rpm", "pkg")
+    absent = qt_requirements.SharedLibrary("libabsent.so.0", "deb", "rpm", "pkg")
     monkeypatch.setattr(qt_requirements, "_FOR_X11", (absent,))
     monkeypatch.setattr(platform, "freedesktop_os_release", lambda: release)
     monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")

@@ -16,7 +16,7 @@ import warnings
 from pathlib import Path
 
 from scrubjay.prediction.comparison import compare, judge
-from scrubjay.prediction.inputs.finding import Goal, InputFinder
+from scrubjay.prediction.inputs.finding import InputFinder, InputGoal
 from scrubjay.prediction.neural import NeuralPredictor
 from scrubjay.prediction.predictions import ACTIONS, CONFIDENT
 from scrubjay.prediction.simulation import Simulator
@@ -186,7 +186,7 @@ class Benchmark:
             except (ValueError, SyntaxError):
                 yield row, None
             else:
-                yield row, InputFinder(Goal(script, "f", row["output"]))
+                yield row, InputFinder(InputGoal(script, "f", row["output"]))
 
     def inputs(self, model=True):
         model = self.model if model else None

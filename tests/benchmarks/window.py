@@ -27,11 +27,11 @@ def measure_in_this_process(path, size, panes, drag):
     from PySide6.QtCore import QEventLoop, QPoint, Qt
     from PySide6.QtTest import QTest
 
-    from scrubjay_app.gui.shell.launch import Request, open_window, settle, start_application
+    from scrubjay_app.gui.shell.launch import LaunchRequest, open_window, settle, start_application
     from scrubjay_app.gui.shell.moving.overview import Overview
 
     application = start_application()
-    window = open_window(Request(file=path, size=size))
+    window = open_window(LaunchRequest(file=path, size=size))
     QTest.qWaitForWindowExposed(window)
     application.processEvents()
     result = {"drawn": time.time()}

@@ -6,7 +6,7 @@ import pytest
 from scrubjay import interpreters
 from scrubjay.errors import RunError
 from scrubjay.interpreters import default_python, find_pythons
-from scrubjay.prediction.inputs.finding import Goal, InputFinder
+from scrubjay.prediction.inputs.finding import InputFinder, InputGoal
 
 
 def test_our_own_python_comes_first():
@@ -35,7 +35,7 @@ def test_a_bundle_tries_inputs_with_the_python_that_it_found(monkeypatch, tmp_pa
     monkeypatch.setattr(sys, "executable", str(tmp_path / "scrubjay"))
     script = tmp_path / "double.py"
     script.write_text("def double(n):\n    return 2 * n\n")
-    assert InputFinder(Goal(script, "double", "6")).confirm((3,))
+    assert InputFinder(InputGoal(script, "double", "6")).confirm((3,))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="uses shell scripts as Pythons")

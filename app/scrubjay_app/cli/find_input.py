@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scrubjay.errors import ScrubjayError
 from scrubjay.prediction.inputs.cases import pytest_case
-from scrubjay.prediction.inputs.finding import Goal, InputFinder
+from scrubjay.prediction.inputs.finding import InputFinder, InputGoal
 from scrubjay_app.cli.printing import add_json_flag, print_json, print_text
 from scrubjay_app.model_choice import Models, add_model_option
 from scrubjay_app.predictor_choice import choose_operation_model
@@ -31,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if not 0 < arguments.budget < math.inf:
         raise ScrubjayError("The budget must be a number of seconds above 0.")
-    goal = Goal(arguments.script, arguments.function, arguments.returns, arguments.raises)
+    goal = InputGoal(arguments.script, arguments.function, arguments.returns, arguments.raises)
     finder = InputFinder(goal, arguments.python)
     with Models() as models:
         model = (

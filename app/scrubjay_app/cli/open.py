@@ -49,10 +49,10 @@ def run(arguments: argparse.Namespace) -> int:
     check_screen()
     check_libraries()
 
-    from scrubjay_app.gui.shell.launch import Request, launch
+    from scrubjay_app.gui.shell.launch import LaunchRequest, launch
 
     return launch(
-        Request(
+        LaunchRequest(
             file=file,
             location=location,
             step=arguments.step,

@@ -15,7 +15,7 @@ from scrubjay.navigation.breakpoints import (
     ValueBreakpoint,
 )
 from scrubjay.navigation.expressions import Expression
-from scrubjay.navigation.log_points import LogPoint, Message
+from scrubjay.navigation.log_points import LogMessage, LogPoint
 from scrubjay.navigation.places import Place
 from scrubjay.recording.recording import Recording
 from scrubjay.session.findings import Findings
@@ -81,7 +81,7 @@ class Breakpoints:
                 file, recorded = sources.recorded_line(source, line)
                 check_line_ran(recording, file, recorded)
                 if message:
-                    Message(message)
+                    LogMessage(message)
                     return LogPoint(file, recorded, message, _condition(each))
                 return LineBreakpoint(file, recorded, _condition(each))
 

@@ -18,7 +18,7 @@ from ..processes.child.runner import Runner
 NEVER_FINISHED = "It never finished."
 
 
-class Setup(TypedDict):
+class CheckSetup(TypedDict):
     script: str
     arguments: Sequence[str]
     seed: int
@@ -26,18 +26,18 @@ class Setup(TypedDict):
     seconds: float
 
 
-class Request(TypedDict):
+class CheckRequest(TypedDict):
     expression: str | None
     """None to run the program."""
     raises: str
 
 
-class Reply(TypedDict):
+class CheckReply(TypedDict):
     fault: str | None
     output: str
 
 
-def main(runner: Runner[Setup, Request, Reply]) -> None:
+def main(runner: Runner[CheckSetup, CheckRequest, CheckReply]) -> None:
     setup = runner.setup
     runner.give_input(setup["input"])
     request = runner.next_request()
@@ -59,7 +59,7 @@ def main(runner: Runner[Setup, Request, Reply]) -> None:
         except BaseException as error:
             kinds = [kind.__name__ for kind in type(error).__mro__]
             fault = None if request["raises"] in kinds else f"It raised {kinds[0]}: {error}"
-        request = runner.carry_on(Reply(fault=fault and fault[:300], output=runner.output()))
+        request = runner.carry_on(CheckReply(fault=fault and fault[:300], output=runner.output()))
 
 
 def _echo_input() -> None:

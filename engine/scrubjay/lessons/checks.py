@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scrubjay.lessons.anchors import DoesNotFit, bare_code
-from scrubjay.lessons.check_job import NEVER_FINISHED, Reply, Request, Setup
+from scrubjay.lessons.check_job import NEVER_FINISHED, CheckReply, CheckRequest, CheckSetup
 from scrubjay.lessons.lesson import Lesson, Part, disk_name
 from scrubjay.processes.guardian import scratch_folder
 from scrubjay.processes.trials import TrialServer
@@ -42,7 +42,7 @@ def run_checks(
     cancelled: Callable[[], bool] | None = None,
 ) -> list[CheckResult]:
     """On a copy of the program in `folder`. One verdict for each of `check_titles`."""
-    setup = Setup(
+    setup = CheckSetup(
         script=disk_name(lesson.files[0].name),
         arguments=lesson.arguments,
         seed=lesson.seed,
@@ -56,14 +56,14 @@ def run_checks(
         copy = scratch / "program"
         shutil.copytree(folder, copy, ignore=shutil.ignore_patterns("__pycache__"))
         environment = {"PYTHONHASHSEED": str(lesson.seed), "PYTHONUTF8": "1"}
-        with TrialServer[Request, Reply](
+        with TrialServer[CheckRequest, CheckReply](
             "lessons.check_job", copy, setup=setup, python=python, environment=environment
         ) as server:
             for expression, raises in checks:
-                request = Request(expression=expression, raises=raises)
+                request = CheckRequest(expression=expression, raises=raises)
                 trial = server.run(request, SECONDS + 1, cancelled, reuse=True)
                 lost = NEVER_FINISHED if trial.overrun else "It ended Python itself."
-                reply = trial.reply or Reply(fault=lost, output="")
+                reply = trial.reply or CheckReply(fault=lost, output="")
                 faults.append(reply["fault"])
                 output += reply["output"]
                 if reply["fault"] in (lost, NEVER_FINISHED):

@@ -20,7 +20,7 @@ _ARROW = ((0, 0), (-9, -5), (-7, 0), (-9, 5))
 
 
 @dataclass
-class Shape:
+class DrawnShape:
     born: int
     """The first step that shows it."""
     points: list[Point]
@@ -36,9 +36,9 @@ class Shape:
 
 @dataclass
 class Drawing:
-    shapes: list[Shape] = field(default_factory=list)
+    shapes: list[DrawnShape] = field(default_factory=list)
     """From back to front."""
-    turtles: dict[int, list[Shape]] = field(default_factory=dict)
+    turtles: dict[int, list[DrawnShape]] = field(default_factory=dict)
     """The arrow that shows each turtle, each time that it moved."""
     backgrounds: list[tuple[int, str]] = field(default_factory=list)
     bounds: tuple[float, float, float, float] = (0, 0, 0, 0)
@@ -47,7 +47,7 @@ class Drawing:
     def __bool__(self) -> bool:
         return bool(self.shapes)
 
-    def at(self, index: int) -> Iterator[Shape]:
+    def at(self, index: int) -> Iterator[DrawnShape]:
         yield from (shape for shape in self.shapes if shape.born <= index < shape.gone)
         for arrows in self.turtles.values():
             position = bisect_right(arrows, index, key=lambda arrow: arrow.born)
@@ -97,7 +97,7 @@ def _add(drawing: Drawing, born: int, note: Mapping[str, Any]) -> None:
         # A dot is a line of no length, which would not be drawn at all.
         ends = [start, at if at != start else (at[0] + 0.01, at[1])]
         shapes.append(
-            Shape(born, ends, _color(note["color"]), "", _size(note["width"]), turtle=turtle)
+            DrawnShape(born, ends, _color(note["color"]), "", _size(note["width"]), turtle=turtle)
         )
     elif action == "text":
         # Tk measures a font in points, or in pixels if the size is negative.
@@ -106,7 +106,7 @@ def _add(drawing: Drawing, born: int, note: Mapping[str, Any]) -> None:
             _color(note["color"]),
         )
         shapes.append(
-            Shape(born, [at], "", color, size, str(note["text"]), str(note["align"]), turtle)
+            DrawnShape(born, [at], "", color, size, str(note["text"]), str(note["align"]), turtle)
         )
     elif action == "fill":
         points = [_point(point) for point in note["points"]]
@@ -116,7 +116,7 @@ def _add(drawing: Drawing, born: int, note: Mapping[str, Any]) -> None:
             below > max(0, len(shapes) - len(points)) and set(shapes[below - 1].points) <= corners
         ):
             below -= 1
-        shapes.insert(below, Shape(born, points, "", _color(note["color"]), turtle=turtle))
+        shapes.insert(below, DrawnShape(born, points, "", _color(note["color"]), turtle=turtle))
     elif action == "clear":
         for shape in reversed(shapes):
             if shape.turtle == turtle and shape.gone < born:
@@ -127,7 +127,7 @@ def _add(drawing: Drawing, born: int, note: Mapping[str, Any]) -> None:
     if arrows:
         arrows[-1].gone = born
     outline = _arrow(at, float(note["heading"])) if note["shown"] else []
-    arrows.append(Shape(born, outline, "white", "black", 0.5, turtle=turtle))
+    arrows.append(DrawnShape(born, outline, "white", "black", 0.5, turtle=turtle))
 
 
 def _arrow(tip: Point, heading: float) -> list[Point]:
@@ -138,7 +138,7 @@ def _arrow(tip: Point, heading: float) -> list[Point]:
     ]
 
 
-def _extent(shape: Shape) -> list[Point]:
+def _extent(shape: DrawnShape) -> list[Point]:
     if not shape.text:
         return shape.points
     (x, y), width = shape.points[0], len(shape.text) * shape.width * 0.6

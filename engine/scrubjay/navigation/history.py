@@ -16,9 +16,9 @@ from scrubjay.navigation.changes import (
     last_candidate,
     same_value,
 )
-from scrubjay.navigation.doubt import stale_since
 from scrubjay.navigation.moves import cause_of
 from scrubjay.navigation.places import Field, Place
+from scrubjay.navigation.staleness import stale_since
 from scrubjay.recording.grid_text import change_text
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State

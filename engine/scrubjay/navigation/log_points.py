@@ -33,7 +33,7 @@ class LogLine:
     text: str
 
 
-class Message:
+class LogMessage:
     """Raises `ExpressionError` unless the text is the inside of an f-string that only reads."""
 
     def __init__(self, text: str) -> None:
@@ -88,7 +88,7 @@ def log_lines(
     within = range(len(recording)) if steps is None else steps
 
     def printed(point: LogPoint) -> Iterator[LogLine]:
-        message = Message(point.message)
+        message = LogMessage(point.message)
         line = LineBreakpoint(point.file, point.line, point.condition)
         condition = Expression(point.condition) if point.condition.strip() else None
         later_lines = _later_lines(recording, point)

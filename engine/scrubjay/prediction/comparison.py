@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from scrubjay.monitor import Monitor
 from scrubjay.navigation.moves import step_into, step_out, step_over
 from scrubjay.navigation.scanning import BACKWARD, FORWARD, nearest, sites_where
-from scrubjay.prediction.parts import Part, parts_of
+from scrubjay.prediction.parts import PredictedPart, parts_of
 from scrubjay.prediction.predictions import (
     CONFIDENT,
     Action,
@@ -31,10 +31,10 @@ class Comparison:
     prediction: Prediction
     actual: Snapshot | None
     """None if the recording does not reach that far."""
-    parts: tuple[Part, ...] = ()
+    parts: tuple[PredictedPart, ...] = ()
 
     @property
-    def differences(self) -> tuple[Part, ...]:
+    def differences(self) -> tuple[PredictedPart, ...]:
         return tuple(part for part in self.parts if not part.same)
 
     @property

@@ -12,7 +12,7 @@ from scrubjay.navigation.differences import first_difference, matching_step
 from scrubjay.navigation.moves import step_into
 from scrubjay.navigation.scanning import FORWARD
 from scrubjay.prediction.comparison import actual_at, judge
-from scrubjay.prediction.what_if import Change, Imagined
+from scrubjay.prediction.what_if import Imagined, WhatIfChange
 from scrubjay.prediction.wording import summary
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import RunSettings, VariableEdit
@@ -25,7 +25,9 @@ class Parting:
     text: str
 
 
-def settings_for(recording: Recording, step: int, change: Change, folder: Path) -> RunSettings:
+def settings_for(
+    recording: Recording, step: int, change: WhatIfChange, folder: Path
+) -> RunSettings:
     """Edited source runs from a copy in `folder`. The user's own files stay as they are."""
     settings, here = recording.settings, recording.step(step)
     if settings.edit is not None or len(change.variables) > 1:
@@ -64,7 +66,7 @@ def _without_coding(text: str) -> str:
 def where_they_part(
     old: Recording,
     step: int,
-    change: Change,
+    change: WhatIfChange,
     imagined: Sequence[Imagined],
     new: Recording,
     monitor: Monitor,

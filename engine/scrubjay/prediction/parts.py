@@ -11,7 +11,7 @@ _STALE = " (possibly stale)"
 
 
 @dataclass(frozen=True)
-class Part:
+class PredictedPart:
     kind: Literal["event", "line", "variable", "value"]
     name: str
     """The variable's. Otherwise the same as `kind`."""
@@ -25,18 +25,22 @@ def same_state(predicted: Snapshot, actual: Snapshot) -> bool:
     return all(part.same for part in parts_of(predicted, actual))
 
 
-def parts_of(predicted: Snapshot, actual: Snapshot) -> tuple[Part, ...]:
+def parts_of(predicted: Snapshot, actual: Snapshot) -> tuple[PredictedPart, ...]:
     lines = [None if each.line is None else str(each.line) for each in (predicted, actual)]
     parts = [
-        Part("event", "event", predicted.event, actual.event, predicted.event == actual.event),
-        Part("line", "line", lines[0], lines[1], predicted.line == actual.line),
+        PredictedPart(
+            "event", "event", predicted.event, actual.event, predicted.event == actual.event
+        ),
+        PredictedPart("line", "line", lines[0], lines[1], predicted.line == actual.line),
     ]
     for name in {**actual.locals, **predicted.locals}:
         texts = predicted.locals.get(name), actual.locals.get(name)
-        parts.append(Part("variable", name, *texts, _same(name, *texts, predicted, actual)))
+        parts.append(
+            PredictedPart("variable", name, *texts, _same(name, *texts, predicted, actual))
+        )
     if predicted.value is not None or actual.value is not None:
         texts = predicted.value, actual.value
-        parts.append(Part("value", "value", *texts, _same("", *texts, predicted, actual)))
+        parts.append(PredictedPart("value", "value", *texts, _same("", *texts, predicted, actual)))
     return tuple(parts)
 
 

@@ -14,7 +14,7 @@ from scrubjay.prediction.walker.language.expressions import evaluate
 from scrubjay.prediction.walker.language.statements import Endless, run_block
 from scrubjay.prediction.walker.machine import finish
 from scrubjay.prediction.walker.objects import Scope, Unknown
-from scrubjay.prediction.walker.syntax.routines import Outline
+from scrubjay.prediction.walker.syntax.routines import FileRoutines
 from scrubjay.prediction.walker.world import World
 from scrubjay.recording.values import Opaque
 from scrubjay.source.names import names_bound_by
@@ -38,7 +38,7 @@ class Simulator:
         self, source: str, model: OperationModel, file: str = "", crops: bool = True
     ) -> None:
         try:
-            self._outline = Outline(file, source)
+            self._outline = FileRoutines(file, source)
         except (SyntaxError, ValueError, RecursionError) as error:
             raise ScrubjayError(f"The script is not valid Python: {error}.") from None
         self._model = RememberingModel(model)
@@ -89,9 +89,9 @@ def simulate(source: str, call: str, model: OperationModel, file: str = "") -> S
     return Simulator(source, model, file).simulate(call)
 
 
-def _read_call(call: str) -> Outline:
+def _read_call(call: str) -> FileRoutines:
     try:
-        outline = Outline("", call.strip())
+        outline = FileRoutines("", call.strip())
     except (SyntaxError, ValueError, RecursionError):
         outline = None
     match outline and outline.tree.body:

@@ -4,7 +4,7 @@ import math
 import re
 
 from scrubjay.prediction.comparison import Comparison
-from scrubjay.prediction.parts import Part
+from scrubjay.prediction.parts import PredictedPart
 from scrubjay.prediction.predictions import Working
 
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"
@@ -23,7 +23,7 @@ def surprise(comparison: Comparison) -> str:
     return next(filter(None, sentences), "")
 
 
-def _numbers(part: Part) -> list[tuple[float, float]]:
+def _numbers(part: PredictedPart) -> list[tuple[float, float]]:
     """The numbers that differ, if nothing else does."""
     texts = part.predicted or "", part.actual or ""
     if part.kind == "line" or len({re.sub(_NUMBER, "0", text) for text in texts}) > 1:
@@ -32,7 +32,9 @@ def _numbers(part: Part) -> list[tuple[float, float]]:
     return [(guess, truth) for guess, truth in pairs if guess != truth]
 
 
-def _floats(working: Working, differences: tuple[Part, ...], chain: tuple[Working, ...]) -> str:
+def _floats(
+    working: Working, differences: tuple[PredictedPart, ...], chain: tuple[Working, ...]
+) -> str:
     question, answer = working.question, working.answer
     is_sum = _ARITHMETIC.fullmatch(question) or question.startswith("sum(")
     # A half or a quarter is exact in binary. It takes another fraction to go wrong.
@@ -53,7 +55,9 @@ def _floats(working: Working, differences: tuple[Part, ...], chain: tuple[Workin
     return ""
 
 
-def _halves(working: Working, differences: tuple[Part, ...], _: tuple[Working, ...]) -> str:
+def _halves(
+    working: Working, differences: tuple[PredictedPart, ...], _: tuple[Working, ...]
+) -> str:
     if not (found := _ROUNDING.fullmatch(working.question)):
         return ""
     places = int(found[2] or 0)
@@ -68,7 +72,9 @@ def _halves(working: Working, differences: tuple[Part, ...], _: tuple[Working, .
     )
 
 
-def _floors(working: Working, differences: tuple[Part, ...], _: tuple[Working, ...]) -> str:
+def _floors(
+    working: Working, differences: tuple[PredictedPart, ...], _: tuple[Working, ...]
+) -> str:
     found = _ARITHMETIC.fullmatch(working.question)
     if found and found[2] == "//" and found[1].startswith("-") != found[3].startswith("-"):
         pairs = (pair for part in differences for pair in _numbers(part))
@@ -77,7 +83,7 @@ def _floors(working: Working, differences: tuple[Part, ...], _: tuple[Working, .
     return ""
 
 
-def _sets(working: Working, _: tuple[Part, ...], chain: tuple[Working, ...]) -> str:
+def _sets(working: Working, _: tuple[PredictedPart, ...], chain: tuple[Working, ...]) -> str:
     is_weakest = working is min(chain, key=lambda each: each.confidence)
     if is_weakest and working.question == "the order of a set":
         return "A set has no order of its own, and for text it changes from run to run."

@@ -18,13 +18,13 @@ from scrubjay.prediction.walker.machine import finish
 from scrubjay.prediction.walker.recorded.past import FrameIndex, Past
 from scrubjay.prediction.walker.recorded.resumption import Resumption
 from scrubjay.prediction.walker.syntax.program import Program
-from scrubjay.prediction.walker.syntax.routines import Outline
+from scrubjay.prediction.walker.syntax.routines import FileRoutines
 from scrubjay.prediction.walker.world import World
 from scrubjay.recording.recording import Recording
 
 
 @dataclass(frozen=True)
-class Change:
+class WhatIfChange:
     variables: Mapping[str, str] = field(default_factory=dict)
     """Python literals for names, bound in the step's frame."""
     source: str | None = None
@@ -35,7 +35,7 @@ class Change:
     def values(self) -> dict[str, object]:
         """Raises `ScrubjayError` if any part of the change cannot be read."""
         try:
-            Outline("the source", self.source or "")
+            FileRoutines("the source", self.source or "")
         except (SyntaxError, ValueError, RecursionError) as error:
             raise ScrubjayError(f"The edited source is not valid Python: {error}.") from None
         return {_checked(name): read_literal(text) for name, text in self.variables.items()}
@@ -54,7 +54,7 @@ def imagine(
     recording: Recording,
     model: OperationModel | RememberingModel,
     step: int,
-    change: Change,
+    change: WhatIfChange,
     cancelled: Callable[[], bool] | None = None,
 ) -> Iterator[Imagined]:
     """Each step after `step`, without end if need be. The last is an exit or an abstention.

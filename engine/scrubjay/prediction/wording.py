@@ -1,7 +1,7 @@
 """How predictions are put to people. A mismatch is never presented as a bug."""
 
 from scrubjay.prediction.comparison import Comparison, Verdict
-from scrubjay.prediction.parts import Part
+from scrubjay.prediction.parts import PredictedPart
 from scrubjay.prediction.predictions import Snapshot
 
 SIGNS: dict[Verdict, str] = {"match": "✓", "mismatch": "≠", "abstained": "·"}
@@ -32,7 +32,7 @@ def _short(text: str) -> str:
     return text if len(text) <= _LONGEST else f"{text[: _LONGEST - 1]}…"
 
 
-def _difference(part: Part) -> str:
+def _difference(part: PredictedPart) -> str:
     guess, truth = (_short(text) if text else "nothing" for text in (part.predicted, part.actual))
     return f"{part.name}: predicted {guess}, actual {truth}"
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from scrubjay.navigation.breakpoints import Breakpoint, LineBreakpoint, ValueBreakpoint
 from scrubjay.navigation.expressions import Expression
-from scrubjay.navigation.log_points import LogPoint, Message
+from scrubjay.navigation.log_points import LogMessage, LogPoint
 from scrubjay.recording.recording import Recording
 from scrubjay.source.line_map import line_map
 
@@ -78,7 +78,7 @@ class Findings:
 
     def set_log_point(self, point: LogPoint) -> None:
         """In place of the line's old one. An empty message only removes that."""
-        Message(point.message)
+        LogMessage(point.message)
         old = self.log_point_at(point.file, point.line)
         self.log_points = [each for each in self.log_points if each is not old]
         if point.message:

@@ -37,13 +37,13 @@ class Declined(Exception):
 
 
 @dataclass(frozen=True)
-class Reply:
+class ModelReply:
     value: Any = None
     changed: Any = None
     exception: str | None = None
 
 
-def read_reply(prompt: Prompt) -> Reading[Reply]:
+def read_reply(prompt: Prompt) -> Reading[ModelReply]:
     try:
         return (yield from _Reader(prompt).reply())
     except (TypeError, ValueError, IndexError) as error:
@@ -60,17 +60,17 @@ class _Reader:
         self._index = 0
         self._pieces = 0
 
-    def reply(self) -> Reading[Reply]:
+    def reply(self) -> Reading[ModelReply]:
         symbol = yield from self._next()
         if symbol == v.UNKNOWN:
             raise Declined
         if symbol in v.EXCEPTION_IDS:
-            return Reply(exception=v.EXCEPTIONS[symbol - v.EXCEPTION_IDS.start])
+            return ModelReply(exception=v.EXCEPTIONS[symbol - v.EXCEPTION_IDS.start])
         changed = None
         if symbol == v.CHANGED:
             changed = yield from self._value((yield from self._next()))
             symbol = yield from self._next()
-        return Reply((yield from self._value(symbol)), changed)
+        return ModelReply((yield from self._value(symbol)), changed)
 
     def _next(self, role: int = 0) -> Reading[int]:
         self._last = yield (

@@ -32,7 +32,7 @@ _READ_FAILURES = (OSError, ValueError, LookupError, TypeError, OverflowError, Me
 
 
 @dataclass(frozen=True)
-class Shape:
+class Dimensions:
     layers: int = 5
     width: int = 160
     hidden: int = 256
@@ -61,14 +61,14 @@ class Shape:
 
 @dataclass(frozen=True, eq=False)
 class Weights:
-    shape: Shape
+    shape: Dimensions
     tensors: dict[str, Floats]
     trained_positions: int = 0
 
     @classmethod
-    def untrained(cls, seed: int = 0, shape: Shape | None = None) -> Self:
+    def untrained(cls, seed: int = 0, shape: Dimensions | None = None) -> Self:
         """Random weights: the baseline that shows how much the model itself contributes."""
-        shape, random = shape or Shape(), np.random.default_rng(seed)
+        shape, random = shape or Dimensions(), np.random.default_rng(seed)
         tensors = {
             name: (
                 np.ones(size) if len(size) == 1 else random.normal(0, size[1] ** -0.5, size)
@@ -102,7 +102,7 @@ class Weights:
                 f"Scrubjay reads encoding {vocabulary.ENCODING}. Use the model that came with it."
             )
         sizes = ("block_count", "embedding_length", "feed_forward_length")
-        shape = Shape(*(number(f"llama.{size}") for size in sizes))
+        shape = Dimensions(*(number(f"llama.{size}") for size in sizes))
         tensors = {
             each.name: np.array(gguf.dequantize(each.data, each.tensor_type), np.float32)
             for each in reader.tensors

@@ -8,7 +8,7 @@ from pathlib import Path
 from scrubjay.prediction.operations import Operation
 from scrubjay_models.training import container_families, number_families, text_families
 from scrubjay_models.training.exercises import EXERCISES
-from scrubjay_models.training.families import Family
+from scrubjay_models.training.families import OperationFamily
 from scrubjay_models.training.harvest import DOCTESTED, harvest, is_held_out
 
 GENERATED = (*text_families.FAMILIES, *number_families.FAMILIES, *container_families.FAMILIES)
@@ -31,10 +31,12 @@ def topic_of(operation: Operation) -> str:
     return "floats" if float in kinds else "other"
 
 
-def training_families(harvested: Sequence[Operation]) -> list[Family]:
+def training_families(harvested: Sequence[Operation]) -> list[OperationFamily]:
     families = list(GENERATED)
     for topic, weight in _HARVESTED_WEIGHTS.items():
         usable = [each for each in harvested if topic_of(each) == topic and not is_held_out(each)]
         if usable:
-            families.append(Family(f"harvested {topic}", weight, methodcaller("choice", usable)))
+            families.append(
+                OperationFamily(f"harvested {topic}", weight, methodcaller("choice", usable))
+            )
     return families

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 
 from scrubjay.prediction.operations import Answer, Operation, OperationModel
-from scrubjay_models.bundled.reply import Reply
+from scrubjay_models.bundled.reply import ModelReply
 from scrubjay_models.training.corpus import GENERATED
 from scrubjay_models.training.execution import execute, same
 from scrubjay_models.training.values import Values
@@ -15,7 +15,7 @@ _CONFIDENCES = (0.99, 0.9, 0.5)
 
 
 @dataclass(frozen=True)
-class Mark:
+class GradedAnswer:
     label: str
     operation: Operation
     right: bool
@@ -29,19 +29,19 @@ def generated(count: int, seed: int = 0) -> list[tuple[str, Operation]]:
     return [(each.label, each.make(values)) for each in families]
 
 
-def mark(model: OperationModel, labelled: Sequence[tuple[str, Operation]]) -> list[Mark]:
+def mark(model: OperationModel, labelled: Sequence[tuple[str, Operation]]) -> list[GradedAnswer]:
     answers = model.answer([operation for _, operation in labelled])
     marks = []
     for (label, operation), answer in zip(labelled, answers, strict=True):
         right, confidence = False, 0.0
         if isinstance(answer, Answer):
-            said = Reply(answer.value, answer.changed, answer.exception)
+            said = ModelReply(answer.value, answer.changed, answer.exception)
             right, confidence = same(said, execute(operation)), answer.confidence
-        marks.append(Mark(label, operation, right, confidence))
+        marks.append(GradedAnswer(label, operation, right, confidence))
     return marks
 
 
-def report(title: str, marks: Sequence[Mark], by_family: bool = False) -> Iterator[str]:
+def report(title: str, marks: Sequence[GradedAnswer], by_family: bool = False) -> Iterator[str]:
     if not marks:
         return
     yield _line(title, marks)
@@ -49,7 +49,9 @@ def report(title: str, marks: Sequence[Mark], by_family: bool = False) -> Iterat
         yield from _breakdown(marks, key)
 
 
-def _breakdown(marks: Sequence[Mark], key: Callable[[Mark], tuple[float, str]]) -> Iterator[str]:
+def _breakdown(
+    marks: Sequence[GradedAnswer], key: Callable[[GradedAnswer], tuple[float, str]]
+) -> Iterator[str]:
     groups = defaultdict(list)
     for each in marks:
         groups[key(each)].append(each)
@@ -57,11 +59,11 @@ def _breakdown(marks: Sequence[Mark], key: Callable[[Mark], tuple[float, str]]) 
         yield _line("  " + label, group)
 
 
-def _line(label: str, marks: Sequence[Mark]) -> str:
+def _line(label: str, marks: Sequence[GradedAnswer]) -> str:
     return f"{label:<44}{sum(each.right for each in marks) / len(marks):7.1%} of {len(marks):,}"
 
 
-def _size(each: Mark) -> tuple[float, str]:
+def _size(each: GradedAnswer) -> tuple[float, str]:
     lengths = [len(operand) for operand in each.operation.operands if isinstance(operand, Sized)]
     if not lengths:
         return 0, "numbers and constants only"
@@ -71,12 +73,12 @@ def _size(each: Mark) -> tuple[float, str]:
     return _SIZES[-1] + 1, f"longest operand over {_SIZES[-1]}"
 
 
-def _confidence(each: Mark) -> tuple[float, str]:
+def _confidence(each: GradedAnswer) -> tuple[float, str]:
     for floor, ceiling in zip(_CONFIDENCES, (1, *_CONFIDENCES), strict=False):
         if each.confidence > floor:
             return -floor, f"confidence {floor} to {ceiling}"
     return 0, f"confidence up to {_CONFIDENCES[-1]}, or no answer"
 
 
-def _family(each: Mark) -> tuple[float, str]:
+def _family(each: GradedAnswer) -> tuple[float, str]:
     return 0, each.label

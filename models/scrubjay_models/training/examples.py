@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from scrubjay.prediction.operations import Operation
 from scrubjay_models.bundled import vocabulary as v
 from scrubjay_models.bundled.prompt import Indescribable, Position, Prompt
-from scrubjay_models.bundled.reply import MAX_REPLY, Declined, Garbled, Reply, read_reply
+from scrubjay_models.bundled.reply import MAX_REPLY, Declined, Garbled, ModelReply, read_reply
 from scrubjay_models.training.execution import execute, same
 from scrubjay_models.training.hints import hints
 from scrubjay_models.training.targets import target
@@ -36,7 +36,7 @@ def make_example(operation: Operation, family: int = 0) -> Example | None:
     return Example(prompt.positions + positions, reply, hints(operation, prompt), family)
 
 
-def replay(prompt: Prompt, reply: Sequence[int]) -> tuple[list[Position], Reply | None]:
+def replay(prompt: Prompt, reply: Sequence[int]) -> tuple[list[Position], ModelReply | None]:
     """The positions at which the model would say these symbols, and what they spell."""
     reader = read_reply(prompt)
     positions = [next(reader)]

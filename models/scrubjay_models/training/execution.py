@@ -8,7 +8,7 @@ from collections.abc import Iterator, MappingView
 from typing import Any
 
 from scrubjay.prediction.operations import Operation
-from scrubjay_models.bundled.reply import Reply
+from scrubjay_models.bundled.reply import ModelReply
 
 OPERATORS: dict[str, dict[str, Any]] = {
     "binary": {
@@ -48,7 +48,7 @@ def mutates(operation: Operation) -> bool:
     return operation.kind == "method" and operation.name in _MUTATORS
 
 
-def execute(operation: Operation) -> Reply:
+def execute(operation: Operation) -> ModelReply:
     """The operation's real outcome. Its operands are left as they were."""
     operands = list(operation.operands)
     if mutates(operation):
@@ -58,13 +58,13 @@ def execute(operation: Operation) -> Reply:
         if isinstance(value, Iterator | MappingView):
             value = list(value)  # type: ignore[arg-type]
     except Exception as error:
-        return Reply(exception=type(error).__name__)
-    return Reply(value, operands[0] if mutates(operation) else None)
+        return ModelReply(exception=type(error).__name__)
+    return ModelReply(value, operands[0] if mutates(operation) else None)
 
 
 def same(first: Any, second: Any) -> bool:
     """Equal, and alike in type and order all the way down: 1, 1.0 and True all differ."""
-    if isinstance(first, Reply):
+    if isinstance(first, ModelReply):
         first, second = ((each.value, each.changed, each.exception) for each in (first, second))
     if first is second:
         return True

@@ -16,7 +16,7 @@ class Keywords(dict[str, Any]):
 
 
 @dataclass(frozen=True)
-class Family:
+class OperationFamily:
     label: str
     weight: float
     """How common such operations are in programs, roughly in parts per thousand."""
@@ -24,7 +24,7 @@ class Family:
 
 
 def family(
-    families: list[Family], kind: Kind, weights: dict[str, float]
+    families: list[OperationFamily], kind: Kind, weights: dict[str, float]
 ) -> Callable[[Recipe], Recipe]:
     """Adds a family to the list for each name in `weights`. The recipe gives the operands."""
 
@@ -36,7 +36,7 @@ def family(
                 named = operands.pop() if operands and type(operands[-1]) is Keywords else {}
                 return Operation(kind, name, tuple(operands), tuple(named.items()))
 
-            families.append(Family(f"{recipe.__name__.strip('_')} {name}", weight, make))
+            families.append(OperationFamily(f"{recipe.__name__.strip('_')} {name}", weight, make))
         return recipe
 
     return register

@@ -9,7 +9,7 @@ import torch
 
 from scrubjay_models.bundled import vocabulary as v
 from scrubjay_models.training.examples import Example, make_example
-from scrubjay_models.training.families import Family
+from scrubjay_models.training.families import OperationFamily
 from scrubjay_models.training.hints import NO_HINTS
 from scrubjay_models.training.network import Batch
 from scrubjay_models.training.values import Values
@@ -25,7 +25,7 @@ Groups = list[list[Example]]
 class Mixture:
     """Draws more from the families that the model still gets wrong, and from cheap ones."""
 
-    def __init__(self, families: Sequence[Family], seed: str) -> None:
+    def __init__(self, families: Sequence[OperationFamily], seed: str) -> None:
         self.families = families
         self.values = Values(seed)
         self.errors = {each.label: 0.5 for each in families}
@@ -49,7 +49,7 @@ class Mixture:
             self._waiting = self._deal(self._pool(positions * _STEPS_PER_POOL), positions)
         return self._waiting.pop()
 
-    def _share(self, family: Family) -> float:
+    def _share(self, family: OperationFamily) -> float:
         # Errors count only up to a point, so that what cannot be learned does not take over.
         need = _LEAST_ATTENTION + math.sqrt(min(self.errors[family.label], 0.15))
         return family.weight * need / math.sqrt(self._lengths[family.label])

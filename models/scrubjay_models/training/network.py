@@ -14,7 +14,7 @@ from scrubjay_models.bundled.weights import (
     EMBEDDING,
     HEAD_WIDTH,
     NORM_EPSILON,
-    Shape,
+    Dimensions,
     Weights,
     rotations,
 )
@@ -72,7 +72,7 @@ def _traits() -> Floats:
     return np.hstack(columns)
 
 
-def starting_weights(seed: int, shape: Shape) -> Weights:
+def starting_weights(seed: int, shape: Dimensions) -> Weights:
     """Random weights from which learning is quick."""
     weights, random, traits = Weights.untrained(seed, shape), np.random.default_rng(seed), _traits()
     table = weights.tensors[EMBEDDING]

@@ -5,10 +5,10 @@ import math
 from typing import Any
 
 from scrubjay_models.bundled.vocabulary import TYPES
-from scrubjay_models.training.families import Family, Keywords, each, family
+from scrubjay_models.training.families import Keywords, OperationFamily, each, family
 from scrubjay_models.training.values import Values
 
-FAMILIES: list[Family] = []
+FAMILIES: list[OperationFamily] = []
 
 
 @family(FAMILIES, "binary", {"+": 65, "-": 45})

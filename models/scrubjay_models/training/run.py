@@ -13,8 +13,8 @@ import torch
 from torch import distributed
 
 from scrubjay.errors import ModelError
-from scrubjay_models.bundled.weights import Shape, Weights
-from scrubjay_models.training.families import Family
+from scrubjay_models.bundled.weights import Dimensions, Weights
+from scrubjay_models.training.families import OperationFamily
 from scrubjay_models.training.network import deepened, starting_weights
 from scrubjay_models.training.trainer import Trainer
 
@@ -51,7 +51,9 @@ def is_leader() -> bool:
     return os.environ.get("RANK", "0") == "0"
 
 
-def train(schedule: Schedule, families: Sequence[Family], say: Callable[[str], None]) -> bool:
+def train(
+    schedule: Schedule, families: Sequence[OperationFamily], say: Callable[[str], None]
+) -> bool:
     """Leaves a checkpoint and a GGUF in the schedule's folder. False if it was interrupted."""
     schedule.folder.mkdir(parents=True, exist_ok=True)
     with _workers() as device, _interruptions() as interrupted:
@@ -77,13 +79,15 @@ def train(schedule: Schedule, families: Sequence[Family], say: Callable[[str], N
     return finished
 
 
-def _resume(schedule: Schedule, families: Sequence[Family], device: torch.device) -> Trainer:
+def _resume(
+    schedule: Schedule, families: Sequence[OperationFamily], device: torch.device
+) -> Trainer:
     if schedule.checkpoint.exists():
         trainer = _load(schedule.checkpoint, families, device)
     elif schedule.start_from:
         trainer = Trainer(Weights.read(schedule.start_from), families, device)
     else:
-        shape = Shape(layers=schedule.layers) if schedule.layers else Shape()
+        shape = Dimensions(layers=schedule.layers) if schedule.layers else Dimensions()
         trainer = Trainer(starting_weights(0, shape), families, device)
     layers = trainer.network.shape.layers
     if schedule.layers is None or schedule.layers == layers:
@@ -93,7 +97,7 @@ def _resume(schedule: Schedule, families: Sequence[Family], device: torch.device
     return Trainer(deepened(trainer.weights(), schedule.layers), families, device)
 
 
-def _load(path: Path, families: Sequence[Family], device: torch.device) -> Trainer:
+def _load(path: Path, families: Sequence[OperationFamily], device: torch.device) -> Trainer:
     try:
         return Trainer.load(path, families, device)
     except (RuntimeError, UnpicklingError, EOFError, LookupError, OSError, ValueError) as error:

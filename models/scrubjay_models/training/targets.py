@@ -12,7 +12,7 @@ from typing import Any
 from scrubjay.prediction.operations import Operation
 from scrubjay_models.bundled import vocabulary as v
 from scrubjay_models.bundled.prompt import Prompt
-from scrubjay_models.bundled.reply import Reply
+from scrubjay_models.bundled.reply import ModelReply
 from scrubjay_models.training.execution import execute
 
 _CARRYING = frozenset({"+", "-", "*", "sum"})
@@ -28,7 +28,7 @@ class _Unspellable(Exception):
     pass
 
 
-def target(operation: Operation, prompt: Prompt, outcome: Reply) -> list[int]:
+def target(operation: Operation, prompt: Prompt, outcome: ModelReply) -> list[int]:
     if outcome.exception in v.EXCEPTIONS:
         return [v.EXCEPTION_IDS[v.EXCEPTIONS.index(outcome.exception)]]
     if outcome.exception:

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from scrubjay_models.training.families import Family, Keywords, each, family
+from scrubjay_models.training.families import Keywords, OperationFamily, each, family
 from scrubjay_models.training.values import Values
 
-FAMILIES: list[Family] = []
+FAMILIES: list[OperationFamily] = []
 
 
 @family(FAMILIES, "method", each(7, "upper lower") | each(2.5, "title capitalize swapcase"))

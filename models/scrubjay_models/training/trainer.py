@@ -11,8 +11,8 @@ from torch import distributed
 from torch.nn import functional
 
 from scrubjay.files import replacing
-from scrubjay_models.bundled.weights import Shape, Weights
-from scrubjay_models.training.families import Family
+from scrubjay_models.bundled.weights import Dimensions, Weights
+from scrubjay_models.training.families import OperationFamily
 from scrubjay_models.training.mixture import Groups, Mixture, lay_out
 from scrubjay_models.training.muon import Muon
 from scrubjay_models.training.network import Network, Probes
@@ -28,7 +28,9 @@ _CURRICULUM_POSITIONS = 8_000_000
 
 
 class Trainer:
-    def __init__(self, weights: Weights, families: Sequence[Family], device: torch.device) -> None:
+    def __init__(
+        self, weights: Weights, families: Sequence[OperationFamily], device: torch.device
+    ) -> None:
         self.network = network = Network(weights).to(device)
         self._probes = Probes(weights.shape.width).to(device)
         self._parameters = [*network.parameters(), *self._probes.parameters()]
@@ -125,10 +127,10 @@ class Trainer:
             torch.save(state, file)
 
     @staticmethod
-    def load(path: Path, families: Sequence[Family], device: torch.device) -> "Trainer":
+    def load(path: Path, families: Sequence[OperationFamily], device: torch.device) -> "Trainer":
         """Resumes from a checkpoint. The families need not be those that it was saved with."""
         state = torch.load(path, map_location=device, weights_only=True)
-        trainer = Trainer(Weights.untrained(shape=Shape(**state["shape"])), families, device)
+        trainer = Trainer(Weights.untrained(shape=Dimensions(**state["shape"])), families, device)
         trainer.network.load_state_dict(state["network"])
         trainer._probes.load_state_dict(state["probes"])
         for optimizer, saved in zip(trainer._optimizers, state["optimizers"], strict=True):

@@ -9,7 +9,7 @@ from scrubjay.assistant.calls.definitions import Definitions, asserted_examples
 from scrubjay.assistant.calls.differences import find_counterexample
 from scrubjay.assistant.calls.imitation import Imitator
 from scrubjay.assistant.calls.inputs import Inputs, size_of
-from scrubjay.assistant.calls.messages import Example
+from scrubjay.assistant.calls.messages import ExampleCall
 from scrubjay.assistant.calls.specification import RightVersion
 from scrubjay.assistant.edits.minimising import hunks_between, minimised, with_hunks
 
@@ -131,7 +131,7 @@ def test_the_smallest_difference_is_found(caller, solution, calls, program, said
 
 def test_a_call_that_ends_the_process_is_the_one_blamed(caller):
     text = "import os\ndef f(n):\n    return n or os._exit(1)"
-    seen = caller.observe(text, [Example("f", f"[{n}]", "1") for n in (1, 0, 1)])
+    seen = caller.observe(text, [ExampleCall("f", f"[{n}]", "1") for n in (1, 0, 1)])
     assert [one.right for one in seen] == [True, False]
 
 

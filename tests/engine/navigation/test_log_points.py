@@ -3,7 +3,7 @@ import textwrap
 import pytest
 
 from scrubjay.errors import ScrubjayError
-from scrubjay.navigation.log_points import LogPoint, Message, log_lines
+from scrubjay.navigation.log_points import LogMessage, LogPoint, log_lines
 
 PROGRAM = """\
 import contextlib
@@ -36,4 +36,4 @@ def test_it_prints_what_a_real_print_would_have(record_source, capsys, line):
 @pytest.mark.parametrize("text", ["{", "{a +}", "{}", "{(lambda: 1)}", "''' \"\"\""])
 def test_a_message_that_is_no_f_string_is_refused(text):
     with pytest.raises(ScrubjayError):
-        Message(text)
+        LogMessage(text)

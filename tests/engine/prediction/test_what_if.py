@@ -4,7 +4,7 @@ from scrubjay.errors import ScrubjayError
 from scrubjay.monitor import UNWATCHED
 from scrubjay.prediction.for_real import settings_for, where_they_part
 from scrubjay.prediction.operations import Answer
-from scrubjay.prediction.what_if import Change, imagine
+from scrubjay.prediction.what_if import WhatIfChange, imagine
 from scrubjay.recording.capture.run import record
 from tests.helpers.oracle_model import Oracle
 
@@ -33,7 +33,7 @@ def for_real(recording, step, change, model, tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "printed"),
-    [(Change({"total": "100"}), "sum 105\n"), (Change(source=EDITED), "sum 12\n")],
+    [(WhatIfChange({"total": "100"}), "sum 105\n"), (WhatIfChange(source=EDITED), "sum 12\n")],
 )
 def test_the_imagined_future_is_what_really_happens(record_source, tmp_path, change, printed):
     recording = record_source(SOURCE)
@@ -54,20 +54,25 @@ def test_it_shows_where_a_wrong_guess_parts_from_the_real_run(record_source, tmp
 
     recording = record_source(SOURCE)
     step = second_lap(recording)
-    _, _, parting = for_real(recording, step, Change({"total": "100"}), Slips(), tmp_path)
+    _, _, parting = for_real(recording, step, WhatIfChange({"total": "100"}), Slips(), tmp_path)
     assert parting.step == step + 2
     assert "total: predicted 0, actual 105" in parting.text
 
 
 def test_a_run_that_differs_before_the_edit_is_not_shown(record_source, tmp_path):
     recording = record_source("import os\nx = os.getpid()\ny = 1\nz = y")
-    _, _, parting = for_real(recording, 4, Change({"y": "2"}), Oracle(), tmp_path)
+    _, _, parting = for_real(recording, 4, WhatIfChange({"y": "2"}), Oracle(), tmp_path)
     assert parting.step is None
     assert "differed before" in parting.text
 
 
 @pytest.mark.parametrize(
-    "change", [Change({"total": "open('x')"}), Change({"a b": "1"}), Change(source="def (")]
+    "change",
+    [
+        WhatIfChange({"total": "open('x')"}),
+        WhatIfChange({"a b": "1"}),
+        WhatIfChange(source="def ("),
+    ],
 )
 def test_a_change_that_cannot_be_read_is_refused(record_source, change):
     with pytest.raises(ScrubjayError):

@@ -8,7 +8,7 @@ from scrubjay.prediction.operations import Operation
 from scrubjay_models.bundled import vocabulary as v
 from scrubjay_models.bundled.backend import MAX_POSITIONS
 from scrubjay_models.bundled.prompt import MAX_PROMPT, Indescribable, Prompt
-from scrubjay_models.bundled.reply import MAX_REPLY, Reply
+from scrubjay_models.bundled.reply import MAX_REPLY, ModelReply
 from scrubjay_models.training.evaluation import generated
 from scrubjay_models.training.examples import replay
 
@@ -43,11 +43,11 @@ def test_an_operand_is_described_alike_whatever_the_other_is(name):
 
 def test_the_reply_alone_decides_the_answer():
     operation = Operation("subscript", "get", ("abcdef", slice(1, 3)))
-    assert spelled(operation, v.SPAN[0], v.integer(1), v.integer(3)) == Reply("bc")
-    assert spelled(operation, v.SPAN[0], v.integer(2), v.integer(6)) == Reply("cdef")
-    assert spelled(operation, v.NEGATIVE, *characters("021"), v.END) == Reply(-120)
-    assert spelled(operation, v.NUMERAL, *characters("2.5"), v.END) == Reply(2.5)
-    assert spelled(operation, v.EXCEPTION_IDS[0]) == Reply(exception="IndexError")
+    assert spelled(operation, v.SPAN[0], v.integer(1), v.integer(3)) == ModelReply("bc")
+    assert spelled(operation, v.SPAN[0], v.integer(2), v.integer(6)) == ModelReply("cdef")
+    assert spelled(operation, v.NEGATIVE, *characters("021"), v.END) == ModelReply(-120)
+    assert spelled(operation, v.NUMERAL, *characters("2.5"), v.END) == ModelReply(2.5)
+    assert spelled(operation, v.EXCEPTION_IDS[0]) == ModelReply(exception="IndexError")
 
 
 def test_a_quoted_element_is_the_operands_own_object():

@@ -6,9 +6,9 @@ import pytest
 
 from scrubjay.errors import ModelError
 from scrubjay_models.bundled import vocabulary
-from scrubjay_models.bundled.weights import PACKAGED, Shape, Weights, is_operation_model
+from scrubjay_models.bundled.weights import PACKAGED, Dimensions, Weights, is_operation_model
 
-TINY = Shape(layers=1, width=32, hidden=32)
+TINY = Dimensions(layers=1, width=32, hidden=32)
 
 
 @pytest.fixture

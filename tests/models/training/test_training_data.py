@@ -2,7 +2,7 @@ import pytest
 
 from scrubjay.prediction.operations import Operation
 from scrubjay_models.bundled import vocabulary
-from scrubjay_models.bundled.reply import Reply
+from scrubjay_models.bundled.reply import ModelReply
 from scrubjay_models.training.corpus import GENERATED, training_families
 from scrubjay_models.training.evaluation import generated
 from scrubjay_models.training.examples import make_example
@@ -35,9 +35,9 @@ def test_an_answer_that_cannot_be_spelled_is_taught_as_declining():
 
 def test_execution_leaves_the_operands_alone():
     items = [3, 1, 2]
-    assert execute(Operation("method", "pop", (items, 0))) == Reply(3, [1, 2])
-    assert execute(Operation("method", "pop", (items, 5))) == Reply(exception="IndexError")
-    assert execute(Operation("call", "reversed", (items,))) == Reply([2, 1, 3])
+    assert execute(Operation("method", "pop", (items, 0))) == ModelReply(3, [1, 2])
+    assert execute(Operation("method", "pop", (items, 5))) == ModelReply(exception="IndexError")
+    assert execute(Operation("call", "reversed", (items,))) == ModelReply([2, 1, 3])
     assert items == [3, 1, 2]
 
 
@@ -46,8 +46,8 @@ def test_execution_leaves_the_operands_alone():
     [(1, True), ([1], [1.0]), ([1], (1,)), ({1: 2, 3: 4}, {3: 4, 1: 2}), (0.0, -0.0), ({1}, {2})],
 )
 def test_values_that_print_differently_are_not_the_same(first, second):
-    assert same(Reply(first), Reply(first))
-    assert not same(Reply(first), Reply(second))
+    assert same(ModelReply(first), ModelReply(first))
+    assert not same(ModelReply(first), ModelReply(second))
 
 
 def test_harvest_keeps_operands_as_they_were(tmp_path):

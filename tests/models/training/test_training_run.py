@@ -7,7 +7,7 @@ import pytest
 
 from scrubjay_models.bundled import vocabulary
 from scrubjay_models.bundled.numpy_backend import NumpyBackend
-from scrubjay_models.bundled.weights import Shape, Weights
+from scrubjay_models.bundled.weights import Dimensions, Weights
 from scrubjay_models.training.__main__ import main
 from scrubjay_models.training.corpus import GENERATED
 from scrubjay_models.training.evaluation import generated
@@ -21,7 +21,7 @@ from scrubjay_models.training.network import Network, deepened, starting_weights
 from scrubjay_models.training.run import Schedule  # noqa: E402
 from scrubjay_models.training.trainer import Trainer  # noqa: E402
 
-TINY = Shape(layers=2, width=64, hidden=32)
+TINY = Dimensions(layers=2, width=64, hidden=32)
 CPU = torch.device("cpu")
 
 

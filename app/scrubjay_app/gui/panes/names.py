@@ -7,7 +7,7 @@ from PySide6.QtGui import QFontMetrics
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.steps import Code
 from scrubjay.session.locations import short_name
-from scrubjay_app.gui.widgets.rows import Column, Span
+from scrubjay_app.gui.widgets.rows import RowColumn, Span
 from scrubjay_app.gui.widgets.theme import theme
 
 _WIDEST = 320
@@ -34,7 +34,7 @@ def place_text(recording: Recording, file: str, line: int) -> str:
     return f"{short_name(recording, file)}:{line}" if len(recording.sources) > 1 else f"line {line}"
 
 
-def column_for(texts: Iterable[str]) -> Column:
+def column_for(texts: Iterable[str]) -> RowColumn:
     """Just wide enough for the longest of some words, such as `place_text`s."""
     width = QFontMetrics(theme().ui_font(12)).horizontalAdvance(max(texts, key=len, default=""))
-    return Column(width=min(round(width / theme().zoom) + 20, _WIDEST))
+    return RowColumn(width=min(round(width / theme().zoom) + 20, _WIDEST))

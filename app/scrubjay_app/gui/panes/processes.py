@@ -16,7 +16,7 @@ from scrubjay_app.gui.shell.jobs import Job
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import Choice, column
 from scrubjay_app.gui.widgets.row_list import RowList
-from scrubjay_app.gui.widgets.rows import Column, Row, Span
+from scrubjay_app.gui.widgets.rows import Row, RowColumn, Span
 
 ID = "processes"
 
@@ -40,7 +40,7 @@ class ProcessesPane(QWidget):
         self._processes: list[_Process] = []
         self._raised: RaisedInChild | None = None
         self.rows = RowList("Processes")
-        self.rows.set_columns([Column(width=170), Column(width=110), Column()])
+        self.rows.set_columns([RowColumn(width=170), RowColumn(width=110), RowColumn()])
         self.setLayout(column(self.rows))
         self._playhead.recording_changed.connect(self._read)
         self._show()

@@ -134,7 +134,7 @@ class VariableColumn(Protocol):
         """For a variable of the innermost frame. It must not block."""
 
 
-class Lane(Protocol):
+class TimelineLane(Protocol):
     """One more row of the timeline. Call `Workbench.redraw` when it has news."""
 
     @property

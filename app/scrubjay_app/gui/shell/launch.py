@@ -27,7 +27,7 @@ _HEAD_START_MILLISECONDS = 150
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class LaunchRequest:
     file: Path | None = None
     location: tuple[str, int] | None = None
     """A source file's name, or nothing for the program itself, and a line."""
@@ -68,7 +68,7 @@ def start_application() -> Application:
     return application
 
 
-def open_window(request: Request) -> MainWindow:
+def open_window(request: LaunchRequest) -> MainWindow:
     window = MainWindow(Preferences(saved=request.screenshot is None))
     bench = window.bench
     theme().choose(request.scheme)
@@ -93,7 +93,7 @@ def open_window(request: Request) -> MainWindow:
     return window
 
 
-def _arrive(bench: Workbench, request: Request) -> None:
+def _arrive(bench: Workbench, request: LaunchRequest) -> None:
     if request.step is not None:
         bench.playhead.seek(request.step)
     elif request.location:
@@ -130,7 +130,7 @@ def _release_jobs_once_drawn(bench: Workbench) -> None:
     timer.start()
 
 
-def launch(request: Request) -> int:
+def launch(request: LaunchRequest) -> int:
     application = start_application()
     window = open_window(request)
     application.file_wanted.connect(window.bench.files.open_or_say_why)

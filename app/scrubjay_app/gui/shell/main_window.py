@@ -20,7 +20,7 @@ from scrubjay_app.gui.panes.source.pane import SourcePane
 from scrubjay_app.gui.panes.timeline.view import Timeline
 from scrubjay_app.gui.shell.contributions import Action
 from scrubjay_app.gui.shell.files.commands import FileCommands
-from scrubjay_app.gui.shell.files.watching import Watcher
+from scrubjay_app.gui.shell.files.watching import FileWatcher
 from scrubjay_app.gui.shell.moving.findings_keeper import FindingsKeeper
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.moving.overview import Overview
@@ -60,7 +60,7 @@ class MainWindow(QMainWindow):
         LineCommands(self.source, self.marks, Transport(bench, self.marks), self.inquiry)
         Endings(bench, self.inquiry)
         LongRuns(bench)
-        Watcher(bench)
+        FileWatcher(bench)
         bench.actions.add(
             Action(
                 "pane.source", "Source", self.source.setFocus, menu="View/Panes", keys=("Ctrl+1",)

@@ -11,7 +11,7 @@ from scrubjay_app.gui.shell.contributions import Action
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import column
 from scrubjay_app.gui.widgets.row_list import RowList
-from scrubjay_app.gui.widgets.rows import Column, Row, Span
+from scrubjay_app.gui.widgets.rows import Row, RowColumn, Span
 from scrubjay_app.gui.widgets.theme import theme
 
 _SCHEMES = {
@@ -138,7 +138,7 @@ class KeysDialog(QDialog):
                     Row(cells, depth=0, tips=[action.tip])
                 )
         self.rows = RowList("Keys")
-        self.rows.set_columns([Column(share=3), Column(share=2)])
+        self.rows.set_columns([RowColumn(share=3), RowColumn(share=2)])
         self.rows.show_rows(
             [
                 row

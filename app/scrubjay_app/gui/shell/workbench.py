@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QMainWindow
 from scrubjay_app.gui.shell.actions import Actions
 from scrubjay_app.gui.shell.contributions import (
     FileType,
-    Lane,
     LineMark,
     LineTarget,
+    TimelineLane,
     Tone,
     ValueTarget,
     VariableColumn,
@@ -70,7 +70,7 @@ class Workbench(QObject):
         )
 
         self.variable_columns: list[VariableColumn] = []
-        self.lanes: list[Lane] = []
+        self.lanes: list[TimelineLane] = []
         self.line_marks: dict[str, Sequence[LineMark]] = {}
         self.welcome_entries: list[WelcomeEntry] = []
         self.value_menus: list[Callable[[ValueTarget], Sequence[Choice]]] = []
@@ -95,7 +95,7 @@ class Workbench(QObject):
         self.variable_columns.append(column)
         self.redraw()
 
-    def add_lane(self, lane: Lane) -> None:
+    def add_lane(self, lane: TimelineLane) -> None:
         self.lanes.append(lane)
         self.redraw()
 

@@ -31,7 +31,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QToolTip, QWidget
 
 from scrubjay_app.gui.widgets.basic import pop_up, tip
-from scrubjay_app.gui.widgets.rows import Column, Row, RowPainter, Span, column_edges, text_start
+from scrubjay_app.gui.widgets.rows import Row, RowColumn, RowPainter, Span, column_edges, text_start
 from scrubjay_app.gui.widgets.theme import theme
 
 _Index = QModelIndex | QPersistentModelIndex
@@ -79,7 +79,7 @@ class RowList(QTableView):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.placeholder = ""
-        self.columns: Sequence[Column] = [Column()]
+        self.columns: Sequence[RowColumn] = [RowColumn()]
         self.header: QWidget = _Header(self)
         """The columns' titles, for the owner to put above the list."""
         self._rows = _Model(self)
@@ -118,7 +118,7 @@ class RowList(QTableView):
     def show_rows(self, rows: Sequence[Row], placeholder: str = "") -> None:
         self.set_rows(len(rows), rows.__getitem__, placeholder)
 
-    def set_columns(self, columns: Sequence[Column]) -> None:
+    def set_columns(self, columns: Sequence[RowColumn]) -> None:
         if columns != self.columns:
             self.columns = columns
             self.header.update()

@@ -66,7 +66,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Column:
+class RowColumn:
     title: str = ""
     share: float = 1.0
     width: int = 0
@@ -97,7 +97,7 @@ def note_row(text: str, run: Callable[[], object] | None = None, depth: int | No
     return Row([[Span(text, "accent" if run else "muted", code=False)]], depth=depth, run=run)
 
 
-def column_edges(columns: Sequence[Column], width: int) -> list[int]:
+def column_edges(columns: Sequence[RowColumn], width: int) -> list[int]:
     padding = theme().px(PADDING)
     fixed = sum(theme().px(column.width) for column in columns)
     shares = sum(column.share for column in columns if not column.width) or 1

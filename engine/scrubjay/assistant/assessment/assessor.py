@@ -17,7 +17,7 @@ from scrubjay.assistant.calls.caller import Caller
 from scrubjay.assistant.calls.definitions import Definitions, is_written
 from scrubjay.assistant.calls.differences import Counterexample, find_counterexample
 from scrubjay.assistant.calls.imitation import Imitation, Imitator
-from scrubjay.assistant.calls.messages import NEVER_ENDS, Example
+from scrubjay.assistant.calls.messages import NEVER_ENDS, ExampleCall
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.syntax import check_syntax, edits_until_it_parses
 from scrubjay.assistant.fixing.workspace.patch import Patch
@@ -205,7 +205,7 @@ class Assessor:
     def _top_level_note(self, whole: str) -> str:
         """Its functions are what is judged, but the teacher may care what the rest does."""
         (seen,) = self._caller.observe(
-            f"{whole}\nscrubjay_loaded = int", [Example("scrubjay_loaded", "[]")]
+            f"{whole}\nscrubjay_loaded = int", [ExampleCall("scrubjay_loaded", "[]")]
         )
         if seen.raises in (None, "SystemExit"):
             return ""

@@ -19,14 +19,14 @@ _LIMITS = Limits(steps=5000, seconds=20)
 
 
 @dataclass(frozen=True)
-class Replay:
+class RecordedFailure:
     recording: Path
     step: int
     text: str
     """What goes wrong at that step."""
 
 
-def replay(assessment: Assessment, folder: Path, python: str | None = None) -> Replay:
+def replay(assessment: Assessment, folder: Path, python: str | None = None) -> RecordedFailure:
     """With a fix, that is where the run parts from the fixed one. Otherwise it is its end."""
     found, submission = assessment.counterexample, assessment.submission
     if found is None:
@@ -45,8 +45,8 @@ def replay(assessment: Assessment, folder: Path, python: str | None = None) -> R
         for path in paths[1:]:
             with Recording.open(path) as fixed:
                 if reason := find_reason(own, fixed, end, lambda *_: False):
-                    return Replay(paths[0], reason.step, reason.text)
-    return Replay(paths[0], end, str(found))
+                    return RecordedFailure(paths[0], reason.step, reason.text)
+    return RecordedFailure(paths[0], end, str(found))
 
 
 def _record(

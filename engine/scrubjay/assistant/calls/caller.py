@@ -8,10 +8,10 @@ from typing import Self
 from scrubjay.assistant.calls.messages import (
     CHECKS_SECONDS,
     NEVER_ENDS,
-    Example,
+    CallReply,
+    CallRequest,
+    ExampleCall,
     Observation,
-    Reply,
-    Request,
     Score,
 )
 from scrubjay.assistant.edits.scope import Types
@@ -40,8 +40,8 @@ class Caller:
         """The types that variables held in the last observed calls."""
         self._cancelled = cancelled
         self._is_fresh = False
-        self._place = Request(path=[], package="")
-        self._server = TrialServer[Request, Reply](
+        self._place = CallRequest(path=[], package="")
+        self._server = TrialServer[CallRequest, CallReply](
             "assistant.calls.job",
             directory,
             python=python,
@@ -50,17 +50,22 @@ class Caller:
 
     def start_afresh(self, path: Sequence[Path], package: str = "") -> None:
         """Forget what earlier programs did to the process. The next ones import from `path`."""
-        self._place = Request(path=list(map(str, path)), package=package)
+        self._place = CallRequest(path=list(map(str, path)), package=package)
         self._is_fresh = True
 
     def observe(
-        self, text: str, examples: Sequence[Example], *, apart: bool = True, patient: bool = False
+        self,
+        text: str,
+        examples: Sequence[ExampleCall],
+        *,
+        apart: bool = True,
+        patient: bool = False,
     ) -> list[Observation]:
         """With `apart`, no call sees what an earlier one left. `patient` allows for slow code.
 
         The list is cut short after a call that ends the process.
         """
-        request = Request(text=text, examples=examples, apart=apart, patient=patient)
+        request = CallRequest(text=text, examples=examples, apart=apart, patient=patient)
         if reply := self._ask(request, 10.0 if len(examples) > 1 else 3.0):
             self.types = reply["types"]
             return [Observation(*row) for row in reply["observations"]]
@@ -76,25 +81,27 @@ class Caller:
     def score(
         self,
         texts: Sequence[str],
-        examples: Sequence[Example],
+        examples: Sequence[ExampleCall],
         screening: int,
         most_loss: Sequence[float],
     ) -> list[Score]:
         """Each text is given up once its loss passes its `most_loss`."""
-        request = Request(texts=texts, examples=examples, screening=screening, most_loss=most_loss)
+        request = CallRequest(
+            texts=texts, examples=examples, screening=screening, most_loss=most_loss
+        )
         if reply := self._ask(request, 3.0):
             return [Score(*row) for row in reply["scores"]]
         return [Score(2.0, 0)] * len(texts)
 
     def run_checks(self, text: str, checks: str, module: str) -> ChecksRun:
         self._is_fresh = True
-        reply = self._ask(Request(text=text, checks=checks, module=module), 2 * CHECKS_SECONDS)
+        reply = self._ask(CallRequest(text=text, checks=checks, module=module), 2 * CHECKS_SECONDS)
         self._is_fresh = True
         if reply is None:
             return ChecksRun((), (0, "they never ended"))
         return ChecksRun(reply["calls"], reply["failure"])
 
-    def _ask(self, request: Request, seconds: float) -> Reply | None:
+    def _ask(self, request: CallRequest, seconds: float) -> CallReply | None:
         fresh, self._is_fresh = self._is_fresh, False
         Monitor(cancelled=self._cancelled).check()
         return self._server.run(

@@ -18,14 +18,14 @@ import unittest
 from collections.abc import Callable
 from typing import Any
 
-from .messages import Reply
+from .messages import CallReply
 from .results import is_plain
 
 CHECKS_FILE = "test_scrubjay_checks.py"
 _CALLS_KEPT = 40
 
 
-def run_checks(load: Callable[[], dict[str, Any]], checks: str, module: str) -> Reply:
+def run_checks(load: Callable[[], dict[str, Any]], checks: str, module: str) -> CallReply:
     calls: list[tuple[str, str, bool]] = []
     try:
         names = load()

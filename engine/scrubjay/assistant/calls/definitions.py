@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator, Mapping
 
-from scrubjay.assistant.calls.messages import Example
+from scrubjay.assistant.calls.messages import ExampleCall
 from scrubjay.assistant.edits.scope import Function, called_name, names_in
 from scrubjay.source.parsing import parse_quietly
 from scrubjay.source.statements import lines_of
@@ -97,7 +97,7 @@ def _changed_names(node: ast.stmt) -> Iterator[str]:
                 yield from names_in(whole)
 
 
-def asserted_examples(tests: str, constants: str = "") -> tuple[list[Example], bool]:
+def asserted_examples(tests: str, constants: str = "") -> tuple[list[ExampleCall], bool]:
     """The asserts of the form `f(2) == 4`, and whether there are no others.
 
     Arguments may name values that `tests` or `constants` set once, at their top level.
@@ -120,7 +120,7 @@ def _constants(body: list[ast.stmt]) -> dict[str, ast.expr]:
     }
 
 
-def _example(test: ast.expr, known: Mapping[str, ast.expr]) -> Example | None:
+def _example(test: ast.expr, known: Mapping[str, ast.expr]) -> ExampleCall | None:
     match test:
         case ast.Compare(ast.Call() as call, [ast.Eq() | ast.Is()], [result]):
             pass
@@ -137,4 +137,4 @@ def _example(test: ast.expr, known: Mapping[str, ast.expr]) -> Example | None:
         return None
     if call.keywords or not called_name(call):
         return None
-    return Example(called_name(call), repr(arguments), repr(wanted))
+    return ExampleCall(called_name(call), repr(arguments), repr(wanted))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from scrubjay.assistant.calls.caller import Caller
 from scrubjay.assistant.calls.definitions import Definitions
-from scrubjay.assistant.calls.messages import NEVER_ENDS, Example, Observation
+from scrubjay.assistant.calls.messages import NEVER_ENDS, ExampleCall, Observation
 from scrubjay.assistant.calls.specification import RightVersion, Specification
 from scrubjay.assistant.prompting import capped
 
@@ -13,9 +13,9 @@ _MOST_ROUNDS = 30
 
 @dataclass(frozen=True)
 class Counterexample:
-    example: Example
+    example: ExampleCall
     seen: Observation
-    earlier: Example | None = None
+    earlier: ExampleCall | None = None
     """A call that has to be made first, when the program keeps something from call to call."""
 
     @property
@@ -58,7 +58,7 @@ class Counterexample:
         return f"{first}`{self.example.call}` {self.did}, and should {self.should}."
 
 
-def _in_words(example: Example, ending: str) -> str:
+def _in_words(example: ExampleCall, ending: str) -> str:
     if example.raises:
         return f"raise{ending} `{example.raises}`"
     returns = f"return{ending} `{capped(example.returns or 'None', 200)}`"
@@ -95,7 +95,7 @@ def find_counterexample(
 
 
 def _first_difference(
-    caller: Caller, text: str, examples: list[Example], patient: bool = True
+    caller: Caller, text: str, examples: list[ExampleCall], patient: bool = True
 ) -> Counterexample | None:
     """With `patient`, a call that seems endless gets a second, longer try: it may only be slow."""
     for example, seen in zip(examples, caller.observe(text, examples), strict=False):
@@ -107,7 +107,7 @@ def _first_difference(
 
 
 def _difference_in_sequence(
-    caller: Caller, text: str, examples: list[Example]
+    caller: Caller, text: str, examples: list[ExampleCall]
 ) -> Counterexample | None:
     """Each call is right alone. A mutable default or a global can still spoil the next."""
     together = zip(examples, caller.observe(text, examples, apart=False), strict=False)

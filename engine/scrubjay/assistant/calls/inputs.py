@@ -7,7 +7,14 @@ import random
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from scrubjay.assistant.calls.shapes import Collection, Draw, Shape, Text, is_sorted, shape_of
+from scrubjay.assistant.calls.shapes import (
+    Collection,
+    Draw,
+    Text,
+    ValuePattern,
+    is_sorted,
+    shape_of,
+)
 
 _SIZES = (0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7, 8)
 
@@ -100,7 +107,7 @@ class Inputs:
                 yield [*arguments[:at], other, *arguments[at + 1 :]]
 
 
-def _allows(shape: Shape, value: Any) -> bool:
+def _allows(shape: ValuePattern, value: Any) -> bool:
     return shape.allows(value)
 
 

@@ -19,7 +19,15 @@ from typing import Any
 from ...processes.child.alarm import Stalled
 from ...processes.child.runner import Runner
 from .checking import run_checks
-from .messages import CHECKS_SECONDS, NEVER_ENDS, Example, Observation, Reply, Request, Score
+from .messages import (
+    CHECKS_SECONDS,
+    NEVER_ENDS,
+    CallReply,
+    CallRequest,
+    ExampleCall,
+    Observation,
+    Score,
+)
 from .results import LITERAL_NAMES, closeness, comparable
 
 PATIENT_STEPS = 1_000_000
@@ -28,7 +36,7 @@ _SPARE_MEMORY = 64_000_000
 _UNLOADABLE = Score(2.0, 0)
 
 
-def main(runner: Runner[None, Request, Reply]) -> None:
+def main(runner: Runner[None, CallRequest, CallReply]) -> None:
     warnings.simplefilter("ignore")
     time.sleep = lambda *_: None
     sys.dont_write_bytecode = True
@@ -49,12 +57,12 @@ def _wanted(literal: str) -> Any:
     return eval(literal, dict(LITERAL_NAMES))
 
 
-def _steps_allowed(example: Example) -> int:
+def _steps_allowed(example: ExampleCall) -> int:
     return 300 + 8 * example.steps + 12 * len(example.arguments)
 
 
 class _Job:
-    def __init__(self, runner: Runner[None, Request, Reply], package: str) -> None:
+    def __init__(self, runner: Runner[None, CallRequest, CallReply], package: str) -> None:
         self._runner = runner
         self._package = package
         self._output = io.StringIO()
@@ -62,13 +70,13 @@ class _Job:
         self._lines: set[int] = set()
         self._types: dict[str, list[str]] = {}
 
-    def answer(self, request: Request) -> Reply:
+    def answer(self, request: CallRequest) -> CallReply:
         sys.stdout = sys.stderr = self._output = io.StringIO()
         if "checks" in request:
             with self._runner.alarm.limit(CHECKS_SECONDS):
                 load = partial(self._load, request["text"])
                 return run_checks(load, request["checks"], request["module"])
-        examples = [Example(*row) for row in request["examples"]]
+        examples = [ExampleCall(*row) for row in request["examples"]]
         if "texts" in request:
             pairs = zip(request["texts"], request["most_loss"])
             with _little_memory():
@@ -86,7 +94,9 @@ class _Job:
         )
         return names
 
-    def _score(self, text: str, examples: Sequence[Example], screening: int, most: float) -> Score:
+    def _score(
+        self, text: str, examples: Sequence[ExampleCall], screening: int, most: float
+    ) -> Score:
         """The first `screening` examples are graded. The rest count as one, and have to pass."""
         marks: list[float] = []
         loss, stalls, most = 0.0, 0, most * (screening + 1)
@@ -108,7 +118,7 @@ class _Job:
             return _UNLOADABLE
         return Score(loss / (screening + 1), hash(tuple(marks)))
 
-    def _mark(self, names: dict[str, Any], example: Example) -> float:
+    def _mark(self, names: dict[str, Any], example: ExampleCall) -> float:
         arguments = eval(_compiled(example.arguments))
         try:
             value = self._call(names, example, arguments, _steps_allowed(example), self._count)
@@ -116,7 +126,7 @@ class _Job:
         except (Exception, SystemExit, _OutOfSteps) as error:
             return float(type(error).__name__ == example.raises)
 
-    def _closeness(self, example: Example, value: Any, arguments: list[Any]) -> float:
+    def _closeness(self, example: ExampleCall, value: Any, arguments: list[Any]) -> float:
         if example.raises is not None:
             return 0.2
         mark = 1.0 if example.returns is None else closeness(value, _wanted(example.returns))
@@ -127,7 +137,12 @@ class _Job:
         return mark
 
     def _call(
-        self, names: dict[str, Any], example: Example, arguments: list[Any], steps: int, trace: Any
+        self,
+        names: dict[str, Any],
+        example: ExampleCall,
+        arguments: list[Any],
+        steps: int,
+        trace: Any,
     ) -> Any:
         self._steps_left = steps
         if self._output.tell():
@@ -160,7 +175,7 @@ class _Job:
         return self._count(frame, event, _)
 
     def _observe(
-        self, text: str, examples: Sequence[Example], apart: bool, patient: bool
+        self, text: str, examples: Sequence[ExampleCall], apart: bool, patient: bool
     ) -> Iterator[Observation]:
         """With `apart`, each call has the text freshly loaded, so that none affects the next."""
         code = names = None
@@ -178,7 +193,7 @@ class _Job:
             patient = patient and seen.raises != NEVER_ENDS  # Waiting for one is evidence enough.
             yield seen._replace(steps=steps - self._steps_left, lines=sorted(self._lines))
 
-    def _returned(self, names: dict[str, Any], example: Example, steps: int) -> Observation:
+    def _returned(self, names: dict[str, Any], example: ExampleCall, steps: int) -> Observation:
         arguments = eval(_compiled(example.arguments))
         before = repr(comparable(arguments))
         value = self._call(names, example, arguments, steps, self._watch)
@@ -201,7 +216,7 @@ def _brief(text: str) -> str:
     return text if len(text) <= 200 else text[:200] + "…"
 
 
-def _raised(error: BaseException, example: Example) -> Observation:
+def _raised(error: BaseException, example: ExampleCall) -> Observation:
     line = error.lineno or 0 if isinstance(error, SyntaxError) else 0
     entry = error.__traceback__
     while entry is not None:

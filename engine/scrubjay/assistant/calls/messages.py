@@ -9,7 +9,7 @@ NEVER_ENDS = "never ends"
 CHECKS_SECONDS = 5.0
 
 
-class Example(NamedTuple):
+class ExampleCall(NamedTuple):
     """A call, and as much as is known of what it should do. Values are written as literals."""
 
     function: str
@@ -59,7 +59,7 @@ class Score(NamedTuple):
     """Equal for two texts whose calls went alike."""
 
 
-class Request(TypedDict, total=False):
+class CallRequest(TypedDict, total=False):
     """One of three: observe `text`, score `texts`, or run `checks` against `text`."""
 
     path: list[str]
@@ -76,7 +76,7 @@ class Request(TypedDict, total=False):
     module: str
 
 
-class Reply(TypedDict, total=False):
+class CallReply(TypedDict, total=False):
     observations: list[Sequence[Any]]
     types: dict[str, list[str]]
     scores: list[Sequence[Any]]

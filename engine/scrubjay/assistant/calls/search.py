@@ -17,13 +17,13 @@ from dataclasses import dataclass, replace
 from scrubjay.assistant.calls.caller import Caller
 from scrubjay.assistant.calls.definitions import reached_from
 from scrubjay.assistant.calls.inputs import parsed_arguments
-from scrubjay.assistant.calls.messages import NEVER_ENDS, Example, Observation, Score
+from scrubjay.assistant.calls.messages import NEVER_ENDS, ExampleCall, Observation, Score
 from scrubjay.assistant.edits.borrowing import Borrower, Lender
 from scrubjay.assistant.edits.catalog import scope_edits
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.flaws import flaw_added, unread_variables
 from scrubjay.assistant.edits.parsed import Parsed, is_docstring
-from scrubjay.assistant.edits.scope import CHEAP, Scope, parameters, scopes
+from scrubjay.assistant.edits.scope import CHEAP, EditScope, parameters, scopes
 from scrubjay.source.line_map import line_map
 from scrubjay.source.parsing import parse_module, parse_quietly
 from scrubjay.source.statements import lines_of
@@ -70,11 +70,11 @@ class CallSearch:
         self,
         caller: Caller,
         text: str,
-        examples: Sequence[Example],
+        examples: Sequence[ExampleCall],
         *,
         lenders: Sequence[Lender] = (),
         settled: Sequence[str] = (),
-        further: Sequence[Example] = (),
+        further: Sequence[ExampleCall] = (),
         accepts: Callable[[str], bool] = lambda _: True,
     ) -> None:
         """Functions that are `settled` are right already, and are left alone.
@@ -182,28 +182,32 @@ class CallSearch:
         failing = [(e, one) for e, one in zip(examples, seen, strict=False) if not one.right]
         if tree is None or not failing:
             return []
-        doubts = self._doubts(tree, seen, failing)
+        line_costs = self._line_costs(tree, seen, failing)
         errors = {one.raises for _, one in failing}
         found: list[Edit] = []
         for scope in scopes(Parsed(text, tree), self._caller.types):
             scope.thorough = thorough
-            found += scope_edits(scope, doubts)
+            found += scope_edits(scope, line_costs)
             if scope.owner in tree.body and scope.name not in self._settled:
                 found += _special_cases(scope, failing)
                 if scope.name in self._lenders:
-                    found += Borrower(scope, self._lenders[scope.name]).edits(doubts)
+                    found += Borrower(scope, self._lenders[scope.name]).edits(line_costs)
         priced = [
-            (edit.cost * (0.6 if edit.cures in errors else 1) + doubts.get(edit.line, 0), at, edit)
+            (
+                edit.cost * (0.6 if edit.cures in errors else 1) + line_costs.get(edit.line, 0),
+                at,
+                edit,
+            )
             for at, edit in enumerate(found)
         ]
         heapq.heapify(priced)
         return priced
 
-    def _doubts(
+    def _line_costs(
         self,
         tree: ast.Module,
         seen: Sequence[Observation],
-        failing: Sequence[tuple[Example, Observation]],
+        failing: Sequence[tuple[ExampleCall, Observation]],
     ) -> dict[int, float]:
         """What an edit costs extra on each line: least where failing calls ran, and few others."""
         functions = {n.name: n for n in tree.body if isinstance(n, ast.FunctionDef)}
@@ -262,9 +266,11 @@ class CallSearch:
         self.found.sort(key=lambda found: found.cost)
 
 
-def _for_screening(examples: Sequence[Example], seen: Sequence[Observation]) -> list[Example]:
+def _for_screening(
+    examples: Sequence[ExampleCall], seen: Sequence[Observation]
+) -> list[ExampleCall]:
     """A few that take different paths, rightly and wrongly, and a few more of every size."""
-    paths: dict[tuple[object, ...], Example] = {}
+    paths: dict[tuple[object, ...], ExampleCall] = {}
     for example, one in zip(examples, seen, strict=False):
         paths.setdefault((one.right, one.raises, *one.lines), example)
     wrong = [example for path, example in paths.items() if not path[0]][:4]
@@ -275,7 +281,9 @@ def _for_screening(examples: Sequence[Example], seen: Sequence[Observation]) -> 
     return list(dict.fromkeys([*chosen, *spread]))[:_SCREENING]
 
 
-def _special_cases(scope: Scope, failing: Sequence[tuple[Example, Observation]]) -> Iterator[Edit]:
+def _special_cases(
+    scope: EditScope, failing: Sequence[tuple[ExampleCall, Observation]]
+) -> Iterator[Edit]:
     """An empty argument on which it fails, and always should give the same, gets a first `if`."""
     function, parsed = scope.owner, scope.parsed
     if not isinstance(function, ast.FunctionDef):

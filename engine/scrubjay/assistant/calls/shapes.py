@@ -30,7 +30,7 @@ class Draw:
         return self.chance.random() < share
 
 
-class Shape:
+class ValuePattern:
     """On its own, this stands for values that are only ever repeated, such as `None`."""
 
     def __init__(self, seen: Sequence[Any]) -> None:
@@ -45,15 +45,15 @@ class Shape:
     def allows(self, value: Any) -> bool:
         return True
 
-    def parts(self) -> Sequence["Shape"]:
+    def parts(self) -> Sequence["ValuePattern"]:
         return ()
 
-    def leaves(self) -> Iterator["Shape"]:
+    def leaves(self) -> Iterator["ValuePattern"]:
         for part in self.parts():
             yield from part.leaves() if part.parts() else [part]
 
 
-def shape_of(values: Sequence[Any], role: Role = "argument") -> Shape:
+def shape_of(values: Sequence[Any], role: Role = "argument") -> ValuePattern:
     groups: dict[type, list[Any]] = {}
     for value in values or (1, 2, 3):
         groups.setdefault(_family(value), []).append(value)
@@ -67,8 +67,8 @@ def shape_of(values: Sequence[Any], role: Role = "argument") -> Shape:
     if kind is dict:
         return Table(seen)
     if kind is list:
-        return Record(seen) if _are_records(seen, role) else Collection(seen)
-    return Shape(seen)
+        return RecordPattern(seen) if _are_records(seen, role) else Collection(seen)
+    return ValuePattern(seen)
 
 
 def _family(value: Any) -> type:
@@ -93,8 +93,8 @@ def is_sorted(items: Sequence[Any]) -> bool:
     return False
 
 
-class Either(Shape):
-    def __init__(self, seen: Sequence[Any], options: dict[type, Shape]) -> None:
+class Either(ValuePattern):
+    def __init__(self, seen: Sequence[Any], options: dict[type, ValuePattern]) -> None:
         super().__init__(seen)
         self._options = options
 
@@ -105,7 +105,7 @@ class Either(Shape):
         return self._options[_family(value)].smaller(value)
 
 
-class Number(Shape):
+class Number(ValuePattern):
     """An argument or a field, such as an age, keeps its sign. A list's items may be negative."""
 
     def __init__(self, seen: Sequence[Any], role: Role) -> None:
@@ -141,7 +141,7 @@ class Number(Shape):
         )
 
 
-class Text(Shape):
+class Text(ValuePattern):
     """Free text, or a word: one of a few values of a field, such as a month or a grade."""
 
     def __init__(self, seen: Sequence[str], role: Role) -> None:
@@ -205,7 +205,7 @@ def _without_parts(items: Any) -> Iterator[Any]:
     yield from (items[:at] + items[at + 1 :] for at in range(min(len(items), 30)))
 
 
-class Record(Shape):
+class RecordPattern(ValuePattern):
     def __init__(self, seen: Sequence[Any]) -> None:
         super().__init__(seen)
         self._fields = [shape_of(column, "field") for column in zip(*seen, strict=True)]
@@ -224,11 +224,11 @@ class Record(Shape):
     def allows(self, value: Any) -> bool:
         return not self._ascends or is_sorted(value)
 
-    def parts(self) -> Sequence[Shape]:
+    def parts(self) -> Sequence[ValuePattern]:
         return self._fields
 
 
-class Collection(Shape):
+class Collection(ValuePattern):
     """A list, tuple or set. Whoever knows more of the function sets what it must keep to."""
 
     def __init__(self, seen: Sequence[Any]) -> None:
@@ -238,7 +238,9 @@ class Collection(Shape):
         self.stays_sorted = False
         self.may_be_empty = True
         records = (
-            [list(map(repr, value)) for value in seen] if isinstance(self.item, Record) else []
+            [list(map(repr, value)) for value in seen]
+            if isinstance(self.item, RecordPattern)
+            else []
         )
         self.has_no_repeats = any(len(some) >= _ENOUGH_RECORDS for some in records) and all(
             len(set(some)) == len(some) for some in records
@@ -288,7 +290,7 @@ class Collection(Shape):
             return False
         return all(map(self.item.allows, value)) and (not self.stays_sorted or is_sorted(value))
 
-    def parts(self) -> Sequence[Shape]:
+    def parts(self) -> Sequence[ValuePattern]:
         return [self.item]
 
 
@@ -300,7 +302,7 @@ def has_ties(records: Sequence[Any], position: int) -> bool:
     return len({repr(record[position]) for record in records}) < len(records)
 
 
-class Table(Shape):
+class Table(ValuePattern):
     """A dictionary. One whose keys are always the same words is a record, and keeps them."""
 
     def __init__(self, seen: Sequence[dict[Any, Any]]) -> None:
@@ -325,5 +327,5 @@ class Table(Shape):
             for other in self._fields.get(key, self._value).smaller(value[key]):
                 yield {**value, key: other}
 
-    def parts(self) -> Sequence[Shape]:
+    def parts(self) -> Sequence[ValuePattern]:
         return list(self._fields.values()) or [self._key, self._value]

@@ -16,11 +16,11 @@ from typing import Any
 from scrubjay.assistant.calls.caller import Caller
 from scrubjay.assistant.calls.definitions import functions_in, reached_from
 from scrubjay.assistant.calls.inputs import Inputs, parsed_arguments, size_of
-from scrubjay.assistant.calls.messages import Example, Observation
+from scrubjay.assistant.calls.messages import ExampleCall, Observation
 from scrubjay.assistant.calls.shapes import (
     Collection,
     Number,
-    Record,
+    RecordPattern,
     has_ties,
     is_sorted,
     shape_of,
@@ -46,7 +46,7 @@ _USUAL_ARGUMENTS: list[list[Any]] = [
 @dataclass(frozen=True)
 class Specification:
     function: str
-    examples: Sequence[Example]
+    examples: Sequence[ExampleCall]
     """The simplest first."""
     inputs: Inputs
     assumptions: Sequence[str]
@@ -62,9 +62,9 @@ class RightVersion:
         tree = ast.Module(list(self.functions.values()), [])
         self._raising = {node.lineno for node in ast.walk(tree) if isinstance(node, ast.Raise)}
 
-    def examples(self, caller: Caller, function: str, calls: Sequence[str]) -> list[Example]:
+    def examples(self, caller: Caller, function: str, calls: Sequence[str]) -> list[ExampleCall]:
         """Without the calls that crash it. An error that it raises on purpose is an answer."""
-        asked = [Example(function, call, steps=1000) for call in calls]
+        asked = [ExampleCall(function, call, steps=1000) for call in calls]
         answered = [
             (example, seen)
             for example, seen in zip(asked, caller.observe(self.text, asked), strict=False)
@@ -167,7 +167,7 @@ class RightVersion:
         """Whether a list in place of the tuple makes no difference to it."""
         rows = [row for row in parsed_arguments(inputs.made(40)) if row[at:]]
         first, second = (self._results_with(caller, function, rows, at, k) for k in (tuple, list))
-        return first == second and not isinstance(inputs.shapes[at].parts()[0], Record)
+        return first == second and not isinstance(inputs.shapes[at].parts()[0], RecordPattern)
 
     def _guessed_calls(
         self, caller: Caller, function: str, seen: Mapping[str, Sequence[str]]
@@ -185,7 +185,7 @@ class RightVersion:
             rows = range(max(map(len, columns), default=1))
             calls = [repr([column[n % len(column)] for column in columns]) for n in rows]
             made = [*calls, *Inputs(calls, self._hints_for(function)).made(16)]
-            tried = caller.observe(self.text, [Example(function, call) for call in made])
+            tried = caller.observe(self.text, [ExampleCall(function, call) for call in made])
             worked = [one for one in tried if one.raises is None or one.line in self._raising]
             lines = set().union(*(one.lines for one in worked))
             varies = len({(one.returns, one.leaves, one.prints) for one in worked}) > 1
@@ -213,7 +213,7 @@ class RightVersion:
         return [values for values in options if type(values[0]).__name__ in kinds] or options
 
 
-def _expecting(example: Example, seen: Observation, silent: bool, prints: bool) -> Example:
+def _expecting(example: ExampleCall, seen: Observation, silent: bool, prints: bool) -> ExampleCall:
     if seen.raises:
         return example._replace(raises=seen.raises, steps=seen.steps)
     return example._replace(
@@ -236,7 +236,7 @@ def _were_sorted(shape: Collection) -> bool:
 
 def _tied_field(shape: Collection, matters: Sequence[Any], never: Sequence[Any]) -> int | None:
     """The field whose ties alone make the order matter, if no check says how to break them."""
-    for position in range(len(shape.item.parts()) if isinstance(shape.item, Record) else 0):
+    for position in range(len(shape.item.parts()) if isinstance(shape.item, RecordPattern) else 0):
         explains = bool(matters) and all(has_ties(value, position) for value in matters)
         untested = not any(has_ties(value, position) for value in shape.seen)
         if explains and untested and not all(has_ties(value, position) for value in never):

@@ -11,8 +11,8 @@ from scrubjay.assistant.edits.scope import (
     LIST,
     NUMBER,
     SEQUENCES,
+    EditScope,
     Function,
-    Scope,
     called_name,
     names_in,
     parameters,
@@ -23,7 +23,7 @@ _IN_PLACE = ("append", "extend", "insert", "remove", "sort", "reverse")
 _METHODS = {name for kind in (list, str, dict, set) for name in dir(kind) if name[0] != "_"}
 
 
-def beginner_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
+def beginner_edits(scope: EditScope, node: ast.AST) -> Iterator[Edit]:
     parsed = scope.parsed
     match node:
         case ast.Subscript(ast.Attribute(attr=method) as called, index) if method in _METHODS:
@@ -54,7 +54,9 @@ def beginner_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
         yield from _result_after(scope, node, scope.owner)
 
 
-def _in_place_call(scope: Scope, call: ast.Call, whole: ast.expr, method: str) -> Iterator[Edit]:
+def _in_place_call(
+    scope: EditScope, call: ast.Call, whole: ast.expr, method: str
+) -> Iterator[Edit]:
     """`f(items.remove(x))` passes `None`. The call needs a line of its own."""
     parsed = scope.parsed
     statement = next(a for a in parsed.ancestors(call) if isinstance(a, ast.stmt))
@@ -67,7 +69,7 @@ def _in_place_call(scope: Scope, call: ast.Call, whole: ast.expr, method: str) -
 
 
 def _comparison(
-    scope: Scope, node: ast.Compare, left: ast.expr, operator: ast.cmpop, right: ast.expr
+    scope: EditScope, node: ast.Compare, left: ast.expr, operator: ast.cmpop, right: ast.expr
 ) -> Iterator[Edit]:
     parsed = scope.parsed
     if isinstance(right, ast.List | ast.Tuple) and not right.elts:
@@ -81,14 +83,14 @@ def _comparison(
             yield Edit(3.5, node.lineno, parsed.end(left), parsed.end(right), text, why)
 
 
-def _part_of_item(scope: Scope, node: ast.Name) -> Iterator[Edit]:
+def _part_of_item(scope: EditScope, node: ast.Name) -> Iterator[Edit]:
     parent = scope.parsed.parents[node]
     if isinstance(parent, ast.Compare | ast.Assign) and scope.kinds(node) & {LIST}:
         why = "a whole item stood where a part of it belongs"
         yield scope.parsed.replace(node, f"{node.id}[1]", 4, why, cures="TypeError")
 
 
-def _renamed(scope: Scope, uses: list[ast.Name], name: str, cost: float, why: str) -> Edit:
+def _renamed(scope: EditScope, uses: list[ast.Name], name: str, cost: float, why: str) -> Edit:
     parsed = scope.parsed
     spans = sorted((parsed.start(use), parsed.end(use)) for use in uses)
     gaps = [parsed.text[a[1] : b[0]] for a, b in itertools.pairwise(spans)]
@@ -97,7 +99,7 @@ def _renamed(scope: Scope, uses: list[ast.Name], name: str, cost: float, why: st
     return Edit(cost, line, spans[0][0], spans[-1][1], text, why, "NameError")
 
 
-def _undefined_throughout(scope: Scope, node: ast.Name) -> Iterator[Edit]:
+def _undefined_throughout(scope: EditScope, node: ast.Name) -> Iterator[Edit]:
     """Code that was copied from elsewhere, with its names changed only in places."""
     uses = [n for n in scope.nodes if isinstance(n, ast.Name) and n.id == node.id]
     if len(uses) > 1 and node is uses[0] and node.id not in scope.reach(node):
@@ -105,7 +107,7 @@ def _undefined_throughout(scope: Scope, node: ast.Name) -> Iterator[Edit]:
             yield _renamed(scope, uses, name, 1.5, "a name was never defined")
 
 
-def _used_after_loop(scope: Scope, loop: ast.For, name: str) -> Iterator[Edit]:
+def _used_after_loop(scope: EditScope, loop: ast.For, name: str) -> Iterator[Edit]:
     """After a loop its variable holds the last item, not the one that the loop picked out."""
     named = [n for n in scope.nodes if isinstance(n, ast.Name)]
     later = [n for n in named if n.id == name and n.lineno >= lines_of(loop).stop]
@@ -116,7 +118,7 @@ def _used_after_loop(scope: Scope, loop: ast.For, name: str) -> Iterator[Edit]:
             yield _renamed(scope, later, other, 2.5, why)._replace(cures="")
 
 
-def _other_parameters(scope: Scope, function: ast.FunctionDef) -> Iterator[Edit]:
+def _other_parameters(scope: EditScope, function: ast.FunctionDef) -> Iterator[Edit]:
     given = function.args.args
     if len(given) == 2 and given[0].arg != "self" and not function.args.defaults:
         parsed = scope.parsed
@@ -125,7 +127,7 @@ def _other_parameters(scope: Scope, function: ast.FunctionDef) -> Iterator[Edit]
         yield Edit(4, function.lineno, *span, text, "two parameters were the wrong way round")
 
 
-def _result_after(scope: Scope, node: ast.stmt, function: Function) -> Iterator[Edit]:
+def _result_after(scope: EditScope, node: ast.stmt, function: Function) -> Iterator[Edit]:
     """The last statement of a function, where the answer is missing or comes too soon."""
     parsed = scope.parsed
     real = [s for s in function.body if not isinstance(s, ast.Pass) and not is_docstring(s)]

@@ -11,8 +11,8 @@ from scrubjay.assistant.edits.scope import (
     LIST,
     NUMBER,
     SET,
+    EditScope,
     Function,
-    Scope,
     names_in,
     parameters,
 )
@@ -26,7 +26,7 @@ _OPPOSITES = [("left", "right"), ("next", "prev")]
 _UNDOINGS = {"add": "{}.remove({})", "remove": "{}.add({})", "append": "{}.pop()"}
 
 
-def bookkeeping(scope: Scope, node: ast.stmt) -> Iterator[Update]:
+def bookkeeping(scope: EditScope, node: ast.stmt) -> Iterator[Update]:
     """Statements that could go next to `node`."""
     yield from _collected(scope, node)
     yield from _parts_set(scope, node)
@@ -35,7 +35,7 @@ def bookkeeping(scope: Scope, node: ast.stmt) -> Iterator[Update]:
     yield from _mirrored(scope, node)
 
 
-def _collected(scope: Scope, node: ast.stmt) -> Iterator[Update]:
+def _collected(scope: EditScope, node: ast.stmt) -> Iterator[Update]:
     source = scope.parsed.source
     for whole, member in scope.members:
         if scope.can_use(member, node) and scope.can_use(whole, node):
@@ -57,7 +57,7 @@ def _collected(scope: Scope, node: ast.stmt) -> Iterator[Update]:
                 yield f"{name} += 1", 4, ""
 
 
-def _parts_set(scope: Scope, node: ast.stmt) -> Iterator[Update]:
+def _parts_set(scope: EditScope, node: ast.stmt) -> Iterator[Update]:
     """Items and fields: those that are written out somewhere, and items of an unused table."""
     source, reach = scope.parsed.source, scope.reach(node)
     usable = [place for place in scope.places if scope.can_use(place, node)]
@@ -81,7 +81,7 @@ def _parts_set(scope: Scope, node: ast.stmt) -> Iterator[Update]:
                 yield f"{whole}[{key}] += 1", cost, ""
 
 
-def _undone(scope: Scope, node: ast.stmt) -> Iterator[Update]:
+def _undone(scope: EditScope, node: ast.stmt) -> Iterator[Update]:
     """Backtracking takes back each choice that it made."""
     source = scope.parsed.source
     written = {source(other) for other in scope.nodes if isinstance(other, ast.stmt)}
@@ -107,7 +107,7 @@ def _undone(scope: Scope, node: ast.stmt) -> Iterator[Update]:
                 yield text, 3 if scope.is_recursive else 6.5, ""
 
 
-def _mirrored(scope: Scope, node: ast.stmt) -> Iterator[Update]:
+def _mirrored(scope: EditScope, node: ast.stmt) -> Iterator[Update]:
     """The same again for the other side: an edge's other end, or the opposite neighbour."""
     text = scope.parsed.source(node)
     if not isinstance(node, ast.Expr | ast.Assign | ast.AugAssign) or "\n" in text:
@@ -124,7 +124,7 @@ def _mirrored(scope: Scope, node: ast.stmt) -> Iterator[Update]:
     yield from ((image, 2.5, "") for image in images if image not in written)
 
 
-def _borrowed(scope: Scope, node: ast.stmt) -> Iterator[Update]:
+def _borrowed(scope: EditScope, node: ast.stmt) -> Iterator[Update]:
     """What one method of a class does to its fields, another may have to do too."""
     if scope.outer is None or not isinstance(scope.outer.owner, ast.ClassDef):
         return

@@ -13,8 +13,8 @@ from scrubjay.assistant.edits.operands import is_value
 from scrubjay.assistant.edits.parsed import ATOM, Parsed, binding, blocks_of, is_docstring
 from scrubjay.assistant.edits.scope import (
     CHEAP,
+    EditScope,
     Function,
-    Scope,
     Types,
     names_in,
     parameters,
@@ -66,11 +66,11 @@ def _role(parsed: Parsed, node: ast.expr) -> str:
     return "result" if isinstance(parent, ast.Return) else "value"
 
 
-def _depth(scope: Scope, node: ast.AST) -> int:
+def _depth(scope: EditScope, node: ast.AST) -> int:
     return sum(isinstance(a, ast.For | ast.While) for a in scope.parsed.ancestors(node))
 
 
-def _uses(scope: Scope) -> dict[str, set[str]]:
+def _uses(scope: EditScope) -> dict[str, set[str]]:
     """The parts that each variable plays. Two that play the same parts are probably the same."""
     found: dict[str, set[str]] = {name: set() for name in scope.bound}
     for node in scope.nodes:
@@ -86,7 +86,7 @@ def _likeness(one: set[str], other: set[str]) -> float:
     return len(one & other) / max(1, len(one | other))
 
 
-def _outline(scope: Scope, text: str) -> set[str]:
+def _outline(scope: EditScope, text: str) -> set[str]:
     words = ["_" if word in scope.bound else word for word in _WORD.findall(text)]
     return {*words, *map(" ".join, itertools.pairwise(words))}
 
@@ -155,7 +155,7 @@ class Lender:
 
 
 class _Gaps(ast.NodeTransformer):
-    def __init__(self, scope: Scope, whole_items: bool, introduced: frozenset[str]) -> None:
+    def __init__(self, scope: EditScope, whole_items: bool, introduced: frozenset[str]) -> None:
         self.found: list[str] = []
         self._scope = scope
         self._whole_items = whole_items
@@ -183,7 +183,7 @@ class _Gaps(ast.NodeTransformer):
 class Borrower:
     """The program's function of the same name, as it is now."""
 
-    def __init__(self, scope: Scope, lender: Lender) -> None:
+    def __init__(self, scope: EditScope, lender: Lender) -> None:
         assert isinstance(scope.owner, Function)
         self._scope = scope
         self._function = scope.owner
@@ -228,15 +228,15 @@ class Borrower:
                 likeness < 0.2 and role == "value" and not self._scope.thorough
             ):
                 continue
-            for doubt, text in self._named(piece, reach):
-                cost = 2 + 2.5 * (1 - likeness) + doubt + (role == "value") + near
+            for penalty, text in self._named(piece, reach):
+                cost = 2 + 2.5 * (1 - likeness) + penalty + (role == "value") + near
                 yield parsed.replace(node, text, cost, _WHY[role], piece.holds)
                 if role == "condition" and is_whole and self._scope.thorough:
                     why, both = "a condition was incomplete", parsed.operand(node, 3)
                     for word, holds in (("and", 3), ("or", 2)):
-                        yield parsed.replace(node, f"{both} {word} {text}", 5 + doubt, why, holds)
+                        yield parsed.replace(node, f"{both} {word} {text}", 5 + penalty, why, holds)
                     opposite = f"not {text}" if piece.holds == ATOM else f"not ({text})"
-                    yield parsed.replace(node, opposite, 5.5 + doubt, _WHY[role], 4)
+                    yield parsed.replace(node, opposite, 5.5 + penalty, _WHY[role], 4)
 
     def _statements(
         self, node: ast.stmt, outlines: Mapping[_Piece, set[str]], has: set[frozenset[str]]
@@ -251,9 +251,9 @@ class Borrower:
         for piece in self._pieces:
             if piece.role == "head" and isinstance(node, ast.For | ast.While):
                 end = parsed.end(node.iter if isinstance(node, ast.For) else node.test)
-                for doubt, text in self._named(piece, after):
+                for penalty, text in self._named(piece, after):
                     why = _WHY["items"]
-                    yield Edit(3.5 + doubt, node.lineno, parsed.start(node), end, text, why)
+                    yield Edit(3.5 + penalty, node.lineno, parsed.start(node), end, text, why)
             if piece.role != "statement":
                 continue
             size = piece.template.count("\n")
@@ -263,12 +263,15 @@ class Borrower:
             lacking = frozenset(outlines[piece]) not in has
             adding, why = cost + (-0.5 if lacking else 1.5), "a step was missing"
             leaves = piece.template.rpartition("\n")[2].startswith(("return", "break", "continue"))
-            for doubt, text in self._named(piece, before) if not is_docstring(node) else ():
+            for penalty, text in self._named(piece, before) if not is_docstring(node) else ():
                 text = self._indented(text, indent)
                 if not leaves:
-                    yield parsed.insert(span.start, text, adding + doubt, why, node.lineno)
+                    yield parsed.insert(span.start, text, adding + penalty, why, node.lineno)
                 price = (
-                    cost + doubt + 2 * (1 - _likeness(own, outlines[piece])) + 0.7 * (len(span) - 1)
+                    cost
+                    + penalty
+                    + 2 * (1 - _likeness(own, outlines[piece]))
+                    + 0.7 * (len(span) - 1)
                 )
                 price -= 2 * isinstance(node, ast.Pass)
                 yield Edit(price, node.lineno, *parsed.whole_lines(node), text, "a step was wrong")
@@ -280,22 +283,22 @@ class Borrower:
             last = all(
                 isinstance(s, ast.Pass) or is_docstring(s) for s in block[block.index(node) + 1 :]
             )
-            for doubt, text in self._named(piece, after) if last else ():
+            for penalty, text in self._named(piece, after) if last else ():
                 if not isinstance(node, _JUMPS):
                     text = self._indented(text, indent)
                     yield parsed.insert(
-                        span.stop, text, adding + doubt - 0.5 * leaves, why, node.lineno
+                        span.stop, text, adding + penalty - 0.5 * leaves, why, node.lineno
                     )
             if piece.template.startswith("if ") and not isinstance(node, ast.Pass):
                 yield from self._guarded(node, piece, before)
 
     def _guarded(self, node: ast.stmt, piece: _Piece, reach: tuple[str, ...]) -> Iterator[Edit]:
         parsed, indent = self._parsed, self._parsed.indent(node)
-        for doubt, text in self._named(piece, reach):
+        for penalty, text in self._named(piece, reach):
             head = text.partition("\n")[0]
             text = f"{indent}{head}\n{parsed.moved(node, indent + self._step)}"
             why = "a statement lacked its condition"
-            yield Edit(4 + doubt, node.lineno, *parsed.whole_lines(node), text, why)
+            yield Edit(4 + penalty, node.lineno, *parsed.whole_lines(node), text, why)
 
     def _indented(self, text: str, indent: str) -> str:
         lines = (line for line in text.split("\n") if line)

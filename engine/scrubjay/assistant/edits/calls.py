@@ -16,8 +16,8 @@ from scrubjay.assistant.edits.scope import (
     SEQUENCES,
     SET,
     TEXT,
+    EditScope,
     Function,
-    Scope,
     called_name,
 )
 
@@ -104,7 +104,7 @@ _OPTIONS = {
 _IN_PLACE = {"sort": "sorted({whole}{more})", "reverse": "{whole}[::-1]"}
 
 
-def call_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
+def call_edits(scope: EditScope, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.Call):
         yield from _other_function(scope, node)
         yield from _arguments(scope, node)
@@ -117,7 +117,7 @@ def call_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
         yield from _wrapped(scope, node)
 
 
-def _other_function(scope: Scope, node: ast.Call) -> Iterator[Edit]:
+def _other_function(scope: EditScope, node: ast.Call) -> Iterator[Edit]:
     parsed, name = scope.parsed, called_name(node)
     end = parsed.end(node.func)
     families = [family.split() for family in _FAMILIES if name in family.split()]
@@ -139,7 +139,7 @@ def _other_function(scope: Scope, node: ast.Call) -> Iterator[Edit]:
                 yield Edit(cost, line, end - len(name), end, other, why, cures)
 
 
-def _heap(scope: Scope, node: ast.Call) -> Iterator[Edit]:
+def _heap(scope: EditScope, node: ast.Call) -> Iterator[Edit]:
     """A list that is used as a heap stays one only if nothing else changes it."""
     parsed = scope.parsed
     function = {"append": "heappush", "pop": "heappop"}.get(called_name(node))
@@ -152,14 +152,14 @@ def _heap(scope: Scope, node: ast.Call) -> Iterator[Edit]:
         yield parsed.replace(node, text, 2.5, "a heap was treated as a plain list")
 
 
-def _not_awaited(scope: Scope, node: ast.Call) -> Iterator[Edit]:
+def _not_awaited(scope: EditScope, node: ast.Call) -> Iterator[Edit]:
     awaited = isinstance(scope.parsed.parents[node], ast.Await)
     if isinstance(scope.owner, ast.AsyncFunctionDef) and not awaited:
         text, why = f"await {scope.parsed.source(node)}", "`await` was missing"
         yield scope.parsed.replace(node, text, 2.5, why, POWER, "TypeError")
 
 
-def _arguments(scope: Scope, node: ast.Call) -> Iterator[Edit]:
+def _arguments(scope: EditScope, node: ast.Call) -> Iterator[Edit]:
     parsed, name = scope.parsed, called_name(node)
     if name == "print":
         return
@@ -212,7 +212,7 @@ def _arguments(scope: Scope, node: ast.Call) -> Iterator[Edit]:
         yield parsed.replace(node, text, 4.5, "an item went on the wrong end")
 
 
-def _unwrapped(scope: Scope, node: ast.Call) -> Iterator[Edit]:
+def _unwrapped(scope: EditScope, node: ast.Call) -> Iterator[Edit]:
     parsed, name = scope.parsed, called_name(node)
     parts = list(node.args[:3])
     if isinstance(node.func, ast.Attribute):
@@ -233,7 +233,7 @@ def _unwrapped(scope: Scope, node: ast.Call) -> Iterator[Edit]:
             yield parsed.replace(node, text, cost, why, cures="TypeError")
 
 
-def _wrapped(scope: Scope, node: ast.expr) -> Iterator[Edit]:
+def _wrapped(scope: EditScope, node: ast.expr) -> Iterator[Edit]:
     parsed, known = scope.parsed, scope.kinds(node)
     parent = parsed.parents[node]
     if isinstance(node, ast.Name) and node.id not in scope.reach(node):
@@ -278,7 +278,7 @@ def _why(template: str, parent: ast.AST) -> str:
     return "a conversion or call was missing"
 
 
-def _combined(scope: Scope, node: ast.expr) -> Iterator[Edit]:
+def _combined(scope: EditScope, node: ast.expr) -> Iterator[Edit]:
     parsed = scope.parsed
     plain = parsed.source(node)
     statement = parsed.parents[node]

@@ -14,7 +14,7 @@ from scrubjay.assistant.edits.operands import WRONG_CONSTANT, operand_edits
 from scrubjay.assistant.edits.operators import WRONG_OPERATOR, operator_edits
 from scrubjay.assistant.edits.overlooked import overlooked_edits
 from scrubjay.assistant.edits.parsed import Parsed
-from scrubjay.assistant.edits.scope import Scope, Types, scopes
+from scrubjay.assistant.edits.scope import EditScope, Types, scopes
 from scrubjay.assistant.edits.statements import statement_edits
 from scrubjay.assistant.edits.syntax import syntax_edits
 from scrubjay.source.parsing import parse_quietly
@@ -43,7 +43,7 @@ def small_edits(text: str, lines: Container[int], types: Types) -> Iterator[Edit
         yield from scope_edits(scope, lines)
 
 
-def scope_edits(scope: Scope, lines: Container[int]) -> Iterator[Edit]:
+def scope_edits(scope: EditScope, lines: Container[int]) -> Iterator[Edit]:
     text = scope.parsed.text
     for node in scope.nodes:
         if getattr(node, "lineno", 0) in lines and _is_editable(scope, node):
@@ -60,7 +60,7 @@ def only_hides(edit: Edit, failures: set[str]) -> bool:
     return edit.removes or guess or (arithmetic and edit.why == WRONG_OPERATOR and not edit.cures)
 
 
-def _is_editable(scope: Scope, node: ast.AST) -> bool:
+def _is_editable(scope: EditScope, node: ast.AST) -> bool:
     parsed = scope.parsed
     child = node
     for parent in parsed.ancestors(node):

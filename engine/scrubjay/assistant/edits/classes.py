@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.operands import is_value
 from scrubjay.assistant.edits.parsed import Parsed, is_docstring
-from scrubjay.assistant.edits.scope import Function, Scope, names_in, parameters
+from scrubjay.assistant.edits.scope import EditScope, Function, names_in, parameters
 from scrubjay.source.statements import lines_of
 
 
-def class_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
+def class_edits(scope: EditScope, node: ast.AST) -> Iterator[Edit]:
     parsed, owner = scope.parsed, scope.owner
     if isinstance(owner, ast.ClassDef) and isinstance(node, Function):
         yield from _definition(parsed, node)
@@ -57,7 +57,7 @@ def _first_statement(function: Function) -> ast.stmt | None:
     return first if first and first.lineno > function.lineno else None
 
 
-def _not_kept(scope: Scope, method: Function) -> Iterator[Edit]:
+def _not_kept(scope: EditScope, method: Function) -> Iterator[Edit]:
     """Arguments that a method never reads were meant for a field, or for the base class."""
     parsed, owner = scope.parsed, scope.parsed.parents[method]
     first = _first_statement(method)
@@ -76,7 +76,7 @@ def _not_kept(scope: Scope, method: Function) -> Iterator[Edit]:
         yield edit._replace(cures="AttributeError")
 
 
-def _link_not_followed(scope: Scope, node: ast.Name) -> Iterator[Edit]:
+def _link_not_followed(scope: EditScope, node: ast.Name) -> Iterator[Edit]:
     if not isinstance(scope.parsed.parents[node], ast.Attribute):
         for field in scope.fields_in_reach(node, node.id):
             why = "an object stood where one of its fields belongs"

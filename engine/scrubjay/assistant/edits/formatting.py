@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
-from scrubjay.assistant.edits.scope import Scope
+from scrubjay.assistant.edits.scope import EditScope
 
 _FIELD = re.compile(r"\{([^\W\d]\w*)[^{}]*\}")
 _DIGITS = re.compile(r"[:%][^{}:%\s]*\.(\d)[f%eg]")
 _BARE_FIELD = re.compile(r"\{[^{}:!]+(\})")
 
 
-def formatting_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
+def formatting_edits(scope: EditScope, node: ast.AST) -> Iterator[Edit]:
     if not isinstance(node, ast.JoinedStr | ast.Constant):
         return
     parsed = scope.parsed

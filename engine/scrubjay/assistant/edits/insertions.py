@@ -16,8 +16,8 @@ from scrubjay.assistant.edits.scope import (
     SET,
     TEXT,
     TRUTH,
+    EditScope,
     Function,
-    Scope,
     names_in,
     parameters,
 )
@@ -27,7 +27,7 @@ _JUMPS = ast.Return | ast.Raise | ast.Break | ast.Continue
 _MISSING = "a statement was missing"
 
 
-def insertion_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
+def insertion_edits(scope: EditScope, node: ast.AST) -> Iterator[Edit]:
     parsed = scope.parsed
     if not isinstance(node, ast.stmt) or is_docstring(node) or not parsed.stands_alone(node):
         return
@@ -79,12 +79,12 @@ def insertion_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
             yield edit._replace(removes=False)
 
 
-def _answers_yes_or_no(scope: Scope) -> bool:
+def _answers_yes_or_no(scope: EditScope) -> bool:
     results = (node.value for node in scope.nodes if isinstance(node, ast.Return) and node.value)
     return any(scope.kinds(result) == {TRUTH} for result in results)
 
 
-def _updates(scope: Scope, node: ast.stmt, block: list[ast.stmt]) -> Iterator[Update]:
+def _updates(scope: EditScope, node: ast.stmt, block: list[ast.stmt]) -> Iterator[Update]:
     parsed = scope.parsed
     loops = [a for a in parsed.ancestors(node) if isinstance(a, ast.For | ast.While)]
     tested = set().union(*(names_in(loop.test) for loop in loops if isinstance(loop, ast.While)))
@@ -139,7 +139,7 @@ def _updates(scope: Scope, node: ast.stmt, block: list[ast.stmt]) -> Iterator[Up
                 yield text, 7, ""
 
 
-def _guarded(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
+def _guarded(scope: EditScope, node: ast.stmt) -> Iterator[Edit]:
     parsed = scope.parsed
     indent = parsed.indent(node)
     if not indent:
@@ -151,7 +151,7 @@ def _guarded(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
         yield Edit(cost + 0.5, node.lineno, *parsed.whole_lines(node), text, why, removes=True)
 
 
-def _base_cases(scope: Scope, function: Function) -> Iterator[tuple[str, str, float]]:
+def _base_cases(scope: EditScope, function: Function) -> Iterator[tuple[str, str, float]]:
     multiplies = any(isinstance(node, ast.Mult) for node in scope.nodes)
     neutral = "1" if multiplies else "0"
     sizes = [name for name in parameters(function) if NUMBER in scope.kinds_of_name(name)]

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.parsed import SUM, Parsed, blocks_of
-from scrubjay.assistant.edits.scope import Scope, called_name, names_in
+from scrubjay.assistant.edits.scope import EditScope, called_name, names_in
 from scrubjay.source.statements import lines_of
 
 _DEEPEST_NEST = 3
 _LEAVING = ast.Return | ast.Break | ast.Continue | ast.For | ast.While
 
 
-def loop_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
+def loop_edits(scope: EditScope, node: ast.AST) -> Iterator[Edit]:
     if isinstance(node, ast.For):
         yield from _other_direction(scope.parsed, node)
         yield from _other_nesting(scope.parsed, node)
@@ -105,7 +105,7 @@ def _step_left_outside(parsed: Parsed, loop: ast.While) -> Iterator[Edit]:
             break
 
 
-def _leftovers(scope: Scope, loop: ast.While) -> Iterator[Edit]:
+def _leftovers(scope: EditScope, loop: ast.While) -> Iterator[Edit]:
     """A loop over two things stops at the end of either, and leaves the rest of the other."""
     parsed, texts = scope.parsed, []
     parts = [part for statement in loop.body for part in ast.walk(statement)]

@@ -18,8 +18,8 @@ from scrubjay.assistant.edits.scope import (
     NUMBER,
     SEQUENCES,
     TRUTH,
+    EditScope,
     Function,
-    Scope,
     called_name,
     parameters,
 )
@@ -30,7 +30,7 @@ _REPEATABLE = re.compile(r"(?:\\[dwsDWS]|\[[^\]]+\]|\.(?=[*+]))([*+?]{0,2})")
 _VALUES = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.BinOp)
 
 
-def is_value(scope: Scope, node: ast.AST) -> bool:
+def is_value(scope: EditScope, node: ast.AST) -> bool:
     """Whether it is read for its value: not called, assigned to, or thrown away."""
     parent = scope.parsed.parents[node]
     return (
@@ -42,7 +42,7 @@ def is_value(scope: Scope, node: ast.AST) -> bool:
     )
 
 
-def operand_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
+def operand_edits(scope: EditScope, node: ast.AST) -> Iterator[Edit]:
     parsed = scope.parsed
     match node:
         case ast.Constant() if is_value(scope, node):
@@ -64,7 +64,7 @@ def operand_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
         yield from _other_expression(scope, node)
 
 
-def _literal(scope: Scope, node: ast.expr, value: object) -> str:
+def _literal(scope: EditScope, node: ast.expr, value: object) -> str:
     text, old = repr(value), scope.parsed.source(node)
     if isinstance(value, str) and old[0] in "rR" and old[1] not in value and "\n" not in value:
         return f"{old[:2]}{value}{old[1]}"
@@ -73,7 +73,7 @@ def _literal(scope: Scope, node: ast.expr, value: object) -> str:
     return text
 
 
-def _constant(scope: Scope, node: ast.Constant) -> Iterator[Edit]:
+def _constant(scope: EditScope, node: ast.Constant) -> Iterator[Edit]:
     parsed, value = scope.parsed, node.value
     options: list[tuple[object, float]] = []
     if isinstance(value, bool):
@@ -106,7 +106,7 @@ def _constant(scope: Scope, node: ast.Constant) -> Iterator[Edit]:
         yield from _starting_values(scope, node)
 
 
-def _starting_values(scope: Scope, node: ast.Constant) -> Iterator[Edit]:
+def _starting_values(scope: EditScope, node: ast.Constant) -> Iterator[Edit]:
     parsed, why = scope.parsed, "a running value started from the wrong place"
     assigned = isinstance(parsed.parents[node], ast.Assign)
     for name in scope.holding(node, *SEQUENCES):
@@ -150,7 +150,7 @@ def _patterns(value: str) -> Iterator[tuple[str, float]]:
         yield value.removesuffix("$") if value.endswith("$") else f"{value}$", 4.5
 
 
-def _display(scope: Scope, node: ast.Tuple | ast.List | ast.Set) -> Iterator[Edit]:
+def _display(scope: EditScope, node: ast.Tuple | ast.List | ast.Set) -> Iterator[Edit]:
     parsed, items = scope.parsed, node.elts
     if not items:
         for text in ("[0]", "[1]", "[[]]", "None", "0", '""'):
@@ -183,7 +183,7 @@ def _missing_steps(items: list[ast.expr]) -> set[str]:
     return {repr((-a, -b)) for a, b in steps if (-a, -b) not in steps} if pairs else set()
 
 
-def _variable(scope: Scope, node: ast.Name) -> Iterator[Edit]:
+def _variable(scope: EditScope, node: ast.Name) -> Iterator[Edit]:
     parsed, reach = scope.parsed, scope.reach(node)
     loaded = isinstance(node.ctx, ast.Load)
     if f"self.{node.id}" in reach:
@@ -206,7 +206,7 @@ def _variable(scope: Scope, node: ast.Name) -> Iterator[Edit]:
             yield edit._replace(removes=True)
 
 
-def _incomplete_key(scope: Scope, node: ast.Name) -> Iterator[Edit]:
+def _incomplete_key(scope: EditScope, node: ast.Name) -> Iterator[Edit]:
     """A table of results has to tell apart every argument that the result depends on."""
     parent = scope.parsed.parents[node]
     if isinstance(parent, ast.Assign) and isinstance(scope.owner, Function):
@@ -219,7 +219,7 @@ def _incomplete_key(scope: Scope, node: ast.Name) -> Iterator[Edit]:
                     yield scope.parsed.replace(node, text, 1, "a key left something out")
 
 
-def _undefined(scope: Scope, node: ast.Name) -> Iterator[Edit]:
+def _undefined(scope: EditScope, node: ast.Name) -> Iterator[Edit]:
     parsed, name = scope.parsed, node.id
     known = sorted(scope.defined)
     for rank, close in enumerate(difflib.get_close_matches(name, known, 3, 0.6)):
@@ -240,7 +240,7 @@ def _undefined(scope: Scope, node: ast.Name) -> Iterator[Edit]:
         yield parsed.replace(node, f"self.{name}", 1, "`self.` was missing", cures="NameError")
 
 
-def _field(scope: Scope, node: ast.Attribute) -> Iterator[Edit]:
+def _field(scope: EditScope, node: ast.Attribute) -> Iterator[Edit]:
     parsed = scope.parsed
     end = parsed.end(node)
 
@@ -266,7 +266,7 @@ def _field(scope: Scope, node: ast.Attribute) -> Iterator[Edit]:
         yield parsed.replace(node, f"{text}.{node.attr}", 6, "a link was not followed")
 
 
-def _subscript(scope: Scope, node: ast.Subscript) -> Iterator[Edit]:
+def _subscript(scope: EditScope, node: ast.Subscript) -> Iterator[Edit]:
     parsed, index = scope.parsed, node.slice
     whole = parsed.operand(node.value)
     if isinstance(node.value, ast.Subscript) and not isinstance(index, ast.Slice):
@@ -307,7 +307,7 @@ def _subscript(scope: Scope, node: ast.Subscript) -> Iterator[Edit]:
             yield parsed.replace(node, f"{whole}.get({key}, 0)", 4.5, why, cures="KeyError")
 
 
-def _first_count(scope: Scope, node: ast.Subscript, statement: ast.AugAssign) -> Iterator[Edit]:
+def _first_count(scope: EditScope, node: ast.Subscript, statement: ast.AugAssign) -> Iterator[Edit]:
     parsed = scope.parsed
     if isinstance(statement.op, ast.Add) and scope.may_be(node.value, DICT):
         start = "[]" if scope.kinds(statement.value) == {LIST} else "0"
@@ -317,7 +317,7 @@ def _first_count(scope: Scope, node: ast.Subscript, statement: ast.AugAssign) ->
         yield Edit(3, node.lineno, *span, text, "a key is missing the first time", "KeyError")
 
 
-def _number(scope: Scope, node: ast.expr) -> Iterator[Edit]:
+def _number(scope: EditScope, node: ast.expr) -> Iterator[Edit]:
     parsed = scope.parsed
     parent = parsed.parents[node]
     if isinstance(parent, ast.Attribute) or node is getattr(parent, "iter", None):
@@ -325,17 +325,17 @@ def _number(scope: Scope, node: ast.expr) -> Iterator[Edit]:
     if isinstance(parent, ast.Subscript) and node is parent.value:
         return
     position = isinstance(parent, ast.Subscript | ast.Slice) or called_name(parent) == "range"
-    doubt = 0 if position or scope.kinds(node) else 0.7
+    penalty = 0 if position or scope.kinds(node) else 0.7
     inner = 1 if isinstance(parent, ast.BinOp) else 0
     term, factor = parsed.operand(node, SUM), parsed.operand(node, PRODUCT)
     shifted = binding(node) == SUM and isinstance(getattr(node, "right", None), ast.Constant)
-    cost = (2 if position else 3) + doubt + inner + (5 if shifted else 0)
+    cost = (2 if position else 3) + penalty + inner + (5 if shifted else 0)
     stuck = "never ends" if isinstance(parent, ast.Assign) else ""
     yield parsed.replace(node, f"{term} + 1", cost, "a value was off by one", SUM, stuck)
     yield parsed.replace(node, f"{term} - 1", cost, "a value was off by one", SUM, "IndexError")
     if not scope.thorough:
         return
-    why, cost = "a term was missing", 6 + doubt + inner
+    why, cost = "a term was missing", 6 + penalty + inner
     yield parsed.replace(node, f"-{parsed.operand(node, SIGN)}", cost - 1, "a sign was lost", SIGN)
     for tail in ("* 2", "// 2", "/ 2", "% 2", "% 10", "// 10", "* 100", "/ 100"):
         yield parsed.replace(node, f"{factor} {tail}", cost + 0.5, why, PRODUCT)
@@ -354,13 +354,13 @@ def _number(scope: Scope, node: ast.expr) -> Iterator[Edit]:
         yield parsed.replace(node, text, 5.5, why, CHOICE, "ZeroDivisionError")
 
 
-def _tested(scope: Scope, divisor: ast.expr) -> str:
+def _tested(scope: EditScope, divisor: ast.expr) -> str:
     if isinstance(divisor, ast.Call) and called_name(divisor) == "len" and divisor.args:
         divisor = divisor.args[0]
     return scope.parsed.operand(divisor, SUM)
 
 
-def _other_expression(scope: Scope, node: ast.expr) -> Iterator[Edit]:
+def _other_expression(scope: EditScope, node: ast.expr) -> Iterator[Edit]:
     """The right expression is often written elsewhere in the function."""
     parsed, kinds = scope.parsed, scope.kinds(node)
     why = "the wrong value was used"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.parsed import AND, COMPARISON, NOT, OR, SUM, Parsed, binding
-from scrubjay.assistant.edits.scope import COLLECTIONS, NUMBER, Scope, names_in
+from scrubjay.assistant.edits.scope import COLLECTIONS, NUMBER, EditScope, names_in
 
 WRONG_OPERATOR = "the wrong operator was used"
 _COMMON_ERRORS = (
@@ -56,7 +56,7 @@ def _stand_ins(operator: ast.operator | ast.cmpop) -> Iterator[tuple[str, float]
         yield symbol.replace("_", " "), 1.5 + 0.6 * rank
 
 
-def operator_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
+def operator_edits(scope: EditScope, node: ast.AST) -> Iterator[Edit]:
     parsed = scope.parsed
     match node:
         case ast.Compare():
@@ -113,7 +113,7 @@ def _is_whole_value(parsed: Parsed, node: ast.expr) -> bool:
     return isinstance(parent, ast.Assign | ast.Return) and node is parent.value
 
 
-def _comparison(scope: Scope, node: ast.Compare) -> Iterator[Edit]:
+def _comparison(scope: EditScope, node: ast.Compare) -> Iterator[Edit]:
     parsed, sides = scope.parsed, [node.left, *node.comparators]
     for (left, other), operator in zip(itertools.pairwise(sides), node.ops, strict=True):
         kinds = scope.kinds(left), scope.kinds(other)
@@ -198,7 +198,7 @@ def is_condition(parsed: Parsed, node: ast.expr) -> bool:
     return False
 
 
-def _condition(scope: Scope, node: ast.expr) -> Iterator[Edit]:
+def _condition(scope: EditScope, node: ast.expr) -> Iterator[Edit]:
     parsed = scope.parsed
     if not isinstance(node, ast.Compare | ast.UnaryOp | ast.Constant):
         text = f"not {parsed.operand(node, NOT)}"
@@ -243,7 +243,7 @@ def _guards(parsed: Parsed, condition: ast.expr) -> Iterator[tuple[str, str]]:
                 yield f"{index} in {whole}", "KeyError"
 
 
-def simple_tests(scope: Scope, node: ast.expr | ast.stmt) -> Iterator[tuple[str, float]]:
+def simple_tests(scope: EditScope, node: ast.expr | ast.stmt) -> Iterator[tuple[str, float]]:
     """Conditions that a programmer might have left out, from the variables in reach."""
     if not scope.thorough:
         return

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.parsed import is_docstring
-from scrubjay.assistant.edits.scope import Function, Scope, called_name
+from scrubjay.assistant.edits.scope import EditScope, Function, called_name
 from scrubjay.source.statements import head_nodes, lines_of
 
 _MOST_ALTERNATIVES = 15
 
 
-def overlooked_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
+def overlooked_edits(scope: EditScope, node: ast.AST) -> Iterator[Edit]:
     match node:
         case ast.Compare(
             _, [ast.In() | ast.NotIn()], [ast.Tuple() | ast.List() | ast.Set() as some]
@@ -33,7 +33,7 @@ def _kind(node: ast.AST) -> object:
     return None
 
 
-def _another_member(scope: Scope, members: ast.Tuple | ast.List | ast.Set) -> Iterator[Edit]:
+def _another_member(scope: EditScope, members: ast.Tuple | ast.List | ast.Set) -> Iterator[Edit]:
     parsed, kinds = scope.parsed, set(map(_kind, members.elts)) - {None}
     if not kinds:
         return
@@ -46,7 +46,7 @@ def _another_member(scope: Scope, members: ast.Tuple | ast.List | ast.Set) -> It
         yield Edit(4 + rank / 10, members.lineno, at, at, f", {text}", "a case was left out")
 
 
-def _none_guard(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
+def _none_guard(scope: EditScope, node: ast.stmt) -> Iterator[Edit]:
     parsed = scope.parsed
     if not parsed.stands_alone(node) or parsed.source(node).startswith("elif"):
         return

@@ -67,10 +67,12 @@ def parameters(function: Function | ast.Lambda) -> list[str]:
     return [node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)]
 
 
-class Scope:
+class EditScope:
     """A function, class body or module."""
 
-    def __init__(self, parsed: Parsed, owner: ast.AST, outer: "Scope | None", types: Types) -> None:
+    def __init__(
+        self, parsed: Parsed, owner: ast.AST, outer: "EditScope | None", types: Types
+    ) -> None:
         self.parsed = parsed
         self.owner = owner
         self.outer = outer
@@ -107,7 +109,7 @@ class Scope:
         return [name for name in dict.fromkeys(names) if name not in ("_", "self", "cls")]
 
     @property
-    def module(self) -> "Scope":
+    def module(self) -> "EditScope":
         return self.outer.module if self.outer else self
 
     @cached_property
@@ -351,11 +353,11 @@ def _fields(owner: ast.ClassDef) -> list[str]:
     ]
 
 
-def scopes(parsed: Parsed, types: Types) -> Iterator[Scope]:
-    pending = [Scope(parsed, parsed.tree, None, types)]
+def scopes(parsed: Parsed, types: Types) -> Iterator[EditScope]:
+    pending = [EditScope(parsed, parsed.tree, None, types)]
     while pending:
         scope = pending.pop()
         yield scope
         for node in scope.nodes:
             if isinstance(node, Function | ast.ClassDef):
-                pending.append(Scope(parsed, node, scope, types))
+                pending.append(EditScope(parsed, node, scope, types))

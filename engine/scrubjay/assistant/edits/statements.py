@@ -7,14 +7,14 @@ from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.parsed import Parsed, blocks_of, is_docstring
-from scrubjay.assistant.edits.scope import Function, Scope, called_name, names_in, parameters
+from scrubjay.assistant.edits.scope import EditScope, Function, called_name, names_in, parameters
 from scrubjay.source.statements import lines_of
 
 _LOOPS = ast.For | ast.While
 _KEPT = ast.Raise | ast.Assert | ast.Import | ast.ImportFrom | Function | ast.ClassDef
 
 
-def statement_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
+def statement_edits(scope: EditScope, node: ast.AST) -> Iterator[Edit]:
     if not isinstance(node, ast.stmt) or is_docstring(node):
         return
     yield from _other_kind(scope, node)
@@ -32,7 +32,7 @@ def statement_edits(scope: Scope, node: ast.AST) -> Iterator[Edit]:
     yield from _moved(scope.parsed, node, block)
 
 
-def _other_kind(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
+def _other_kind(scope: EditScope, node: ast.stmt) -> Iterator[Edit]:
     parsed = scope.parsed
     start, end = parsed.start(node), parsed.end(node)
 
@@ -71,7 +71,7 @@ def _other_kind(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
                 yield parsed.replace(rows, text, 0.5, "every row was the same object")
 
 
-def _unused_result(scope: Scope, node: ast.stmt, value: ast.expr) -> Iterator[Edit]:
+def _unused_result(scope: EditScope, node: ast.stmt, value: ast.expr) -> Iterator[Edit]:
     parsed = scope.parsed
     start = parsed.start(node)
     if isinstance(scope.owner, Function):
@@ -91,7 +91,7 @@ def _unused_result(scope: Scope, node: ast.stmt, value: ast.expr) -> Iterator[Ed
     yield from _not_run(scope, node, value)
 
 
-def _not_run(scope: Scope, node: ast.stmt, value: ast.expr) -> Iterator[Edit]:
+def _not_run(scope: EditScope, node: ast.stmt, value: ast.expr) -> Iterator[Edit]:
     """Calling a generator does nothing until its items are asked for."""
     start = scope.parsed.start(node)
     if any(isinstance(part, ast.Yield | ast.YieldFrom) for part in scope.nodes):
@@ -102,7 +102,7 @@ def _not_run(scope: Scope, node: ast.stmt, value: ast.expr) -> Iterator[Edit]:
             yield Edit(2.5, node.lineno, start, start + len("yield"), "yield from", why)
 
 
-def _swapped_names(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
+def _swapped_names(scope: EditScope, node: ast.stmt) -> Iterator[Edit]:
     """One variable for another, or the two for each other, all through a line."""
     parsed = scope.parsed
     line, start = parsed.lines[node.lineno - 1], parsed.line_start(node.lineno)
@@ -117,7 +117,7 @@ def _swapped_names(scope: Scope, node: ast.stmt) -> Iterator[Edit]:
                 yield Edit(4.5, node.lineno, start, start + len(line), text, why)
 
 
-def _renamed(scope: Scope, node: ast.Assign) -> Iterator[Edit]:
+def _renamed(scope: EditScope, node: ast.Assign) -> Iterator[Edit]:
     """A variable that hides a function which is still called."""
     parsed, name = scope.parsed, getattr(node.targets[0], "id", "")
     uses = [part for part in scope.nodes if isinstance(part, ast.Name) and part.id == name]

@@ -27,7 +27,7 @@ _MOST_TEST_STEPS = 100_000
 
 
 @dataclass(frozen=True)
-class Failure:
+class RunFailure:
     step: int
     kind: str
     """An exception's name, `never ends` or `wrong value`."""
@@ -50,7 +50,7 @@ class Episode:
     """One test or one script's run, up to its failure if it has one."""
 
     def __init__(
-        self, survey: "Survey", name: str, steps: range, failure: Failure | None = None
+        self, survey: "Survey", name: str, steps: range, failure: RunFailure | None = None
     ) -> None:
         self.name = name
         self.failure = failure
@@ -108,7 +108,7 @@ class Episode:
 class Survey:
     """A recording's episodes. `failing` is empty if nothing went wrong in it."""
 
-    def __init__(self, recording: Recording, failure: Failure | None = None) -> None:
+    def __init__(self, recording: Recording, failure: RunFailure | None = None) -> None:
         self.recording = recording
         self.tests = TestCode(recording)
         self.failing: list[Episode] = []
@@ -116,7 +116,7 @@ class Survey:
         for episode in self._episodes(failure):
             (self.failing if episode.failure else self.passing).append(episode)
 
-    def _episodes(self, given: Failure | None) -> Iterator[Episode]:
+    def _episodes(self, given: RunFailure | None) -> Iterator[Episode]:
         recording = self.recording
         tests = [each for each in verdicts(recording) if each.steps and each.steps.start >= 0]
         tests = [each for each in tests if each.steps.stop <= len(recording)]
@@ -128,7 +128,7 @@ class Survey:
         elif failed:
             for test in failed:
                 sentence = f"{test.name} failed" + f": {test.problem}" * bool(test.problem) + "."
-                failure = Failure(test.step, test.problem.partition(":")[0], sentence)
+                failure = RunFailure(test.step, test.problem.partition(":")[0], sentence)
                 yield Episode(self, test.name, test.steps, failure)
         elif ending := _ending_failure(recording):
             start = tests[-1].steps.stop if tests and tests[-1].steps.stop <= ending.step else 0
@@ -152,18 +152,18 @@ class Survey:
         return np.unique(np.concatenate([np.empty(0, np.int64), *parts]))
 
 
-def _ending_failure(recording: Recording) -> Failure | None:
+def _ending_failure(recording: Recording) -> RunFailure | None:
     ending, last = recording.ending, len(recording) - 1
     if last < 0:
         return None
     if ending.failure and ending.failure.type_name != "KeyboardInterrupt":
         step = ending.failure.step
-        return None if step is None else Failure(step, ending.failure.type_name, ending.reason)
+        return None if step is None else RunFailure(step, ending.failure.type_name, ending.reason)
     if ending.failure or ending.outcome in ("limit", "stopped"):
-        return Failure(last, NEVER_ENDS, "The run was stopped before it ended.")
+        return RunFailure(last, NEVER_ENDS, "The run was stopped before it ended.")
     if ending.outcome == "exited" and ending.exit_code:
         raising = sites_where(recording, lambda site: site.event == "exception")
         step = nearest(recording, lambda c: raising[c.site], len(recording), BACKWARD)
         if step is not None and (recording.state(step).value_text() or "").startswith("SystemExit"):
-            return Failure(step, "SystemExit", ending.reason)
+            return RunFailure(step, "SystemExit", ending.reason)
     return None

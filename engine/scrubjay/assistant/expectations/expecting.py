@@ -18,7 +18,7 @@ from scrubjay.assistant.expectations.expectation import (
 )
 from scrubjay.assistant.expectations.parting import find_parting
 from scrubjay.assistant.expectations.scenes import Stage
-from scrubjay.assistant.expectations.search import Fit, Search
+from scrubjay.assistant.expectations.search import ExpectationSearch, Fit
 from scrubjay.assistant.expectations.suspects import rank
 from scrubjay.assistant.expectations.wanted import Wanted, WrongValue, wrong_value
 from scrubjay.assistant.expectations.wording import both_sides, support
@@ -94,7 +94,7 @@ def expect(
 def _compare_with(
     recording: Recording, like: Mapping[str, str], model: RememberingModel, deadlines: _Deadlines
 ) -> ExpectationReport:
-    comparison = reference.Comparison(recording, like)
+    comparison = reference.ReferenceComparison(recording, like)
     call = comparison.first_difference(model, deadlines.at(_REFERENCE_BY))
     if call is None:
         findings = _search(recording, None, like, model, deadlines)
@@ -129,7 +129,7 @@ def _search(
     if not (suspects := rank(survey, clues)):
         return ExpectationReport((), failure.sentence, _NO_SUSPECTS)
     stage = Stage(survey, deadlines.at(_SEARCH_BY), clues.first_change, wrong)
-    search = Search(stage, suspects)
+    search = ExpectationSearch(stage, suspects)
     search.propose(reference.differences(stage.program, like))
     is_complete = search.run(model, deadlines.report)
     expectations = tuple(_expectations(stage, search.fits, model, deadlines))
@@ -146,7 +146,7 @@ def _unseen(recording: Recording) -> str:
     return f"{recording.ending.reason} No recorded line failed, so there is none to imagine from."
 
 
-def _note(expectations: Sequence[Expectation], search: Search, is_complete: bool) -> str:
+def _note(expectations: Sequence[Expectation], search: ExpectationSearch, is_complete: bool) -> str:
     if expectations:
         return (
             "" if expectations[0].confidence >= FITS else "Nothing fits well. These come nearest."

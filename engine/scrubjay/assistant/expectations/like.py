@@ -35,7 +35,7 @@ from scrubjay.prediction.walker.machine import Event, finish
 from scrubjay.prediction.walker.objects import Scope
 from scrubjay.prediction.walker.recorded.past import FrameIndex, Past
 from scrubjay.prediction.walker.syntax.program import Program
-from scrubjay.prediction.walker.syntax.routines import Outline, Routine, parameters
+from scrubjay.prediction.walker.syntax.routines import FileRoutines, Routine, parameters
 from scrubjay.prediction.walker.world import World
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State
@@ -66,11 +66,11 @@ class _ReferenceProgram(Program):
 
     def __init__(self, recording: Recording, texts: Mapping[str, str]) -> None:
         super().__init__(recording.sources)
-        self.right: dict[str, Outline] = {}
+        self.right: dict[str, FileRoutines] = {}
         for file, text in texts.items():
             try:
                 if text != recording.sources[file]:
-                    self.right[file] = Outline(file, text)
+                    self.right[file] = FileRoutines(file, text)
             except (SyntaxError, ValueError, RecursionError) as error:
                 name = Path(file).name
                 raise ScrubjayError(f"The right {name} is not valid Python: {error}.") from None
@@ -110,7 +110,7 @@ class ComparedCall:
         return self.expectation.confidence >= _SURE
 
 
-class Comparison:
+class ReferenceComparison:
     def __init__(self, recording: Recording, texts: Mapping[str, str]) -> None:
         self._recording = recording
         self._program = _ReferenceProgram(recording, texts)

@@ -12,7 +12,7 @@ from scrubjay.assistant.expectations.variations import Variation, VariedProgram
 from scrubjay.navigation.origins import statement_start
 from scrubjay.prediction.abstention import DEAD_ENDS
 from scrubjay.prediction.asking.calculator import Calculator
-from scrubjay.prediction.parts import Part, parts_of
+from scrubjay.prediction.parts import PredictedPart, parts_of
 from scrubjay.prediction.predictions import Snapshot
 from scrubjay.prediction.snapshots import recorded_snapshot
 from scrubjay.prediction.walker.language.statements import Endless
@@ -29,7 +29,7 @@ class Parting:
     expected: Snapshot
     """Its line is numbered as in the recording."""
     actual: Snapshot
-    parts: tuple[Part, ...]
+    parts: tuple[PredictedPart, ...]
     """The variables and results that differ."""
     future: tuple[ImaginedStep, ...]
 
@@ -81,7 +81,7 @@ def _place(state: Snapshot) -> tuple[str, str, int | None]:
     return state.event, state.function, state.line if state.event == "line" else None
 
 
-def _differences(one: Snapshot, other: Snapshot) -> tuple[Part, ...]:
+def _differences(one: Snapshot, other: Snapshot) -> tuple[PredictedPart, ...]:
     """A call that only one of them makes has its own variables, which say nothing of the other."""
     if one.function != other.function or (one.event == "call") != (other.event == "call"):
         return ()

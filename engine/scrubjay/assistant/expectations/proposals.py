@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from scrubjay.assistant.edits.catalog import only_hides, scope_edits
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.parsed import Parsed
-from scrubjay.assistant.edits.scope import CHEAP, Scope, scopes
+from scrubjay.assistant.edits.scope import CHEAP, EditScope, scopes
 from scrubjay.assistant.expectations.episodes import WRONG_VALUE
 from scrubjay.assistant.expectations.scenes import Stage
 from scrubjay.assistant.expectations.suspects import types_seen
@@ -27,25 +27,25 @@ _UNJUDGED, _HIDES = 1.5, 3.0
 
 @dataclass(frozen=True)
 class Listing:
-    """Some lines of one file whose edits are still to be listed, with the doubt about each."""
+    """Some lines of one file whose edits are still to be listed, with what an edit there costs."""
 
     file: str
-    doubts: dict[int, float]
+    line_costs: dict[int, float]
     thorough: bool
 
 
 class Proposals:
     def __init__(self, stage: Stage) -> None:
         self._program, self._survey = stage.program, stage.survey
-        self._scopes: dict[str, list[Scope]] = {}
+        self._scopes: dict[str, list[EditScope]] = {}
         self._types: dict[str, dict[str, Sequence[str]]] = {}
 
     def first(self, suspects: Sequence[Suspect]) -> Iterator[tuple[float, Variation]]:
         """In a small program, that is all of them."""
         few = suspects if len(suspects) <= _FEW_LINES else ()
         for file in dict.fromkeys(suspect.file for suspect in few):
-            doubts = {each.line: _doubt(each) for each in few if each.file == file}
-            yield from self.listed(Listing(file, doubts, thorough=True))
+            line_costs = {each.line: _line_cost(each) for each in few if each.file == file}
+            yield from self.listed(Listing(file, line_costs, thorough=True))
 
     def later(self, suspects: Sequence[Suspect]) -> Iterator[tuple[float, Variation, Listing]]:
         """Each with the least that its edits cost, and a variation that marks its line's place."""
@@ -55,28 +55,31 @@ class Proposals:
             if file not in starts:
                 lines = self._program.sources[file].split("\n")
                 starts[file] = [0, *itertools.accumulate(len(each) + 1 for each in lines)]
-            start, doubt = (
+            start, line_cost = (
                 starts[file][line - 1],
-                _doubt(suspect) + _CROWDING * math.log1p(rank / 5),
+                _line_cost(suspect) + _CROWDING * math.log1p(rank / 5),
             )
             place = Variation(self._program, file, Edit(0, line, start, start + 1, " ", ""))
-            yield doubt + _CHEAPEST, place, Listing(file, {line: doubt}, thorough=False)
-            yield doubt + CHEAP, place, Listing(file, {line: doubt}, thorough=True)
+            yield line_cost + _CHEAPEST, place, Listing(file, {line: line_cost}, thorough=False)
+            yield line_cost + CHEAP, place, Listing(file, {line: line_cost}, thorough=True)
 
     def listed(self, listing: Listing) -> Iterator[tuple[float, Variation]]:
-        file, doubts, episode = listing.file, listing.doubts, self._survey.failing[0]
+        file, line_costs, episode = listing.file, listing.line_costs, self._survey.failing[0]
         kind = episode.failure.kind if episode.failure else ""
         is_judged = episode.failed_check is not None or kind == WRONG_VALUE
-        tests, least = self._survey.tests.lines(file) - doubts.keys(), min(doubts.values())
+        tests, least = self._survey.tests.lines(file) - line_costs.keys(), min(line_costs.values())
         for edit in self._edits(listing):
             cost = edit.cost / 2 if edit.cures == kind else edit.cost
             if not is_judged and edit.cures != kind:
                 cost += _UNJUDGED + _HIDES * only_hides(edit, {kind})
             if edit.line not in tests:
-                yield cost + doubts.get(edit.line, least + 1), Variation(self._program, file, edit)
+                yield (
+                    cost + line_costs.get(edit.line, least + 1),
+                    Variation(self._program, file, edit),
+                )
 
     def _edits(self, listing: Listing) -> Iterator[Edit]:
-        file, lines = listing.file, set(listing.doubts)
+        file, lines = listing.file, set(listing.line_costs)
         types = self._types.setdefault(file, {})
         types |= types_seen(self._survey.recording, file, lines, self._survey.failing[0].steps)
         if file not in self._scopes:
@@ -88,5 +91,5 @@ class Proposals:
                 yield from scope_edits(scope, lines)
 
 
-def _doubt(suspect: Suspect) -> float:
+def _line_cost(suspect: Suspect) -> float:
     return -0.9 * math.log(suspect.score)

@@ -12,7 +12,14 @@ from itertools import islice
 import numpy as np
 
 from scrubjay.assistant.expectations.episodes import Episode, Survey
-from scrubjay.assistant.expectations.trial import Allowance, Scene, Trial, Version, Walk, past_at
+from scrubjay.assistant.expectations.trial import (
+    Allowance,
+    Scene,
+    VariationTrial,
+    Version,
+    Walk,
+    past_at,
+)
 from scrubjay.assistant.expectations.variations import Reach, RecordedProgram
 from scrubjay.assistant.expectations.wanted import WrongValue
 from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS
@@ -35,7 +42,7 @@ class Setting:
 
     scene: Scene
     episode: Episode
-    control: Trial
+    control: VariationTrial
     is_faithful: bool
     """Whether it came to the failure."""
     is_whole: bool
@@ -58,7 +65,7 @@ class Stage:
         self.must_stop = must_stop
         self._first_change = len(survey.recording) if first_change is None else first_change
         self._wrong = wrong
-        self._controls: dict[tuple[int, int], Trial] = {}
+        self._controls: dict[tuple[int, int], VariationTrial] = {}
         self._settings: dict[Reach, list[Setting]] = {}
         self._witnesses: dict[Reach, list[Scene]] = {}
         self._heaviest = 0
@@ -152,7 +159,7 @@ class Stage:
             return replace(scene, make_judge=self._wrong.watch_from(start))
         return replace(scene, check=failed.check if failed else None)
 
-    def _control(self, scene: Scene, model: RememberingModel) -> Trial:
+    def _control(self, scene: Scene, model: RememberingModel) -> VariationTrial:
         key = scene.start, scene.passed + scene.fails
         if key not in self._controls:
             steps = most_steps(scene)

@@ -57,7 +57,7 @@ class _Waiting:
     """If it stands for a line's edits, which are listed once the walker is known to follow it."""
 
 
-class Search:
+class ExpectationSearch:
     def __init__(self, stage: Stage, suspects: Sequence[Suspect]) -> None:
         self.fits: list[Fit] = []
         self.imagined = 0
@@ -148,7 +148,7 @@ class Search:
         if trial.result == "unfinished" and steps < LONGEST_SCENE:
             self._try_later(waiting, trial.deepest - setting.control.deepest)
         cures = trial.result == "passed"
-        cost = waiting.cost + _MIDWAY * (not setting.is_whole) + _doubted(trial.confidence)
+        cost = waiting.cost + _MIDWAY * (not setting.is_whole) + _uncertainty_cost(trial.confidence)
         if not cures:
             was = setting.control.nearness
             gain = (trial.nearness - was) / max(1 - was, 0.01) if setting.is_faithful else 0
@@ -204,5 +204,5 @@ def _weigh(fit: Fit, result: Result, confidence: float, penalty: float) -> None:
         fit.cost += _UNKNOWN_CHECK
 
 
-def _doubted(confidence: float) -> float:
+def _uncertainty_cost(confidence: float) -> float:
     return -0.5 * math.log(max(confidence, 1e-3))

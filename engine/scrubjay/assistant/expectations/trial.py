@@ -62,7 +62,7 @@ class Scene:
 
 
 @dataclass
-class Trial:
+class VariationTrial:
     result: Result = "unknown"
     """Of the scene: `passed` if its checks still pass and its failure has gone."""
     passed: int = 0
@@ -160,7 +160,7 @@ class Walk:
         """The frame, depth and line of the latest check that began."""
         self._raised: object = None
         self._is_over = False
-        self._trial = Trial()
+        self._trial = VariationTrial()
 
     def _count_question(self) -> bool:
         self.questions += 1
@@ -168,7 +168,7 @@ class Walk:
             raise _Spent
         return not self.questions % 16 and self._allowance.must_stop()
 
-    def through_scene(self) -> Trial:
+    def through_scene(self) -> VariationTrial:
         trial, scene = self._trial, self._scene
         while trial.passed < scene.passed:
             if (result := self._next()) != "passed":
@@ -176,7 +176,7 @@ class Walk:
             trial.passed += 1
         return self._decided(self._failure_result() if scene.fails else "passed")
 
-    def _decided(self, result: Result) -> Trial:
+    def _decided(self, result: Result) -> VariationTrial:
         self._trial.result, self._trial.confidence = result, self._calculator.confidence
         return self._trial
 

@@ -13,7 +13,7 @@ from scrubjay.assistant.expectations.checks import rewrite_as_asserts
 from scrubjay.assistant.expectations.expectation import Change
 from scrubjay.prediction.walker.frames import Frame
 from scrubjay.prediction.walker.syntax.program import Program
-from scrubjay.prediction.walker.syntax.routines import Outline, Routine
+from scrubjay.prediction.walker.syntax.routines import FileRoutines, Routine
 from scrubjay.recording.recording import Recording
 from scrubjay.source.line_map import line_map
 from scrubjay.source.outline import outline_of
@@ -28,7 +28,7 @@ class RecordedProgram(Program):
         self.sources = recording.sources
         self._rewritten: set[str] = set()
 
-    def outline(self, file: str) -> Outline:
+    def outline(self, file: str) -> FileRoutines:
         outline = super().outline(file)
         if file not in self._rewritten:
             self._rewritten.add(file)
@@ -176,19 +176,19 @@ class VariedProgram(Program):
         self._last_moved = lines_of(function)[-1] if function else 1 << 30
         self._outline = self._with_function(function) if function else self._whole()
 
-    def _whole(self) -> Outline:
-        outline = Outline(self._variation.file, self._variation.text)
+    def _whole(self) -> FileRoutines:
+        outline = FileRoutines(self._variation.file, self._variation.text)
         rewrite_as_asserts(outline.tree)
         return outline
 
-    def _with_function(self, function: Function) -> Outline:
+    def _with_function(self, function: Function) -> FileRoutines:
         variation, span = self._variation, lines_of(function)
         lines = self._text_lines[span.start - 1 : span.stop - 1 + variation.added_lines]
         above = [""] * (span.start - 1)
         for node in variation.holders[:-1]:
             head = f"class {node.name}:" if isinstance(node, ast.ClassDef) else "if 1:"
             above[node.lineno - 1] = lines[0][: node.col_offset] + head
-        part = Outline(variation.file, "\n".join([*above, *lines, ""]))
+        part = FileRoutines(variation.file, "\n".join([*above, *lines, ""]))
         outline = copy.copy(variation.base.outline(variation.file))
         kept = {n: r for n, r in outline.routines.items() if getattr(n, "lineno", 0) not in span}
         new = {n: r for n, r in part.routines.items() if getattr(n, "lineno", 0) >= span.start}
@@ -201,7 +201,7 @@ class VariedProgram(Program):
             return variation.base.classes(qualified_name)
         return super().classes(qualified_name)
 
-    def outline(self, file: str) -> Outline:
+    def outline(self, file: str) -> FileRoutines:
         variation = self._variation
         return self._outline if file == variation.file else variation.base.outline(file)
 

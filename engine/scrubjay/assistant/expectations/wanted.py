@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from scrubjay.assistant.expectations.episodes import WRONG_VALUE, Failure
+from scrubjay.assistant.expectations.episodes import WRONG_VALUE, RunFailure
 from scrubjay.errors import ScrubjayError
 from scrubjay.monitor import Monitor
 from scrubjay.navigation.origins import Origin, origin, returned_origin
@@ -46,8 +46,8 @@ class WrongValue:
     """What it says of other calls, whether or not they went wrong."""
 
     @property
-    def failure(self) -> Failure:
-        return Failure(self.step.index, WRONG_VALUE, self.sentence, self.since)
+    def failure(self) -> RunFailure:
+        return RunFailure(self.step.index, WRONG_VALUE, self.sentence, self.since)
 
     def origins(self, monitor: Monitor) -> list[Origin]:
         recording, index = self.recording, self.step.index

@@ -15,7 +15,7 @@ from scrubjay.navigation.guards import scope_of
 from scrubjay.navigation.moves import running_line
 from scrubjay.navigation.places import Place, place_of
 from scrubjay.navigation.scanning import each_match, site_tables
-from scrubjay.navigation.workings import Part, Workings, workings
+from scrubjay.navigation.workings import LinePart, Workings, workings
 from scrubjay.navigation.workings.extent import Extent, child_calls, extent_at
 from scrubjay.navigation.workings.parts import NOT_DATA
 from scrubjay.recording.recording import Recording
@@ -120,7 +120,7 @@ class Moment:
             return None
         return workings(self.recording, self.index, self.stop, monitor=self.monitor)
 
-    def part(self, node: ast.AST) -> Part | None:
+    def part(self, node: ast.AST) -> LinePart | None:
         return self.workings.of(node) if self.workings else None
 
     @cached_property

@@ -22,7 +22,7 @@ from typing import NoReturn
 from ...processes.child.alarm import Stalled
 from ...processes.child.runner import Runner
 from . import checks, probing
-from .messages import Ending, Reply, Request, Setup, Watched
+from .messages import Ending, HarnessReply, HarnessRequest, HarnessSetup, Watched
 from .pytest_plugin import PLUGINS_OFF, PytestPlugin
 from .watching import Watcher
 
@@ -33,21 +33,21 @@ class _Finished(KeyboardInterrupt):
     """Unwinds the program. Test runners let only this kind of exception through."""
 
 
-def main(runner: Runner[Setup, Request, Reply]) -> None:
+def main(runner: Runner[HarnessSetup, HarnessRequest, HarnessReply]) -> None:
     Harness(runner).run()
 
 
 class Harness:
-    def __init__(self, runner: Runner[Setup, Request, Reply]) -> None:
+    def __init__(self, runner: Runner[HarnessSetup, HarnessRequest, HarnessReply]) -> None:
         self._runner = runner
         self._setup = runner.setup
         self._root = os.path.join(os.path.realpath(self._setup["root"]), "")
         self._checks = checks.Checks(self._root, runner.alarm, self._on_stall, self._give_up)
         self._pytest: PytestPlugin | None = None
-        self._request: Request | None = None
-        self._waiting: Request | None = None
+        self._request: HarnessRequest | None = None
+        self._waiting: HarnessRequest | None = None
         """Its clock starts, as the first one's did, when the project's first file loads."""
-        self._reply: Reply | None = None
+        self._reply: HarnessReply | None = None
         self._own_modules: list[str] = []
         self._compiled: dict[tuple[str, bytes], types.CodeType] = {}
         self._loaded: list[str] = []
@@ -73,7 +73,7 @@ class Harness:
             reply = self._run_once()
         self._runner.finish(reply)
 
-    def _run_once(self) -> Reply:
+    def _run_once(self) -> HarnessReply:
         try:
             try:
                 self._launch(self._setup["module"], list(self._setup["words"]))
@@ -154,13 +154,13 @@ class Harness:
             sys.exit(importlib.import_module("doctest")._test())
         runpy.run_module(module, run_name="__main__", alter_sys=True)
 
-    def _begin(self) -> Request:
+    def _begin(self) -> HarnessRequest:
         if self._request is None:
             self._known_modules = set(sys.modules)
             return self._start(self._waiting or self._runner.next_request())
         return self._request
 
-    def _start(self, request: Request) -> Request:
+    def _start(self, request: HarnessRequest) -> HarnessRequest:
         self._request = request
         random.seed(self._setup["seed"])
         self._checks.begin(
@@ -213,7 +213,7 @@ class Harness:
                 runner.finish(self._reply)
             return
         runner.alarm.stop()
-        reply = Reply(
+        reply = HarnessReply(
             ending=ending,
             passed=self._checks.passed[:],
             failures=self._checks.failures[:],

@@ -8,7 +8,7 @@ from typing import Literal, TypedDict
 Ending = Literal["ended", "raised", "stalled", "gave up"]
 
 
-class Setup(TypedDict):
+class HarnessSetup(TypedDict):
     root: str
     module: str | None
     """None to run a script."""
@@ -40,7 +40,7 @@ class WantedValue(TypedDict):
     literal: str
 
 
-class Request(TypedDict):
+class HarnessRequest(TypedDict):
     reuse: bool
     """Whether the process may go on to serve the next request."""
     stall_seconds: float
@@ -73,7 +73,7 @@ class Watched(TypedDict):
     libraries: Mapping[str, str]
 
 
-class Reply(TypedDict):
+class HarnessReply(TypedDict):
     ending: Ending
     passed: Sequence[bool]
     failures: Sequence[FailedCheck]

@@ -9,7 +9,7 @@ from functools import cache, partial
 from typing import Any
 
 from .checks import Checks
-from .messages import Setup
+from .messages import HarnessSetup
 
 PLUGINS_OFF = {"pytest_cov": "--no-cov", "xdist": "-n0"}
 """These take over tracing, or run the tests in other processes. Only confirming uses them."""
@@ -22,7 +22,7 @@ def _with_plugins(every_package: Callable[[], Iterable[Any]]) -> list[Any]:
 
 
 class PytestPlugin:
-    def __init__(self, checks: Checks, finish: Callable[[int], None], setup: Setup) -> None:
+    def __init__(self, checks: Checks, finish: Callable[[int], None], setup: HarnessSetup) -> None:
         self._checks = checks
         self._finish = finish
         self._focus = focus = setup["focus"]

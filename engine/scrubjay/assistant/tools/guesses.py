@@ -12,7 +12,7 @@ from scrubjay.assistant.tools.replies import VALUE_LIMIT, patience, place
 from scrubjay.errors import Cancelled
 from scrubjay.navigation.moves import running_line
 from scrubjay.prediction.operations import OperationModel
-from scrubjay.prediction.what_if import Change, imagine
+from scrubjay.prediction.what_if import WhatIfChange, imagine
 from scrubjay.prediction.wording import percent
 from scrubjay.recording.recording import Recording
 from scrubjay.source.outline import outline
@@ -48,7 +48,7 @@ def what_if(
 ) -> str:
     """How the step's call would end if its variables held these literals before its line ran."""
     start = recording.step(running_line(recording, step))
-    future = imagine(recording, model, start.index, Change(variables), patience().cancelled)
+    future = imagine(recording, model, start.index, WhatIfChange(variables), patience().cancelled)
     try:
         for imagined in islice(future, _IMAGINED_STEPS):
             guess, state = imagined.prediction, imagined.prediction.state

@@ -12,7 +12,7 @@ from scrubjay.errors import ScrubjayError
 from scrubjay.export.redaction.masking import SHORTEST, Masker
 from scrubjay.export.redaction.scrubbing import Scrubber
 from scrubjay.export.redaction.slots import stored_blocks
-from scrubjay.export.redaction.survey import Survey, chooser, survey
+from scrubjay.export.redaction.survey import SecretSurvey, chooser, survey
 from scrubjay.files import replacing
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.recording.format import blocks
@@ -107,7 +107,7 @@ def _check_target(recording: Recording, to: Path) -> None:
         raise ScrubjayError(f"{to} exists, so it was left alone. Choose a name that ends in .jay.")
 
 
-def _not_found(found: Survey, patterns: Sequence[str]) -> Iterator[str]:
+def _not_found(found: SecretSurvey, patterns: Sequence[str]) -> Iterator[str]:
     for pattern in patterns:
         if not any(fnmatchcase(name.casefold(), pattern.casefold()) for name in found.names):
             yield f"No variable, field or key is named {pattern}."

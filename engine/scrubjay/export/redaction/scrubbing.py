@@ -6,7 +6,7 @@ from typing import Any
 
 from scrubjay.export.redaction.masking import MASK, Masker
 from scrubjay.export.redaction.slots import Bucket, Replayer
-from scrubjay.export.redaction.survey import Survey, is_plain_word, texts_of
+from scrubjay.export.redaction.survey import SecretSurvey, is_plain_word, texts_of
 from scrubjay.recording.format.cells import SET, SPLICE, WHOLE, Cells, Change
 from scrubjay.recording.format.value_cells import decode
 from scrubjay.recording.recording import Recording
@@ -21,7 +21,11 @@ class Scrubber:
     computes with the mask as if the program had."""
 
     def __init__(
-        self, recording: Recording, found: Survey, masker: Masker, is_chosen: Callable[[str], bool]
+        self,
+        recording: Recording,
+        found: SecretSurvey,
+        masker: Masker,
+        is_chosen: Callable[[str], bool],
     ) -> None:
         self.has_masked_others = False
         """A secret was found in some value that was not chosen by name."""

@@ -30,7 +30,7 @@ _CODE = ("class", "function", "method", "module", "namespace")
 
 
 @dataclass
-class Survey:
+class SecretSurvey:
     names: set[str] = field(default_factory=set)
     """Of the variables, fields and keys that a pattern chose."""
     secrets: dict[str, str] = field(default_factory=dict)
@@ -86,8 +86,10 @@ def texts_of(cell: Any) -> list[str]:
 
 
 @checked
-def survey(recording: Recording, patterns: Sequence[str], monitor: Monitor = UNWATCHED) -> Survey:
-    found, is_chosen, is_suspect = Survey(), chooser(patterns), cache(looks_secret)
+def survey(
+    recording: Recording, patterns: Sequence[str], monitor: Monitor = UNWATCHED
+) -> SecretSurvey:
+    found, is_chosen, is_suspect = SecretSurvey(), chooser(patterns), cache(looks_secret)
     links: defaultdict[int, set[int]] = defaultdict(set)
     code: set[int] = set()
     for number, kind, role, name, cell in _cells(recording, monitor):
@@ -119,7 +121,7 @@ def survey(recording: Recording, patterns: Sequence[str], monitor: Monitor = UNW
     return found
 
 
-def _note(found: Survey, name: str, cell: Any) -> None:
+def _note(found: SecretSurvey, name: str, cell: Any) -> None:
     if type(cell) is list and cell[:1] == ["cut"]:
         found.cut.add(name)
     for text in texts_of(cell):

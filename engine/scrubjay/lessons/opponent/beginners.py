@@ -16,7 +16,7 @@ from scrubjay.lessons.opponent.mistaken_rules import RULES
 from scrubjay.lessons.tasks import Task, next_line_step
 from scrubjay.prediction.asking.memory import RememberingModel
 from scrubjay.prediction.operations import OperationModel
-from scrubjay.prediction.what_if import Change, Imagined, imagine
+from scrubjay.prediction.what_if import Imagined, WhatIfChange, imagine
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.steps import Step
 
@@ -141,7 +141,7 @@ class Beginners:
         """With a way to ask whether the misconception has come into it so far."""
         if (origin, id) not in self._walks:
             rules = RULES[id][0]() if id else None
-            change = Change(rules=rules)
+            change = WhatIfChange(rules=rules)
             steps = imagine(self._recording, self._model, origin, change, self._is_cancelled)
             self._walks[origin, id] = _Walk(steps), lambda: bool(rules and rules.applied)
         return self._walks[origin, id]

@@ -9,7 +9,7 @@ from scrubjay.lessons.tasks import Task
 from scrubjay.prediction.neural import NeuralPredictor
 from scrubjay.prediction.operations import OperationModel
 from scrubjay.prediction.predictions import Snapshot
-from scrubjay.prediction.what_if import Change, Imagined, imagine
+from scrubjay.prediction.what_if import Imagined, WhatIfChange, imagine
 from scrubjay.prediction.wording import percent
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.steps import Step
@@ -40,7 +40,7 @@ def guess(
     """Only `task.part` and `task.step` are used: never its truth, or where that is revealed."""
     start = recording.step(task.step)
     if task.part.kind != "before":
-        future = imagine(recording, model, task.step, Change(), cancelled)
+        future = imagine(recording, model, task.step, WhatIfChange(), cancelled)
         return guess_from(task.part, start, future)
     past = NeuralPredictor(model).predict(
         recording, task.step, "inverse-step-over", cancelled=cancelled

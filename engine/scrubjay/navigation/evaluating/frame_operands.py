@@ -25,10 +25,10 @@ _LOOKUPS = words("at iat iloc loc")
 _SIZES = words("empty ndim shape size")
 
 
-def frame_operand(grid: Grid, plain: Plain) -> "Frame | Series | Labels":
+def frame_operand(grid: Grid, plain: Plain) -> "FrameOperand | Series | Labels":
     if grid.kind == "Index":
         return Labels(grid.columns[0], grid.height, plain)
-    return Frame(grid, plain) if grid.kind == "DataFrame" else Series(grid, plain)
+    return FrameOperand(grid, plain) if grid.kind == "DataFrame" else Series(grid, plain)
 
 
 def _unknown() -> NoReturn:
@@ -337,7 +337,7 @@ class Series(_Table, Partial):
     abs = __abs__ = _elementwise(operator.abs)
 
 
-class Frame(_Table, Partial):
+class FrameOperand(_Table, Partial):
     usable = _LOOKUPS | _SIZES | words("columns head index")
 
     def __init__(self, grid: Grid, plain: Plain) -> None:
@@ -382,7 +382,7 @@ class Frame(_Table, Partial):
 
     def _find(self, key: Any, by_label: bool) -> Any:
         if isinstance(key, Series) or (isinstance(key, slice) and not by_label):
-            return Frame(self._rows(key), self._plain)
+            return FrameOperand(self._rows(key), self._plain)
         if (
             not isinstance(key, tuple)
             or len(key) != 2

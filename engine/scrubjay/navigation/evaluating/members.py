@@ -9,7 +9,7 @@ import numpy as np
 from scrubjay.navigation.evaluating.allowed import LIBRARY, TYPES, may_use
 from scrubjay.navigation.evaluating.array_operands import Partial, PartOfArray
 from scrubjay.navigation.evaluating.bounds import CannotTell, ExpressionError
-from scrubjay.navigation.evaluating.frame_operands import Frame
+from scrubjay.navigation.evaluating.frame_operands import FrameOperand
 from scrubjay.navigation.evaluating.operands import Held, refusal
 from scrubjay.navigation.evaluating.recorded_data import (
     RecordedData,
@@ -55,7 +55,7 @@ def attribute(data: RecordedData, owner: Any, name: str, source: str) -> Any:
     elif isinstance(owner, Opaque) and owner.name:
         return _library_attribute(owner, name, source)
     plain = data.plain(owner)
-    column = plain.column_attribute(name) if isinstance(plain, Frame) else None
+    column = plain.column_attribute(name) if isinstance(plain, FrameOperand) else None
     if column is not None:
         return column
     if not is_usable(plain, name):
@@ -215,7 +215,7 @@ def _ancestry(data: RecordedData, value: Any) -> Sequence[str]:
         return [f"builtins.{name}" if name in TYPES else name, "builtins.object"]
     python = value.python if isinstance(value, LibraryValue) else value
     real = ["Path"] * isinstance(python, PosixPath | WindowsPath)
-    return [*_dotted_names(type(python)), *real, *["DataFrame"] * isinstance(python, Frame)]
+    return [*_dotted_names(type(python)), *real, *["DataFrame"] * isinstance(python, FrameOperand)]
 
 
 def _format_1_ancestry(data: RecordedData, item: HeapObject) -> list[str]:

@@ -1,6 +1,6 @@
 """How a line was worked out: the true value of each of its parts, in Python's order."""
 
-from scrubjay.navigation.workings.parts import Part, Workings
+from scrubjay.navigation.workings.parts import LinePart, Workings
 from scrubjay.navigation.workings.statements import workings
 
-__all__ = ["Part", "Workings", "workings"]
+__all__ = ["LinePart", "Workings", "workings"]

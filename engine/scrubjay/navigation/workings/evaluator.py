@@ -16,7 +16,7 @@ from scrubjay.navigation.workings.library_parts import as_a_watch
 from scrubjay.navigation.workings.objects import UNRECORDED, Method
 from scrubjay.navigation.workings.replay import (
     CallRaised,
-    Replay,
+    LineReplay,
     StandIn,
     Unknown,
     container_type,
@@ -31,7 +31,7 @@ _SEQUENCES = ("list", "tuple", "deque")
 
 
 @dataclass
-class Result:
+class Evaluated:
     node: ast.expr | ast.AugAssign
     value: Any
     """A recorded value, one that was worked out, or an `Unknown`."""
@@ -47,9 +47,9 @@ class Raised(Exception):
 
 
 class Evaluator:
-    def __init__(self, replay: Replay, root: ast.AST, raised: str, typed: list[str]) -> None:
+    def __init__(self, replay: LineReplay, root: ast.AST, raised: str, typed: list[str]) -> None:
         """`raised` names the exception that the line ended in; `typed` is the input it read."""
-        self.results: list[Result] = []
+        self.results: list[Evaluated] = []
         self.reached = 0
         """How many of the results certainly ran, even if the line raised."""
         self._replay = replay
@@ -75,12 +75,12 @@ class Evaluator:
             replay.lose_track()
         except Exception as error:  # Whatever Python itself objects to.
             if self._is_the_failure(error):
-                self.results.append(Result(node, None, replay.state, raised=True))
+                self.results.append(Evaluated(node, None, replay.state, raised=True))
                 self.results[-1].call = replay.last_call if isinstance(error, CallRaised) else None
                 raise Raised from None
             value = Unknown("the recording does not show how it was worked out")
             replay.lose_track()
-        result = Result(node, value, replay.state)
+        result = Evaluated(node, value, replay.state)
         if isinstance(node, ast.Call | ast.Attribute | ast.Await):
             result.call = replay.last_call
         replay.last_call = None

@@ -8,7 +8,7 @@ from typing import Any
 from scrubjay.errors import ScrubjayError
 from scrubjay.navigation.evaluating.evaluation import Evaluation
 from scrubjay.navigation.workings.pure import Function
-from scrubjay.navigation.workings.replay import Replay, StandIn, Unknown
+from scrubjay.navigation.workings.replay import LineReplay, StandIn, Unknown
 from scrubjay.recording.values import Cut, LibraryValue, Opaque, Ref
 
 _BUILT_IN = (bool, int, float, complex, str, bytes, type(None))
@@ -16,7 +16,7 @@ _OPERATIONS = ast.BinOp | ast.UnaryOp | ast.Compare | ast.Attribute | ast.Subscr
 _GIVE_ITERATORS = ("enumerate", "reversed", "zip", "map", "filter")
 
 
-def as_a_watch(replay: Replay, node: ast.AST, known: Mapping[ast.AST, Any]) -> Any:
+def as_a_watch(replay: LineReplay, node: ast.AST, known: Mapping[ast.AST, Any]) -> Any:
     """One operation on operands whose values are `known`. Raises `Unknown`."""
     if isinstance(node, ast.AugAssign):
         node = ast.BinOp(node.target, node.op, node.value)

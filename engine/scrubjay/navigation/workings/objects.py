@@ -4,7 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from scrubjay.navigation.workings import pure
-from scrubjay.navigation.workings.replay import Replay, StandIn, Unknown, container_type, is_call_of
+from scrubjay.navigation.workings.replay import (
+    LineReplay,
+    StandIn,
+    Unknown,
+    container_type,
+    is_call_of,
+)
 from scrubjay.recording.values import Cut, HeapObject, Opaque, Ref
 
 UNRECORDED = "it comes from code that was not recorded"
@@ -32,7 +38,7 @@ class Coroutine:
 
 @dataclass(frozen=True)
 class Lambda:
-    replay: Replay
+    replay: LineReplay
 
     def __repr__(self) -> str:
         return "<function <lambda>>"
@@ -41,7 +47,7 @@ class Lambda:
         return self.replay.real(self.replay.result("<lambda>"))
 
 
-def field_of(replay: Replay, owner: Ref, name: str) -> Any:
+def field_of(replay: LineReplay, owner: Ref, name: str) -> Any:
     item = replay.object(owner)
     own = [base for base in replay.classes(item) if isinstance(base, HeapObject)]
     if name in item.fields and item.kind != "class":
@@ -71,7 +77,7 @@ def field_of(replay: Replay, owner: Ref, name: str) -> Any:
     return member
 
 
-def _is_descriptor(replay: Replay, member: Any) -> bool:
+def _is_descriptor(replay: LineReplay, member: Any) -> bool:
     item = replay.object(member) if isinstance(member, Ref) else None
     if item is None or item.kind not in ("instance", "other"):
         return False
@@ -80,7 +86,7 @@ def _is_descriptor(replay: Replay, member: Any) -> bool:
     )
 
 
-def call_of(replay: Replay, function: Ref | Method, expected: int, raised: str) -> Any:
+def call_of(replay: LineReplay, function: Ref | Method, expected: int, raised: str) -> Any:
     """`expected` is how many calls of it the line still has to make."""
     item = function.function if isinstance(function, Method) else replay.object(function)
     if item and item.kind == "method" and isinstance(item.fields.get("__func__"), Ref):
@@ -106,13 +112,13 @@ def call_of(replay: Replay, function: Ref | Method, expected: int, raised: str) 
     return replay.take(lambda call: is_call_of(call, line), expected).value
 
 
-def _call_an_object(replay: Replay, item: HeapObject) -> Any:
+def _call_an_object(replay: LineReplay, item: HeapObject) -> Any:
     if replay.member(item, "__call__") is KeyError:
         raise TypeError
     return replay.result("__call__")
 
 
-def is_instance(replay: Replay, value: Any, wanted: Any) -> bool:
+def is_instance(replay: LineReplay, value: Any, wanted: Any) -> bool:
     if isinstance(wanted, tuple):
         return any(is_instance(replay, value, each) for each in wanted)
     ref, wanted_ref = replay.ref_of(value), replay.ref_of(wanted)
@@ -134,7 +140,7 @@ def is_instance(replay: Replay, value: Any, wanted: Any) -> bool:
     raise Unknown("its class was not recorded")
 
 
-def is_same(replay: Replay, left: Any, right: Any) -> bool:
+def is_same(replay: LineReplay, left: Any, right: Any) -> bool:
     if isinstance(left, Unknown) or isinstance(right, Unknown):
         raise Unknown("one of its parts is not known")
     one, other = replay.ref_of(left), replay.ref_of(right)

@@ -12,7 +12,7 @@ NOT_DATA = object()
 
 
 @dataclass(frozen=True)
-class Part:
+class LinePart:
     node: ast.expr | ast.AugAssign = field(compare=False, repr=False)
     start: int
     stop: int
@@ -50,21 +50,21 @@ class Workings:
     line: int
     text: str
     """The statement's lines, whole, from `line` on."""
-    every_part: Sequence[Part]
+    every_part: Sequence[LinePart]
 
     @cached_property
-    def parts(self) -> Sequence[Part]:
+    def parts(self) -> Sequence[LinePart]:
         return [part for part in self.every_part if not part.minor]
 
     @property
-    def failing(self) -> Part | None:
+    def failing(self) -> LinePart | None:
         return next((part for part in self.every_part if part.raises), None)
 
-    def of(self, node: ast.AST | None) -> Part | None:
+    def of(self, node: ast.AST | None) -> LinePart | None:
         """None if Python never came to it."""
         return next((part for part in reversed(self.every_part) if part.node is node), None)
 
-    def at(self, line: int, column: int) -> Part | None:
+    def at(self, line: int, column: int) -> LinePart | None:
         """The smallest part around a character."""
         before = self.text.split("\n")[: line - self.line] if line >= self.line else [self.text]
         offset = sum(len(text) + 1 for text in before) + column
@@ -76,12 +76,12 @@ class Workings:
         before = self.text[:offset].split("\n")
         return self.line + len(before) - 1, len(before[-1])
 
-    def filled(self, part: Part) -> str:
+    def filled(self, part: LinePart) -> str:
         """As Python saw it once its own parts were known: `3 * 17` for `b * f(c)`."""
         inner = [other for other in self.parts if other is not part]
         return _on_one_line(self._fill(part.start, part.stop, inner))
 
-    def with_variables(self, part: Part) -> str:
+    def with_variables(self, part: LinePart) -> str:
         """With only its variables and its recorded calls filled in: `21 / len([12, 7, 2])`."""
         reads = ast.Name | ast.Attribute | ast.Subscript
         inner = [p for p in self.parts if p is not part and (p.call or isinstance(p.node, reads))]
@@ -94,7 +94,7 @@ class Workings:
         before, middle, after = (_on_one_line(self._fill(*cut, done)) for cut in cuts)
         return before.lstrip(), middle, after.rstrip()
 
-    def _fill(self, start: int, stop: int, parts: Sequence[Part]) -> str:
+    def _fill(self, start: int, stop: int, parts: Sequence[LinePart]) -> str:
         inside = [part for part in parts if start <= part.start and part.stop <= stop]
         pieces, done = [], start
         for part in sorted(inside, key=lambda part: (part.start, -part.stop)):

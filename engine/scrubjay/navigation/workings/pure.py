@@ -9,7 +9,7 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from scrubjay.navigation.workings.replay import Replay, StandIn, Unknown
+from scrubjay.navigation.workings.replay import LineReplay, StandIn, Unknown
 
 
 def _words(text: str) -> frozenset[str]:
@@ -42,7 +42,7 @@ _SET_ORDER = "it depends on the order of a set"
 class Lazy:
     """An iterator that the line made. Each item is paid for, so none can run on for ever."""
 
-    def __init__(self, replay: Replay, items: Iterator[Any], text: str) -> None:
+    def __init__(self, replay: LineReplay, items: Iterator[Any], text: str) -> None:
         self._budget, self._items, self._text = replay.budget, items, text
 
     def __iter__(self) -> "Lazy":
@@ -60,7 +60,7 @@ class Lazy:
 class Function:
     """A built-in function or bound method."""
 
-    def __init__(self, replay: Replay, function: Any, owner: object = None) -> None:
+    def __init__(self, replay: LineReplay, function: Any, owner: object = None) -> None:
         self.replay, self.function, self.owner = replay, function, owner
 
     def __repr__(self) -> str:
@@ -142,13 +142,13 @@ def holds_a_set(value: object) -> bool:
     return isinstance(value, set | frozenset) and len(value) > 1
 
 
-def items_of(replay: Replay, value: Any) -> Iterator[Any]:
+def items_of(replay: LineReplay, value: Any) -> Iterator[Any]:
     if isinstance(value, set | frozenset) and len(value) > 1:
         raise Unknown(_SET_ORDER)
     return Lazy(replay, iter(value), "")
 
 
-def library_member(replay: Replay, dotted_name: str) -> Any:
+def library_member(replay: LineReplay, dotted_name: str) -> Any:
     """A function or constant that is safe to use for real, or else None."""
     module, _, name = dotted_name.partition(".")
     found = None
@@ -161,7 +161,7 @@ def library_member(replay: Replay, dotted_name: str) -> Any:
     return Function(replay, found) if callable(found) else found
 
 
-def attribute_of(replay: Replay, owner: Any, name: str) -> Any:
+def attribute_of(replay: LineReplay, owner: Any, name: str) -> Any:
     """Of a copy, or of a built-in type as in `str.lower`."""
     if isinstance(owner, Function) and owner.function in _TYPES and hasattr(owner.function, name):
         unbound: Callable[..., Any] = lambda first, *rest: attribute_of(replay, first, name)(*rest)  # noqa: E731
@@ -174,7 +174,7 @@ def attribute_of(replay: Replay, owner: Any, name: str) -> Any:
     return Function(replay, found, owner) if callable(found) else found
 
 
-def binary(replay: Replay, kind: ast.AST, left: Any, right: Any) -> Any:
+def binary(replay: LineReplay, kind: ast.AST, left: Any, right: Any) -> Any:
     if isinstance(kind, ast.Mod) and isinstance(left, str | bytes):
         replay.budget.weigh([left, right])
         check_format(left, list(right) if isinstance(right, tuple) else [right])

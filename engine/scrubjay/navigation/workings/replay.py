@@ -39,7 +39,7 @@ class CallRaised(Exception):
     """A recorded call ended in an exception."""
 
 
-class Replay:
+class LineReplay:
     def __init__(
         self, recording: Recording, extent: Extent, calls: list[tuple[Step, Step | None]]
     ) -> None:
@@ -296,7 +296,7 @@ def _is_cleanup(call: Step, end: Step | None) -> bool:
 class StandIn:
     """For an object that cannot be copied. Its special methods answer from the recorded calls."""
 
-    def __init__(self, replay: Replay, recorded: Ref | Opaque) -> None:
+    def __init__(self, replay: LineReplay, recorded: Ref | Opaque) -> None:
         self.replay = replay
         self.recorded = recorded
 

@@ -11,11 +11,11 @@ from scrubjay.errors import ScrubjayError
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.calls import exception_name
 from scrubjay.navigation.workings import pure
-from scrubjay.navigation.workings.evaluator import TEXT_LIMIT, Evaluator, Raised, Result
+from scrubjay.navigation.workings.evaluator import TEXT_LIMIT, Evaluated, Evaluator, Raised
 from scrubjay.navigation.workings.extent import Extent, child_calls, extent_at
 from scrubjay.navigation.workings.objects import Method
-from scrubjay.navigation.workings.parts import NOT_DATA, Part, Workings
-from scrubjay.navigation.workings.replay import MOST_CALLS, Replay, StandIn, Unknown
+from scrubjay.navigation.workings.parts import NOT_DATA, LinePart, Workings
+from scrubjay.navigation.workings.replay import MOST_CALLS, LineReplay, StandIn, Unknown
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.values import Cut, Opaque, Ref
 from scrubjay.source.outline import outline
@@ -35,7 +35,7 @@ def workings(
         return None
     first, last = extent.first, extent.last
     raised = exception_name(recording, last.index) if last and last.event == "exception" else ""
-    replay = Replay(recording, extent, child_calls(recording, extent, MOST_CALLS, monitor))
+    replay = LineReplay(recording, extent, child_calls(recording, extent, MOST_CALLS, monitor))
     lines = head_lines(extent.statement)
     source = outline(recording, first.file)
     statements = source.statements_at(lines.start)
@@ -80,7 +80,7 @@ def _typed(recording: Recording, extent: Extent) -> list[str]:
 
 
 class _Statements:
-    def __init__(self, evaluator: Evaluator, replay: Replay, extent: Extent) -> None:
+    def __init__(self, evaluator: Evaluator, replay: LineReplay, extent: Extent) -> None:
         self._evaluator = evaluator
         self._replay = replay
         self._extent = extent
@@ -169,7 +169,7 @@ class _Statements:
 
 
 def _settle(
-    recording: Recording, extent: Extent, statement: ast.stmt, results: list[Result]
+    recording: Recording, extent: Extent, statement: ast.stmt, results: list[Evaluated]
 ) -> None:
     """A value that is assigned or returned is in the recording, whether or not it was worked out.
 
@@ -200,7 +200,9 @@ def _settle(
     final.unknown = ""
 
 
-def _parts(results: list[Result], text: str, line: int, raised: str, root: ast.AST) -> list[Part]:
+def _parts(
+    results: list[Evaluated], text: str, line: int, raised: str, root: ast.AST
+) -> list[LinePart]:
     lines = [each.encode(errors="surrogatepass") for each in text.split("\n")]
     starts = [0, *itertools.accumulate(len(each) + 1 for each in text.split("\n"))]
 
@@ -231,7 +233,7 @@ def _parts(results: list[Result], text: str, line: int, raised: str, root: ast.A
             or (isinstance(node, ast.Name) and type_name in ("function", "class", "module"))
         )
         parts.append(
-            Part(
+            LinePart(
                 node,
                 start,
                 stop,
@@ -259,11 +261,11 @@ def _is_literal(node: ast.AST) -> bool:
     return all(isinstance(part, literal | ast.UnaryOp) for part in ast.walk(node))
 
 
-def _recorded(result: Result) -> Any:
+def _recorded(result: Evaluated) -> Any:
     return result.value.recorded if isinstance(result.value, StandIn) else result.value
 
 
-def _type_name(result: Result) -> str:
+def _type_name(result: Evaluated) -> str:
     value = _recorded(result)
     if isinstance(value, Unknown) or result.raised:
         return ""
@@ -280,7 +282,7 @@ def _type_name(result: Result) -> str:
     return value.type_name if isinstance(value, Cut | Opaque) else type(value).__name__
 
 
-def _length(result: Result) -> int | None:
+def _length(result: Evaluated) -> int | None:
     value = _recorded(result)
     if isinstance(value, Ref):
         item = result.state.object(value)
@@ -293,7 +295,7 @@ def _length(result: Result) -> int | None:
     return None
 
 
-def _data(result: Result) -> Any:
+def _data(result: Evaluated) -> Any:
     value = _recorded(result)
     if result.text is None:
         return NOT_DATA

@@ -13,7 +13,7 @@ from scrubjay.prediction.asking import container_splits, number_splits, text_spl
 from scrubjay.prediction.asking.memory import RememberingModel
 from scrubjay.prediction.asking.pieces import Asker, Effect, OperationFailed
 from scrubjay.prediction.asking.spelling import brief, spell
-from scrubjay.prediction.asking.stand_ins import StandIns, is_plain
+from scrubjay.prediction.asking.stand_ins import OperandStandIns, is_plain
 from scrubjay.prediction.operations import NoAnswer, Operation
 from scrubjay.prediction.predictions import Working
 
@@ -152,7 +152,7 @@ class Calculator:
         return self._best(operation, True).result(workings)
 
     def _expect(self, operations: Sequence[Operation]) -> None:
-        shown = [StandIns(each).operation for each in operations if not _is_too_long(each)]
+        shown = [OperandStandIns(each).operation for each in operations if not _is_too_long(each)]
         self._model.expect({repr(each): each for each in shown[:MOST_QUESTIONS]})
 
     def _whole(self, operation: Operation, cropped: bool) -> _Attempt:
@@ -160,7 +160,7 @@ class Calculator:
         if _is_too_long(operation):
             return _Attempt(Abstention("An operand is too large for the model."))
         try:
-            stand_ins = StandIns(operation)
+            stand_ins = OperandStandIns(operation)
         except Abstention as abstention:
             return _Attempt(abstention)
         key = repr(stand_ins.operation)

@@ -74,7 +74,7 @@ def _letters() -> Iterator[str]:
         yield from map("".join, itertools.product(string.ascii_uppercase, repeat=size))
 
 
-class StandIns:
+class OperandStandIns:
     """An operation as the model sees it, and the way back from its answer."""
 
     def __init__(self, real: Operation) -> None:

@@ -2,7 +2,7 @@
 
 import builtins
 
-from scrubjay.prediction.inputs.finding import Goal
+from scrubjay.prediction.inputs.finding import InputGoal
 
 CALLER = "found_input"
 """The function of the calling script at which a recording should start."""
@@ -28,14 +28,14 @@ def {caller}():
 """
 
 
-def calling_script(goal: Goal, call: str) -> str:
+def calling_script(goal: InputGoal, call: str) -> str:
     script = goal.script.resolve()
     return _LOADER.format(
         folder=str(script.parent), name=script.stem, path=str(script), call=call, caller=CALLER
     )
 
 
-def pytest_case(goal: Goal, call: str) -> str:
+def pytest_case(goal: InputGoal, call: str) -> str:
     """For a file beside the script."""
     function, stem = goal.function, goal.script.stem
     error = goal.raises or ""

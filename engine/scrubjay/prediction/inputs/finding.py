@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from scrubjay.errors import Cancelled, RunError, ScrubjayError
 from scrubjay.prediction.inputs.candidates import combinations, values_for
-from scrubjay.prediction.inputs.searcher import Reply, Request, Setup
+from scrubjay.prediction.inputs.searcher import SearchReply, SearchRequest, SearchSetup
 from scrubjay.prediction.literals import read_literal, read_script
 from scrubjay.prediction.operations import Operation, OperationModel
 from scrubjay.prediction.simulation import Simulator
@@ -19,7 +19,7 @@ from scrubjay.processes.guardian import scratch_folder
 from scrubjay.processes.trials import TrialServer
 from scrubjay.source.parsing import parse_module
 
-_Server = TrialServer[Request, Reply]
+_Server = TrialServer[SearchRequest, SearchReply]
 _MODEL_SHARE = 0.2
 _WARM_UP = Operation("call", "bool", (0,))
 """Asked first, so that loading the model does not use up its share of the time."""
@@ -29,7 +29,7 @@ _CONFIRM_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
-class Goal:
+class InputGoal:
     """Exactly one of `returns` (a literal) and `raises` (a class's name) is given."""
 
     script: Path
@@ -50,7 +50,7 @@ class Finding:
 class InputFinder:
     """Reads the script. Only `find` runs it."""
 
-    def __init__(self, goal: Goal, python: str | None = None) -> None:
+    def __init__(self, goal: InputGoal, python: str | None = None) -> None:
         self._goal = goal
         self._python = python
         self._source = read_script(goal.script)
@@ -105,7 +105,7 @@ class InputFinder:
                 left = min(start + seconds - time.monotonic(), _ROUND_SECONDS)
                 if left <= 0 or (seed and not self._values):
                     break
-                request = Request(seed=seed, seconds=left * 0.9, start=first)
+                request = SearchRequest(seed=seed, seconds=left * 0.9, start=first)
                 reply = self._ask(server, request, left + 0.3, cancelled)
                 calls += reply.get("calls", 0)
                 # Starting over now and then gets the search out of a dead end.
@@ -123,7 +123,7 @@ class InputFinder:
 
     @contextmanager
     def _server(self) -> Iterator[_Server]:
-        setup = Setup(
+        setup = SearchSetup(
             script=str(self._goal.script.resolve()),
             function=self._goal.function,
             returns=(self._goal.returns or "").strip(),
@@ -140,15 +140,15 @@ class InputFinder:
     def _ask(
         self,
         server: _Server,
-        request: Request,
+        request: SearchRequest,
         seconds: float,
         cancelled: Callable[[], bool] | None,
-    ) -> Reply:
+    ) -> SearchReply:
         if cancelled and cancelled():
             raise Cancelled
         # Without fork, a fresh process for each round would load the script again each time.
         reuse = "confirm" not in request and not server.forks
-        reply = server.run(request, seconds, cancelled, reuse).reply or Reply()
+        reply = server.run(request, seconds, cancelled, reuse).reply or SearchReply()
         if "problem" in reply:
             goal = self._goal
             raise RunError(
@@ -158,7 +158,9 @@ class InputFinder:
 
     def _confirm(self, server: _Server, text: str, cancelled: Callable[[], bool] | None) -> bool:
         return bool(
-            self._ask(server, Request(confirm=text), _CONFIRM_SECONDS, cancelled).get("confirmed")
+            self._ask(server, SearchRequest(confirm=text), _CONFIRM_SECONDS, cancelled).get(
+                "confirmed"
+            )
         )
 
 
@@ -175,7 +177,7 @@ def functions_in(source: str) -> dict[str, ast.FunctionDef]:
     return {node.name: node for node in body if isinstance(node, ast.FunctionDef)}
 
 
-def _definition(source: str, goal: Goal) -> ast.FunctionDef:
+def _definition(source: str, goal: InputGoal) -> ast.FunctionDef:
     functions = functions_in(source)
     if goal.function not in functions:
         others = f"Choose one of: {', '.join(functions)}." if functions else "It has none."

@@ -27,7 +27,7 @@ _ECHOES = (str, str, str.swapcase, str.lower, lambda text: text[::-1])
 """How a text may show in a result."""
 
 
-class Setup(TypedDict):
+class SearchSetup(TypedDict):
     script: str
     function: str
     returns: str
@@ -36,7 +36,7 @@ class Setup(TypedDict):
     """For each parameter, a list of likely values."""
 
 
-class Request(TypedDict, total=False):
+class SearchRequest(TypedDict, total=False):
     """Either `confirm`, or the rest for a round of search."""
 
     confirm: str
@@ -45,7 +45,7 @@ class Request(TypedDict, total=False):
     start: list[str]
 
 
-class Reply(TypedDict, total=False):
+class SearchReply(TypedDict, total=False):
     problem: str
     """Why the function cannot be called at all."""
     confirmed: bool
@@ -85,7 +85,7 @@ def distance(got: Any, wanted: Any) -> float:
 
 
 class Target:
-    def __init__(self, function: Any, setup: Setup) -> None:
+    def __init__(self, function: Any, setup: SearchSetup) -> None:
         self.function = function
         self.raises = setup["raises"]
         self.wanted = None if self.raises else ast.literal_eval(setup["returns"])
@@ -268,7 +268,7 @@ class Breeder:
         return self.chance.choice((*pairs, (key, self.piece([], others)[0])))
 
 
-def search(target: Target, breeder: Breeder, request: Request) -> Reply:
+def search(target: Target, breeder: Breeder, request: SearchRequest) -> SearchReply:
     """Keeps the closest arguments for each path through the code, so that branches get explored."""
     deadline = time.monotonic() + request["seconds"]
     best: dict[Any, tuple[float, int, tuple[Any, ...], Any]] = {}
@@ -345,7 +345,7 @@ def load(script: str, alarm: Alarm) -> tuple[dict[str, Any], str]:
     return vars(module), problem
 
 
-def main(runner: Runner[Setup, Request, Reply]) -> None:
+def main(runner: Runner[SearchSetup, SearchRequest, SearchReply]) -> None:
     setup = runner.setup
     runner.make_way_for(os.path.dirname(setup["script"]))
     names, problem = load(setup["script"], runner.alarm)

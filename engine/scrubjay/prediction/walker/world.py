@@ -21,7 +21,7 @@ from scrubjay.prediction.walker.objects import (
     is_placeholder,
 )
 from scrubjay.prediction.walker.recorded.freezing import Freezer
-from scrubjay.prediction.walker.recorded.heap import Heap
+from scrubjay.prediction.walker.recorded.heap import RecordedHeap
 from scrubjay.prediction.walker.recorded.past import Past
 from scrubjay.prediction.walker.syntax.dialect import Dialect
 from scrubjay.prediction.walker.syntax.line_tables import LineTable
@@ -39,9 +39,9 @@ _LONGEST_RESULT = 100_000
 
 
 class World:
-    def __init__(self, calculator: Calculator, heap: Heap | None = None) -> None:
+    def __init__(self, calculator: Calculator, heap: RecordedHeap | None = None) -> None:
         self.calculator = calculator
-        self.heap = heap or Heap(Program({}), {})
+        self.heap = heap or RecordedHeap(Program({}), {})
         self.dialect = Dialect()
         self.output: list[str] | None = None
         """Set it to a list to collect what is printed."""
@@ -64,7 +64,7 @@ class World:
     @classmethod
     def at(cls, past: Past, calculator: Calculator) -> Self:
         index = past.index
-        world = cls(calculator, Heap(index.program, index.module_scopes))
+        world = cls(calculator, RecordedHeap(index.program, index.module_scopes))
         world.heap.state = past.state(past.present)
         world.dialect = Dialect.of(index.recording.python_version)
         world.line_table = index.line_table

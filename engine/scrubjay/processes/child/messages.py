@@ -1,7 +1,7 @@
 """What `TrialServer` and `Runner` say to each other, as lines of JSON.
 
-The parent sends one `Greeting`. Each worker says that it is `Ready`, and then gives an `Answer` to
-each `Order`, until it does not stay.
+The parent sends one `Greeting`. Each worker says that it is `Ready`, and then gives a `JobAnswer`
+to each `Order`, until it does not stay.
 """
 
 from __future__ import annotations
@@ -27,20 +27,20 @@ class Ready(TypedDict):
     worker: int
 
 
-class Answer(TypedDict):
+class JobAnswer(TypedDict):
     kind: Literal["answer"]
     reply: Any
     stays: bool
 
 
-class Failure(TypedDict):
+class JobFailure(TypedDict):
     """The job itself raised, which is a bug of ours."""
 
     kind: Literal["failure"]
     trace: str
 
 
-FromChild = Union[Ready, Answer, Failure]
+FromChild = Union[Ready, JobAnswer, JobFailure]
 
 
 def encode(message: Greeting | Order | FromChild) -> bytes:

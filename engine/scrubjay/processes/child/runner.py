@@ -20,7 +20,7 @@ from typing import Any, Generic, NoReturn, TypeVar
 
 from .alarm import Alarm
 from .deletions import refuse_deletions_outside
-from .messages import Answer, Failure, FromChild, Greeting, Order, Ready, encode
+from .messages import FromChild, Greeting, JobAnswer, JobFailure, Order, Ready, encode
 
 _Setup = TypeVar("_Setup")
 _Request = TypeVar("_Request")
@@ -66,7 +66,7 @@ class Runner(Generic[_Setup, _Request, _Reply]):
         except BaseException:
             self.alarm.stop()
             sys.path[:] = self._library_path  # Describing it may import more.
-            self._send(Failure(kind="failure", trace=format_exc()))
+            self._send(JobFailure(kind="failure", trace=format_exc()))
         finally:
             _exit(1)
 
@@ -81,12 +81,12 @@ class Runner(Generic[_Setup, _Request, _Reply]):
 
     def finish(self, reply: _Reply) -> NoReturn:
         self.alarm.stop()
-        self._send(Answer(kind="answer", reply=reply, stays=False))
+        self._send(JobAnswer(kind="answer", reply=reply, stays=False))
         _exit(0)
 
     def carry_on(self, reply: _Reply) -> _Request:
         self.alarm.stop()
-        self._send(Answer(kind="answer", reply=reply, stays=True))
+        self._send(JobAnswer(kind="answer", reply=reply, stays=True))
         return self._take_order()
 
     def give_input(self, text: str) -> None:

@@ -6,7 +6,7 @@ from scrubjay.monitor import UNWATCHED
 from scrubjay.navigation.calls import CallTree
 from scrubjay_app.gui.panes.state.variables import VariablesPane
 from scrubjay_app.gui.panes.timeline.scale import Scale, zoomed
-from scrubjay_app.gui.shell.moving.overview import Shape
+from scrubjay_app.gui.shell.moving.overview import CallLayout
 from tests.helpers.window import pane, step_at, texts
 
 THREADS = """
@@ -38,7 +38,7 @@ for thread in threads:
 
 def test_the_shape_agrees_with_the_steps(record_source):
     recording = record_source(THREADS)
-    shape, tree = Shape(recording, UNWATCHED), CallTree(recording)
+    shape, tree = CallLayout(recording, UNWATCHED), CallTree(recording)
     steps = list(recording.steps())
     assert len(shape.depths) == 3
     assert sorted(shape.starts) == [step.index for step in steps if step.event == "call"]

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QProgressBar, QTe
 from scrubjay.assistant.assessment import reports
 from scrubjay.assistant.assessment.assessor import BUDGET, Assessment, assess
 from scrubjay.assistant.assessment.assignment import Assignment
-from scrubjay.assistant.assessment.replay import Replay, replay
+from scrubjay.assistant.assessment.replay import RecordedFailure, replay
 from scrubjay.assistant.assessment.submissions import Submission
 from scrubjay.errors import ScrubjayError
 from scrubjay.export.spreadsheet import csv_bytes
@@ -147,7 +147,7 @@ class ClassWindow(QDialog):
         if one is None or one.counterexample is None:
             return
 
-        def show(found: Replay) -> None:
+        def show(found: RecordedFailure) -> None:
             if self._bench.open(found.recording, found.step):
                 text = f"{one.submission.name}: {found.text}".replace("`", "")
                 back = [Choice("Back to the Class", self.show)]

@@ -31,7 +31,7 @@ _SETTLE_MILLISECONDS = 80
 
 
 @dataclass
-class Answer:
+class AssistantAnswer:
     title: str
     facts: list[Fact] = field(default_factory=list)
     model: str = ""
@@ -56,7 +56,7 @@ class Answers(QObject):
 
     def __init__(self, bench: Workbench, pane: AssistantPane, policy: AssistantPolicy) -> None:
         super().__init__(pane)
-        self.answer: Answer | None = None
+        self.answer: AssistantAnswer | None = None
         self._bench = bench
         self._pane = pane
         self._policy = policy
@@ -102,7 +102,7 @@ class Answers(QObject):
             return
         models = self._bench.find(Models)
         speaks = permission.allows("full") and permission.horizon is None
-        answer = self.answer = Answer(title)
+        answer = self.answer = AssistantAnswer(title)
 
         def work(job: Job) -> None:
             from scrubjay.assistant.explaining.conversation import Conversation

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QPen, QPolygonF
 
-from scrubjay.navigation.drawing import Drawing, Shape, drawing_of
+from scrubjay.navigation.drawing import Drawing, DrawnShape, drawing_of
 from scrubjay.recording.recording import Recording
 from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.workbench import Workbench
@@ -77,7 +77,7 @@ def _color(name: str) -> QColor:
     return color if color.isValid() else QColor("black" if name else "transparent")
 
 
-def _paint(painter: QPainter, shape: Shape, thinnest: float) -> None:
+def _paint(painter: QPainter, shape: DrawnShape, thinnest: float) -> None:
     points = [QPointF(*point) for point in shape.points]
     if shape.text:
         font = theme().ui_font()

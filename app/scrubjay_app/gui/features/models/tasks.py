@@ -14,7 +14,7 @@ _REPORT_SECONDS = 0.1
 
 
 @dataclass
-class Task:
+class ModelTask:
     job: Job
     progress: tuple[str, int, int] = ("Starting", 0, 0)
 
@@ -32,7 +32,7 @@ class Tasks(QObject):
     def __init__(self, jobs: Jobs, parent: QObject) -> None:
         super().__init__(parent)
         self._jobs = jobs
-        self.running: dict[str, Task] = {}
+        self.running: dict[str, ModelTask] = {}
         self.problems: dict[str, str] = {}
         """Why the last task for a name failed."""
 
@@ -61,7 +61,7 @@ class Tasks(QObject):
             failed=fail,
             finished=finish,
         )
-        self.running[name] = Task(job)
+        self.running[name] = ModelTask(job)
         self.changed.emit()
 
     def cancel(self, name: str) -> None:

@@ -12,7 +12,7 @@ from scrubjay_app.gui.shell.workbench import Workbench
 
 if TYPE_CHECKING:
     from scrubjay.prediction.comparison import Comparison
-    from scrubjay.prediction.parts import Part
+    from scrubjay.prediction.parts import PredictedPart
 
 
 def _shared(one: str, other: str) -> int:
@@ -42,7 +42,7 @@ class PredictedColumn:
         self._expectations = expectations
         self._playhead = bench.playhead
         self._predictions = predictions
-        self._latest: tuple[Comparison | None, list[Part]] = None, []
+        self._latest: tuple[Comparison | None, list[PredictedPart]] = None, []
 
     def _expectation(self, step: int) -> Expectation | None:
         shown = self._expectations.fitting
@@ -84,13 +84,13 @@ def _expected_cell(expectation: Expectation, name: str) -> Cell | None:
     return None
 
 
-def _changing(comparison: "Comparison", state: State) -> list["Part"]:
+def _changing(comparison: "Comparison", state: State) -> list["PredictedPart"]:
     """A variable that stays as it is, and was expected to, is not worth a cell."""
     from scrubjay.prediction.snapshots import LONGEST_TEXT
 
     variables = state.frame.variables
 
-    def stays(part: "Part") -> bool:
+    def stays(part: "PredictedPart") -> bool:
         bound = part.same and part.name in variables
         return bound and part.actual == state.text(variables[part.name], LONGEST_TEXT)
 

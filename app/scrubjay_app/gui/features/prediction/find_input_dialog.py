@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 
 from scrubjay.errors import ScrubjayError
 from scrubjay.prediction.inputs.cases import CALLER, calling_script, pytest_case
-from scrubjay.prediction.inputs.finding import Finding, Goal, InputFinder
+from scrubjay.prediction.inputs.finding import Finding, InputFinder, InputGoal
 from scrubjay.recording.settings import RunSettings
 from scrubjay_app.gui.features.prediction.predictions import Predictions
 from scrubjay_app.gui.shell.workbench import Workbench
@@ -34,7 +34,7 @@ class FindInputDialog(QDialog):
         self.setWindowTitle("Find an Input")
         self.setMinimumWidth(theme().px(520))
         self._bench, self._predictions, self._script = bench, predictions, script
-        self._found: tuple[Goal, str] | None = None
+        self._found: tuple[InputGoal, str] | None = None
         self.function = QComboBox()
         self.function.addItems(functions)
         self.outcome = QComboBox()
@@ -69,7 +69,7 @@ class FindInputDialog(QDialog):
     def find_input(self) -> None:
         text = self.value.text().strip()
         wanted = {"raises" if self.outcome.currentIndex() else "returns": text}
-        goal = Goal(self._script, self.function.currentText(), **wanted)
+        goal = InputGoal(self._script, self.function.currentText(), **wanted)
         settings = self._bench.runs.settings
         try:
             finder = InputFinder(goal, settings.python if settings else None)
@@ -90,7 +90,7 @@ class FindInputDialog(QDialog):
         )
         return None
 
-    def _arrive(self, goal: Goal, finding: Finding) -> None:
+    def _arrive(self, goal: InputGoal, finding: Finding) -> None:
         if finding.call is None:
             self.status.setText(f"No input found in {finding.calls:,} calls. There may be none.")
             return
@@ -98,7 +98,7 @@ class FindInputDialog(QDialog):
         proposer = "the model" if finding.source == "model" else "search"
         self.status.setText(f"Found by {proposer}, and confirmed by running it.")
 
-    def _show(self, found: tuple[Goal, str] | None) -> None:
+    def _show(self, found: tuple[InputGoal, str] | None) -> None:
         self._found = found
         self.answer.setText(found[1] if found else "")
         for widget in (self.answer, self.open_button, self.copy_button):

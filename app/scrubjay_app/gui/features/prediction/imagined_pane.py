@@ -10,7 +10,7 @@ from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import ElidedLabel, icon_button, row
 from scrubjay_app.gui.widgets.row_list import RowList
-from scrubjay_app.gui.widgets.rows import Column, Row, Span
+from scrubjay_app.gui.widgets.rows import Row, RowColumn, Span
 from scrubjay_app.gui.widgets.theme import theme
 
 
@@ -25,7 +25,7 @@ class ImaginedPane(FollowingPane):
         self.slider.setAccessibleName("Imagined step")
         self.slider.valueChanged.connect(self.follow_slider)
         self.rows = RowList("Imagined variables")
-        self.rows.set_columns([Column(share=0.6), Column(share=1.4)])
+        self.rows.set_columns([RowColumn(share=0.6), RowColumn(share=1.4)])
         back = icon_button("chevron-left", "Previous imagined step", lambda: self.move_by(-1))
         forth = icon_button("chevron-right", "Next imagined step", lambda: self.move_by(1))
         self.controls = row(back, self.slider, forth)

@@ -11,7 +11,7 @@ from scrubjay_app.gui.shell.jobs import Job
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import ElidedLabel, column, label, row
 from scrubjay_app.gui.widgets.row_list import RowList
-from scrubjay_app.gui.widgets.rows import Column
+from scrubjay_app.gui.widgets.rows import RowColumn
 
 if TYPE_CHECKING:
     from scrubjay.prediction.comparison import Comparison
@@ -47,7 +47,11 @@ class PredictionPane(FollowingPane):
         self.headline = ElidedLabel()
         self.rows = RowList("Prediction")
         self.rows.set_columns(
-            [Column("", 0.6), Column("Predicted", 1.2, tone="predicted"), Column("Actual", 1.4)]
+            [
+                RowColumn("", 0.6),
+                RowColumn("Predicted", 1.2, tone="predicted"),
+                RowColumn("Actual", 1.4),
+            ]
         )
         self.note = label(role="muted", wrap=True)
         self.note.setContentsMargins(10, 2, 10, 6)

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QLineEdit, QTabWidget, QWidget
 
 from scrubjay.errors import ScrubjayError
-from scrubjay.prediction.what_if import Change
+from scrubjay.prediction.what_if import WhatIfChange
 from scrubjay.recording.state import State
 from scrubjay.session.parts import is_definition
 from scrubjay_app.gui.panes.source.editor import Editor
@@ -53,10 +53,10 @@ class WhatIfDialog(QDialog):
         self.setLayout(column(*parts, margins=(14, 14, 14, 14), spacing=10))
         self.value.setFocus()
 
-    def change(self) -> Change:
+    def change(self) -> WhatIfChange:
         if self.tabs.currentIndex():
-            return Change(source=self.source.text())
-        return Change({self.variable.currentText().strip(): self.value.text()})
+            return WhatIfChange(source=self.source.text())
+        return WhatIfChange({self.variable.currentText().strip(): self.value.text()})
 
     def accept(self) -> None:
         try:

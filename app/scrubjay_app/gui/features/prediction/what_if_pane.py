@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scrubjay.errors import ScrubjayError
 from scrubjay.prediction.for_real import Parting, settings_for, where_they_part
-from scrubjay.prediction.what_if import Change, Imagined, imagine
+from scrubjay.prediction.what_if import Imagined, WhatIfChange, imagine
 from scrubjay.prediction.wording import percent, place_text
 from scrubjay.recording.recording import Recording
 from scrubjay.source.line_map import line_map
@@ -39,7 +39,7 @@ _SIDE_EFFECTS = (
 class Branch:
     recording: Recording
     step: int
-    change: Change
+    change: WhatIfChange
     steps: list[Imagined] = field(default_factory=list)
 
     def edited(self, file: str) -> str | None:
@@ -64,7 +64,7 @@ class WhatIfPane(ImaginedPane):
         bench.playhead.recording_changed.connect(self.leave)
         bench.playhead.horizon_changed.connect(self.leave)
 
-    def explore(self, change: Change) -> None:
+    def explore(self, change: WhatIfChange) -> None:
         recording, step = self.playhead.recording, self.playhead.step
         assert recording is not None
         make_model = self._predictions.walker_model_maker()

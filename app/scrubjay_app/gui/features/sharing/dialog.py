@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from scrubjay.export.redaction.copying import Redaction, redact
-from scrubjay.export.redaction.survey import Survey, survey
+from scrubjay.export.redaction.survey import SecretSurvey, survey
 from scrubjay.recording.recording import Recording
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import button, card, column, label, literal, row
@@ -91,7 +91,7 @@ class ShareDialog(QDialog):
         parts = (label(_INTRODUCTION, wrap=True), self._form, notice, None, buttons)
         self.setLayout(column(*parts, margins=(18, 18, 18, 16), spacing=14))
 
-    def _suggest(self, found: Survey) -> None:
+    def _suggest(self, found: SecretSurvey) -> None:
         for name in sorted(found.suspects, key=str.casefold):
             self.suspects[name] = QCheckBox(literal(name))
             self.suspects[name].setChecked(True)

@@ -17,21 +17,21 @@ from scrubjay.navigation.breakpoints import (
     LineBreakpoint,
 )
 from scrubjay.navigation.expressions import Expression
-from scrubjay.navigation.log_points import LogPoint, Message
+from scrubjay.navigation.log_points import LogMessage, LogPoint
 from scrubjay_app.gui.shell.contributions import Action
 from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import Choice, button, column, row, tip
 from scrubjay_app.gui.widgets.row_list import RowList
-from scrubjay_app.gui.widgets.rows import Column, Row, Span
+from scrubjay_app.gui.widgets.rows import Row, RowColumn, Span
 
 
 class BreakpointsPane(FollowingPane):
     def __init__(self, bench: Workbench, marks: Marks) -> None:
         super().__init__(bench)
         self.rows = RowList("Breakpoints and bookmarks")
-        self.rows.set_columns([Column(width=22), Column(), Column(width=60)])
+        self.rows.set_columns([RowColumn(width=22), RowColumn(), RowColumn(width=60)])
         self._marks = marks
 
         def note_here() -> None:
@@ -177,7 +177,7 @@ def ask_for_log_point(bench: Workbench, file: str, line: int, suggestion: str = 
         "Print Statement",
         question,
         old.message,
-        check=Message,
+        check=LogMessage,
         example="total={total}",
     )
     if message is not None:

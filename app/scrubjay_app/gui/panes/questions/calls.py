@@ -6,7 +6,7 @@ from functools import partial
 from scrubjay.navigation.calls import VALUE_LIMIT, Call, CallTree
 from scrubjay_app.gui.panes.names import code_name, name_spans
 from scrubjay_app.gui.shell.following_pane import FollowingPane
-from scrubjay_app.gui.shell.moving.overview import Overview, Shape
+from scrubjay_app.gui.shell.moving.overview import CallLayout, Overview
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import Choice, column
 from scrubjay_app.gui.widgets.row_list import RowList
@@ -56,7 +56,7 @@ class CallsPane(FollowingPane):
             shown = next(number for number in [*reversed(path), numbers[0]] if number in numbers)
             self.rows.reveal(numbers.index(shown))
 
-    def _entries(self, shape: Shape) -> Iterator[_Entry]:
+    def _entries(self, shape: CallLayout) -> Iterator[_Entry]:
         stop, on_path = self.playhead.visible.stop, set(self._path)
         # With a loop of its own, since recursion in the program may be deeper than we can go.
         threads = list(shape.depths)
@@ -83,7 +83,7 @@ class CallsPane(FollowingPane):
                     pending.append(self._level(shape.children(number, stop), depth + 1))
 
     def _outermost(
-        self, shape: Shape, thread: int, stop: int
+        self, shape: CallLayout, thread: int, stop: int
     ) -> Iterator[tuple[int, int] | Callable[[], Row]]:
         calls = shape.calls(thread, 0, 0, stop)
         if calls and len(shape.depths) > 1 and self.playhead.horizon is None:
@@ -109,7 +109,7 @@ class CallsPane(FollowingPane):
         deepest = _DEEPEST_INDENT if self.rows.characters_fitting() > 32 else _DEEPEST_INDENT - 1
         return max(0, depth - max(0, len(self._path) - deepest))
 
-    def _row(self, shape: Shape, number: int, depth: int, is_open: bool) -> Row:
+    def _row(self, shape: CallLayout, number: int, depth: int, is_open: bool) -> Row:
         if number not in self._words:
             self._words[number] = self._describe(shape, number)
         label, result, raised = self._words[number]
@@ -135,7 +135,7 @@ class CallsPane(FollowingPane):
             tips=[f"{label} {result}".strip()],
         )
 
-    def _describe(self, shape: Shape, number: int) -> tuple[str, str, bool]:
+    def _describe(self, shape: CallLayout, number: int) -> tuple[str, str, bool]:
         tree, call, visible = CallTree(shape.recording), shape.call(number), self.playhead.visible
         label = _short_label(tree, call) if call.start in visible else call.code.name
         if call.end is None or call.end not in visible:

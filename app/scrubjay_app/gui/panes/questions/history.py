@@ -15,7 +15,7 @@ from scrubjay_app.gui.panes.questions.plot import Plot
 from scrubjay_app.gui.shell.jobs import Job
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.rows import Column, Row, Span
+from scrubjay_app.gui.widgets.rows import Row, RowColumn, Span
 
 _SECONDS_A_BATCH = 0.25
 
@@ -80,7 +80,9 @@ class HistoryPane(AnswerPane):
             self.show_history(self._waiting)
         current = bisect_right(self.changes, self.playhead.step, key=lambda change: change.step) - 1
         near = self.changes[max(0, current - 20) : current + 20]
-        self.rows.set_columns([Column(width=104), column_for(map(self._place_of, near)), Column()])
+        self.rows.set_columns(
+            [RowColumn(width=104), column_for(map(self._place_of, near)), RowColumn()]
+        )
         self.rows.set_rows(
             len(self.changes), partial(self._row, self.changes, current), self.placeholder()
         )

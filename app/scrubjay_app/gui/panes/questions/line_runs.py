@@ -14,14 +14,14 @@ from scrubjay_app.gui.panes.source.line_values import line_summary
 from scrubjay_app.gui.shell.contributions import LineTarget
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.rows import Column, Row, Span
+from scrubjay_app.gui.widgets.rows import Row, RowColumn, Span
 
 
 class LineRunsPane(AnswerPane):
     def __init__(self, bench: Workbench, marks: Marks, inquiry: Inquiry) -> None:
         hint = "Click a line of source to see every time that it ran."
         super().__init__(bench, marks, "line-runs", "Times that the line ran", hint)
-        self.rows.set_columns([Column(width=104), Column()])
+        self.rows.set_columns([RowColumn(width=104), RowColumn()])
         inquiry.runs_asked.connect(self.show_runs)
 
     def show_runs(self, target: LineTarget) -> None:

@@ -12,7 +12,7 @@ from scrubjay_app.gui.panes.questions.answer_pane import AnswerPane
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.rows import Column, Row, Span, note_row
+from scrubjay_app.gui.widgets.rows import Row, RowColumn, Span, note_row
 
 _VERBS = {
     "assigned": "set",
@@ -93,8 +93,8 @@ class OriginsPane(AnswerPane):
         rows = list(self._rows())
         places = column_for(row.cell_text(1) for row in rows)
         # In a narrow pane the value matters more than the line, which is one click away.
-        values = Column(share=1.3 if self.rows.characters_fitting() > 70 else 2.5)
-        self.rows.set_columns([values, places, Column()])
+        values = RowColumn(share=1.3 if self.rows.characters_fitting() > 70 else 2.5)
+        self.rows.set_columns([values, places, RowColumn()])
         self.rows.show_rows(rows, self.placeholder())
 
     def _trace(self, find: Callable[[Monitor], list[Origin]], jump: bool) -> None:

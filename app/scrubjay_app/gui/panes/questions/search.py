@@ -13,7 +13,7 @@ from scrubjay_app.gui.panes.questions.inquiry import Inquiry
 from scrubjay_app.gui.shell.jobs import Job
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.rows import Column, Row, Span
+from scrubjay_app.gui.widgets.rows import Row, RowColumn, Span
 
 _MOST_HITS = 10_000
 _SECONDS_A_BATCH = 0.2
@@ -26,7 +26,7 @@ class SearchPane(AnswerPane):
         self.hits: list[Hit] = []
         self._query = ""
         self._job: Job | None = None
-        self.rows.set_columns([Column(width=104), Column(width=76), Column()])
+        self.rows.set_columns([RowColumn(width=104), RowColumn(width=76), RowColumn()])
         inquiry.search_asked.connect(self.search_for)
 
     def search_for(self, query: str) -> None:

@@ -12,7 +12,7 @@ from scrubjay_app.gui.panes.questions.inquiry import Inquiry
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import button
-from scrubjay_app.gui.widgets.rows import Column, Row, Span
+from scrubjay_app.gui.widgets.rows import Row, RowColumn, Span
 from scrubjay_app.gui.widgets.theme import theme
 
 _FEW = 10
@@ -30,7 +30,7 @@ class VerdictsPane(AnswerPane):
             bench, marks, "tests", "Tests", "Choose Record with pytest in the Run menu."
         )
         self._verdicts: list[Verdict] = []
-        self.rows.set_columns([Column(width=20), Column(), Column()])
+        self.rows.set_columns([RowColumn(width=20), RowColumn(), RowColumn()])
         self._inquiry = inquiry
         self.trace_button = button("Trace the Cause", self._trace_the_cause, flat=True)
         self.filter = QLineEdit(placeholderText="Filter")

@@ -45,7 +45,7 @@ class Overlay:
 
 
 @dataclass(frozen=True)
-class Stage:
+class PartlyWorkedOut:
     """A statement part of the way through being worked out, drawn in the source's place."""
 
     lines: range
@@ -69,7 +69,7 @@ class CodeView(Editor):
     def __init__(self) -> None:
         super().__init__()
         self.overlay = Overlay()
-        self.stage: Stage | None = None
+        self.stage: PartlyWorkedOut | None = None
         self._gutter = _Gutter(self)
         self._pagers: dict[int, QRectF] = {}
         self.viewport().setMouseTracking(True)
@@ -83,7 +83,7 @@ class CodeView(Editor):
         self.viewport().update()
         self._gutter.update()
 
-    def show_stage(self, stage: Stage | None) -> None:
+    def show_stage(self, stage: PartlyWorkedOut | None) -> None:
         self.stage = stage
         self.viewport().update()
 
@@ -133,7 +133,7 @@ class CodeView(Editor):
                     self._paint_line_end(painter, line, block, area)
 
     def _paint_stage(
-        self, painter: QPainter, stage: Stage, line: int, block: QTextBlock, area: QRectF
+        self, painter: QPainter, stage: PartlyWorkedOut, line: int, block: QTextBlock, area: QRectF
     ) -> None:
         if line != stage.lines.start:
             painter.fillRect(area, theme().tint("surface", 0.7))

@@ -10,7 +10,7 @@ from scrubjay.navigation.scanning import BACKWARD, FORWARD, Direction
 from scrubjay_app.gui.panes.questions.breakpoints import ask_for_condition, ask_for_log_point
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry
 from scrubjay_app.gui.panes.source.pane import SourcePane
-from scrubjay_app.gui.panes.source.parts import Parts
+from scrubjay_app.gui.panes.source.parts import PartStepper
 from scrubjay_app.gui.shell.contributions import Action, LineTarget
 from scrubjay_app.gui.shell.moving.marks import Marks
 from scrubjay_app.gui.shell.moving.transport import Transport
@@ -27,7 +27,7 @@ class LineCommands(QObject):
         self._marks = marks
         self._transport = transport
         self._inquiry = inquiry
-        self._parts = Parts(pane)
+        self._parts = PartStepper(pane)
         pane.view.menu_wanted.connect(self._offer)
         pane.view.tip_wanted.connect(self._show_tip)
         pane.view.paged.connect(lambda line, direction: transport.page_loop(direction, line))

@@ -11,14 +11,14 @@ from scrubjay.navigation.scanning import BACKWARD, FORWARD, Direction
 from scrubjay.navigation.workings import Workings, workings
 from scrubjay.navigation.workings.extent import extent_at
 from scrubjay.source.names import is_place
-from scrubjay_app.gui.panes.source.code_view import Stage
+from scrubjay_app.gui.panes.source.code_view import PartlyWorkedOut
 from scrubjay_app.gui.panes.source.pane import SourcePane
 from scrubjay_app.gui.shell.contributions import Action
 
 _JOB = "parts of a line"
 
 
-class Parts(QObject):
+class PartStepper(QObject):
     def __init__(self, pane: SourcePane) -> None:
         super().__init__(pane)
         self._pane, self._bench, self._playhead = pane, pane.bench, pane.playhead
@@ -135,6 +135,6 @@ class Parts(QObject):
         lines = range(worked.line, worked.line + worked.text.count("\n") + 1)
         tone = "bad" if part.raises else "muted" if part.value is None else "accent"
         outcome = "not known" if part.value is None and not part.raises else part.outcome
-        self._pane.view.show_stage(Stage(lines, *worked.stage(number), outcome, tone))
+        self._pane.view.show_stage(PartlyWorkedOut(lines, *worked.stage(number), outcome, tone))
         count = f"Part {number + 1} of {len(worked.parts)}"
         self._bench.say(f"{count}: {' '.join(part.source.split())} → {part.outcome}")

@@ -9,11 +9,11 @@ from scrubjay.recording.state import Frame
 from scrubjay.session.parts import is_definition
 from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.moving.marks import NO_STEPS
-from scrubjay_app.gui.shell.moving.overview import Overview, Shape
+from scrubjay_app.gui.shell.moving.overview import CallLayout, Overview
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import column
 from scrubjay_app.gui.widgets.row_list import RowList
-from scrubjay_app.gui.widgets.rows import Column, Row, Span
+from scrubjay_app.gui.widgets.rows import Row, RowColumn, Span
 from scrubjay_app.gui.widgets.theme import theme
 
 _TEXT_LIMIT = 60
@@ -38,19 +38,19 @@ class TraceTablePane(FollowingPane):
             self.rows.show_rows([], "Each line of this call, with the values that it left.")
             return
         names = self._names(shape, int(steps[-1]))
-        self.rows.set_columns([Column("Line", width=44), *map(Column, names)])
+        self.rows.set_columns([RowColumn("Line", width=44), *map(RowColumn, names)])
         lines = np.flatnonzero(site_tables(shape.recording).is_line[shape.sites[steps]])
         self.rows.set_rows(
             len(lines), lambda n: self._row(shape, steps[lines[n] :][:2], names, frame.step, n == 0)
         )
         self.rows.reveal(int(np.searchsorted(steps[lines], frame.step, "right")) - 1)
 
-    def _steps(self, shape: Shape, frame: Frame) -> Steps:
+    def _steps(self, shape: CallLayout, frame: Frame) -> Steps:
         visible, block = self.playhead.visible, frame.step // _REACH * _REACH
         start, stop = max(visible.start, block - _REACH), min(visible.stop, block + 2 * _REACH)
         return np.flatnonzero(shape.frames[start:stop] == frame.number) + start
 
-    def _names(self, shape: Shape, last: int) -> list[str]:
+    def _names(self, shape: CallLayout, last: int) -> list[str]:
         state = shape.recording.state(last)
         variables = state.frame.variables
         names = [
@@ -59,7 +59,7 @@ class TraceTablePane(FollowingPane):
         return names[: max(1, self.rows.width() // theme().px(70))]
 
     def _row(
-        self, shape: Shape, steps: Steps, names: list[str], current: int, is_first: bool
+        self, shape: CallLayout, steps: Steps, names: list[str], current: int, is_first: bool
     ) -> Row:
         step = int(steps[0])
         before, after = shape.recording.state(step), shape.recording.state(int(steps[-1]))

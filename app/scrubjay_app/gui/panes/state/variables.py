@@ -27,7 +27,7 @@ from scrubjay_app.gui.shell.moving.overview import Overview
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import column
 from scrubjay_app.gui.widgets.row_list import RowList
-from scrubjay_app.gui.widgets.rows import Column, Row, Span, note_row
+from scrubjay_app.gui.widgets.rows import Row, RowColumn, Span, note_row
 from scrubjay_app.gui.widgets.theme import theme
 
 _FIRST_PAGE = 100
@@ -78,10 +78,10 @@ class VariablesPane(FollowingPane):
         self._shows_next = room - names > _ROOM_FOR_NEXT
         self.rows.set_columns(
             [
-                Column("Name", width=round(names)),
-                Column("Value", 1.2),
-                *([Column("Next", 0.95)] if self._shows_next else []),
-                *(Column(each.title, 1.35, tone="predicted") for each in extra),
+                RowColumn("Name", width=round(names)),
+                RowColumn("Value", 1.2),
+                *([RowColumn("Next", 0.95)] if self._shows_next else []),
+                *(RowColumn(each.title, 1.35, tone="predicted") for each in extra),
             ]
         )
         in_detail = frame.number == state.frame.number and not self.playhead.scrubbing_fast

@@ -11,7 +11,7 @@ from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import Choice, column, label
 from scrubjay_app.gui.widgets.expression_entry import ExpressionEntry
 from scrubjay_app.gui.widgets.row_list import RowList
-from scrubjay_app.gui.widgets.rows import Column, Row, Span
+from scrubjay_app.gui.widgets.rows import Row, RowColumn, Span
 
 
 class WatchesPane(FollowingPane):
@@ -20,7 +20,7 @@ class WatchesPane(FollowingPane):
     def __init__(self, bench: Workbench, inquiry: Inquiry) -> None:
         super().__init__(bench)
         self.rows = RowList("Watches")
-        self.rows.set_columns([Column(share=1), Column(share=1.3)])
+        self.rows.set_columns([RowColumn(share=1), RowColumn(share=1.3)])
         self.entry = ExpressionEntry(
             "New watch", "Add a watch, such as len(marks)", partial(completions, self.playhead)
         )

@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from scrubjay.recording.steps import Code
 from scrubjay_app.gui.panes.names import code_name
 from scrubjay_app.gui.panes.timeline.scale import Scale
-from scrubjay_app.gui.shell.moving.overview import Shape
+from scrubjay_app.gui.shell.moving.overview import CallLayout
 from scrubjay_app.gui.widgets.rows import printable
 from scrubjay_app.gui.widgets.theme import theme
 
@@ -41,7 +41,7 @@ def level_edges(height: float, levels: int) -> list[float]:
 
 
 def paint_thread(
-    painter: QPainter, shape: Shape, thread: int, depths: range, area: QRectF, scale: Scale
+    painter: QPainter, shape: CallLayout, thread: int, depths: range, area: QRectF, scale: Scale
 ) -> None:
     edges = level_edges(area.height(), len(depths))
     neutral = theme().color("border") if theme().dark else theme().color("raised").darker(108)
@@ -60,7 +60,7 @@ def paint_thread(
         _paint_level(painter, shape, calls, band, scale, colors)
 
 
-def pixels_run(shape: Shape, threads: Collection[int], scale: Scale) -> NDArray[np.bool_]:
+def pixels_run(shape: CallLayout, threads: Collection[int], scale: Scale) -> NDArray[np.bool_]:
     """For each column of pixels, whether one of these threads ran any of its steps."""
     starts, stops, owners = shape.turns(scale.steps)
     theirs = np.isin(owners, list(threads))
@@ -79,7 +79,7 @@ def _paint_strip(painter: QPainter, area: QRectF, pixels: _Colors) -> None:
 
 
 def _paint_level(
-    painter: QPainter, shape: Shape, calls: range, band: QRectF, scale: Scale, colors: _Colors
+    painter: QPainter, shape: CallLayout, calls: range, band: QRectF, scale: Scale, colors: _Colors
 ) -> None:
     """Calls that are too small to be bars of their own are drawn together, a pixel at a time."""
     starts, ends = (steps[calls.start : calls.stop] for steps in (shape.starts, shape.ends))
@@ -122,7 +122,7 @@ def _paint_call(painter: QPainter, code: Code, color: QColor, bar: QRectF) -> No
 
 
 @lru_cache(maxsize=1)
-def _site_colors(shape: Shape, neutral: str, dark: bool) -> _Colors:
+def _site_colors(shape: CallLayout, neutral: str, dark: bool) -> _Colors:
     """A function keeps its colour from run to run."""
     palette = [
         QColor.fromHsl(hue, 85, 76) if dark else QColor.fromHsl(hue, 175 if hue > 195 else 105, 205)

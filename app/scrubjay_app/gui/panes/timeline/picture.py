@@ -21,9 +21,9 @@ from scrubjay_app.gui.panes.timeline.flames import (
     pixels_run,
 )
 from scrubjay_app.gui.panes.timeline.scale import Scale
-from scrubjay_app.gui.shell.contributions import Lane
+from scrubjay_app.gui.shell.contributions import TimelineLane
 from scrubjay_app.gui.shell.moving.marks import Marks
-from scrubjay_app.gui.shell.moving.overview import Overview, Shape
+from scrubjay_app.gui.shell.moving.overview import CallLayout, Overview
 from scrubjay_app.gui.shell.moving.printed import Printed
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.rows import printable
@@ -46,7 +46,7 @@ class Band:
     threads: tuple[int, ...] = ()
     depths: range = range(0)
     """The levels of calls that it draws, if it is one thread's."""
-    lane: Lane | None = None
+    lane: TimelineLane | None = None
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Picture:
         self._marks = marks
         self._printed = printed
 
-    def lanes(self) -> list[Lane]:
+    def lanes(self) -> list[TimelineLane]:
         return [lane for lane in self._bench.lanes if self._bench.playhead.visible and lane.shown()]
 
     def has_threads(self) -> bool:
@@ -124,7 +124,9 @@ class Picture:
                 band.lane.paint(painter, area, scale.steps)
                 painter.restore()
 
-    def _thread_bands(self, shape: Shape, steps: range, top: float, bottom: float) -> list[Band]:
+    def _thread_bands(
+        self, shape: CallLayout, steps: range, top: float, bottom: float
+    ) -> list[Band]:
         """A lane for each thread that runs in view. If there is no room, the quietest share one."""
         starts, stops, owners = shape.turns(steps)
         counts = np.bincount(owners, stops - starts)
@@ -150,7 +152,7 @@ class Picture:
         return bands
 
     def _thread_band(
-        self, shape: Shape, thread: int, depths: range, top: float, height: float
+        self, shape: CallLayout, thread: int, depths: range, top: float, height: float
     ) -> Band:
         several = self.has_threads()
 
@@ -173,7 +175,7 @@ class Picture:
         return band
 
     def _shared_band(
-        self, shape: Shape, threads: tuple[int, ...], top: float, height: float
+        self, shape: CallLayout, threads: tuple[int, ...], top: float, height: float
     ) -> Band:
         def paint(painter: QPainter, area: QRectF, scale: Scale) -> None:
             fill_pixels(
@@ -186,7 +188,7 @@ class Picture:
 
         return Band(f"{len(threads):,} more", top, height, paint, tip, threads=threads)
 
-    def _describe_call(self, shape: Shape, number: int | None) -> str:
+    def _describe_call(self, shape: CallLayout, number: int | None) -> str:
         visible = self._bench.playhead.visible
         if number is None or (call := shape.call(number)).start not in visible:
             return ""
@@ -261,7 +263,7 @@ class Picture:
         return f"{name} at step {step:,}"
 
 
-def _lane_tip(lane: Lane, step: int, y: float, scale: Scale) -> str:
+def _lane_tip(lane: TimelineLane, step: int, y: float, scale: Scale) -> str:
     return lane.tip(step)
 
 

@@ -19,7 +19,7 @@ _MOST_FOLDERS = 40
 
 
 class _Relay(FileSystemEventHandler):
-    def __init__(self, watcher: "Watcher") -> None:
+    def __init__(self, watcher: "FileWatcher") -> None:
         self._watcher = watcher
 
     def on_any_event(self, event: FileSystemEvent) -> None:
@@ -30,7 +30,7 @@ class _Relay(FileSystemEventHandler):
                 self._watcher.touched.emit(path)
 
 
-class Watcher(QObject):
+class FileWatcher(QObject):
     touched = Signal(object)
 
     def __init__(self, bench: Workbench) -> None:

@@ -14,7 +14,7 @@ from scrubjay.recording.state import Frame
 from scrubjay_app.gui.shell.workbench import Workbench
 
 
-class Shape:
+class CallLayout:
     """Calls are numbered in the order of their thread, their depth and their first step."""
 
     def __init__(self, recording: Recording, monitor: Monitor) -> None:
@@ -144,13 +144,13 @@ class Overview(QObject):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self._shape: Shape | None = None
+        self._shape: CallLayout | None = None
         self._bench = bench
         bench.playhead.recording_changed.connect(self._read)
         bench.ready_checks.append(lambda: bool(self.shape or not bench.playhead.recording))
 
     @property
-    def shape(self) -> Shape | None:
+    def shape(self) -> CallLayout | None:
         """None until a long recording has been read."""
         # A pane may ask before this has heard of a new recording.
         is_current = self._shape and self._shape.recording is self._bench.playhead.recording
@@ -161,12 +161,12 @@ class Overview(QObject):
         self._bench.jobs.cancel("read overview")
         if recording := self._bench.playhead.recording:
             self._bench.jobs.soon(
-                lambda monitor: Shape(recording, monitor),
+                lambda monitor: CallLayout(recording, monitor),
                 self._keep,
                 key="read overview",
                 essential=True,
             )
 
-    def _keep(self, shape: Shape) -> None:
+    def _keep(self, shape: CallLayout) -> None:
         self._shape = shape
         self.changed.emit()

@@ -10,7 +10,13 @@ from collections.abc import Callable
 from scrubjay.assistant.edits.scope import called_name
 from scrubjay.assistant.explaining.account import code, counted, listed
 from scrubjay.assistant.explaining.conditions import never_set
-from scrubjay.assistant.explaining.errors.plain import PlainError, Scene, closest, noun, written
+from scrubjay.assistant.explaining.errors.plain import (
+    PlainError,
+    RaisingLine,
+    closest,
+    noun,
+    written,
+)
 from scrubjay.assistant.explaining.errors.type_errors import explain_type_error
 from scrubjay.assistant.explaining.moment import BRIEF, UNKNOWN, Moment, exception_name, shortened
 from scrubjay.assistant.prompting import capped
@@ -40,7 +46,7 @@ _MEMBERS = {kind.__name__: dir(kind) for kind in (str, int, float, list, tuple, 
 def explain_exception(moment: Moment, index: int) -> PlainError | None:
     """`moment` is the line that raised, and `index` its `exception` step."""
     state = moment.recording.state(index)
-    scene = Scene(moment.from_its_start(), exception_name(state), message_at(moment, index))
+    scene = RaisingLine(moment.from_its_start(), exception_name(state), message_at(moment, index))
     explain = _EXPLANATIONS.get(scene.type_name)
     on_purpose = isinstance(scene.node, ast.Raise)
     return explain(scene) if explain and not on_purpose else None
@@ -58,13 +64,13 @@ def message_at(moment: Moment, index: int) -> str:
     return ", ".join(a if isinstance(a, str) and not quoted else state.text(a) for a in arguments)
 
 
-def _suggestion(scene: Scene, name: str, known: list[str]) -> str:
+def _suggestion(scene: RaisingLine, name: str, known: list[str]) -> str:
     pythons = scene.says(r"Did you mean:? '(\w+)'")
     meant = pythons[1] if pythons else closest(name, known)
     return f"Did you mean {code(meant)}?" if meant else ""
 
 
-def _name(scene: Scene) -> PlainError | None:
+def _name(scene: RaisingLine) -> PlainError | None:
     match = scene.says(r"'(\w+)'")
     if match is None:
         return None
@@ -120,7 +126,7 @@ def _fields(moment: Moment, ref: Ref) -> list[str]:
     return [*item.fields, *(moment.state.object(item.cls).fields if item.cls else ())]
 
 
-def _attribute(scene: Scene) -> PlainError | None:
+def _attribute(scene: RaisingLine) -> PlainError | None:
     match = scene.says(r"has no attribute '(\w+)'")
     owners = [n for n in scene.moment.nodes if match and getattr(n, "attr", "") == match[1]]
     node = scene.node if isinstance(scene.node, ast.Attribute) else next(iter(owners), None)
@@ -147,7 +153,7 @@ def _attribute(scene: Scene) -> PlainError | None:
     return PlainError(happened, advice or "Check its spelling.", owner)
 
 
-def _division(scene: Scene) -> PlainError | None:
+def _division(scene: RaisingLine) -> PlainError | None:
     dividing = (ast.Div, ast.FloorDiv, ast.Mod)
     nodes = [
         n for n in (scene.node, *scene.moment.nodes) if isinstance(getattr(n, "op", 0), dividing)
@@ -165,7 +171,7 @@ def _division(scene: Scene) -> PlainError | None:
     return None
 
 
-def _subscripts(scene: Scene) -> list[ast.Subscript]:
+def _subscripts(scene: RaisingLine) -> list[ast.Subscript]:
     """The one that raised; or, if no part did, those that the line stores into."""
     if isinstance(scene.node, ast.Subscript):
         return [scene.node]
@@ -174,7 +180,7 @@ def _subscripts(scene: Scene) -> list[ast.Subscript]:
     return stored if isinstance(scene.node, ast.stmt) else []
 
 
-def _index(scene: Scene) -> PlainError | None:
+def _index(scene: RaisingLine) -> PlainError | None:
     moment = scene.moment
     for node in _subscripts(scene):
         key, size, name = moment.value(node.slice), moment.length(node.value), written(node.value)
@@ -195,7 +201,7 @@ def _index(scene: Scene) -> PlainError | None:
     return None
 
 
-def _key(scene: Scene) -> PlainError | None:
+def _key(scene: RaisingLine) -> PlainError | None:
     moment = scene.moment
     for node in _subscripts(scene):
         key, whole = moment.value(node.slice), moment.part(node.value)
@@ -212,7 +218,7 @@ def _key(scene: Scene) -> PlainError | None:
     return None
 
 
-def _value(scene: Scene) -> PlainError | None:
+def _value(scene: RaisingLine) -> PlainError | None:
     node, moment = scene.node, scene.moment
     argument = node.args[0] if isinstance(node, ast.Call) and node.args else None
     if match := scene.says(r"invalid literal for (int)\(\).*?: (.*)|to (float): (.*)"):
@@ -256,7 +262,7 @@ def _value(scene: Scene) -> PlainError | None:
     return None
 
 
-def _recursion(scene: Scene) -> PlainError | None:
+def _recursion(scene: RaisingLine) -> PlainError | None:
     stack, recording = scene.moment.state.stack, scene.moment.recording
     function, depth = Counter(frame.code for frame in stack).most_common(1)[0]
     if depth < 10:
@@ -272,7 +278,7 @@ def _recursion(scene: Scene) -> PlainError | None:
     return PlainError(f"{happened}: {', '.join(map(code, first))}, … {code(last)}.", advice)
 
 
-def _import(scene: Scene) -> PlainError | None:
+def _import(scene: RaisingLine) -> PlainError | None:
     if match := scene.says(r"No module named '([\w.]+)'"):
         meant = closest(match[1], sys.stdlib_module_names)
         advice = "Check the spelling. If it is a package, install it for the Python that you run."
@@ -286,7 +292,7 @@ def _import(scene: Scene) -> PlainError | None:
     return None
 
 
-def _missing_file(scene: Scene) -> PlainError | None:
+def _missing_file(scene: RaisingLine) -> PlainError | None:
     calls = [n for n in scene.moment.nodes if isinstance(n, ast.Call) and called_name(n) == "open"]
     opened = [argument for call in calls for argument in call.args[:1]]
     paths = [repr(path) for node in opened if isinstance(path := scene.moment.value(node), str)]
@@ -299,14 +305,14 @@ def _missing_file(scene: Scene) -> PlainError | None:
     return PlainError(f"{happened}.", "Check its name, with the ending, or give its whole path.")
 
 
-def _no_input(scene: Scene) -> PlainError | None:
+def _no_input(scene: RaisingLine) -> PlainError | None:
     if not scene.says("EOF when reading a line"):
         return None
     happened = "`input()` asked for a line, and there was no more input."
     return PlainError(happened, "Give the program a line for each `input()` that it reaches.")
 
 
-def _changed_size(scene: Scene) -> PlainError | None:
+def _changed_size(scene: RaisingLine) -> PlainError | None:
     if not scene.says("changed size during iteration") or not isinstance(scene.node, ast.For):
         return None
     items = scene.node.iter
@@ -317,7 +323,7 @@ def _changed_size(scene: Scene) -> PlainError | None:
     )
 
 
-def _assertion(scene: Scene) -> PlainError | None:
+def _assertion(scene: RaisingLine) -> PlainError | None:
     sides = scene.moment.compared
     if sides is None:
         return None
@@ -333,7 +339,7 @@ def _assertion(scene: Scene) -> PlainError | None:
     return PlainError(f"{text[0].upper()}{text[1:]}.", "", ast.Tuple(list(sides)))
 
 
-def _side(scene: Scene, name: str, node: ast.expr) -> str:
+def _side(scene: RaisingLine, name: str, node: ast.expr) -> str:
     part = scene.moment.part(node)
     if part and part.value is not None:
         return f"the {name} side is {code(shortened(part.value, 2 * BRIEF))}"
@@ -344,7 +350,7 @@ def _side(scene: Scene, name: str, node: ast.expr) -> str:
     return ""
 
 
-_EXPLANATIONS: dict[str, Callable[[Scene], PlainError | None]] = {
+_EXPLANATIONS: dict[str, Callable[[RaisingLine], PlainError | None]] = {
     "NameError": _name,
     "UnboundLocalError": _name,
     "AttributeError": _attribute,

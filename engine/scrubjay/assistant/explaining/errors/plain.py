@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from scrubjay.assistant.explaining.account import code
 from scrubjay.assistant.explaining.moment import BRIEF, Moment, shortened
 from scrubjay.assistant.prompting import capped
-from scrubjay.navigation.workings import Part
+from scrubjay.navigation.workings import LinePart
 
 _NOUNS = {
     "str": "text",
@@ -50,7 +50,7 @@ def closest(name: str, known: Iterable[str]) -> str | None:
 
 
 @dataclass(frozen=True)
-class Scene:
+class RaisingLine:
     """A line that raised."""
 
     moment: Moment
@@ -87,7 +87,7 @@ class Scene:
         return next((each for each in operands if self.type_of(each) in kinds), None)
 
 
-def described(part: Part) -> str:
+def described(part: LinePart) -> str:
     value = code(shortened(part.value or ""))
     if part.type_name in ("NoneType", "bool"):
         return value

@@ -4,7 +4,7 @@ import ast
 
 from scrubjay.assistant.edits.scope import called_name
 from scrubjay.assistant.explaining.account import code, counted
-from scrubjay.assistant.explaining.errors.plain import PlainError, Scene, noun, written
+from scrubjay.assistant.explaining.errors.plain import PlainError, RaisingLine, noun, written
 
 _NUMBERS = {"int", "float", "bool"}
 _NONE = "Find where it became `None`: often a function that returns nothing."
@@ -52,7 +52,7 @@ _WRONG_KIND: list[tuple[str, str, dict[str, str]]] = [
 ]  # fmt: skip
 
 
-def explain_type_error(scene: Scene) -> PlainError | None:
+def explain_type_error(scene: RaisingLine) -> PlainError | None:
     return _arguments(scene) or _wrong_kind(scene) or _unchangeable(scene) or _mixed(scene)
 
 
@@ -63,7 +63,7 @@ def _advice_for(kinds: set[str]) -> str:
     return _UNCALLED if uncalled else "Check where that value came from."
 
 
-def _wrong_kind(scene: Scene) -> PlainError | None:
+def _wrong_kind(scene: RaisingLine) -> PlainError | None:
     for pattern, problem, advice in _WRONG_KIND:
         if match := scene.says(pattern):
             kind, node = match[match.lastindex or 1], scene.node
@@ -82,7 +82,7 @@ def _wrong_kind(scene: Scene) -> PlainError | None:
     return None
 
 
-def _unchangeable(scene: Scene) -> PlainError | None:
+def _unchangeable(scene: RaisingLine) -> PlainError | None:
     match = scene.says(r"'(\w+)' object does(?:n't| not) support item (assignment|deletion)")
     stores = [n for n in scene.moment.nodes if isinstance(n, ast.Subscript)]
     owners = [n.value for n in stores if not isinstance(n.ctx, ast.Load)]
@@ -95,7 +95,7 @@ def _unchangeable(scene: Scene) -> PlainError | None:
     return PlainError(f"{scene.being(owners[0])}, which cannot be changed.", advice, owners[0])
 
 
-def _mixed(scene: Scene) -> PlainError | None:
+def _mixed(scene: RaisingLine) -> PlainError | None:
     match scene.node:
         case ast.BinOp(left=left, op=op, right=right) | ast.AugAssign(left, op, right):
             verb = _VERBS.get(type(op), "combined that way")
@@ -133,7 +133,7 @@ def _mixed(scene: Scene) -> PlainError | None:
     return PlainError(happened, advice, scene.node)
 
 
-def _arguments(scene: Scene) -> PlainError | None:
+def _arguments(scene: RaisingLine) -> PlainError | None:
     called = scene.says(r"(\w+)\(\)")
     calls = (n for n in scene.moment.nodes if called and called_name(n) == called[1])
     node = scene.node if isinstance(scene.node, ast.Call) else next(calls, None)

@@ -14,7 +14,12 @@ from scrubjay.assistant.fixing.judging.outcome import (
     compare_output,
 )
 from scrubjay.assistant.fixing.workspace.project import ProjectCopy, Texts
-from scrubjay.assistant.harness.messages import Reply, Request, Setup, WantedValue
+from scrubjay.assistant.harness.messages import (
+    HarnessReply,
+    HarnessRequest,
+    HarnessSetup,
+    WantedValue,
+)
 from scrubjay.processes.command import Completed, run_command
 from scrubjay.processes.trials import CAN_FORK, TrialServer
 from scrubjay.source.line_map import line_map
@@ -92,11 +97,11 @@ class Checker:
         self._copy = ProjectCopy(case.project)
         self._launch = launch or case.launch
         moved = self._launch.moved(case.project.root, self._copy.root)
-        self._server: TrialServer[Request, Reply] | None = None
+        self._server: TrialServer[HarnessRequest, HarnessReply] | None = None
         self._runs_again: bool | None = None
         if not case.uses_harness:
             return
-        setup = Setup(
+        setup = HarnessSetup(
             root=str(self._copy.root),
             module=moved.module,
             words=moved.words,
@@ -141,7 +146,7 @@ class Checker:
         if self._server is None:
             seconds = min(case.run_seconds, 1 + 2 * stall_seconds)
             return _run_plainly(case, self._copy, seconds, self._launch)[0]
-        request = Request(
+        request = HarnessRequest(
             reuse=reuse,
             stall_seconds=stall_seconds,
             most_failures=most_failures,
@@ -199,7 +204,7 @@ class Checker:
             literal=value.literal,
         )
 
-    def _with_value_checked(self, reply: Reply) -> CheckResults:
+    def _with_value_checked(self, reply: HarnessReply) -> CheckResults:
         checks = list(reply["passed"])
         faults = [
             Fault(

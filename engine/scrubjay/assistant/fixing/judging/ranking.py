@@ -45,7 +45,7 @@ def rank(
             break
         seconds = max(1.0, 20 * case.stall_seconds)
         results.append(tuple(checker.check(candidate.texts, seconds, probe=probe).results))
-    doubts = [
+    costs = [
         candidate.cost
         + 2 * len(candidate.edits)
         + min(3, 1.5 * len(lost_lines(case, candidate, watched)) if watched.lines else 0)
@@ -59,8 +59,8 @@ def rank(
 
     def weight(index: int) -> tuple[float, float]:
         """Different edits that behave alike speak for one another."""
-        alike = [d for d, r in zip(doubts, results, strict=True) if r and r == results[index]]
-        return -sum(math.exp(-doubt) for doubt in alike or [doubts[index]]), doubts[index]
+        alike = [d for d, r in zip(costs, results, strict=True) if r and r == results[index]]
+        return -sum(math.exp(-cost) for cost in alike or [costs[index]]), costs[index]
 
     order = sorted(range(len(passing)), key=weight)
     ranked = [passing[i][0] for i in order]

@@ -12,7 +12,7 @@ from scrubjay.assistant.calls.definitions import (
     functions_in,
 )
 from scrubjay.assistant.calls.inputs import further_inputs
-from scrubjay.assistant.calls.messages import Example
+from scrubjay.assistant.calls.messages import ExampleCall
 from scrubjay.assistant.calls.search import CallSearch, Version
 from scrubjay.assistant.edits.syntax import edits_until_it_parses
 from scrubjay.assistant.fixing.case import Candidate, Case
@@ -53,11 +53,11 @@ class CalledFile:
         texts = {self.name: self._definitions.restored(version.text)}
         return Candidate(texts, "search", version.cost, edits, agrees=agrees)
 
-    def asserted(self) -> tuple[list[Example], bool]:
+    def asserted(self) -> tuple[list[ExampleCall], bool]:
         return _asserted(self._case, self.name, self._whole)
 
 
-def _asserted(case: Case, name: str, text: str) -> tuple[list[Example], bool]:
+def _asserted(case: Case, name: str, text: str) -> tuple[list[ExampleCall], bool]:
     """What the tests assert of calls, and whether they check nothing else."""
     files = [n for n in case.loaded if n != name and case.protection(n).judges]
     found = [asserted_examples(case.project.sources[n].text, text) for n in files]
@@ -66,14 +66,14 @@ def _asserted(case: Case, name: str, text: str) -> tuple[list[Example], bool]:
     return list(dict.fromkeys(examples)), all(complete for _, complete in found)
 
 
-def arguments_by_function(examples: Sequence[Example]) -> dict[str, list[str]]:
+def arguments_by_function(examples: Sequence[ExampleCall]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for example in examples:
         found.setdefault(example.function, []).append(example.arguments)
     return found
 
 
-def _likely_steps(example: Example) -> int:
+def _likely_steps(example: ExampleCall) -> int:
     """No right version says how long a call may take, but a loop often counts up to a number."""
     numbers = re.findall(r"(?<![\d.])\d{1,9}", example.arguments)
     return 100 + min(20_000, 2 * max(map(int, numbers), default=0))
@@ -100,7 +100,7 @@ def search_by_asserts(case: Case, stack: ExitStack) -> tuple[CalledFile, CallSea
         examples = [example._replace(steps=_likely_steps(example)) for example in examples]
         answers = all(example.returns != "None" for example in examples)
         further = [
-            Example(function, arguments, steps=100)
+            ExampleCall(function, arguments, steps=100)
             for function, calls in arguments_by_function(examples).items()
             for arguments in further_inputs(calls, _FURTHER_INPUTS * answers)
         ]

@@ -138,7 +138,7 @@ class Search:
             # Importing a package runs hundreds of lines, and they cannot all be likely.
             priority = start.priority + _CROWDING * math.log(1 + 1 / start.batch)
             rest = replace(start, suspects=later, priority=priority, batch=start.batch + 1)
-            self._push(priority + _doubt(later[0]) + 1, rest)
+            self._push(priority + _line_cost(later[0]) + 1, rest)
         edits = sorted(self._priced_edits(start, now), key=lambda entry: entry[0])
         self._push_next(self._attempts(start, edits))
 
@@ -149,10 +149,12 @@ class Search:
         kinds = {fault.kind for fault in start.outcome.faults[:1]}
         kinds |= {"SyntaxError"} if kinds & {"IndentationError", "TabError"} else set()
         for name in dict.fromkeys(suspect.file for suspect in suspects):
-            doubts = {suspect.line: _doubt(suspect) for suspect in suspects if suspect.file == name}
+            line_costs = {
+                suspect.line: _line_cost(suspect) for suspect in suspects if suspect.file == name
+            }
             text, protected = case.project.text(name, texts), case.protection(name, texts).lines
             fixed = [] if self._judged else inputs_and_alarms(text)
-            for edit in small_edits(text, doubts, start.outcome.types.get(name, {})):
+            for edit in small_edits(text, line_costs, start.outcome.types.get(name, {})):
                 cost = edit.cost / 2 if edit.cures in kinds else edit.cost
                 if not self._judged:
                     touches = any(a <= edit.start and edit.end <= b for a, b in fixed)
@@ -160,7 +162,7 @@ class Search:
                         continue
                     cost += 0 if edit.cures in kinds else 1.5
                 if edit.line not in protected:
-                    yield cost + doubts.get(edit.line, 1), name, edit
+                    yield cost + line_costs.get(edit.line, 1), name, edit
 
     def _attempts(
         self, start: _Start, edits: Sequence[tuple[float, str, Edit]]
@@ -248,5 +250,5 @@ def _moved_on(outcome: CheckResults, parent: CheckResults) -> bool:
     return now.places[-1:] != then.places[-1:] or now.kind == then.kind == "NameError"
 
 
-def _doubt(suspect: Suspect) -> float:
+def _line_cost(suspect: Suspect) -> float:
     return -0.9 * math.log(suspect.score)

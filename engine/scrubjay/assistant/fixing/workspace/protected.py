@@ -71,17 +71,17 @@ def _gives_verdict(node: ast.AST) -> bool:
 
 
 def _home_made_tests(tree: ast.Module) -> list[ast.stmt]:
-    """What decides the exit status: loose statements, `main()`, and the likes of `check()`."""
+    """What decides the exit status: top-level statements, `main()`, and the likes of `check()`."""
     exiting = [node for node in tree.body if any(map(_gives_verdict, ast.walk(node)))]
-    loose = [node for node in exiting if not isinstance(node, Function | ast.ClassDef)]
+    top_level = [node for node in exiting if not isinstance(node, Function | ast.ClassDef)]
     drivers = [
         node
         for node in tree.body
         if isinstance(node, Function)
         and _DRIVER_NAME.match(node.name)
-        and (node in exiting or (loose and node.name == "main"))
+        and (node in exiting or (top_level and node.name == "main"))
     ]
-    return [*loose, *drivers]
+    return [*top_level, *drivers]
 
 
 def _fails(statement: ast.stmt) -> bool:
@@ -125,11 +125,11 @@ def protection(text: str, whole: bool, project: Iterable[str], exit_is_verdict: 
     definitions = [
         n for n in tree.body if isinstance(n, Function | ast.ClassDef) and n not in tests
     ]
-    loose = [n for n in tree.body if n not in definitions and n not in tests]
-    judging = [node for node in loose if any(map(_judges, ast.walk(node)))]
+    top_level = [n for n in tree.body if n not in definitions and n not in tests]
+    judging = [node for node in top_level if any(map(_judges, ast.walk(node)))]
     if (tests or judging) and (definitions or _imports_project(tree, project)):
         used = set().union(*map(names_in, definitions))
-        tests += [node for node in loose if node in judging or not _defines(node, used)]
+        tests += [node for node in top_level if node in judging or not _defines(node, used)]
     for node in tests:
         found.lines.update(lines_of(node))
         found.functions += [lines_of(f).start for f in ast.walk(node) if isinstance(f, Function)]

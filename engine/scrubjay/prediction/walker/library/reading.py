@@ -29,7 +29,7 @@ from scrubjay.prediction.walker.objects import (
     Unknown,
     extending,
 )
-from scrubjay.prediction.walker.syntax.routines import Outline, Routine
+from scrubjay.prediction.walker.syntax.routines import FileRoutines, Routine
 from scrubjay.recording.values import Opaque
 
 READ = (
@@ -145,11 +145,11 @@ def with_literal_defaults(routine: Routine, signature: ast.arguments, scope: Sco
 
 
 @cache
-def _outline(file: str, module: str) -> Outline | None:
+def _outline(file: str, module: str) -> FileRoutines | None:
     """None where Python was packaged without its source."""
     source = "".join(linecache.getlines(file, vars(sys.modules[module])))
     if not source:
         return None
-    outline = Outline(file, source)
+    outline = FileRoutines(file, source)
     outline.is_library = True
     return outline

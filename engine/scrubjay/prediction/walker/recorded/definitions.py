@@ -22,13 +22,13 @@ from scrubjay.recording.values import HeapObject, Ref
 from scrubjay.source.statements import lines_of
 
 if TYPE_CHECKING:
-    from scrubjay.prediction.walker.recorded.heap import Heap
+    from scrubjay.prediction.walker.recorded.heap import RecordedHeap
 
 _OF_ITS_CODE = ("__file__", "__line__", "__defaults__", "__kwdefaults__")
 _IMPLIED = {"__new__": "staticmethod", "__init_subclass__": "classmethod"}
 
 
-def blank_function(heap: "Heap", recorded: HeapObject) -> Function | None:
+def blank_function(heap: "RecordedHeap", recorded: HeapObject) -> Function | None:
     file, line = str(recorded.fields["__file__"]), recorded.fields["__line__"]
     routines = heap.program.functions(file, line) if isinstance(line, int) else []
     closure = {name for name, _ in recorded.entries} - {"__class__"}
@@ -39,7 +39,7 @@ def blank_function(heap: "Heap", recorded: HeapObject) -> Function | None:
     return Function(fitting[0], heap.globals_of(file))
 
 
-def fill_function(heap: "Heap", function: Function, recorded: HeapObject) -> None:
+def fill_function(heap: "RecordedHeap", function: Function, recorded: HeapObject) -> None:
     function.fields.clear()
     function.fields.update((k, v) for k, v in recorded.fields.items() if k not in _OF_ITS_CODE)
     function.defaults = heap.load(recorded.fields["__defaults__"]) or ()
@@ -50,7 +50,7 @@ def fill_function(heap: "Heap", function: Function, recorded: HeapObject) -> Non
         function.renamed["__name__"] = recorded.label.rpartition(".")[2]
 
 
-def wrapped_body(heap: "Heap", name: str) -> Function | None:
+def wrapped_body(heap: "RecordedHeap", name: str) -> Function | None:
     """`@contextmanager` makes a library's function, which a recording knows only by this name."""
     for file, module in heap.module_names.items():
         if not name.startswith(f"{module}."):
@@ -65,7 +65,7 @@ def wrapped_body(heap: "Heap", name: str) -> Function | None:
     return None
 
 
-def cached_function(heap: "Heap", name: str, wrapper: Unknown) -> Object:
+def cached_function(heap: "RecordedHeap", name: str, wrapper: Unknown) -> Object:
     """What `@lru_cache` made is opaque, so it is known by the name that it is read under."""
     routines = heap.program.defined_as(name)
     match [each.node for each in routines]:
@@ -78,7 +78,7 @@ def cached_function(heap: "Heap", name: str, wrapper: Unknown) -> Object:
     return wrapper
 
 
-def function_written_as(heap: "Heap", text: str) -> Function | None:
+def function_written_as(heap: "RecordedHeap", text: str) -> Function | None:
     """The factory of a `defaultdict`, if only one function of no parameters has this text."""
     files = heap.program.mentioning("defaultdict(") if text.startswith("<function ") else ()
     routines = (each for file in files for each in heap.program.outline(file).routines.values())
@@ -91,7 +91,7 @@ def function_written_as(heap: "Heap", text: str) -> Function | None:
     return _from_source(heap, fitting[0]) if len(fitting) == 1 else None
 
 
-def _from_source(heap: "Heap", routine: Routine) -> Function | None:
+def _from_source(heap: "RecordedHeap", routine: Routine) -> Function | None:
     """None if it needs more than its source: a closure, or defaults that are not literals."""
     assert isinstance(routine.node, Definition)
     try:
@@ -101,7 +101,7 @@ def _from_source(heap: "Heap", routine: Routine) -> Function | None:
         return None
 
 
-def blank_class(heap: "Heap", recorded: HeapObject) -> Class:
+def blank_class(heap: "RecordedHeap", recorded: HeapObject) -> Class:
     bases = tuple(map(heap.load, recorded.items))
     routines = heap.program.classes(recorded.label)
     if len(routines) > 1:
@@ -117,7 +117,7 @@ def _bases_text(routine: Routine) -> str:
     return " ".join(map(ast.unparse, getattr(routine.node, "bases", ())))
 
 
-def _holds_a_method(heap: "Heap", routine: Routine, cls: HeapObject) -> bool:
+def _holds_a_method(heap: "RecordedHeap", routine: Routine, cls: HeapObject) -> bool:
     members = (heap.state.object(each) for each in cls.fields.values() if isinstance(each, Ref))
     return any(
         each.fields.get("__file__") == routine.outline.file
@@ -126,7 +126,7 @@ def _holds_a_method(heap: "Heap", routine: Routine, cls: HeapObject) -> bool:
     )
 
 
-def fill_class(heap: "Heap", cls: Class, recorded: HeapObject) -> None:
+def fill_class(heap: "RecordedHeap", cls: Class, recorded: HeapObject) -> None:
     cls.fields.clear()
     cls.fields.update(recorded.fields)
     if cls.routine and isinstance(node := cls.routine.node, ast.ClassDef):
@@ -137,7 +137,7 @@ def fill_class(heap: "Heap", cls: Class, recorded: HeapObject) -> None:
         declarations.declare_named_tuple(cls)
 
 
-def _add_unrecorded_members(heap: "Heap", cls: Class, node: ast.ClassDef) -> None:
+def _add_unrecorded_members(heap: "RecordedHeap", cls: Class, node: ast.ClassDef) -> None:
     """Format 1 leaves out special members that are not plain functions, such as `__new__`."""
     assert cls.routine is not None
     outline = cls.routine.outline

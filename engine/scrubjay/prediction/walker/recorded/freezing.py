@@ -23,7 +23,7 @@ from scrubjay.prediction.walker.objects import (
     View,
     is_a,
 )
-from scrubjay.prediction.walker.recorded.heap import Heap
+from scrubjay.prediction.walker.recorded.heap import RecordedHeap
 from scrubjay.prediction.walker.syntax.dialect import Dialect
 from scrubjay.prediction.walker.values.iteration import Cursor, Generator, Recorded
 from scrubjay.prediction.walker.values.members import is_built_in_method, unknowable
@@ -37,7 +37,7 @@ _AS_THEY_ARE = frozenset({type(None), bool, float, complex, range, Ref, Opaque, 
 class Freezer:
     """Good for one moment: make another once the walk has gone on."""
 
-    def __init__(self, heap: Heap, dialect: Dialect, allows_gaps: bool = False) -> None:
+    def __init__(self, heap: RecordedHeap, dialect: Dialect, allows_gaps: bool = False) -> None:
         self._heap = heap
         self._dialect = dialect
         self._allows_gaps = allows_gaps

@@ -30,7 +30,7 @@ from scrubjay.recording.state import State
 from scrubjay.recording.values import Cut, HeapObject, Opaque, Ref, Value
 
 
-class Heap:
+class RecordedHeap:
     state: State
     """The step that it is at. A heap for a program that never ran has none."""
 

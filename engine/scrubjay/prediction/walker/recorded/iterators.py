@@ -21,7 +21,7 @@ from scrubjay.prediction.walker.frames import Enter, Finished, Frame, Joined, Wa
 from scrubjay.prediction.walker.language.expressions import decide, evaluate
 from scrubjay.prediction.walker.objects import Library, Object, Unknown
 from scrubjay.prediction.walker.recorded.past import Past
-from scrubjay.prediction.walker.recorded.replay import MOST_LAPS, Replay, lost
+from scrubjay.prediction.walker.recorded.replay import MOST_LAPS, FrameReplay, lost
 from scrubjay.prediction.walker.syntax.routines import Definition
 from scrubjay.prediction.walker.values.iteration import Cursor, Generator, Recorded
 from scrubjay.prediction.walker.world import World
@@ -167,7 +167,7 @@ def _use(unit: Unit, cursor: Cursor, frame: Frame) -> Walk[Object]:
 
 def _again(frame: Frame, at: Joined, last: int, walk: Callable[[Frame], Walk[Object]]) -> Object:
     twin = replace(frame, announced=None, lines_ahead=None, joined=at)
-    return Replay(twin, at.past, at.number, at.first, last).to_its_end(walk(twin))
+    return FrameReplay(twin, at.past, at.number, at.first, last).to_its_end(walk(twin))
 
 
 def _is_iterator(unknown: Unknown) -> bool:

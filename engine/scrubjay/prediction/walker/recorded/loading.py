@@ -39,7 +39,7 @@ from scrubjay.recording import stand_ins
 from scrubjay.recording.values import Cut, HeapObject, LibraryValue, Opaque, Ref, Value
 
 if TYPE_CHECKING:
-    from scrubjay.prediction.walker.recorded.heap import Heap
+    from scrubjay.prediction.walker.recorded.heap import RecordedHeap
 
 _CONTAINERS = {"list": list, "deque": list, "dict": dict, "set": set}
 _FIXED = {"tuple": tuple, "frozenset": frozenset}
@@ -53,7 +53,7 @@ _VALUE_MODULES = {
 }
 
 
-def scalar(heap: "Heap", value: Value) -> Object:
+def scalar(heap: "RecordedHeap", value: Value) -> Object:
     if isinstance(value, Cut):
         reason = f"A value of type {value.type_name} is too large for the model."
         return Unknown(value, reason, Library(value.type_name))
@@ -71,7 +71,7 @@ def scalar(heap: "Heap", value: Value) -> Object:
     return Unknown(value, f"The model does not know values of type {value.type_name}.", cls)
 
 
-def _library_value(heap: "Heap", value: LibraryValue) -> Object:
+def _library_value(heap: "RecordedHeap", value: LibraryValue) -> Object:
     real = value.python
     if isinstance(real, stand_ins.Match):
         return RegexMatch(real, real.subject.string if real.subject else MISSING)
@@ -82,7 +82,7 @@ def _library_value(heap: "Heap", value: LibraryValue) -> Object:
     return _enum_member(heap, value, real) if isinstance(real, stand_ins.Member) else None
 
 
-def _enum_member(heap: "Heap", value: LibraryValue, member: stand_ins.Member) -> Object:
+def _enum_member(heap: "RecordedHeap", value: LibraryValue, member: stand_ins.Member) -> Object:
     cls: Object = Library("re.RegexFlag") if member.class_name == "RegexFlag" else None
     if len(routines := heap.program.classes(member.class_name)) == 1:
         names = heap.globals_of(routines[0].outline.file).names
@@ -103,7 +103,7 @@ def library_class(recorded: HeapObject) -> Library:
     return Library(name, ancestry=recorded.traits.ancestry)
 
 
-def unknown(heap: "Heap", recorded: HeapObject) -> Unknown:
+def unknown(heap: "RecordedHeap", recorded: HeapObject) -> Unknown:
     name = recorded.type_name
     if recorded.stale:
         reason = f"The recording is not sure what this {name} holds."
@@ -119,7 +119,7 @@ def unknown(heap: "Heap", recorded: HeapObject) -> Unknown:
     return Unknown(Ref(recorded.number), reason, None if isinstance(cls, Unknown) else cls)
 
 
-def blank(heap: "Heap", recorded: HeapObject) -> Object:
+def blank(heap: "RecordedHeap", recorded: HeapObject) -> Object:
     """The whole of an object that cannot change, or an empty one for `fill`. None if unknown."""
     kind, name, fields = recorded.kind, recorded.type_name, recorded.fields
     if kind == "function":
@@ -138,7 +138,7 @@ def blank(heap: "Heap", recorded: HeapObject) -> Object:
     return None if kind == "other" or recorded.cut else _data_or_instance(heap, recorded)
 
 
-def _method(heap: "Heap", recorded: HeapObject) -> Object:
+def _method(heap: "RecordedHeap", recorded: HeapObject) -> Object:
     fields = recorded.fields
     receiver = heap.load(fields["__self__"])
     if "__func__" in fields:
@@ -150,7 +150,7 @@ def _method(heap: "Heap", recorded: HeapObject) -> Object:
     return None if isinstance(receiver, Unknown) else Method(receiver, recorded.label)
 
 
-def _data_or_instance(heap: "Heap", recorded: HeapObject) -> Object:
+def _data_or_instance(heap: "RecordedHeap", recorded: HeapObject) -> Object:
     kind, data = recorded.kind, MISSING
     if kind in _CONTAINERS:
         data = _CONTAINERS[kind]()
@@ -166,7 +166,7 @@ def _data_or_instance(heap: "Heap", recorded: HeapObject) -> Object:
     return Instance(cls) if data is MISSING else extending(cls, data)
 
 
-def fill(heap: "Heap", made: Object, recorded: HeapObject) -> None:
+def fill(heap: "RecordedHeap", made: Object, recorded: HeapObject) -> None:
     if isinstance(made, list):
         made[:] = map(heap.load, recorded.items)
     elif isinstance(made, set):
@@ -194,7 +194,7 @@ def fill(heap: "Heap", made: Object, recorded: HeapObject) -> None:
             made.fields.setdefault("default_factory", _factory(heap, recorded.label))
 
 
-def _factory(heap: "Heap", text: str) -> Object:
+def _factory(heap: "RecordedHeap", text: str) -> Object:
     """A recording holds only its text."""
     if text == "None":
         return None

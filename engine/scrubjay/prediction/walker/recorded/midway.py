@@ -20,7 +20,12 @@ from scrubjay.prediction.walker.language.expressions import evaluate
 from scrubjay.prediction.walker.language.statements import reporting, run_block
 from scrubjay.prediction.walker.objects import Object
 from scrubjay.prediction.walker.recorded.past import Past
-from scrubjay.prediction.walker.recorded.replay import MOST_LAPS, Replay, lost, recorded_exception
+from scrubjay.prediction.walker.recorded.replay import (
+    MOST_LAPS,
+    FrameReplay,
+    lost,
+    recorded_exception,
+)
 from scrubjay.prediction.walker.values.iteration import Cursor, Recorded
 from scrubjay.recording.steps import Step
 from scrubjay.source.statements import Unit, block_lines, blocks, is_own_line, lines_of, path_to
@@ -155,7 +160,7 @@ class Midway:
         """The value of a part of a statement that has already run."""
         twin = replace(self._frame, announced=None, lines_ahead=None)
         twin.joined = self._latest_join = Joined(self._past, self._number, first)
-        return Replay(twin, self._past, self._number, first, last).to_its_end(walk(twin))
+        return FrameReplay(twin, self._past, self._number, first, last).to_its_end(walk(twin))
 
     def _head(self, node: ast.For | ast.With) -> tuple[range, int, int]:
         """The lines of a block with its head, the step that entered it, and its body's first."""

@@ -56,7 +56,7 @@ def recorded_reply(world: World, past: Past, step: Step) -> Object:
     return Finished(value) if ends_generator else value
 
 
-class Replay:
+class FrameReplay:
     """Follows one frame from step `first` to step `last`, its own or a call that it made."""
 
     def __init__(self, frame: Frame, past: Past, number: int, first: int, last: int) -> None:

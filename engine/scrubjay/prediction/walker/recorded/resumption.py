@@ -12,7 +12,7 @@ from scrubjay.prediction.walker.objects import Object
 from scrubjay.prediction.walker.recorded.iterators import IteratorFinder
 from scrubjay.prediction.walker.recorded.midway import Midway, raising
 from scrubjay.prediction.walker.recorded.past import Past
-from scrubjay.prediction.walker.recorded.replay import Replay, lost, recorded_reply
+from scrubjay.prediction.walker.recorded.replay import FrameReplay, lost, recorded_reply
 from scrubjay.prediction.walker.syntax.routines import Comprehension
 from scrubjay.prediction.walker.world import World
 from scrubjay.recording.state import Frame as RecordedFrame
@@ -158,7 +158,7 @@ class Resumption:
         assert frame.walk is not None
         calculator = self._world.calculator
         before = dict(calculator.workings), calculator.was_needed
-        replay = Replay(frame, self._past, number, first, last)
+        replay = FrameReplay(frame, self._past, number, first, last)
         replay.to_last_step(frame.walk)
         self._awaited[number] = replay.awaited
         if isinstance(frame.routine.node, Comprehension):

@@ -5,25 +5,25 @@ import re
 from collections.abc import Mapping, Sequence
 
 from scrubjay.prediction.abstention import Abstention
-from scrubjay.prediction.walker.syntax.routines import Definition, Outline, Routine
+from scrubjay.prediction.walker.syntax.routines import Definition, FileRoutines, Routine
 from scrubjay.source.line_map import nearest_lines
 
 
 class Program:
     def __init__(self, sources: Mapping[str, str], edits: Mapping[str, str] | None = None) -> None:
         self._sources = {**sources, **(edits or {})}
-        self._outlines: dict[str, Outline] = {}
+        self._outlines: dict[str, FileRoutines] = {}
         self._by_heading: dict[tuple[str, str], Sequence[Routine]] = {}
         self._moves = {
             file: nearest_lines(sources.get(file, ""), text) for file, text in (edits or {}).items()
         }
 
-    def outline(self, file: str) -> Outline:
+    def outline(self, file: str) -> FileRoutines:
         if file not in self._outlines:
             if file not in self._sources:
                 raise Abstention("The source of this code is not in the recording.")
             try:
-                self._outlines[file] = Outline(file, self._sources[file])
+                self._outlines[file] = FileRoutines(file, self._sources[file])
             except (SyntaxError, ValueError, RecursionError):
                 raise Abstention("The source uses syntax that this Python cannot read.") from None
         return self._outlines[file]

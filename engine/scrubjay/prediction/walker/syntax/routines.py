@@ -26,7 +26,7 @@ class Routine:
     """Whatever runs in a frame of its own."""
 
     node: ast.AST
-    outline: "Outline"
+    outline: "FileRoutines"
     parent: "Routine | None"
     bound: set[str] = field(default_factory=set)
     free: set[str] = field(default_factory=set)
@@ -67,7 +67,7 @@ class Routine:
         return name
 
 
-class Outline:
+class FileRoutines:
     """One parsed file. Raises `SyntaxError`, `ValueError` or `RecursionError` as `ast` does."""
 
     def __init__(self, file: str, source: str) -> None:
