@@ -7,7 +7,7 @@ from scrubjay_app.gui.features import assistant, prediction
 from scrubjay_app.gui.features.assistant.feature import AssistantFeature
 from scrubjay_app.gui.features.prediction.feature import PredictionFeature
 from scrubjay_app.gui.shell.contributions import ValueTarget
-from tests.app.gui.features.prediction.test_prediction_window import OneModel
+from tests.app.gui.features.prediction.test_feature import OneModel
 from tests.helpers.oracle_model import Oracle
 from tests.helpers.window import answering, idle, step_at, texts
 

@@ -14,7 +14,7 @@ from scrubjay_app.gui.widgets.rows import from_focus, text_start
 from scrubjay_app.gui.widgets.theme import RESOURCES
 from tests.helpers.window import click_row, pane, step_at, texts
 
-PROGRAMS = Path(__file__).parents[3] / "programs"
+PROGRAMS = Path(__file__).parents[4] / "programs"
 CHAIN = """
 class Node:
     def __init__(self, value, rest):

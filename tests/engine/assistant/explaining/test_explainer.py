@@ -16,7 +16,7 @@ from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import Limits, RunSettings
 from tests.helpers.scripted_model import ScriptedModel
 
-PROGRAMS = Path(__file__).parents[2] / "programs"
+PROGRAMS = Path(__file__).parents[3] / "programs"
 MARKS = """
 def average(marks):
     total = 0
@@ -280,7 +280,7 @@ def test_a_suggestion_that_changes_nothing_is_dropped(marks, suggested, kept):
 
 
 def test_a_stale_value_keeps_its_mark():
-    with Recording.open(Path(__file__).parents[1] / "recording/samples/format-1-stale.jay") as run:
+    with Recording.open(Path(__file__).parents[2] / "recording/samples/format-1-stale.jay") as run:
         explainer = Explainer(run)
         for account in (explainer.ending(), answer(explainer, "what is counts['the']?")):
             assert not re.search(r"`384`", account.text)

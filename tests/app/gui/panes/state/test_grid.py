@@ -9,7 +9,7 @@ from scrubjay_app.gui.panes.state.grid import GridPane
 from scrubjay_app.gui.panes.state.variables import VariablesPane
 from tests.helpers.window import click_row, idle, pane, step_at, texts
 
-STALE_SAMPLE = Path(__file__).parents[3] / "engine/recording/samples/format-1-stale.jay"
+STALE_SAMPLE = Path(__file__).parents[4] / "engine/recording/samples/format-1-stale.jay"
 PROGRAM = """
 import numpy as np, pandas as pd
 grid = np.zeros((300, 40), np.float32)
