@@ -58,7 +58,14 @@ class CallTree:
             raised = end is not None and self.recording.step(end).detail == "unwind"
             resumed = step.detail == "resume"
             self._calls[start] = Call(
-                start, end, step.site.code, step.frame, step.depth, step.thread, resumed, raised
+                start=start,
+                end=end,
+                code=step.site.code,
+                frame=step.frame,
+                depth=step.depth,
+                thread=step.thread,
+                resumed=resumed,
+                raised=raised,
             )
         return self._calls[start]
 

@@ -106,7 +106,16 @@ def _add(drawing: Drawing, born: int, note: Mapping[str, Any]) -> None:
             _color(note["color"]),
         )
         shapes.append(
-            DrawnShape(born, [at], "", color, size, str(note["text"]), str(note["align"]), turtle)
+            DrawnShape(
+                born=born,
+                points=[at],
+                stroke="",
+                fill=color,
+                width=size,
+                text=str(note["text"]),
+                align=str(note["align"]),
+                turtle=turtle,
+            )
         )
     elif action == "fill":
         points = [_point(point) for point in note["points"]]

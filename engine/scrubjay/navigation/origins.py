@@ -406,7 +406,16 @@ class _Tracer:
         """Without `inputs`, the step only shows the value, and its line did not make it."""
         step = self._recording.step(index)
         source = outline(self._recording, step.file).text(step.line)
-        found = Origin(kind, label, text, index, step.file, step.line, source, inputs or list)
+        found = Origin(
+            kind=kind,
+            label=label,
+            text=text,
+            step=index,
+            file=step.file,
+            line=step.line,
+            source=source,
+            inputs=inputs or list,
+        )
         return replace(found, conditions=lambda: self.conditions(index)) if inputs else found
 
 

@@ -234,18 +234,18 @@ def _parts(
         )
         parts.append(
             LinePart(
-                node,
-                start,
-                stop,
-                ast.unparse(node) if misplaced else source,
-                result.text,
-                result.unknown,
-                raised if result.raised else "",
-                result.call,
-                type_name,
-                _length(result),
-                _data(result),
-                misplaced or (minor and not result.raised),
+                node=node,
+                start=start,
+                stop=stop,
+                source=ast.unparse(node) if misplaced else source,
+                value=result.text,
+                unknown=result.unknown,
+                raises=raised if result.raised else "",
+                call=result.call,
+                type_name=type_name,
+                length=_length(result),
+                data=_data(result),
+                minor=misplaced or (minor and not result.raised),
             )
         )
     return parts
