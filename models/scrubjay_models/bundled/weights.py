@@ -173,16 +173,6 @@ def _digest(tensors: Mapping[str, NDArray[Any]]) -> str:
     return digest.hexdigest()
 
 
-def is_operation_model(path: Path) -> bool:
-    """Whether a GGUF file is one of ours. It is quick even for a model of many gigabytes."""
-    try:
-        with path.open("rb") as file:
-            start = file.read(4096)
-    except OSError:
-        return False
-    return start.startswith(b"GGUF") and _ENCODING_KEY.encode() in start
-
-
 def rotations() -> NDArray[np.complex64]:
     """Rotary position factors, by position and by pair of neighbouring dimensions in a head."""
     rates = ROPE_BASE ** (-np.arange(0, HEAD_WIDTH, 2) / HEAD_WIDTH)

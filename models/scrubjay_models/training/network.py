@@ -22,8 +22,6 @@ from scrubjay_models.training.hints import PROBES, UNASKED
 from scrubjay_models.training.precision import product_type
 
 _PERIODS = (2, 3, 4, 5, 10, 7, 16, 32, 64, 200)
-_NUMBER_TRAITS = 2 * len(_PERIODS) + 23
-_CHARACTER_TRAITS = 33
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import pytest
 
 from scrubjay.errors import ModelError
 from scrubjay_models.bundled import vocabulary
-from scrubjay_models.bundled.weights import PACKAGED, Dimensions, Weights, is_operation_model
+from scrubjay_models.bundled.weights import PACKAGED, Dimensions, Weights
 
 TINY = Dimensions(layers=1, width=32, hidden=32)
 
@@ -33,7 +33,6 @@ def test_identity_follows_the_weights():
 
 def test_the_packaged_model_is_small_trained_and_quantized():
     assert PACKAGED.stat().st_size < 10_000_000
-    assert is_operation_model(PACKAGED)
     assert Weights.read(PACKAGED).identity.startswith("bundled-")
     kinds = {each.name: each.tensor_type for each in gguf.GGUFReader(PACKAGED).tensors}
     assert kinds["blk.0.attn_q.weight"] == gguf.GGMLQuantizationType.Q8_0
@@ -60,14 +59,12 @@ def test_a_changed_byte_is_noticed(path):
 
 
 def test_a_missing_file_is_named(tmp_path):
-    assert not is_operation_model(tmp_path / "gone.gguf")
     with pytest.raises(ModelError, match=r"gone\.gguf is missing"):
         Weights.read(tmp_path / "gone.gguf")
 
 
 def test_another_kind_of_model_is_refused(path):
     path.write_bytes(path.read_bytes().replace(b"scrubjay.encoding", b"somebody.encoding"))
-    assert not is_operation_model(path)
     with pytest.raises(ModelError, match="not one of Scrubjay's"):
         Weights.read(path)
 

@@ -1,7 +1,6 @@
 """How one run of a candidate went."""
 
 import itertools
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -13,7 +12,6 @@ Line: TypeAlias = tuple[str, int]
 
 NEVER_ENDS = "never ends"
 SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
-_ADDRESS = re.compile(r"0x[0-9a-fA-F]{6,}")
 
 
 @dataclass(frozen=True)
@@ -81,10 +79,6 @@ class CheckResults:
 
     def breaks(self, before: "CheckResults") -> int:
         return before.cures(self)
-
-    @property
-    def symptom(self) -> tuple[object, ...]:
-        return tuple((f.kind, _ADDRESS.sub("", f.message), *f.places[-1:]) for f in self.faults[:1])
 
 
 def compare_output(got: str, wanted: str) -> tuple[tuple[bool, ...], tuple[Fault, ...]]:

@@ -125,13 +125,3 @@ class Past:
         offsets = np.flatnonzero(direct & ~self.index.is_line[columns.site])
         steps = (self.step(own.index + 1 + int(offset)) for offset in offsets)
         return [step for step in steps if step.event != "exception"]
-
-    def latest_where(self, sites: list[bool], first: int = 0) -> Iterator[Step]:
-        """Steps at the marked sites, from the present back to `first`."""
-        marked = np.array(sites, dtype=bool)
-        first = max(first, self.present - FARTHEST_BACK)
-        for stop in range(self.present + 1, first, -_BLOCK):
-            start = max(stop - _BLOCK, first)
-            found = np.flatnonzero(marked[self._recording.columns(start, stop).site])
-            for offset in found[::-1]:
-                yield self.step(start + int(offset))
