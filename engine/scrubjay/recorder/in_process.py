@@ -9,6 +9,7 @@ from __future__ import annotations
 from os import getpid
 from sys import gettrace, settrace
 
+from .heap.namespaces import shell_names
 from .recorder import Enough, Recorder
 from .tracing import tracebacks
 from .tracing.sharing import SharingTracer
@@ -44,6 +45,8 @@ class BlockRecorder(Recorder):
     """A limit ends the recording, and not the program."""
 
     def __init__(self, settings: dict[str, Any], write: Callable[[bytes], object]) -> None:
+        shell_names.clear()
+        shell_names.update(settings["shell_names"])
         self.spool = Spool(write)
         ring: Any = self.spool
         super().__init__(settings, ring, Tracer if gettrace() is None else SharingTracer)

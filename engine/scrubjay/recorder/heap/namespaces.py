@@ -24,6 +24,9 @@ _PYTHONS_OWN = frozenset(
     path qualname spec static_attributes type_params warningregistry""".split()  # noqa: SIM905
 )
 
+shell_names: set[str] = set()
+"""Left out while a notebook is recorded: its history, and the ways into its kernel."""
+
 
 def is_shown(name: object) -> bool:
     """Not Python's own bookkeeping, nor a compiler's temporary such as `.0` or `@py_assert1`."""
@@ -59,7 +62,7 @@ class Namespace(Record):
             position = positions.get(name)
             if position is not None:
                 heap.put(self, position, value)
-            elif value is not MISSING and is_shown(name):
+            elif value is not MISSING and is_shown(name) and name not in shell_names:
                 position = len(self.cells) + 1
                 positions[name] = position
                 heap.splice(self, position - 1, position - 1, [name, value], 0)

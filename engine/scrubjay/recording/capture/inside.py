@@ -37,6 +37,15 @@ def _recorder_class() -> Any:
     return vars(load_recorder(str(_ENGINE / "recorder"), "in_process"))["BlockRecorder"]
 
 
+def _shell_names() -> list[str]:
+    """The variables that IPython has put among the user's, as `%who` leaves them out."""
+    shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
+    if shell is None:
+        return []
+    hidden = shell.user_ns_hidden
+    return [name for name in hidden if name != "_" and shell.user_ns.get(name) is hidden[name]]
+
+
 class Stretch:
     """Steps of this process, kept aside until it is known whether they are wanted."""
 
@@ -48,7 +57,12 @@ class Stretch:
         self._subject = subject
         self._batches = tempfile.TemporaryFile(buffering=_BUFFER_BYTES)  # noqa: SIM115
         without_us = replace(self.settings, exclude=(*settings.exclude, str(_ENGINE)))
-        options = {**launch.recorder_settings(without_us), "children": None, "kinds": kinds}
+        options = {
+            **launch.recorder_settings(without_us),
+            "children": None,
+            "kinds": kinds,
+            "shell_names": _shell_names(),
+        }
         self.recorder = _recorder_class()(options, self._batches.write)
         self._started = time.monotonic()
 

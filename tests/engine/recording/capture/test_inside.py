@@ -113,4 +113,5 @@ def test_a_cell_in_a_real_ipython(run, tmp_path, monkeypatch):
     with Recording.open(tmp_path / "bad one.jay") as recording:
         state = recording.state(recording.ending.failure.step)
         assert state.locals() == {"marks": "[]"}
+        assert set(state.frame.globals) - {"_", "__builtin__"} == {"mean", "marks"}
         assert recording.sources[state.step.file].startswith("def mean")
