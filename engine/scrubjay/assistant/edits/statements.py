@@ -206,10 +206,10 @@ def _moved(parsed: Parsed, node: ast.stmt, block: list[ast.stmt]) -> Iterator[Ed
         text = parsed.moved(node, parsed.indent(before))
         early = isinstance(node, ast.Return)
         yield Edit(3, node.lineno, start, end, text, why, "never ends", early)
-        for last in itertools.takewhile(lambda s: not isinstance(s, ast.Return), rest[1:4]):
+        for final in itertools.takewhile(lambda s: not isinstance(s, ast.Return), rest[1:4]):
             text, span = (
-                parsed.moved(node, parsed.indent(before), last),
-                parsed.whole_lines(node, last),
+                parsed.moved(node, parsed.indent(before), final),
+                parsed.whole_lines(node, final),
             )
             yield Edit(
                 3.3, node.lineno, *span, text, "statements were indented wrongly", "never ends"
