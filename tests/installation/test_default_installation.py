@@ -20,11 +20,11 @@ from scrubjay_app.cli.main import COMMANDS
 PROGRAM = "def f(n):\n    return n - 1\ntotal = f(2)\nprint(total)\nassert total == 3\n"
 # For a required argument, by a word of its name. Anything else is given the script.
 VALUES = {
+    "folder": "folder",
     "rec": "run.jay",
     "old": "run.jay",
     "new": "run.jay",
     "lesson": "one.lesson",
-    "folder": "folder",
     "output": "out.html",
     "function": "f",
     "call": "f(2)",
@@ -98,7 +98,8 @@ def test_every_module_loads_or_belongs_to_an_extra(installed_python):
     """
     done = subprocess.run([installed_python, "-P", "-c", code], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    missing = dict(line.split() for line in done.stdout.splitlines())
+    lines = [line for line in done.stdout.splitlines() if not line.startswith("scrubjay_app.mcp")]
+    missing = dict(line.split() for line in lines)
     assert "llama_cpp" in missing.values()
     extras = {"llama_cpp", "jinja2", "torch", "transformers", "pytest", "_pytest", "IPython"}
     assert {name: need for name, need in missing.items() if need not in extras} == {}

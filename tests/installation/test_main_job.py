@@ -2,10 +2,6 @@
 
 from pathlib import Path
 
-import pytest
-
-from scrubjay_app.cli.main import COMMANDS
-
 # A wrong candidate is stuck as the program is, so Fix must be able to interrupt it.
 SEARCH = """\
 def search(xs, x):
@@ -25,7 +21,7 @@ assert search([1, 3, 5, 7], 7) == 3
 assert search([1, 3, 5, 7], 4) == -1
 """
 MARKS = (
-    "marks = [7, 9]\ntotal = 0\nfor i in range(3):\n    total += marks[i]\n    print('✓', total)\n"
+    "marks = [7, 9]\ntotal = 0\nfor i in range(3):\n    total += marks[i]\n    print(total)  # ✓\n"
 )
 
 
@@ -62,10 +58,10 @@ def test_check_and_pack_a_lesson(installed, tmp_path):
     with_a_fix = next(path for path in lessons if "off-by-one" in path.name)
     installed("lesson", "check", with_a_fix)
     installed("lesson", "pack", with_a_fix, "-o", "handout.lesson")
-    assert "--- solution" not in (tmp_path / "handout.lesson").read_text(encoding="utf-8")
+    assert "\nsolution:" in with_a_fix.read_text(encoding="utf-8")
+    assert "\nsolution:" not in (tmp_path / "handout.lesson").read_text(encoding="utf-8")
 
 
-@pytest.mark.skipif("assess" not in COMMANDS, reason="there is no such command")
 def test_assess_an_assignment(installed, tmp_path):
     (tmp_path / "class").mkdir()
     largest = "def largest(xs):\n    return max({}, *xs)\n"
