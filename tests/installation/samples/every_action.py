@@ -27,6 +27,7 @@ def close_dialogs():
 
 def note_failure(kind, error, trace):
     if not isinstance(error, ScrubjayError):
+        traceback.print_exception(error)
         seen["failures"].append("".join(traceback.format_exception(error)))
 
 
