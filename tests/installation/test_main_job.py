@@ -58,7 +58,8 @@ def test_check_and_pack_a_lesson(installed, tmp_path):
     with_a_fix = next(path for path in lessons if "off-by-one" in path.name)
     installed("lesson", "check", with_a_fix)
     installed("lesson", "pack", with_a_fix, "-o", "handout.lesson")
-    assert "warmer_days" in (tmp_path / "handout.lesson").read_text(encoding="utf-8")
+    handout = (tmp_path / "handout.lesson").read_text(encoding="utf-8")
+    assert "warmer_days" in handout and "```diff" not in handout
 
 
 def test_assess_an_assignment(installed, tmp_path):

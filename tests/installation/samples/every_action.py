@@ -39,7 +39,7 @@ def tabs_in_view():
 
 sys.excepthook = note_failure
 application = launch.start_application()
-window = launch.open_window(launch.Request(file=Path(sys.argv[1])))
+window = launch.open_window(launch.LaunchRequest(file=Path(sys.argv[1])))
 bench = window.bench
 launch.settle(bench)
 seen["tabs"] = tabs_in_view()

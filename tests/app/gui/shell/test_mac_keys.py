@@ -26,7 +26,7 @@ def open_window(request, real=launch.open_window):
     return window
 
 launch.open_window = open_window
-launch.launch(launch.Request())
+launch.launch(launch.LaunchRequest())
 """
 
 
