@@ -39,6 +39,8 @@ MOST_EXPECTATIONS = 5
 _CLUES_BY, _REFERENCE_BY, _SEARCH_BY = 0.15, 0.6, 0.88
 _NONE_OF_THESE, _BORNE_OUT = 4.5, 1.0
 """The cost of "the fault is something else", and what each check that a fit passes adds to it."""
+_FLAWED = 0.75
+"""The most confidence in a variation that is itself imagined to fail a check."""
 _NO_SUSPECTS = "Nothing fits: only tests ran, or the source is too new for this Python to read."
 _NOTHING_FAILED = "Nothing failed in this run, so there is no sign of what was meant."
 
@@ -201,7 +203,7 @@ def _tell(stage: Stage, fit: Fit, confidence: float, calculator: Calculator) -> 
         meant=meant,
         expected=expected,
         actual=actual,
-        confidence=min(confidence, 0.99),
+        confidence=min(confidence, _FLAWED if "failed" in fit.checks else 0.99),
         change=change,
         mistake=variation.edit.why,
         support=support(fit.cures, fit.checks, fit.setting.is_whole),
