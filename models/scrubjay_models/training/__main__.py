@@ -39,7 +39,7 @@ def _parser() -> argparse.ArgumentParser:
     add, whole, real = parser.add_argument, _positive(int), _positive(float)
     cache = paths.cache_folder() / "training"
     add("--folder", type=Path, default=cache, help="for the checkpoint and the GGUF (%(default)s)")
-    add("--millions", type=real, default=40.5, help="positions to have read in all (%(default)s)")
+    add("--millions", type=real, default=44, help="positions to have read in all (%(default)s)")
     add("--batch", type=whole, default=2500, help="positions a step, per worker (%(default)s)")
     add("--decay", type=real, default=0.6, help="last part with a falling rate (%(default)s)")
     add(

@@ -6,7 +6,7 @@ from typing import Any
 
 from scrubjay.prediction.asking.pieces import Asker, Effect, Split
 
-_LARGEST = 10**12
+_LARGEST = 10**20
 _MOST_PLACES = 4
 _ROUNDS_AS_WRITTEN = 0.7
 """About how often floats such as 0.1, which binary cannot hold, act as decimals do."""
@@ -178,7 +178,7 @@ def _hex(ask: Asker, number: Any) -> Effect | None:
 
 def _order(ask: Asker, left: Any, right: Any) -> Effect | None:
     """The longer number is the greater, and otherwise the first digits that differ decide."""
-    if not _are_whole(left, right) or min(left, right) < 100:
+    if not all(type(n) is int and n >= 0 for n in (left, right)) or max(left, right) < 100:
         return None
     pairs = [
         (len(str(left)), len(str(right))),
@@ -203,5 +203,5 @@ SPLITS: dict[tuple[str, str], Split] = {
     ("call", "hex"): _hex,
     **{("binary", symbol): _bitwise for symbol in "&|^"},
     **{("binary", symbol): _shift for symbol in ("<<", ">>")},
-    **{("binary", symbol): _order for symbol in ("<", "<=", ">", ">=")},
+    **{("binary", symbol): _order for symbol in ("<", "<=", ">", ">=", "==", "!=")},
 }
