@@ -36,7 +36,11 @@ def timed(command, **where):
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     done = subprocess.run(command, capture_output=True, text=True, **where)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return sum(after[:2]) - sum(before[:2]), (done.stdout.strip().splitlines() or [""])[-1]
+    lines = done.stdout.strip().splitlines() or [""]
+    for line in lines:
+        if line.startswith("FAILED"):
+            print(" ", line)
+    return sum(after[:2]) - sum(before[:2]), lines[-1]
 
 
 def recorder(options, out):

@@ -28,10 +28,11 @@ def fields_of(value):
     fields = {}
     for base in type.__getattribute__(type(value), "__mro__"):
         members = type.__getattribute__(base, "__dict__")
+        has_fields = "__slots__" in members or "keywords" in members  # The latter: `partial`.
         for name, member in members.items():
             if name == "__dict__" and type(member) is types.GetSetDescriptorType:
                 fields.update(member.__get__(value))
-            elif type(member) is types.MemberDescriptorType and "__slots__" in members:
+            elif type(member) is types.MemberDescriptorType and has_fields:
                 try:
                     fields[name] = member.__get__(value)
                 except AttributeError:
@@ -83,26 +84,33 @@ def snapshot(frame):
     return frame.f_code.co_name, local, named, objects
 
 
+def frame_of_a_test_begins(row):
+    global latest_test
+    test = latest_test if any(row[8:12]) else os.environ.get("PYTEST_CURRENT_TEST")  # By its depth.
+    is_new, latest_test = test != latest_test, test
+    return is_new
+
+
 class Rows(bytearray):
     """The recorder adds to this at each step."""
 
     def __iadd__(self, row):
-        global steps, since_outermost
-        since_outermost += 1
+        global steps, steps_in_test
+        steps_in_test += 1
         # Most of a suite's steps are in a few long tests, so look more often early in each.
-        if chance() * min(EVERY, since_outermost + EVERY // 100) < 1 and process() == first_process:
+        if chance() * min(EVERY, steps_in_test + EVERY // 100) < 1 and process() == first_process:
             frame = get_frame(1)
             while "_scrubjay_recorder" in frame.f_globals.get("__name__", ""):
                 frame = frame.f_back
             write(file, dumps((steps, snapshot(frame))))
-        if int.from_bytes(row[8:12], "little") == 0:  # Its depth.
-            since_outermost = 0
+        if frame_of_a_test_begins(row):
+            steps_in_test = 0
         steps += 1
         return super().__iadd__(row)
 
 
 if OUT:
-    steps = since_outermost = 0
+    steps, steps_in_test, latest_test = 0, 0, None
     first_process, file = process(), os.open(OUT, os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
     starter = get_frame()
     while "recorder" not in starter.f_locals:
