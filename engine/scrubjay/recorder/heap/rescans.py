@@ -289,6 +289,10 @@ class Rescans:
                         record.explored = -1
                 else:
                     self._infer(record, hints)
+                if record.shape.is_library and record.links is not None:
+                    # Its methods keep its state in its own lists and dictionaries.
+                    parts = [part for part in record.links if part and part.shape.base is not None]
+                    self._check_shallowly(parts, hints)
 
     def _can_afford(self, record: Record) -> bool:
         cost = record.shape.cost_of(record)

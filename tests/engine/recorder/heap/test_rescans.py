@@ -137,6 +137,16 @@ def test_a_librarys_object_shows_its_fields_to_a_bounded_depth(record_source):
     assert registered(state) == registered(final(recording)) == (state.lookup("log"), "root")
 
 
+def test_a_library_objects_own_containers_are_followed_in_a_hot_loop(record_source):
+    recording = record_source(
+        LARGE_HEAP + "import contextlib\nfor n in range(1500):\n"
+        "    with contextlib.ExitStack() as later:\n        later.callback(int)\n        pass\n"
+    )
+    states = [recording.state(step.index) for step in recording.steps() if step.line == 6]
+    callbacks = [s.object(s.object(s.lookup("later")).fields["_exit_callbacks"]) for s in states]
+    assert {each.length for each in callbacks[::50]} == {1}
+
+
 @pytest.mark.parametrize("name", ["pop_front", "str_concat", "counter", "own_list"])
 def test_a_small_change_to_a_large_object_takes_little_disk(record_source, name):
     source = (Path(__file__).parents[3] / "workloads" / "cliffs" / f"{name}.py").read_text()
