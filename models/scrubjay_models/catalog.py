@@ -29,14 +29,14 @@ _ENTRIES = (
     ),
     CatalogEntry(
         "smollm3-3b",
-        "Of 3 real failures, it misstated all 3 and found no cause. Speaks when asked.",
+        "Misstated 4 of 5 failures, and fixed 0 of 2 bugs in one try. Speaks when asked.",
         "HuggingFaceTB/SmolLM3-3B",
         6_170_000_000,
         misleads=True,
     ),
     CatalogEntry(
         "smollm2-1.7b",
-        "Of 3 real failures, it misstated 2 and found no cause. Speaks when asked.",
+        "Misstated 3 of 5 failures, and fixed 0 of 2 bugs in one try. Speaks when asked.",
         "HuggingFaceTB/SmolLM2-1.7B-Instruct",
         3_425_000_000,
         misleads=True,
