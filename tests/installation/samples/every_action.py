@@ -49,13 +49,18 @@ closer.start()
 # An action may enable others, or change what is open, so go round until none is left to try.
 waiting = sorted((row.id for row in bench.actions), key=lambda id: id.endswith(("new", "close")))
 waiting = [id for id in waiting if id.rpartition(".")[2] != "quit"]
-while ready := [id for id in waiting if bench.actions[id].isEnabled()]:
-    waiting.remove(ready[0])
-    seen["actions"].append(ready[0])
-    bench.actions[ready[0]].trigger()
-    application.processEvents()
-    close_dialogs()
-launch.settle(bench)
+for _ in range(2):
+    while ready := [id for id in waiting if bench.actions[id].isEnabled()]:
+        waiting.remove(ready[0])
+        seen["actions"].append(ready[0])
+        bench.actions[ready[0]].trigger()
+        application.processEvents()
+        close_dialogs()
+    launch.settle(bench)
+    # Those that need a recording may have come up while another was being made.
+    bench.files.open(Path(sys.argv[1]))
+    launch.settle(bench)
+    bench.actions.refresh()
 window.grab()
 seen["never enabled"] = waiting
 window.shut_down()
