@@ -12,6 +12,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import tomllib
 import venv
 from pathlib import Path
@@ -26,6 +27,18 @@ BUNDLE = os.environ.get("SCRUBJAY_TEST_BUNDLE")
 # Read at import, before each test is given folders of its own.
 _CACHE = platformdirs.user_cache_path("scrubjay", appauthor=False) / "test-requirements"
 _ENVIRONMENT = dict(os.environ)
+
+
+def run_to_its_end(command, folder, input=""):
+    """Output goes to files. A pipe may be kept open by a helper that Wine starts for a window."""
+    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+        done = subprocess.run(
+            command, cwd=folder, input=input.encode(), stdout=stdout, stderr=stderr, timeout=400
+        )
+        for name, file in (("stdout", stdout), ("stderr", stderr)):
+            file.seek(0)
+            setattr(done, name, file.read().decode("utf-8", "replace"))
+    return done
 
 
 def build_wheel(folder):

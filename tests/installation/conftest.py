@@ -1,9 +1,8 @@
 import json
-import subprocess
 
 import pytest
 
-from tests.helpers.installations import BUNDLE, default_installation
+from tests.helpers.installations import BUNDLE, default_installation, run_to_its_end
 
 
 @pytest.fixture(autouse=True)
@@ -32,15 +31,7 @@ def installed(installed_command, tmp_path):
     """Like `scrubjay`, for the default installation. A `status` of None allows any."""
 
     def run(*words, status=0, input=""):
-        result = subprocess.run(
-            [*installed_command, *map(str, words)],
-            cwd=tmp_path,
-            input=input,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=400,
-        )
+        result = run_to_its_end([*installed_command, *map(str, words)], tmp_path, input)
         assert status in (None, result.returncode), result.stdout + result.stderr
         if "--json" in words:
             result.rows = [json.loads(line) for line in result.stdout.splitlines()]

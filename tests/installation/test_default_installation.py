@@ -16,6 +16,7 @@ import pytest
 
 from scrubjay_app.bundled_lessons import bundled_lessons
 from scrubjay_app.cli.main import COMMANDS
+from tests.helpers.installations import run_to_its_end
 
 PROGRAM = "def f(n):\n    return n - 1\ntotal = f(2)\nprint(total)\nassert total == 3\n"
 # For a required argument, by a word of its name. Anything else is given the script.
@@ -109,8 +110,8 @@ def test_every_module_loads_or_belongs_to_an_extra(installed_python):
 def test_every_action_runs_and_every_dialog_opens(installed_python, files):
     script = Path(__file__).with_name("samples") / "every_action.py"
     command = [installed_python, "-P", script, "run.jay"]
-    done = subprocess.run(command, cwd=files, input=b"", capture_output=True, timeout=500)
-    assert done.returncode == 0 and b"Traceback" not in done.stderr, done.stderr.decode()
+    done = run_to_its_end(command, files)
+    assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
     seen = json.loads(done.stdout.splitlines()[-1])
     assert seen["failures"] == []
     assert {"ModelsDialog", "RunDialog"} <= set(seen["dialogs"]) and len(seen["actions"]) > 50
