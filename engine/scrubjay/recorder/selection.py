@@ -23,6 +23,8 @@ UNRECORDED = "unrecorded"
 RECORDER_FOLDER = dirname(__file__)
 STANDARD_LIBRARY = normcase(dirname(realpath(os.__file__))) + os.sep
 _CELL_MARKS = ("<ipython-input-", "ipykernel_")
+_SCRUBJAY = normcase(dirname(realpath(RECORDER_FOLDER))) + os.sep
+"""Installed from a clone, it is outside `site-packages`, and pytest loads its plugin."""
 _INSTALL_FOLDERS = frozenset({"site-packages", "dist-packages", "__pypackages__"})
 
 
@@ -78,7 +80,7 @@ class Selection:
         real = normcase(realpath(path))
         if not _INSTALL_FOLDERS.isdisjoint((*real.split(os.sep), *path.split(os.sep))):
             return UNRECORDED
-        if real.startswith(STANDARD_LIBRARY):
+        if real.startswith((STANDARD_LIBRARY, _SCRUBJAY)):
             return UNRECORDED
         in_environment = isfile(join(dirname(dirname(path)), "pyvenv.cfg"))
         is_launcher = basename(dirname(path)) in ("bin", "Scripts")

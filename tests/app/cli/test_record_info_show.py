@@ -25,7 +25,7 @@ def test_info_and_show_give_the_agreed_fields(tmp_path, scrubjay):
     scrubjay("record", "-q", "p.py")
     (info,) = scrubjay("info", "p.jay", "--json").rows
     assert [info[key] for key in ("format", "steps", "exit_code", "outcome")] == [
-        1,
+        2,
         10,
         3,
         "exited",

@@ -50,7 +50,7 @@ def test_record_scrub_predict_explain_and_fix(bench, qtbot, monkeypatch):
     qtbot.mouseMove(window.timeline, end)
     qtbot.mouseRelease(window.timeline, Qt.LeftButton, pos=end)
     assert playhead.step == adding and window.source.view.overlay.current == 7
-    assert texts(stack)[0] == "average  line 7" and "Ada" not in texts(output)[0]
+    assert texts(stack)[0] == "average  line 7" and output.row(0).cells[0][0].tone == "faint"
     assert move("step-out") == ("average", 8)
     assert move("step-out-back") == ("report", 20)
     assert move("step-over") == ("report", 21)
@@ -73,8 +73,14 @@ def test_record_scrub_predict_explain_and_fix(bench, qtbot, monkeypatch):
     assert [total().cell_text(n) for n in (1, 2, 3)] == ["7", "16", predicted]
     assert total().badge.text[0] == ("✓" if predicted == "16" else "≠")
 
-    # 4. Explain gives the real values, and then the chat model's words stream in.
+    # 4. Explain gives the real values, and on request the chat model's words stream in.
     click(assistant.pane.explain)
+
+    def offers():
+        return [button for button in assistant.pane.buttons if button.text() == "Ask the Model"]
+
+    qtbot.waitUntil(lambda: bool(offers()), timeout=PATIENCE)
+    click(offers()[0])
     qtbot.waitUntil(lambda: bool(assistant.answers.answer.words.strip()), timeout=PATIENCE)
     assert "7 → 16" in assistant.pane.view.toPlainText()
     assert "135m" in assistant.answers.answer.model.lower()

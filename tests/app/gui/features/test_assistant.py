@@ -80,7 +80,10 @@ def test_explain_links_to_steps_and_marks_what_the_model_made_up(
 
 def test_a_line_can_be_explained_from_its_menu(qtbot, bench, feature, open_source):
     recording = open_source(CRASH)
-    choice(bench.line_menus, LineTarget(recording.main_file, 5), "Explain This Line").run()
+    choice(bench.line_menus, LineTarget(recording.main_file, 4), "Explain This Line").run()
+    idle(qtbot, bench)
+    assert shown(feature).startswith("Line 4 runs result += xs[i], with result = 12")
+    choice(bench.line_menus, LineTarget(recording.main_file, 5), "Why Didn't This Line Run?").run()
     idle(qtbot, bench)
     assert "return result at line 5 never ran" in shown(feature)
 
