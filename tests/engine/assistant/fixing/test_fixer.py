@@ -337,9 +337,13 @@ def test_the_agent_drives_the_recording_both_ways(project):
         ("print __import__('os').getcwd()", ""),
         ("ls -l", "That is no command"),
         ("view 5", "5         result -= number"),
+        ("summary", "AssertionError"),
+        ("explain", "Line 7 runs"),
+        ("expect", "result += number"),
     ]
     said = [command for command, _ in script]
-    model = ScriptedModel(*said[:5], "", WRONG, *said[5:], "rewrite", "", RIGHT)
+    wrong = ("", WRONG)
+    model = ScriptedModel(*said[:5], *wrong, *said[5:10], *wrong, *said[10:], "rewrite", "", RIGHT)
     plan, news = FixOptions(strategies=["agent"], model=model, predictor=Oracle()), []
     goal = project(TOTAL + ASSERTS)
     report = find_fix(goal, plan, tell=news.append)

@@ -25,7 +25,8 @@ _TOOLS = Message(
     "system",
     "You debug Python. Reply with one command:\n"
     "print x | origin x | back | step | next | up | down | view 3 | break 3 | continue | "
-    "reverse | history x | search x | whynot 3 | whatif x = 1 | test | rewrite",
+    "reverse | history x | search x | whynot 3 | whatif x = 1 | summary | explain | expect | "
+    "test | rewrite",
 )
 _EXAMPLE = (
     Message("user", "At mean, line 5: return total / n\ntotal = 0, n = 3"),

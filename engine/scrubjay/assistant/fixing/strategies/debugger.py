@@ -1,5 +1,6 @@
 """The agent's debugger. It only reads a recording, so it can go backward and can harm nothing."""
 
+import os
 import re
 from collections.abc import Callable
 
@@ -14,6 +15,8 @@ from scrubjay.recording.state import Frame
 from scrubjay.session.locations import find_file
 from scrubjay.session.session import Session
 from scrubjay.source.outline import outline
+
+_SECONDS_TO_EXPECT = 5
 
 
 class Debugger:
@@ -38,6 +41,9 @@ class Debugger:
             "search": lambda query: facts.search(self.recording, query),
             "whynot": self._why_not,
             "whatif": self._what_if,
+            "summary": self._summary,
+            "explain": lambda _: facts.explain(self.recording, self.frame.step),
+            "expect": self._expect,
         }
 
     def do(self, name: str, argument: str) -> str:
@@ -110,6 +116,18 @@ class Debugger:
     def _why_not(self, argument: str) -> str:
         file, line = self._located(argument)
         return facts.why_not(self.recording, f"{file}:{line}", self.frame.step)
+
+    def _summary(self, _: str) -> str:
+        """The run was of a copy of the project, whose folder means nothing to the model."""
+        copy = str(self.recording.settings.directory)
+        return facts.summary(self.recording).replace(copy + os.sep, "").replace(copy, ".")
+
+    def _expect(self, _: str) -> str:
+        from scrubjay.assistant.tools.guesses import expectations
+
+        if self._predictor is None:
+            return "There is no predictor."
+        return expectations(self.recording, self._predictor, None, _SECONDS_TO_EXPECT)
 
     def _what_if(self, argument: str) -> str:
         from scrubjay.assistant.tools.guesses import what_if
