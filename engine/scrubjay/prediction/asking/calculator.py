@@ -63,6 +63,10 @@ class _Attempt:
         return self.effect
 
 
+_LONGEST_SPLIT = 10_000
+"""A loop that doubles a text would otherwise fill the memory, a known piece at a time."""
+
+
 class Calculator:
     """For one prediction. A question that comes up again counts once in the confidence."""
 
@@ -139,6 +143,11 @@ class Calculator:
         return best
 
     def _in_pieces(self, operation: Operation, split: Callable[..., Any]) -> _Attempt | None:
+        if any(
+            isinstance(each, str | bytes) and len(each) > _LONGEST_SPLIT
+            for each in operation.operands
+        ):
+            return None
         workings: dict[str, Working] = {}
         ask = Asker(operation, partial(self._piece, workings), self._expect)
         try:
@@ -152,6 +161,7 @@ class Calculator:
         return _Attempt(effect, workings) if effect and workings else None
 
     def _piece(self, workings: dict[str, Working], operation: Operation) -> Effect:
+        self.check_cancelled()  # Pieces that were answered before never reach the model.
         return self._best(operation, True).result(workings)
 
     def _expect(self, operations: Sequence[Operation]) -> None:

@@ -3,6 +3,7 @@ import threading
 import pytest
 
 from scrubjay.errors import Cancelled
+from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking.batches import side_by_side
 from scrubjay.prediction.asking.calculator import Calculator, RememberingModel
 from scrubjay.prediction.neural import NeuralPredictor
@@ -24,6 +25,12 @@ def test_steps_predicted_together_are_the_same_and_take_fewer_batches(record_sou
     expected = [predictor.predict(recording, step) for step in steps]
     assert NeuralPredictor(together).predict_each(recording, steps) == expected
     assert together.batches * 10 < alone.batches
+
+
+def test_a_text_that_has_grown_huge_is_not_asked_piece_by_piece():
+    calculator = Calculator(RememberingModel(Oracle()))
+    with pytest.raises(Abstention, match="too large"):
+        calculator.compute("method", "join", (" ", "x" * 20_000), {})
 
 
 def test_a_failing_job_stops_the_others_and_leaves_no_thread():
