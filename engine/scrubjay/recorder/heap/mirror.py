@@ -182,8 +182,7 @@ class Heap:
         self._note_unseen(record, self._unsure_since(record))
 
     def note_unseen_since(self, record: Record, epoch: int) -> None:
-        missed = min(self.epoch - epoch, len(self.epoch_steps))
-        self._note_unseen(record, self.epoch_steps[-missed] if missed else None)
+        self._note_unseen(record, self._first_step_after(epoch))
 
     def read_more(self, record: Record) -> None:
         """It was met in a crowd, and its items were left out. Now it is wanted."""
@@ -304,10 +303,13 @@ class Heap:
     def _unsure_since(self, record: Record) -> int | None:
         """The first step at which the recording may have had it wrong."""
         since = record.guessed_at or None
-        missed = min(self.epoch - record.checked, len(self.epoch_steps))
-        if missed:
-            since = min(since or self.journal.steps, self.epoch_steps[-missed])
-        return since
+        missed = self._first_step_after(record.checked)
+        return since if missed is None else min(since or self.journal.steps, missed)
+
+    def _first_step_after(self, epoch: int) -> int | None:
+        """The first step to follow unrecorded code after that epoch, if there has been one."""
+        missed = min(self.epoch - epoch, len(self.epoch_steps))
+        return self.epoch_steps[-missed] if missed else None
 
     def _note_unseen(self, record: Record, since: int | None) -> None:
         if since is not None and since < self.journal.steps and not record.stale:
