@@ -37,6 +37,11 @@ def _spelling(text: str) -> str | None:
     return None if value is None else repr(int(value) if whole else value)
 
 
+def _values_in(text: str) -> set[str | None]:
+    """Whole values only: neither `120` nor `"run-20/a.py"` holds 20."""
+    return set(map(_spelling, (*_VALUE.findall(text), *_SCALAR.findall(text))))
+
+
 class Quotations:
     """`known` is exact text that the model was shown: its values need no looking up."""
 
@@ -44,8 +49,7 @@ class Quotations:
         self._recording = recording
         self._frame = recording.state(step).frame if step is not None else None
         self._text = "\n".join(known)
-        found = (*_VALUE.findall(self._text), *_SCALAR.findall(self._text))
-        self._known = set(map(_spelling, found))
+        self._known = _values_in(self._text)
         self._verdicts: dict[tuple[str, str], bool] = {}
 
     def unfounded(self, text: str) -> Iterator[tuple[int, int]]:
@@ -82,8 +86,12 @@ class Quotations:
                 place = variable_place(frame, name)
                 changes = history(self._recording, place, monitor=monitor)
                 return any(_spelling(change.text) == value for change in changes)
-            if value in self._known or (value[0] in "'\"" and value[1:-1] in self._text):
+            is_string = value[0] in "'\""
+            if value in self._known or (is_string and value[1:-1] in self._text):
                 return True
-            return next(search(self._recording, value, monitor=monitor), None) is not None
+            return any(
+                is_string or hit.kind == "value" or value in _values_in(hit.text)
+                for hit in search(self._recording, value, monitor=monitor)
+            )
         except (Cancelled, ScrubjayError):
             return value in self._known

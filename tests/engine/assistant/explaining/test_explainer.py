@@ -37,7 +37,8 @@ def at(recording, line, visit=0, event="line"):
 
 @pytest.fixture(scope="module")
 def marks(tmp_path_factory):
-    script = tmp_path_factory.mktemp("marks") / "marks.py"
+    # The traceback prints this folder's name, whose number is no value of the run.
+    script = tmp_path_factory.mktemp("week-20-") / "marks.py"
     script.write_text(MARKS.lstrip())
     with record(RunSettings(script=script), script.with_suffix(".jay")) as recording:
         yield recording
