@@ -7,7 +7,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from scrubjay.navigation.places import find_place
+from scrubjay.navigation.variables.places import find_place
 from scrubjay_app.gui.features.lessons.feature import LessonsFeature
 from scrubjay_app.gui.shell.launch import LaunchRequest, open_window, settle, start_application
 from scrubjay_app.gui.widgets.theme import theme

@@ -10,11 +10,11 @@ from typing import Self
 
 from scrubjay.errors import RunError, ScrubjayError
 from scrubjay.navigation.expressions import Expression
-from scrubjay.navigation.history import history
-from scrubjay.navigation.naming import named_place
-from scrubjay.navigation.origins import line_inputs
 from scrubjay.navigation.scanning import BACKWARD, FORWARD
 from scrubjay.navigation.search import search
+from scrubjay.navigation.variables.history import history
+from scrubjay.navigation.variables.naming import named_place
+from scrubjay.navigation.variables.origins import line_inputs
 from scrubjay.prediction.comparison import Verdict, compare
 from scrubjay.prediction.predictions import ACTIONS, Action, Predictor
 from scrubjay.recording.capture import run as running

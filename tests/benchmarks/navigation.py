@@ -10,15 +10,15 @@ from itertools import islice
 from pathlib import Path
 
 from scrubjay.navigation.breakpoints import ConditionBreakpoint, LineBreakpoint, next_hit
-from scrubjay.navigation.calls import CallTree
-from scrubjay.navigation.differences import first_difference, matching_step
-from scrubjay.navigation.history import history
-from scrubjay.navigation.lines import line_runs, never_ran
-from scrubjay.navigation.loops import loop_at
+from scrubjay.navigation.comparing.differences import first_difference, matching_step
+from scrubjay.navigation.flow.calls import CallTree
+from scrubjay.navigation.flow.lines import line_runs, never_ran
+from scrubjay.navigation.flow.loops import loop_at
 from scrubjay.navigation.moves import step_out, step_over
-from scrubjay.navigation.origins import line_inputs, trail
-from scrubjay.navigation.places import find_place
 from scrubjay.navigation.search import search
+from scrubjay.navigation.variables.history import history
+from scrubjay.navigation.variables.origins import line_inputs, trail
+from scrubjay.navigation.variables.places import find_place
 from scrubjay.recording.capture.run import record
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import Limits, RunSettings

@@ -15,7 +15,7 @@ import tempfile
 import tokenize
 from pathlib import Path
 
-from scrubjay.navigation.verdicts import verdicts
+from scrubjay.navigation.flow.verdicts import verdicts
 from scrubjay.recording.capture.run import record
 from scrubjay.recording.settings import Limits, RunSettings
 

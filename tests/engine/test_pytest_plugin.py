@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from scrubjay.navigation.verdicts import verdicts
+from scrubjay.navigation.flow.verdicts import verdicts
 from scrubjay.recording.capture.failing_tests import file_name
 from scrubjay.recording.recording import Recording
 

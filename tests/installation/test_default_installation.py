@@ -55,7 +55,7 @@ def _ways_to_call(words, parser):
 def _every_command():
     for name in COMMANDS:
         parser = argparse.ArgumentParser()
-        import_module(f"scrubjay_app.cli.{name.replace('-', '_')}").configure(parser)
+        import_module(f"scrubjay_app.cli.commands.{name.replace('-', '_')}").configure(parser)
         yield from _ways_to_call([name], parser)
 
 

@@ -9,8 +9,7 @@ from importlib import import_module
 from scrubjay.errors import ScrubjayError
 from scrubjay_app.bug_log import log_bug, start_logging
 
-# Each command is a module of this package with `configure(parser)` and `run(arguments) -> int`.
-# Only the one that was asked for is imported, so `record` never waits for Qt or NumPy.
+# Only the command that was asked for is imported, so `record` never waits for Qt or NumPy.
 COMMANDS = {
     "open": "open the window, on a script, a recording or a lesson",
     "record": "run a program and write a recording",
@@ -68,7 +67,7 @@ def _dispatch(words: list[str]) -> int:
         )
     else:
         name = "open"
-    command = import_module(f"{__package__}.{name.replace('-', '_')}")
+    command = import_module(f"{__package__}.commands.{name.replace('-', '_')}")
     summary = COMMANDS[name]
     parser = argparse.ArgumentParser(
         prog=f"scrubjay {name}",

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from scrubjay.errors import Cancelled
 from scrubjay.monitor import Monitor
-from scrubjay.navigation.lines import line_runs
+from scrubjay.navigation.flow.lines import line_runs
 from scrubjay.navigation.scanning import BACKWARD, FORWARD, Direction
-from scrubjay.recording.capture.run import Run
+from scrubjay.recording.capture.run import SupervisedRun
 from scrubjay.recording.recording import Recording
 from scrubjay.session.locations import check_line_ran
 from scrubjay.session.session import Move, Session
@@ -69,7 +69,7 @@ class Adapter:
         self._beginning: Callable[[], object] | None = None
         """The first move. It waits for both the launch and the editor's breakpoints."""
         self._configured = False
-        self._run: Run | None = None
+        self._run: SupervisedRun | None = None
         self._recording_was_stopped = False
         self._interrupted = threading.Event()
         self._handlers = self._make_handlers()
@@ -200,7 +200,7 @@ class Adapter:
         )
         advice = "Still recording. Press Stop once to debug what has run so far."
         timer = threading.Timer(_SECONDS_BEFORE_ADVICE, self._sender.say, [advice])
-        self._run = run = Run(launching.run_settings(arguments), path, "quiet")
+        self._run = run = SupervisedRun(launching.run_settings(arguments), path, "quiet")
         if self._interrupted.is_set():
             run.stop()
         timer.start()

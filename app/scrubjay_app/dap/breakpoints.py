@@ -16,7 +16,7 @@ from scrubjay.navigation.breakpoints import (
 )
 from scrubjay.navigation.expressions import Expression
 from scrubjay.navigation.log_points import LogMessage, LogPoint
-from scrubjay.navigation.places import Place
+from scrubjay.navigation.variables.places import Place
 from scrubjay.recording.recording import Recording
 from scrubjay.session.findings import Findings
 from scrubjay.session.locations import check_line_ran

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from scrubjay.navigation.calls import exception_message, exception_name
 from scrubjay.navigation.expressions import Expression, ExpressionError
-from scrubjay.navigation.places import Place, find_place
+from scrubjay.navigation.flow.calls import exception_message, exception_name
+from scrubjay.navigation.variables.places import Place, find_place
 from scrubjay.recording.state import Frame, State
 from scrubjay.session import threads, variables
 from scrubjay.session.completion import completions

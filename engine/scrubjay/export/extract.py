@@ -23,7 +23,7 @@ class ExportError(ScrubjayError):
     """A recording cannot be exported as asked."""
 
 
-class TooLong(ExportError):
+class ExportTooLong(ExportError):
     """`fits` is a range that would do."""
 
     def __init__(self, what: str, steps: range, fits: range) -> None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
-from scrubjay.export.extract import Blanker, ExportError, Extract, TooLong, require_known
+from scrubjay.export.extract import Blanker, ExportError, ExportTooLong, Extract, require_known
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.scanning import each_match, site_tables
 from scrubjay.recording.recording import Recording
@@ -89,7 +89,7 @@ def _check_length(recording: Recording, steps: range, most_rows: int, what: str)
     lines = each_match(recording, lambda c: is_line[c.site], steps.start, steps.stop)
     for count, index in enumerate(lines):
         if count == most_rows:
-            raise TooLong(what, steps, range(steps.start, index))
+            raise ExportTooLong(what, steps, range(steps.start, index))
 
 
 def _rows(recording: Recording, steps: range, blanker: Blanker, monitor: Monitor) -> list[TraceRow]:

@@ -13,7 +13,7 @@ from string import Template
 from pygments.lexers.python import PythonLexer
 from pygments.token import Token, is_token_subtype
 
-from scrubjay.export.extract import Blanker, Extract, TooLong
+from scrubjay.export.extract import Blanker, ExportTooLong, Extract
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.drawing import drawing_of
 from scrubjay.navigation.workings import workings
@@ -60,14 +60,16 @@ class _Table:
 def web_page(recording: Recording, extract: Extract, *, monitor: Monitor = UNWATCHED) -> WebPage:
     steps = extract.steps(recording)
     if len(steps) > MOST_STEPS:
-        raise TooLong("a web page", steps, steps[:MOST_STEPS])
+        raise ExportTooLong("a web page", steps, steps[:MOST_STEPS])
     packer = _Packer(recording, Blanker(extract.blank))
     packed = []
     for index in steps:
         monitor.report(index - steps.start, len(steps))
         packed.append(packer.step(recording.state(index)))
         if packer.texts.characters + packer.frames.characters > MOST_CHARACTERS:
-            raise TooLong("a web page, with values this large", steps, range(steps.start, index))
+            raise ExportTooLong(
+                "a web page, with values this large", steps, range(steps.start, index)
+            )
     title = PurePath(recording.main_file or recording.step(steps.start).file).name
     # A line's parts would give a blanked variable away.
     parts, limit = ({}, "") if extract.blank else packer.parts(steps, monitor)

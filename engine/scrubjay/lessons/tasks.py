@@ -7,7 +7,7 @@ from scrubjay.lessons.anchors import DoesNotFit, Spot, anchor_for, locate, spots
 from scrubjay.lessons.lesson import END, LAST, PREDICTIONS, START, Anchor, Lesson, Part, Problem
 from scrubjay.lessons.running import recorded_names
 from scrubjay.navigation.expressions import Expression, ExpressionError
-from scrubjay.navigation.lines import line_runs
+from scrubjay.navigation.flow.lines import line_runs
 from scrubjay.navigation.moves import running_line
 from scrubjay.navigation.scanning import FORWARD, nearest, site_tables
 from scrubjay.recording.recording import Recording

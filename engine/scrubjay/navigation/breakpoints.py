@@ -12,9 +12,8 @@ from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.conditions import ConditionScan
 from scrubjay.navigation.evaluating.recorded_data import RecordedData
 from scrubjay.navigation.expressions import Expression
-from scrubjay.navigation.history import history, last_change
-from scrubjay.navigation.lines import line_sites
-from scrubjay.navigation.places import Place
+from scrubjay.navigation.flow.lines import line_sites
+from scrubjay.navigation.flow.verdicts import failing_step, verdicts
 from scrubjay.navigation.scanning import (
     FORWARD,
     Direction,
@@ -25,7 +24,8 @@ from scrubjay.navigation.scanning import (
     each_match,
     sites_where,
 )
-from scrubjay.navigation.verdicts import failing_step, verdicts
+from scrubjay.navigation.variables.history import history, last_change
+from scrubjay.navigation.variables.places import Place
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State
 from scrubjay.recording.steps import Site

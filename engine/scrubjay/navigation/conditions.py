@@ -6,11 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from scrubjay.monitor import UNWATCHED, Monitor
-from scrubjay.navigation.changes import Subject, first_candidate
 from scrubjay.navigation.evaluating.allowed import TYPES
 from scrubjay.navigation.evaluating.evaluation import NoValue
 from scrubjay.navigation.expressions import Expression, ExpressionError, Test
-from scrubjay.navigation.places import variable_place
 from scrubjay.navigation.scanning import (
     BACKWARD,
     FORWARD,
@@ -21,6 +19,8 @@ from scrubjay.navigation.scanning import (
     site_tables,
     sites_where,
 )
+from scrubjay.navigation.variables.changes import Subject, first_candidate
+from scrubjay.navigation.variables.places import variable_place
 from scrubjay.recording.recording import Columns, Recording
 from scrubjay.recording.steps import Code
 from scrubjay.source.outline import outline

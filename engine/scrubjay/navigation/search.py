@@ -16,14 +16,14 @@ from uuid import UUID
 import numpy as np
 
 from scrubjay.monitor import UNWATCHED, Monitor
-from scrubjay.navigation.calls import call_text
-from scrubjay.navigation.changes import same_value
 from scrubjay.navigation.conditions import ConditionScan
 from scrubjay.navigation.evaluating.allowed import TYPES
 from scrubjay.navigation.expressions import CannotTell, Expression, ExpressionError
-from scrubjay.navigation.history import Change, history
-from scrubjay.navigation.places import variable_place
+from scrubjay.navigation.flow.calls import call_text
 from scrubjay.navigation.scanning import FORWARD, Direction, beyond, blocks, each_match, sites_where
+from scrubjay.navigation.variables.changes import same_value
+from scrubjay.navigation.variables.history import Change, history
+from scrubjay.navigation.variables.places import variable_place
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.stand_ins import NotRecorded
 from scrubjay.recording.state import State

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scrubjay.errors import RunError
 from scrubjay.monitor import Monitor
-from scrubjay.navigation.differences import first_difference, matching_step
+from scrubjay.navigation.comparing.differences import first_difference, matching_step
 from scrubjay.navigation.moves import step_into
 from scrubjay.navigation.scanning import FORWARD
 from scrubjay.prediction.comparison import actual_at, judge
@@ -19,7 +19,7 @@ from scrubjay.recording.settings import RunSettings, VariableEdit
 
 
 @dataclass(frozen=True)
-class Parting:
+class RealOutcome:
     step: int | None
     """Where to look in the new run. None if it went astray before the change."""
     text: str
@@ -70,25 +70,25 @@ def where_they_part(
     imagined: Sequence[Imagined],
     new: Recording,
     monitor: Monitor,
-) -> Parting:
+) -> RealOutcome:
     difference = first_difference(old, new, monitor=monitor)
     early = (
         difference is not None and difference.old_step is not None and difference.old_step < step
     )
     if difference and early and change.source is None:
-        return Parting(None, f"The run differed before step {step:,}. {difference.text}")
+        return RealOutcome(None, f"The run differed before step {step:,}. {difference.text}")
     if difference and early:
         text = f"The edit makes a difference before step {step:,}. {difference.text}"
-        return Parting(difference.new_step or 0, text)
+        return RealOutcome(difference.new_step or 0, text)
     if not len(new):
-        return Parting(None, f"The run has no steps. {new.ending.reason}")
+        return RealOutcome(None, f"The run has no steps. {new.ending.reason}")
     start = step if change.source is None else matching_step(old, new, step, monitor=monitor)
     return _beside_imagined(new, min(start, len(new) - 1), imagined, monitor)
 
 
 def _beside_imagined(
     new: Recording, start: int, imagined: Sequence[Imagined], monitor: Monitor
-) -> Parting:
+) -> RealOutcome:
     index, count = start, 0
     for each in imagined:
         monitor.check()
@@ -98,7 +98,7 @@ def _beside_imagined(
         comparison = judge(new, index, "step-into", each.prediction)
         if comparison.differences:
             text = f"The real run parts from the imagined one here: {summary(comparison)}."
-            return Parting(index, text)
+            return RealOutcome(index, text)
         count += 1
         index = index if following is None else following
-    return Parting(start, f"The real run went just as imagined, for all {count:,} steps.")
+    return RealOutcome(start, f"The real run went just as imagined, for all {count:,} steps.")

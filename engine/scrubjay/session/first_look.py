@@ -1,7 +1,7 @@
 """Where a recording opens."""
 
-from scrubjay.navigation.imports import after_imports
-from scrubjay.navigation.verdicts import verdicts
+from scrubjay.navigation.flow.imports import after_imports
+from scrubjay.navigation.flow.verdicts import verdicts
 from scrubjay.recording.recording import Recording
 
 

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 
 from scrubjay.errors import ScrubjayError
-from scrubjay.navigation.lines import line_counts
+from scrubjay.navigation.flow.lines import line_counts
 from scrubjay.navigation.scanning import per_recording
 from scrubjay.recording.recording import Recording
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from scrubjay.navigation.changes import Contents, same_value
-from scrubjay.navigation.places import Field, Item, Part, Place
+from scrubjay.navigation.variables.changes import Contents, same_value
+from scrubjay.navigation.variables.places import Field, Item, Part, Place
 from scrubjay.recording.state import State
 from scrubjay.recording.text import STALE, differing_fields, is_named_tuple, marked, text_of
 from scrubjay.recording.values import Cut, HeapObject, Opaque, Ref, Value

@@ -8,8 +8,8 @@ from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.breakpoints import Breakpoint, next_hit
 from scrubjay.navigation.expressions import Expression, ExpressionError
 from scrubjay.navigation.moves import step_into, step_out, step_over
-from scrubjay.navigation.places import Place, find_place
 from scrubjay.navigation.scanning import Direction
+from scrubjay.navigation.variables.places import Place, find_place
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame, State
 from scrubjay.recording.values import Value

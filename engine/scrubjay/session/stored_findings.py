@@ -22,7 +22,7 @@ from scrubjay.navigation.breakpoints import (
 )
 from scrubjay.navigation.expressions import Expression
 from scrubjay.navigation.log_points import LogPoint
-from scrubjay.navigation.places import Field, Item, Part, Place
+from scrubjay.navigation.variables.places import Field, Item, Part, Place
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.values import Ref
 from scrubjay.session.findings import Findings

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from scrubjay.navigation.moves import step_into
-from scrubjay.navigation.places import Field, Place, variable_place
 from scrubjay.navigation.scanning import BACKWARD
+from scrubjay.navigation.variables.places import Field, Place, variable_place
 from scrubjay.recording.state import Frame, State
 from scrubjay.recording.values import Ref, Value
 from scrubjay.session.parts import data_and_definitions, part_count, parts, type_text

@@ -17,7 +17,7 @@ FORMAT = 1
 
 
 @dataclass
-class Example:
+class TuningExample:
     tokens: list[int] = field(default_factory=list)
     taught: list[int] = field(default_factory=list)
     """The indices of the tokens that the model should learn to write: the assistant's."""
@@ -61,9 +61,9 @@ def _conversation(line: str, place: str) -> list[Message]:
 
 def examples_of(
     messages: Sequence[Message], chat: "ChatFormat", end_token: int, max_tokens: int
-) -> Iterator[Example]:
+) -> Iterator[TuningExample]:
     """As many whole turns as fit. Usually one example, since each prompt extends the last."""
-    example = Example()
+    example = TuningExample()
     for index, message in enumerate(messages):
         if message.role != "assistant":
             continue
@@ -73,7 +73,7 @@ def examples_of(
             break
         if prompt[: len(example.tokens)] != example.tokens:
             yield example
-            example = Example()
+            example = TuningExample()
         example.tokens = tokens
         example.taught += range(len(prompt), len(tokens))
     if example.taught:

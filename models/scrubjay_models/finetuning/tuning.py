@@ -16,7 +16,7 @@ from scrubjay.language_model import Message
 from scrubjay.monitor import Monitor
 from scrubjay_models.chat_format import ChatFormat
 from scrubjay_models.conversion.checkpoint import read_json
-from scrubjay_models.finetuning.examples import Example, examples_of
+from scrubjay_models.finetuning.examples import TuningExample, examples_of
 from scrubjay_models.finetuning.plan import Outcome, Plan
 from scrubjay_models.runtime.support import gpu_allowed, thread_count
 from scrubjay_models.training.precision import product_type
@@ -73,7 +73,9 @@ def chat_format_of(base: Path) -> ChatFormat:
     )
 
 
-def _tokenize(base: Path, conversations: Sequence[Sequence[Message]], plan: Plan) -> list[Example]:
+def _tokenize(
+    base: Path, conversations: Sequence[Sequence[Message]], plan: Plan
+) -> list[TuningExample]:
     chat = chat_format_of(base)
     if chat.eos not in chat.controls:
         raise ModelError(f"{base} has no token that ends a reply. Start from a chat model.")
@@ -107,7 +109,7 @@ class _Learner:
         self.model.get_input_embeddings().requires_grad_(False)
         self.weights = [each for each in self.model.parameters() if each.requires_grad]
 
-    def loss(self, example: Example) -> torch.Tensor:
+    def loss(self, example: TuningExample) -> torch.Tensor:
         """Summed over the taught tokens, which are the only ones that logits are computed for."""
         tokens = torch.tensor(example.tokens, device=self.device)
         taught = torch.tensor(example.taught, device=self.device)
@@ -115,15 +117,15 @@ class _Learner:
             logits = self.model(tokens[None], logits_to_keep=taught - 1, use_cache=False).logits
         return torch.nn.functional.cross_entropy(logits[0].float(), tokens[taught], reduction="sum")
 
-    def loss_on(self, examples: Sequence[Example]) -> float:
+    def loss_on(self, examples: Sequence[TuningExample]) -> float:
         with torch.no_grad():
             total = sum(self.loss(example).item() for example in examples)
         return total / sum(len(example.taught) for example in examples)
 
 
-def _batches(examples: list[Example], plan: Plan) -> Iterator[list[Example]]:
+def _batches(examples: list[TuningExample], plan: Plan) -> Iterator[list[TuningExample]]:
     chance = random.Random(plan.seed)
-    batch: list[Example] = []
+    batch: list[TuningExample] = []
     for _ in range(plan.epochs):
         for example in chance.sample(examples, len(examples)):
             batch.append(example)
@@ -135,7 +137,7 @@ def _batches(examples: list[Example], plan: Plan) -> Iterator[list[Example]]:
 
 
 def _train(
-    learner: _Learner, examples: list[Example], plan: Plan, monitor: Monitor
+    learner: _Learner, examples: list[TuningExample], plan: Plan, monitor: Monitor
 ) -> tuple[int, int, float]:
     optimizer = torch.optim.AdamW(learner.weights, betas=(0.9, 0.95), weight_decay=0, fused=True)
     all_tokens = plan.epochs * sum(len(example.tokens) for example in examples)
@@ -153,7 +155,7 @@ def _train(
     return steps, tokens, time.monotonic() - started
 
 
-def _step(learner: _Learner, optimizer: torch.optim.Optimizer, batch: list[Example]) -> None:
+def _step(learner: _Learner, optimizer: torch.optim.Optimizer, batch: list[TuningExample]) -> None:
     taught = sum(len(example.taught) for example in batch)
     for example in batch:
         torch.autograd.backward(learner.loss(example) / taught)

@@ -10,7 +10,7 @@ from scrubjay_models.bundled.vocabulary import SYMBOLS
 from scrubjay_models.runtime.llama import BATCH_TOKENS, Llama
 
 
-class Network:
+class LlamaNetwork:
     def __init__(self, llama: Llama) -> None:
         self._llama = llama
         self._lengths: Counter[int] = Counter()

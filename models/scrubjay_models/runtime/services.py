@@ -11,7 +11,7 @@ from scrubjay_models.header import Header, read_header
 from scrubjay_models.runtime import llama
 from scrubjay_models.runtime.arrays import pack, unpack
 from scrubjay_models.runtime.chat import Chat
-from scrubjay_models.runtime.network import Network
+from scrubjay_models.runtime.network import LlamaNetwork
 from scrubjay_models.runtime.placement import place
 from scrubjay_models.runtime.support import context_tokens
 
@@ -57,9 +57,9 @@ class Services:
         return Chat(self._load(tokens, 1, self._threads), tokens)
 
     @cached_property
-    def _network(self) -> Network:
+    def _network(self) -> LlamaNetwork:
         # A network this small spends longer waking other threads than they save.
-        return Network(self._load(MAX_BATCH * MAX_POSITIONS, MAX_BATCH, threads=1))
+        return LlamaNetwork(self._load(MAX_BATCH * MAX_POSITIONS, MAX_BATCH, threads=1))
 
     def _load(self, tokens: int, sequences: int, threads: int) -> llama.Llama:
         loaded, device = place(

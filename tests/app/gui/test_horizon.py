@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QLabel
 
-from scrubjay.navigation.places import find_place
+from scrubjay.navigation.variables.places import find_place
 from scrubjay_app.gui.shell.contributions import LineTarget
 from scrubjay_app.gui.widgets.row_list import RowList
 from tests.helpers.window import idle, step_at, texts

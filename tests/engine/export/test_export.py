@@ -6,7 +6,7 @@ import re
 import pytest
 
 from scrubjay.export import web_page as pages
-from scrubjay.export.extract import BLANK, ExportError, Extract, TooLong
+from scrubjay.export.extract import BLANK, ExportError, ExportTooLong, Extract
 from scrubjay.export.spreadsheet import csv_bytes
 from scrubjay.export.trace_table import trace_table
 from scrubjay.export.web_page import web_page
@@ -71,7 +71,7 @@ def test_a_run_that_is_too_long_is_offered_a_range_that_fits(record_source, monk
     monkeypatch.setattr(pages, "MOST_STEPS", 9)
     recording = record_source(PROGRAM)
     for make in (web_page, lambda *given: trace_table(*given, most_rows=4)):
-        with pytest.raises(TooLong, match="Choose a range") as refusal:
+        with pytest.raises(ExportTooLong, match="Choose a range") as refusal:
             make(recording, Extract(first=2))
         assert make(recording, Extract(refusal.value.fits[0], refusal.value.fits[-1])).remains
     with pytest.raises(ExportError, match="steps 0 to"):

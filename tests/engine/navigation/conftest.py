@@ -2,7 +2,8 @@ import textwrap
 
 import pytest
 
-from scrubjay.navigation import changes, scanning
+from scrubjay.navigation import scanning
+from scrubjay.navigation.variables import changes
 from scrubjay.recording.capture.run import record
 from scrubjay.recording.settings import RunSettings
 from tests.helpers.navigation_samples import PROGRAMS

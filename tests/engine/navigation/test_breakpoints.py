@@ -9,9 +9,9 @@ from scrubjay.navigation.breakpoints import (
     next_hit,
 )
 from scrubjay.navigation.expressions import Expression
-from scrubjay.navigation.places import find_place
 from scrubjay.navigation.scanning import BACKWARD, FORWARD
 from scrubjay.navigation.search import search
+from scrubjay.navigation.variables.places import find_place
 
 
 def test_breakpoints_stop_at_the_same_steps_in_both_directions(sample):

@@ -2,7 +2,7 @@ import pytest
 
 from scrubjay.errors import Cancelled
 from scrubjay.monitor import Monitor
-from scrubjay.navigation.calls import CallTree
+from scrubjay.navigation.flow.calls import CallTree
 from scrubjay.navigation.moves import step_into, step_out, step_over
 from scrubjay.navigation.scanning import BACKWARD, FORWARD
 from tests.helpers.navigation_samples import step_on

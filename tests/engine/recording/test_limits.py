@@ -10,7 +10,7 @@ import threading
 import psutil
 import pytest
 
-from scrubjay.recording.capture.run import Run
+from scrubjay.recording.capture.run import SupervisedRun
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import MEGABYTE, Limits, RunSettings
 from tests.helpers.recorder_checks.pythons import every_python
@@ -81,7 +81,9 @@ def test_a_hang_inside_c_keeps_the_line_that_hung(record_source):
 def start(tmp_path, source, on_output=None, **settings):
     script = tmp_path / "program.py"
     script.write_text(source)
-    return Run(RunSettings(script=script, **settings), tmp_path / "run.jay", "pipe", on_output)
+    return SupervisedRun(
+        RunSettings(script=script, **settings), tmp_path / "run.jay", "pipe", on_output
+    )
 
 
 @needs_quick_start

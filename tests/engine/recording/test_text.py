@@ -1,6 +1,6 @@
 """An object's one-line form tells it from its neighbours."""
 
-from scrubjay.navigation.places import find_place
+from scrubjay.navigation.variables.places import find_place
 from scrubjay.session.parts import part_text
 
 PROGRAM = """

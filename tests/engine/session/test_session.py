@@ -2,7 +2,7 @@ import pytest
 
 from scrubjay.errors import ScrubjayError
 from scrubjay.navigation.breakpoints import LineBreakpoint
-from scrubjay.navigation.imports import after_imports
+from scrubjay.navigation.flow.imports import after_imports
 from scrubjay.navigation.scanning import BACKWARD, FORWARD
 from scrubjay.session.completion import completions
 from scrubjay.session.first_look import first_look

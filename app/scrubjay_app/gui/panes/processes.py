@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from scrubjay.errors import RecordingError
-from scrubjay.navigation.children import RaisedInChild, raised_in_child
+from scrubjay.navigation.flow.children import RaisedInChild, raised_in_child
 from scrubjay.recording.child_files import parent_paths
 from scrubjay.recording.recording import Recording
 from scrubjay.session.first_look import first_look

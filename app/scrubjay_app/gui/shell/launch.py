@@ -13,7 +13,7 @@ from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from scrubjay.errors import ScrubjayError
-from scrubjay.navigation.lines import line_runs
+from scrubjay.navigation.flow.lines import line_runs
 from scrubjay.session.locations import find_file
 from scrubjay_app.bug_log import log_bug
 from scrubjay_app.gui.features import install_features

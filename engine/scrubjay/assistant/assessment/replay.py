@@ -11,7 +11,7 @@ from scrubjay.assistant.calls.differences import Counterexample
 from scrubjay.assistant.fixing.reason import find_reason
 from scrubjay.errors import ScrubjayError
 from scrubjay.files import write_whole
-from scrubjay.recording.capture.run import Run
+from scrubjay.recording.capture.run import SupervisedRun
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import Limits, RunSettings
 
@@ -65,7 +65,7 @@ def _record(
         environment={"PYTHONDONTWRITEBYTECODE": "1", "PYTHONPATH": os.pathsep.join(neighbours)},
         limits=_LIMITS,
     )
-    Run(settings, script.with_suffix(".jay")).wait()
+    SupervisedRun(settings, script.with_suffix(".jay")).wait()
     return script.with_suffix(".jay")
 
 

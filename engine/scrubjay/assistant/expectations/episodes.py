@@ -9,6 +9,7 @@ import numpy as np
 
 from scrubjay.assistant.expectations.checks import Check, CheckTracker, TestCode
 from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS
+from scrubjay.navigation.flow.verdicts import verdicts
 from scrubjay.navigation.scanning import (
     BACKWARD,
     Mask,
@@ -18,7 +19,6 @@ from scrubjay.navigation.scanning import (
     nearest,
     sites_where,
 )
-from scrubjay.navigation.verdicts import verdicts
 from scrubjay.recording.recording import Recording
 
 WRONG_VALUE = "wrong value"

@@ -8,11 +8,11 @@ from scrubjay.assistant.edits.edit import Edit
 FITS = 0.15
 """Below this confidence an expectation is only the best of a bad lot."""
 
-Change: TypeAlias = Literal["replaced", "added", "removed", "moved"]
+EditKind: TypeAlias = Literal["replaced", "added", "removed", "moved"]
 
 
 @dataclass(frozen=True)
-class Difference:
+class DifferingVariable:
     """One variable, as imagined and as recorded. None where it is not set."""
 
     name: str
@@ -52,12 +52,12 @@ class Expectation:
     confidence: float
     call: str | None = None
     """Beside a right version: the call whose results `expected` and `actual` are."""
-    change: Change = "replaced"
+    change: EditKind = "replaced"
     mistake: str = ""
     """As a phrase: "a comparison was off at its boundary"."""
     support: str = ""
     """What became of the failure and of the other checks in imagination, as a sentence."""
-    differences: tuple[Difference, ...] = ()
+    differences: tuple[DifferingVariable, ...] = ()
     future: tuple[ImaginedStep, ...] = field(default=(), repr=False)
     """From just after `step` until the failure would have come."""
     edit: Edit | None = field(default=None, repr=False)

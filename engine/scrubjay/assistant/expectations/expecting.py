@@ -12,7 +12,7 @@ from scrubjay.assistant.expectations import like as reference
 from scrubjay.assistant.expectations.episodes import Survey
 from scrubjay.assistant.expectations.expectation import (
     FITS,
-    Difference,
+    DifferingVariable,
     Expectation,
     ExpectationReport,
 )
@@ -26,7 +26,7 @@ from scrubjay.assistant.fixing.diagnosis.clues import clues_at
 from scrubjay.assistant.permission import EVERYTHING, Permission
 from scrubjay.errors import Cancelled, ScrubjayError
 from scrubjay.monitor import UNWATCHED, Monitor
-from scrubjay.navigation.origins import line_inputs
+from scrubjay.navigation.variables.origins import line_inputs
 from scrubjay.prediction.asking.calculator import Calculator
 from scrubjay.prediction.asking.memory import RememberingModel
 from scrubjay.prediction.operations import OperationModel
@@ -208,7 +208,7 @@ def _tell(stage: Stage, fit: Fit, confidence: float, calculator: Calculator) -> 
         mistake=variation.edit.why,
         support=support(fit.cures, fit.checks, fit.setting.is_whole),
         differences=tuple(
-            Difference(part.name, part.predicted, part.actual)
+            DifferingVariable(part.name, part.predicted, part.actual)
             for part in parting.parts
             if part.kind == "variable" and parting.actual.event != "call"
         ),

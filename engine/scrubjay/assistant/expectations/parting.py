@@ -9,7 +9,7 @@ from scrubjay.assistant.expectations.expectation import ImaginedStep
 from scrubjay.assistant.expectations.scenes import Stage
 from scrubjay.assistant.expectations.trial import Version, begin
 from scrubjay.assistant.expectations.variations import Variation, VariedProgram
-from scrubjay.navigation.origins import statement_start
+from scrubjay.navigation.variables.origins import statement_start
 from scrubjay.prediction.abstention import DEAD_ENDS
 from scrubjay.prediction.asking.calculator import Calculator
 from scrubjay.prediction.parts import PredictedPart, parts_of

@@ -23,8 +23,8 @@ from scrubjay.assistant.expectations.trial import (
 from scrubjay.assistant.expectations.variations import Reach, RecordedProgram
 from scrubjay.assistant.expectations.wanted import WrongValue
 from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS
-from scrubjay.navigation.origins import statement_start
 from scrubjay.navigation.scanning import BACKWARD, FORWARD, Direction, Mask, each_match, sites_where
+from scrubjay.navigation.variables.origins import statement_start
 from scrubjay.prediction.asking.memory import RememberingModel
 from scrubjay.prediction.walker.recorded.past import FrameIndex
 

@@ -11,7 +11,7 @@ from scrubjay.assistant.edits.scope import Types
 from scrubjay.assistant.expectations.episodes import Survey
 from scrubjay.assistant.fixing.diagnosis.clues import Clues
 from scrubjay.assistant.fixing.diagnosis.suspects import Suspect, rank_lines
-from scrubjay.assistant.fixing.judging.outcome import CheckResults, Fault, Line
+from scrubjay.assistant.fixing.judging.outcome import CheckResults, Fault, FileLine
 from scrubjay.assistant.fixing.workspace.protected import is_check
 from scrubjay.navigation.scanning import Steps, each_match, sites_where
 from scrubjay.recording.recording import Recording
@@ -28,7 +28,7 @@ _LOOKS = 12
 def rank(survey: Survey, clues: Clues) -> list[Suspect]:
     recording, failure = survey.recording, survey.failing[0].failure
     assert failure is not None
-    failing, passing, checks = Counter[Line](), Counter[Line](), []
+    failing, passing, checks = Counter[FileLine](), Counter[FileLine](), []
     for sites, passed in _spectrum(survey):
         ran = (recording.sites[number] for number in sites.tolist())
         lines = {(site.code.file, site.line) for site in ran if site.event == "line"}
@@ -49,7 +49,7 @@ def rank(survey: Survey, clues: Clues) -> list[Suspect]:
 
 
 def _editable(
-    recording: Recording, places: set[Line], protected: Callable[[str], set[int]]
+    recording: Recording, places: set[FileLine], protected: Callable[[str], set[int]]
 ) -> dict[str, list[int]]:
     """The lines of the statements that ran. Empty if tests hold all that did any work."""
     editable: dict[str, set[int]] = defaultdict(set)

@@ -10,7 +10,7 @@ from functools import cached_property
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.scope import Function
 from scrubjay.assistant.expectations.checks import rewrite_as_asserts
-from scrubjay.assistant.expectations.expectation import Change
+from scrubjay.assistant.expectations.expectation import EditKind
 from scrubjay.prediction.walker.frames import Frame
 from scrubjay.prediction.walker.syntax.program import Program
 from scrubjay.prediction.walker.syntax.routines import FileRoutines, Routine
@@ -98,7 +98,7 @@ class Variation:
         return {before + n: before + was for was, n in pairs.items()} if old and new else {}
 
     @property
-    def change(self) -> tuple[Change, str]:
+    def change(self) -> tuple[EditKind, str]:
         """What kind of change it is, and the lines as they are imagined."""
         old, new = ([line for line in lines if line.strip()] for lines in self._old_and_new)
         while old and new and old[0] == new[0]:

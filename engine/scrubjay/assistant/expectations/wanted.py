@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from scrubjay.assistant.expectations.episodes import WRONG_VALUE, RunFailure
 from scrubjay.errors import ScrubjayError
 from scrubjay.monitor import Monitor
-from scrubjay.navigation.origins import Origin, origin, returned_origin
-from scrubjay.navigation.places import find_place
 from scrubjay.navigation.scanning import FORWARD, all_matches, nearest, sites_where
+from scrubjay.navigation.variables.origins import Origin, origin, returned_origin
+from scrubjay.navigation.variables.places import find_place
 from scrubjay.prediction.asking.stand_ins import is_plain
 from scrubjay.prediction.literals import read_literal
 from scrubjay.prediction.walker.language.expressions import evaluate

@@ -17,9 +17,9 @@ import numpy as np
 from scrubjay.assistant.explaining.account import Fact, code, counted
 from scrubjay.assistant.explaining.moment import BRIEF, Moment, shortened
 from scrubjay.assistant.explaining.values import is_inner_frame, origin_fact
-from scrubjay.navigation.origins import Origin, line_conditions
+from scrubjay.navigation.flow.verdicts import Verdict, verdicts
 from scrubjay.navigation.scanning import blocks, each_match, site_tables
-from scrubjay.navigation.verdicts import Verdict, verdicts
+from scrubjay.navigation.variables.origins import Origin, line_conditions
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.values import Ref
 

@@ -8,10 +8,10 @@ from scrubjay.assistant.explaining.account import Fact, code, counted
 from scrubjay.assistant.explaining.moment import BRIEF, Moment, exception_name, where
 from scrubjay.assistant.explaining.values import condition_text, origin_facts
 from scrubjay.assistant.prompting import capped
-from scrubjay.navigation.guards import Guard, kept_out, let_in, scope_of, skipped_assignments
-from scrubjay.navigation.lines import line_runs
-from scrubjay.navigation.origins import line_inputs
+from scrubjay.navigation.flow.guards import Guard, kept_out, let_in, scope_of, skipped_assignments
+from scrubjay.navigation.flow.lines import line_runs
 from scrubjay.navigation.scanning import latest
+from scrubjay.navigation.variables.origins import line_inputs
 from scrubjay.source.names import called_names
 from scrubjay.source.outline import outline
 from scrubjay.source.statements import head_lines, head_nodes, lines_of

@@ -10,7 +10,7 @@ from scrubjay.assistant.explaining.moment import (
     Moment,
     is_data,
 )
-from scrubjay.navigation.loops import Loop, loop_at
+from scrubjay.navigation.flow.loops import Loop, loop_at
 from scrubjay.recording.state import State
 from scrubjay.recording.values import Ref
 

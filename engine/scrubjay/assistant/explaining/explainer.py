@@ -25,10 +25,10 @@ from scrubjay.assistant.permission import EVERYTHING, NotAllowed, Permission
 from scrubjay.assistant.prompting import capped
 from scrubjay.errors import Cancelled, RecordingError
 from scrubjay.monitor import Monitor
-from scrubjay.navigation.loops import loop_at
-from scrubjay.navigation.origins import Origin, line_inputs, origin, trail
-from scrubjay.navigation.places import Place
-from scrubjay.navigation.verdicts import Verdict, failing_step, verdicts
+from scrubjay.navigation.flow.loops import loop_at
+from scrubjay.navigation.flow.verdicts import Verdict, failing_step, verdicts
+from scrubjay.navigation.variables.origins import Origin, line_inputs, origin, trail
+from scrubjay.navigation.variables.places import Place
 from scrubjay.recording.recording import Recording
 
 if TYPE_CHECKING:

@@ -10,10 +10,10 @@ from scrubjay.assistant.explaining.causes import Lead
 from scrubjay.assistant.explaining.errors.exceptions import explain_exception, message_at
 from scrubjay.assistant.explaining.lines import call_facts, call_name, called_from
 from scrubjay.assistant.explaining.moment import Moment, exception_name, shortened, where
-from scrubjay.navigation.children import raised_in_child
-from scrubjay.navigation.guards import scope_of
+from scrubjay.navigation.flow.children import raised_in_child
+from scrubjay.navigation.flow.guards import scope_of
+from scrubjay.navigation.flow.verdicts import verdicts
 from scrubjay.navigation.moves import caller_step
-from scrubjay.navigation.origins import line_inputs, part_inputs
 from scrubjay.navigation.scanning import (
     BACKWARD,
     FORWARD,
@@ -22,7 +22,7 @@ from scrubjay.navigation.scanning import (
     site_tables,
     sites_where,
 )
-from scrubjay.navigation.verdicts import verdicts
+from scrubjay.navigation.variables.origins import line_inputs, part_inputs
 from scrubjay.recording.recording import Recording
 
 _FRAMES_SHOWN = 2

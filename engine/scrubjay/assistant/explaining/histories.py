@@ -11,8 +11,8 @@ from scrubjay.assistant.explaining.errors.plain import noun
 from scrubjay.assistant.explaining.explainer import Explainer
 from scrubjay.assistant.explaining.moment import shortened, where
 from scrubjay.navigation.expressions import Expression
-from scrubjay.navigation.history import Change, history
-from scrubjay.navigation.places import Place
+from scrubjay.navigation.variables.history import Change, history
+from scrubjay.navigation.variables.places import Place
 from scrubjay.recording.values import Ref
 
 _CHANGES_SHOWN = 6

@@ -15,8 +15,8 @@ from scrubjay.assistant.explaining.moment import (
     where,
 )
 from scrubjay.assistant.prompting import capped
-from scrubjay.navigation.calls import call_text
-from scrubjay.navigation.changes import same_value
+from scrubjay.navigation.flow.calls import call_text
+from scrubjay.navigation.variables.changes import same_value
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State
 from scrubjay.recording.values import Ref

@@ -9,7 +9,7 @@ from scrubjay.assistant.explaining.signs import SIGNS
 from scrubjay.assistant.explaining.signs.mistake import Mistake
 from scrubjay.assistant.explaining.signs.sharing import aliasing
 from scrubjay.monitor import Monitor
-from scrubjay.navigation.origins import Origin, line_inputs, trail
+from scrubjay.navigation.variables.origins import Origin, line_inputs, trail
 from scrubjay.recording.recording import Recording
 
 _ORIGINS_FOLLOWED = 25

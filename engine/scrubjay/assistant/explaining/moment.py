@@ -11,10 +11,10 @@ from scrubjay.assistant.explaining.account import code
 from scrubjay.assistant.prompting import capped
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.expressions import Expression, ExpressionError
-from scrubjay.navigation.guards import scope_of
+from scrubjay.navigation.flow.guards import scope_of
 from scrubjay.navigation.moves import running_line
-from scrubjay.navigation.places import Place, place_of
 from scrubjay.navigation.scanning import each_match, site_tables
+from scrubjay.navigation.variables.places import Place, place_of
 from scrubjay.navigation.workings import LinePart, Workings, workings
 from scrubjay.navigation.workings.extent import Extent, child_calls, extent_at
 from scrubjay.navigation.workings.parts import NOT_DATA

@@ -20,14 +20,14 @@ from scrubjay.assistant.explaining.moment import is_data, where
 from scrubjay.assistant.explaining.values import origin_facts
 from scrubjay.assistant.prompting import capped
 from scrubjay.errors import ScrubjayError
-from scrubjay.navigation.calls import call_text, exception_name
 from scrubjay.navigation.expressions import Expression, ExpressionError
-from scrubjay.navigation.lines import line_runs, never_ran
-from scrubjay.navigation.origins import line_inputs, returned_origin
-from scrubjay.navigation.places import Place, find_place
+from scrubjay.navigation.flow.calls import call_text, exception_name
+from scrubjay.navigation.flow.lines import line_runs, never_ran
+from scrubjay.navigation.flow.verdicts import failing_step, verdicts
 from scrubjay.navigation.scanning import BACKWARD, all_matches, each_match, latest, sites_where
 from scrubjay.navigation.search import search
-from scrubjay.navigation.verdicts import failing_step, verdicts
+from scrubjay.navigation.variables.origins import line_inputs, returned_origin
+from scrubjay.navigation.variables.places import Place, find_place
 from scrubjay.recording.steps import Site
 from scrubjay.source.outline import outline
 

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from scrubjay.assistant.explaining.account import MARK
 from scrubjay.errors import Cancelled, ScrubjayError
 from scrubjay.monitor import Monitor
-from scrubjay.navigation.history import history
-from scrubjay.navigation.places import variable_place
 from scrubjay.navigation.search import search
+from scrubjay.navigation.variables.history import history
+from scrubjay.navigation.variables.places import variable_place
 from scrubjay.recording.recording import Recording
 from scrubjay.source.parsing import parse_quietly
 

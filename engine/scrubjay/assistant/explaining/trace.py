@@ -1,7 +1,7 @@
 """A short, real trace of one call, for a model to read."""
 
 from scrubjay.assistant.explaining.moment import is_data
-from scrubjay.navigation.calls import call_text
+from scrubjay.navigation.flow.calls import call_text
 from scrubjay.navigation.scanning import BACKWARD, each_match, sites_where
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from scrubjay.assistant.explaining.account import Fact, code, listed
 from scrubjay.assistant.explaining.moment import BRIEF, Moment, shortened, where
 from scrubjay.assistant.prompting import capped
-from scrubjay.navigation.history import history
-from scrubjay.navigation.origins import Origin, origin
-from scrubjay.navigation.places import Place
+from scrubjay.navigation.variables.history import history
+from scrubjay.navigation.variables.origins import Origin, origin
+from scrubjay.navigation.variables.places import Place
 from scrubjay.source.names import is_place
 
 _HISTORY_SHOWN = 8

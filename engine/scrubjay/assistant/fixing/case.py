@@ -8,7 +8,7 @@ from pathlib import Path
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.fixing.goals.goal import FixError, Goal
 from scrubjay.assistant.fixing.goals.launch import launch_for
-from scrubjay.assistant.fixing.judging.outcome import SYNTAX_ERRORS, CheckResults, Line
+from scrubjay.assistant.fixing.judging.outcome import SYNTAX_ERRORS, CheckResults, FileLine
 from scrubjay.assistant.fixing.workspace.project import Project, Texts
 from scrubjay.assistant.fixing.workspace.protected import Protection, is_test_file, protection
 from scrubjay.source.source_file import SourceFile
@@ -66,7 +66,7 @@ class Case:
         """Of a large suite, the few tests that candidates are screened with."""
         self.screened = CheckResults(())
         """How the program as it is does in that screening."""
-        self.passing_elsewhere: Mapping[Line, int] = {}
+        self.passing_elsewhere: Mapping[FileLine, int] = {}
         """How many passing tests of the whole suite run each line, if the goal is a part of it."""
         self.is_compared = False
         """Whether its calls are compared with those of a right version."""

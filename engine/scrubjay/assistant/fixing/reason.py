@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from scrubjay.assistant.prompting import capped
-from scrubjay.navigation.alignment import Alignment
-from scrubjay.navigation.differences import matching_step
+from scrubjay.navigation.comparing.alignment import Alignment
+from scrubjay.navigation.comparing.differences import matching_step
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.steps import Step
 from scrubjay.source.outline import outline

@@ -30,7 +30,7 @@ class HarnessSetup(TypedDict):
     """The first lines of each file's test functions."""
 
 
-class WantedValue(TypedDict):
+class WantedValueRequest(TypedDict):
     file: str
     function: str
     call: int
@@ -48,7 +48,7 @@ class HarnessRequest(TypedDict):
     most_seconds: float | None
     """No further check is begun after this much processor time."""
     watch: bool
-    wanted: WantedValue | None
+    wanted: WantedValueRequest | None
     output: bool
     probe: tuple[str, str, Sequence[str]] | None
 

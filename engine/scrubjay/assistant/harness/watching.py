@@ -10,7 +10,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from ..calls.results import is_plain
-from .messages import WantedValue
+from .messages import WantedValueRequest
 
 LINES_A_CHECK = 100_000
 _CO_GENERATOR = 0x20
@@ -30,7 +30,7 @@ def _text(value: object) -> str:
 
 class Watcher:
     def __init__(
-        self, root: str, tests: Mapping[str, Sequence[int]], wanted: WantedValue | None
+        self, root: str, tests: Mapping[str, Sequence[int]], wanted: WantedValueRequest | None
     ) -> None:
         self.call = ""
         """The latest call from a test into the program, with its result."""

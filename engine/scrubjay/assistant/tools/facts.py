@@ -12,17 +12,17 @@ from scrubjay.assistant.prompting import capped
 from scrubjay.assistant.tools.replies import MOST_ROWS, VALUE_LIMIT, at, listing, patience
 from scrubjay.errors import Cancelled, ScrubjayError
 from scrubjay.monitor import Monitor
-from scrubjay.navigation import history as histories
-from scrubjay.navigation import origins
 from scrubjay.navigation import search as searching
 from scrubjay.navigation.breakpoints import FunctionBreakpoint
-from scrubjay.navigation.calls import Call, CallTree, call_text
-from scrubjay.navigation.guards import scope_of
-from scrubjay.navigation.lines import latest_runs
+from scrubjay.navigation.flow.calls import Call, CallTree, call_text
+from scrubjay.navigation.flow.guards import scope_of
+from scrubjay.navigation.flow.lines import latest_runs
+from scrubjay.navigation.flow.verdicts import verdicts
 from scrubjay.navigation.log_points import LogPoint, log_lines
-from scrubjay.navigation.naming import named_place
 from scrubjay.navigation.scanning import each_match
-from scrubjay.navigation.verdicts import verdicts
+from scrubjay.navigation.variables import history as histories
+from scrubjay.navigation.variables import origins
+from scrubjay.navigation.variables.naming import named_place
 from scrubjay.recording.recording import Recording
 from scrubjay.session import variables
 from scrubjay.session.locations import find_file, find_line, split_location

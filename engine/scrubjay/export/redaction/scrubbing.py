@@ -7,7 +7,7 @@ from typing import Any
 from scrubjay.export.redaction.masking import MASK, Masker
 from scrubjay.export.redaction.slots import Bucket, Replayer
 from scrubjay.export.redaction.survey import SecretSurvey, is_plain_word, texts_of
-from scrubjay.recording.format.cells import SET, SPLICE, WHOLE, Cells, Change
+from scrubjay.recording.format.cells import SET, SPLICE, WHOLE, CellChange, Cells
 from scrubjay.recording.format.value_cells import decode
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.text import CUT
@@ -36,7 +36,7 @@ class Scrubber:
     def bucket(self, bucket: Bucket) -> Bucket:
         return {key: list(self._changes(int(key), changes)) for key, changes in bucket.items()}
 
-    def _changes(self, number: int, changes: list[Change]) -> Iterator[Change]:
+    def _changes(self, number: int, changes: list[CellChange]) -> Iterator[CellChange]:
         replayer = self._replayer
         for cells, of_one_step in replayer.steps(number, changes):
             scrubbed, has_written = [], False
@@ -55,7 +55,7 @@ class Scrubber:
                 ]
             yield from scrubbed
 
-    def _change(self, number: int, cells: Cells, change: Change, written: range) -> Change:
+    def _change(self, number: int, cells: Cells, change: CellChange, written: range) -> CellChange:
         old = cells.cells[written.start : written.stop]
         new = [self._slot(number, cells, position) for position in written]
         if all(a is b for a, b in zip(old, new, strict=True)):

@@ -14,12 +14,12 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from scrubjay.monitor import Monitor
 from scrubjay.recorder.transport.protocol import FIRST_VARIABLE, FRAME_TYPE, RESULT
 from scrubjay.recording.format import blocks
-from scrubjay.recording.format.cells import ENDED, SAME_CELLS, SET, SPLICE, WHOLE, Cells, Change
+from scrubjay.recording.format.cells import ENDED, SAME_CELLS, SET, SPLICE, WHOLE, CellChange, Cells
 from scrubjay.recording.format.parts import Parts
 from scrubjay.recording.recording import Recording
 
 Role: TypeAlias = Literal["value", "key", "name", "label", "structure"]
-Bucket: TypeAlias = dict[str, list[Change]]
+Bucket: TypeAlias = dict[str, list[CellChange]]
 
 
 class _Type(NamedTuple):
@@ -52,7 +52,9 @@ class Replayer:
         self._objects: dict[int, Cells] = {}
         self._variables: dict[int, tuple[str, ...]] = {}
 
-    def steps(self, number: int, changes: list[Change]) -> Iterator[tuple[Cells, list[Change]]]:
+    def steps(
+        self, number: int, changes: list[CellChange]
+    ) -> Iterator[tuple[Cells, list[CellChange]]]:
         """Each step's changes in turn, with the object for the caller to `apply` them to."""
         cells = self._objects.setdefault(number, Cells())
         for _, of_one_step in groupby(changes, itemgetter(0)):
@@ -62,7 +64,7 @@ class Replayer:
             self._variables.pop(number, None)
 
     @staticmethod
-    def apply(cells: Cells, change: Change) -> range:
+    def apply(cells: Cells, change: CellChange) -> range:
         """Returns the positions that it wrote."""
         if change[0] == SAME_CELLS:
             return range(0)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 from scrubjay.prediction.abstention import Abstention
-from scrubjay.prediction.walker.frames import Frame, Line, Thrown, Walk
+from scrubjay.prediction.walker.frames import Frame, ReachedLine, Thrown, Walk
 from scrubjay.prediction.walker.language.expressions import decide, evaluate_all
 from scrubjay.prediction.walker.language.statements import (
     Break,
@@ -248,7 +248,7 @@ def _has_effects(test: ast.expr) -> bool:
 def _without_steps(frame: Frame, walk: Walk[bool]) -> bool:
     place = frame.line, frame.announced
     try:
-        while isinstance(next(walk), Line):
+        while isinstance(next(walk), ReachedLine):
             pass
     except StopIteration as finished:
         return bool(finished.value)

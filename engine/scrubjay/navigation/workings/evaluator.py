@@ -13,12 +13,12 @@ from typing import Any
 from scrubjay.errors import ScrubjayError
 from scrubjay.navigation.workings import objects, pure
 from scrubjay.navigation.workings.library_parts import as_a_watch
-from scrubjay.navigation.workings.objects import UNRECORDED, Method
+from scrubjay.navigation.workings.objects import UNRECORDED, ProgramMethod
 from scrubjay.navigation.workings.replay import (
     CallRaised,
     LineReplay,
     StandIn,
-    Unknown,
+    Unsettled,
     container_type,
 )
 from scrubjay.recording.state import State
@@ -34,7 +34,7 @@ _SEQUENCES = ("list", "tuple", "deque")
 class Evaluated:
     node: ast.expr | ast.AugAssign
     value: Any
-    """A recorded value, one that was worked out, or an `Unknown`."""
+    """A recorded value, one that was worked out, or an `Unsettled`."""
     state: State
     text: str | None = None
     unknown: str = ""
@@ -42,7 +42,7 @@ class Evaluated:
     raised: bool = False
 
 
-class Raised(Exception):
+class ReachedException(Exception):
     """The part that raised the line's exception has been reached."""
 
 
@@ -67,18 +67,18 @@ class Evaluator:
         try:
             value = self._worked_out(node, work)
             replay.note(value)
-        except Raised:
+        except ReachedException:
             raise
-        except (Unknown, ScrubjayError, RecursionError) as problem:
+        except (Unsettled, ScrubjayError, RecursionError) as problem:
             reason = "it is too much to work out again"
-            value = problem if isinstance(problem, Unknown) else Unknown(reason)
+            value = problem if isinstance(problem, Unsettled) else Unsettled(reason)
             replay.lose_track()
         except Exception as error:  # Whatever Python itself objects to.
             if self._is_the_failure(error):
                 self.results.append(Evaluated(node, None, replay.state, raised=True))
                 self.results[-1].call = replay.last_call if isinstance(error, CallRaised) else None
-                raise Raised from None
-            value = Unknown("the recording does not show how it was worked out")
+                raise ReachedException from None
+            value = Unsettled("the recording does not show how it was worked out")
             replay.lose_track()
         result = Evaluated(node, value, replay.state)
         if isinstance(node, ast.Call | ast.Attribute | ast.Await):
@@ -86,8 +86,8 @@ class Evaluator:
         replay.last_call = None
         try:
             result.text = replay.text(value, TEXT_LIMIT)
-        except (Unknown, ScrubjayError, ValueError, RecursionError) as problem:
-            result.unknown = str(problem) if isinstance(problem, Unknown) else "it is too large"
+        except (Unsettled, ScrubjayError, ValueError, RecursionError) as problem:
+            result.unknown = str(problem) if isinstance(problem, Unsettled) else "it is too large"
         self.results.append(result)
         self.reached = self.reached if replay.lost else len(self.results)
         return value
@@ -95,10 +95,10 @@ class Evaluator:
     def _worked_out(self, node: ast.AST, work: Callable[[], Any]) -> Any:
         try:
             return work()
-        except Unknown:
+        except Unsettled:
             if self._replay.uses_libraries and not self._replay.edited:
                 known = {r.node: r.value for r in self.results if r.text is not None}
-                with contextlib.suppress(Unknown):
+                with contextlib.suppress(Unsettled):
                     return as_a_watch(self._replay, node, known)  # type: ignore[arg-type]
             raise
 
@@ -108,8 +108,8 @@ class Evaluator:
         return bool(self._raised) and (isinstance(error, CallRaised) or name == self._raised)
 
     def real(self, value: Any) -> Any:
-        if isinstance(value, Unknown):
-            raise Unknown("one of its parts is not known")
+        if isinstance(value, Unsettled):
+            raise Unsettled("one of its parts is not known")
         return self._replay.real(value)
 
     def truth(self, value: Any) -> bool:
@@ -135,7 +135,7 @@ class Evaluator:
     def _unsupported(self, node: ast.expr) -> Any:
         if isinstance(node, ast.Yield | ast.YieldFrom) and node.value:
             self.value(node.value)
-        raise Unknown("what is sent back in is not recorded")
+        raise Unsettled("what is sent back in is not recorded")
 
     def _constant(self, node: ast.Constant) -> Any:
         return node.value
@@ -145,7 +145,7 @@ class Evaluator:
             value = self._replay.variable(node.id)
         except KeyError:
             if node.id.startswith("__"):
-                return Unknown("it was not recorded")
+                return Unsettled("it was not recorded")
             if not hasattr(builtins, node.id) or node.id in self._replay.local_names:
                 raise NameError(node.id) from None
             value = Opaque("builtin", repr(getattr(builtins, node.id)), f"builtins.{node.id}")
@@ -163,12 +163,12 @@ class Evaluator:
         owner = self.value(node.value)
         owner = owner.recorded if isinstance(owner, StandIn) else owner
         if isinstance(node.value, ast.Call) and ast.unparse(node.value.func) == "super":
-            return Method(node.attr)
+            return ProgramMethod(node.attr)
         if isinstance(owner, Opaque):
             found = pure.library_member(self._replay, f"{owner.name}.{node.attr}")
             if found is None and not owner.name:
-                raise Unknown(UNRECORDED)
-            return Unknown(UNRECORDED) if found is None else found
+                raise Unsettled(UNRECORDED)
+            return Unsettled(UNRECORDED) if found is None else found
         if isinstance(owner, Ref) and not container_type(self._replay.object(owner)):
             return self._usable(
                 objects.field_of(self._replay, owner, self._replay.mangled(node.attr))
@@ -263,8 +263,8 @@ class Evaluator:
         value = self.real(value)
         if node.conversion != -1:
             convert = {"r": repr, "s": str, "a": ascii}[chr(node.conversion)]
-            value = pure.Function(self._replay, convert)(value)
-        return str(pure.Function(self._replay, format)(value, form))
+            value = pure.BuiltinCallable(self._replay, convert)(value)
+        return str(pure.BuiltinCallable(self._replay, format)(value, form))
 
     def _lambda(self, node: ast.Lambda) -> Any:
         return objects.Lambda(self._replay)
@@ -272,7 +272,7 @@ class Evaluator:
     def _await(self, node: ast.Await) -> Any:
         awaited = self.value(node.value)
         if not isinstance(awaited, objects.Coroutine):
-            raise Unknown(UNRECORDED)
+            raise Unsettled(UNRECORDED)
         end = self._replay.take(lambda call: call.site.code.first_line == awaited.line, 1)
         call, frame = self._replay.last_call, end.step.frame
         while end.step.detail == "yield":
@@ -321,11 +321,11 @@ class Evaluator:
             items = pure.items_of(self._replay, self.real(value))
             parts = list(itertools.islice(items, len(target.elts) + 1))
             if any(isinstance(part, ast.Starred) for part in target.elts):
-                raise Unknown("it is too much to work out again")
+                raise Unsettled("it is too much to work out again")
             for part, item in zip(target.elts, parts, strict=True):
                 self.bind(part, item)
         else:
-            raise Unknown("it changed at some point during the line")
+            raise Unsettled("it changed at some point during the line")
 
     def _call(self, node: ast.Call) -> Any:
         function = self.value(node.func)
@@ -335,12 +335,12 @@ class Evaluator:
         expected = sum(ast.dump(call.func) == written for call in self._calls_to_come)
         self._calls_to_come = [call for call in self._calls_to_come if call is not node]
         function = function.recorded if isinstance(function, StandIn) else function
-        if isinstance(function, Ref | Method):
+        if isinstance(function, Ref | ProgramMethod):
             return objects.call_of(self._replay, function, expected, self._raised)
         if isinstance(function, Opaque):
             return self._built_in(function.name.removeprefix("builtins."), arguments)
-        if isinstance(function, Unknown):
-            raise Unknown(UNRECORDED)
+        if isinstance(function, Unsettled):
+            raise Unsettled(UNRECORDED)
         if getattr(function, "function", None) is len and len(arguments) == 1:
             length = self._length(arguments[0])
             return function(self.real(arguments[0])) if length is None else length
@@ -354,7 +354,7 @@ class Evaluator:
         if name == "input" and self._typed:
             return self._typed.pop(0)
         if name == "super":
-            return Unknown("it is not recorded")
+            return Unsettled("it is not recorded")
         if name == "print":
             if self._replay.calls:  # Perhaps of `__str__`.
                 self._replay.lose_track()
@@ -363,4 +363,4 @@ class Evaluator:
             return pure.binary(self._replay, ast.Pow(), *map(self.real, arguments))
         if name == "isinstance" and len(arguments) == 2:
             return objects.is_instance(self._replay, *arguments)
-        raise Unknown(UNRECORDED)
+        raise Unsettled(UNRECORDED)

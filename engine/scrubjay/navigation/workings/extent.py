@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scrubjay.monitor import UNWATCHED, Monitor
-from scrubjay.navigation.calls import exception_name
+from scrubjay.navigation.flow.calls import exception_name
 from scrubjay.navigation.moves import running_line
 from scrubjay.navigation.scanning import BACKWARD, FORWARD, Mask, each_match, matches, site_tables
 from scrubjay.recording.recording import Columns, Recording

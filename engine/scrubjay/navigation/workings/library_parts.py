@@ -7,8 +7,8 @@ from typing import Any
 
 from scrubjay.errors import ScrubjayError
 from scrubjay.navigation.evaluating.evaluation import Evaluation
-from scrubjay.navigation.workings.pure import Function
-from scrubjay.navigation.workings.replay import LineReplay, StandIn, Unknown
+from scrubjay.navigation.workings.pure import BuiltinCallable
+from scrubjay.navigation.workings.replay import LineReplay, StandIn, Unsettled
 from scrubjay.recording.values import Cut, LibraryValue, Opaque, Ref
 
 _BUILT_IN = (bool, int, float, complex, str, bytes, type(None))
@@ -17,18 +17,18 @@ _GIVE_ITERATORS = ("enumerate", "reversed", "zip", "map", "filter")
 
 
 def as_a_watch(replay: LineReplay, node: ast.AST, known: Mapping[ast.AST, Any]) -> Any:
-    """One operation on operands whose values are `known`. Raises `Unknown`."""
+    """One operation on operands whose values are `known`. Raises `Unsettled`."""
     if isinstance(node, ast.AugAssign):
         node = ast.BinOp(node.target, node.op, node.value)
     called = getattr(getattr(node, "func", None), "id", "")
     if not isinstance(node, _OPERATIONS | ast.FormattedValue) or called in _GIVE_ITERATORS:
-        raise Unknown
+        raise Unsettled
 
     def filled(part: Any, opened: bool = False) -> Any:
         if isinstance(part, list):
             return [filled(each) for each in part]
-        value = known.get(part, Unknown()) if isinstance(part, ast.expr) else None
-        if isinstance(value, Function) and isinstance(part, ast.Name):
+        value = known.get(part, Unsettled()) if isinstance(part, ast.expr) else None
+        if isinstance(value, BuiltinCallable) and isinstance(part, ast.Name):
             return part
         if opened or isinstance(part, ast.keyword | ast.Slice | ast.Tuple | ast.List):
             twin = copy.copy(part)
@@ -40,7 +40,7 @@ def as_a_watch(replay: LineReplay, node: ast.AST, known: Mapping[ast.AST, Any]) 
             return part
         value = value.recorded if isinstance(value, StandIn) else value
         if not isinstance(value, (*_BUILT_IN, Ref, Opaque)):
-            raise Unknown
+            raise Unsettled
         return ast.Constant(value)  # type: ignore[arg-type]
 
     evaluation = Evaluation(replay.state, replay.frame)
@@ -49,7 +49,7 @@ def as_a_watch(replay: LineReplay, node: ast.AST, known: Mapping[ast.AST, Any]) 
         is_recorded = isinstance(result, Ref | Cut | Opaque) or type(result) in _BUILT_IN
         text = "" if is_recorded else repr(result)
     except (ScrubjayError, ArithmeticError, LookupError, TypeError, ValueError):
-        raise Unknown from None
+        raise Unsettled from None
     if evaluation.data.stale or callable(result):
-        raise Unknown
+        raise Unsettled
     return result if is_recorded else LibraryValue(type(result).__name__, text, python=result)

@@ -7,7 +7,7 @@ from scrubjay.navigation.workings import pure
 from scrubjay.navigation.workings.replay import (
     LineReplay,
     StandIn,
-    Unknown,
+    Unsettled,
     container_type,
     is_call_of,
 )
@@ -17,7 +17,7 @@ UNRECORDED = "it comes from code that was not recorded"
 
 
 @dataclass(frozen=True)
-class Method:
+class ProgramMethod:
     """One of the program's methods, about to be called."""
 
     name: str
@@ -57,7 +57,7 @@ def field_of(replay: LineReplay, owner: Ref, name: str) -> Any:
         if not hidden or not replay.calls or item.kind == "tuple":
             return replay.read(owner, lambda now: now.fields[name])
     if item.kind == "module" or name.endswith("__"):
-        return Unknown("it was not recorded")
+        return Unsettled("it was not recorded")
     member = replay.member(item, name)
     if member is KeyError:
         if replay.member(item, "__getattr__") is KeyError:
@@ -65,15 +65,15 @@ def field_of(replay: LineReplay, owner: Ref, name: str) -> Any:
         return replay.result("__getattr__")
     kind = replay.object(member) if isinstance(member, Ref) else None
     if kind and kind.kind == "function":
-        return member if item.kind == "class" else Method(name, kind)
+        return member if item.kind == "class" else ProgramMethod(name, kind)
     if kind and kind.type_name.endswith(("classmethod", "staticmethod")):
-        return Method(name)
+        return ProgramMethod(name)
     if kind and kind.type_name.endswith("property"):
         return replay.result(name, 1)
     if _is_descriptor(replay, member):
         if kind and isinstance(replay.member(kind, "__get__"), Ref):
             return replay.result("__get__")
-        raise Unknown(UNRECORDED)
+        raise Unsettled(UNRECORDED)
     return member
 
 
@@ -86,16 +86,16 @@ def _is_descriptor(replay: LineReplay, member: Any) -> bool:
     )
 
 
-def call_of(replay: LineReplay, function: Ref | Method, expected: int, raised: str) -> Any:
+def call_of(replay: LineReplay, function: Ref | ProgramMethod, expected: int, raised: str) -> Any:
     """`expected` is how many calls of it the line still has to make."""
-    item = function.function if isinstance(function, Method) else replay.object(function)
+    item = function.function if isinstance(function, ProgramMethod) else replay.object(function)
     if item and item.kind == "method" and isinstance(item.fields.get("__func__"), Ref):
         item = replay.object(item.fields["__func__"])  # type: ignore[arg-type]
     if item is None:
         return replay.result(getattr(function, "name", ""), expected)
     if item.kind == "class":
         if not isinstance(replay.member(item, "__init__"), Ref):
-            raise Unknown("the making of that object was not recorded")
+            raise Unsettled("the making of that object was not recorded")
         end = replay.take(lambda call: call.function == "__init__", expected)
         return end.frame.variables[end.frame.code.parameters[0]]
     if item.kind != "function":
@@ -123,26 +123,26 @@ def is_instance(replay: LineReplay, value: Any, wanted: Any) -> bool:
         return any(is_instance(replay, value, each) for each in wanted)
     ref, wanted_ref = replay.ref_of(value), replay.ref_of(wanted)
     item = replay.object(ref) if ref else None
-    if isinstance(value, Unknown | Opaque | Cut) or (item is None and isinstance(value, StandIn)):
-        raise Unknown("its class was not recorded")
+    if isinstance(value, Unsettled | Opaque | Cut) or (item is None and isinstance(value, StandIn)):
+        raise Unsettled("its class was not recorded")
     classes = replay.classes(item) if item and item.cls and item.kind != "class" else []
     if wanted_ref and replay.object(wanted_ref).kind == "class":
         if any(getattr(base, "number", None) == wanted_ref.number for base in classes):
             return True
         if all(isinstance(b, HeapObject) for b in replay.classes(replay.object(wanted_ref))):
             return False
-    elif isinstance(wanted, pure.Function) and isinstance(wanted.function, type):
+    elif isinstance(wanted, pure.BuiltinCallable) and isinstance(wanted.function, type):
         kind = container_type(item) if item else type(value)
         if kind and kind.__module__ in ("builtins", "collections"):
             return issubclass(kind, wanted.function)
         if classes and all(isinstance(base, HeapObject) for base in classes):
             return False
-    raise Unknown("its class was not recorded")
+    raise Unsettled("its class was not recorded")
 
 
 def is_same(replay: LineReplay, left: Any, right: Any) -> bool:
-    if isinstance(left, Unknown) or isinstance(right, Unknown):
-        raise Unknown("one of its parts is not known")
+    if isinstance(left, Unsettled) or isinstance(right, Unsettled):
+        raise Unsettled("one of its parts is not known")
     one, other = replay.ref_of(left), replay.ref_of(right)
     if one or other:
         return one == other
@@ -151,4 +151,4 @@ def is_same(replay: LineReplay, left: Any, right: Any) -> bool:
     scalars = isinstance(left, int | float | str) and isinstance(right, int | float | str)
     if scalars and (repr(left) != repr(right) or (type(left) is int and -5 <= left <= 256)):
         return repr(left) == repr(right)
-    raise Unknown("the identity of such values is not recorded")
+    raise Unsettled("the identity of such values is not recorded")

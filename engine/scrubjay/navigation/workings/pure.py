@@ -9,7 +9,7 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from scrubjay.navigation.workings.replay import LineReplay, StandIn, Unknown
+from scrubjay.navigation.workings.replay import LineReplay, StandIn, Unsettled
 
 
 def _words(text: str) -> frozenset[str]:
@@ -57,7 +57,7 @@ class Lazy:
         return self._text
 
 
-class Function:
+class BuiltinCallable:
     """A built-in function or bound method."""
 
     def __init__(self, replay: LineReplay, function: Any, owner: object = None) -> None:
@@ -65,7 +65,7 @@ class Function:
 
     def __repr__(self) -> str:
         if not self.replay.showing:
-            raise Unknown("its text holds its address, which is not recorded")
+            raise Unsettled("its text holds its address, which is not recorded")
         method = f"<built-in method {self.function.__name__}>"
         return repr(self.function) if self.owner is None else method
 
@@ -77,7 +77,7 @@ class Function:
         self.replay.edited |= name in _CHANGING
         result = self.function(*arguments, **options)
         if name == "sum" and isinstance(result, float) and _sums_differently(self):
-            raise Unknown("that version of Python rounds a sum differently")
+            raise Unsettled("that version of Python rounds a sum differently")
         if isinstance(result, Iterator) and not isinstance(result, Lazy | StandIn):
             return Lazy(self.replay, result, f"<{type(result).__name__} object>")
         return result
@@ -93,7 +93,7 @@ class Function:
         elif name == "format":
             check_format(owner if owner is not None else arguments[-1], arguments)
         elif name in ("format_map", "elements"):
-            raise Unknown(f"{name}() is not worked out again here")
+            raise Unsettled(f"{name}() is not worked out again here")
         if isinstance(owner, set | frozenset):
             unordered = name == "pop" and len(owner) > 1
         elif name in ("str", "repr", "ascii", "format"):
@@ -104,7 +104,7 @@ class Function:
             free = free or (name == "sum" and all(map(_is_whole, sets)))
             unordered = not free and any(len(part) > 1 for part in sets)
         if unordered:
-            raise Unknown(_SET_ORDER)
+            raise Unsettled(_SET_ORDER)
 
 
 def _is_whole(part: object) -> bool:
@@ -112,7 +112,7 @@ def _is_whole(part: object) -> bool:
     return all(isinstance(item, int) for item in items)
 
 
-def _sums_differently(function: Function) -> bool:
+def _sums_differently(function: BuiltinCallable) -> bool:
     """From 3.12, `sum` rounds floats more carefully."""
     recorded = tuple(map(int, re.findall(r"\d+", function.replay.recording.python_version)[:2]))
     return (recorded >= (3, 12)) != (sys.version_info >= (3, 12))
@@ -120,18 +120,18 @@ def _sums_differently(function: Function) -> bool:
 
 def _refuse_large(values: list[Any]) -> None:
     if any(isinstance(value, int) and abs(value) > _LARGEST_SIZE for value in values):
-        raise Unknown("it is too much to work out again")
+        raise Unsettled("it is too much to work out again")
 
 
 def check_format(form: object, values: list[Any]) -> None:
     """A format can ask for any width, and `str.format` can reach any attribute."""
     text = form.decode("latin-1") if isinstance(form, bytes) else str(form)
     if re.search(r"^[^\s{%]*\d{4}|[:%][^\s}]*\d{4}|\{[^{}:]*[.\[]", text):
-        raise Unknown("that format is not worked out again here")
+        raise Unsettled("that format is not worked out again here")
     if re.search(r"\{[^{}]*\{|%[^a-z%]*\*", text):
         _refuse_large(values)
     if holds_a_set(values):
-        raise Unknown(_SET_ORDER)
+        raise Unsettled(_SET_ORDER)
 
 
 def holds_a_set(value: object) -> bool:
@@ -144,7 +144,7 @@ def holds_a_set(value: object) -> bool:
 
 def items_of(replay: LineReplay, value: Any) -> Iterator[Any]:
     if isinstance(value, set | frozenset) and len(value) > 1:
-        raise Unknown(_SET_ORDER)
+        raise Unsettled(_SET_ORDER)
     return Lazy(replay, iter(value), "")
 
 
@@ -158,20 +158,24 @@ def library_member(replay: LineReplay, dotted_name: str) -> Any:
         found = getattr(builtins, name, None)
         is_exception = isinstance(found, type) and issubclass(found, BaseException)
         found = found if name in _FUNCTIONS or is_exception else None
-    return Function(replay, found) if callable(found) else found
+    return BuiltinCallable(replay, found) if callable(found) else found
 
 
 def attribute_of(replay: LineReplay, owner: Any, name: str) -> Any:
     """Of a copy, or of a built-in type as in `str.lower`."""
-    if isinstance(owner, Function) and owner.function in _TYPES and hasattr(owner.function, name):
+    if (
+        isinstance(owner, BuiltinCallable)
+        and owner.function in _TYPES
+        and hasattr(owner.function, name)
+    ):
         unbound: Callable[..., Any] = lambda first, *rest: attribute_of(replay, first, name)(*rest)  # noqa: E731
         if name != "fromkeys" and not name.startswith("_"):
             unbound.__name__ = unbound.__qualname__ = name
             return unbound
     if name.startswith("_") or not (owner is None or type(owner) in _TYPES_WITH_METHODS):
-        raise Unknown("that attribute was not recorded")
+        raise Unsettled("that attribute was not recorded")
     found = getattr(owner, name)
-    return Function(replay, found, owner) if callable(found) else found
+    return BuiltinCallable(replay, found, owner) if callable(found) else found
 
 
 def binary(replay: LineReplay, kind: ast.AST, left: Any, right: Any) -> Any:

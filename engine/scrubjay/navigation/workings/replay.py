@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from scrubjay.navigation.changes import same_value
 from scrubjay.navigation.evaluating.bounds import Budget
 from scrubjay.navigation.scanning import per_recording
+from scrubjay.navigation.variables.changes import same_value
 from scrubjay.navigation.workings.extent import Extent
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State
@@ -31,7 +31,7 @@ _CONTAINERS: dict[str, Any] = {
 _FACTORIES = {repr(kind): kind for kind in (int, float, str, list, set, dict)}
 
 
-class Unknown(Exception):
+class Unsettled(Exception):
     """The recording does not settle it. Its text completes "It is not known, because …"."""
 
 
@@ -77,7 +77,7 @@ class LineReplay:
         self.lost, self.edited, self._copies = True, False, {}
         for name, value in self.bound.items():
             if isinstance(value, list | dict | set):
-                self.bound[name] = Unknown("unrecorded code may have changed it")
+                self.bound[name] = Unsettled("unrecorded code may have changed it")
 
     def variable(self, name: str) -> Any:
         """Raises `KeyError`."""
@@ -113,14 +113,14 @@ class LineReplay:
     def read(self, ref: Ref, get: Callable[[HeapObject], Value]) -> Value:
         item = self.state.object(ref)
         if item.stale and item.kind != "class":
-            raise Unknown(f"unrecorded code may have changed that {item.type_name}")
+            raise Unsettled(f"unrecorded code may have changed that {item.type_name}")
         if self._refuse_changes(ref.number):
             try:
                 same = same_value(get(item), get(self._end.object(ref)))
             except LookupError:
                 same = False
             if not same:
-                raise Unknown(f"that {item.type_name} changed at some point during the line")
+                raise Unsettled(f"that {item.type_name} changed at some point during the line")
         return get(item)
 
     def _refuse_changes(self, number: int, name: str | None = None) -> bool:
@@ -130,7 +130,7 @@ class LineReplay:
         now, end = self.state.step.index, self._end.step.index
         changes = self.recording.changes(number, name, range(now + 1, end + 1))
         if len(changes) and changes[0] < end:
-            raise Unknown(f"{name or 'it'} changed at some point during the line")
+            raise Unsettled(f"{name or 'it'} changed at some point during the line")
         return len(changes) > 0
 
     def note(self, value: Any) -> None:
@@ -147,10 +147,10 @@ class LineReplay:
 
     def real(self, value: Any, depth: int = 0) -> Any:
         """Something that Python's operators can work on. One object has one copy."""
-        if isinstance(value, Unknown):
+        if isinstance(value, Unsettled):
             raise value
         if isinstance(value, Cut):
-            raise Unknown(f"only the start of that {value.type_name} was recorded")
+            raise Unsettled(f"only the start of that {value.type_name} was recorded")
         self.note(value)
         if isinstance(value, Opaque):
             return StandIn(self, value)
@@ -168,7 +168,7 @@ class LineReplay:
         if kind is None:
             return StandIn(self, ref)
         if item.cut or depth > _DEEPEST:
-            raise Unknown(f"that {item.type_name} is too large to have been recorded whole")
+            raise Unsettled(f"that {item.type_name} is too large to have been recorded whole")
         self.budget.spend(1 + item.length)
         self.read(ref, lambda now: (tuple(now.items), tuple(now.entries)))  # type: ignore[arg-type, return-value]
         if item.kind != "dict":
@@ -181,7 +181,7 @@ class LineReplay:
         return kind(entries)
 
     def text(self, value: Any, limit: int) -> str:
-        if isinstance(value, Unknown):
+        if isinstance(value, Unsettled):
             raise value
         recorded = value.recorded if isinstance(value, StandIn) else self.ref_of(value) or value
         if isinstance(recorded, Ref) and self.edited and container_type(self.object(recorded)):
@@ -190,7 +190,7 @@ class LineReplay:
             text = self.state.text(recorded, limit)
             in_doubt = self.edited or self.lost or self._shared
             if in_doubt and text != self._end.text(recorded, limit):
-                raise Unknown("it changed at some point during the line")
+                raise Unsettled("it changed at some point during the line")
             return text
         self.showing = True
         try:
@@ -207,16 +207,18 @@ class LineReplay:
         """
         if self.lost:
             if not self._complete or not sum(wanted(c) for c, _ in self.calls) == expected > 0:
-                raise Unknown("it cannot be told which of the recorded calls this was")
+                raise Unsettled("it cannot be told which of the recorded calls this was")
             while not wanted(self.calls[0][0]):
                 self.calls.popleft()
         while self.calls and not wanted(self.calls[0][0]) and _is_cleanup(*self.calls[0]):
             self.calls.popleft()
         if not self.calls or not wanted(self.calls[0][0]):
-            raise Unknown("that call was not recorded" if self._complete else "it made many calls")
+            raise Unsettled(
+                "that call was not recorded" if self._complete else "it made many calls"
+            )
         call, end = self.calls.popleft()
         if end is None:
-            raise Unknown("that call had not returned")
+            raise Unsettled("that call had not returned")
         self.last_call = call.index
         self._advance(self.recording.state(end.index))
         if end.detail == "unwind":
@@ -258,7 +260,7 @@ class LineReplay:
         """What the program's own classes hold under a name, or `KeyError` if no class has it."""
         for base in self.classes(item):
             if isinstance(base, Opaque):
-                raise Unknown(f"{item.type_name} runs code that was not recorded")
+                raise Unsettled(f"{item.type_name} runs code that was not recorded")
             if name in base.fields:
                 return self.read(Ref(base.number), lambda now: now.fields[name])
         return KeyError
@@ -284,7 +286,7 @@ def container_type(item: HeapObject) -> Any:
 
 
 def _unknown_default() -> None:
-    raise Unknown("the dictionary's default was not recorded")
+    raise Unsettled("the dictionary's default was not recorded")
 
 
 def _is_cleanup(call: Step, end: Step | None) -> bool:
@@ -303,7 +305,7 @@ class StandIn:
     def has(self, method: str) -> bool:
         replay, recorded = self.replay, self.recorded
         if isinstance(recorded, Opaque):
-            raise Unknown(f"only the text of that {recorded.type_name} was recorded")
+            raise Unsettled(f"only the text of that {recorded.type_name} was recorded")
         item = replay.object(recorded)
         if item.kind in ("function", "class", "module"):
             return False
@@ -318,7 +320,7 @@ class StandIn:
 
     def __hash__(self) -> int:
         if self.has("__hash__") or self.has("__eq__"):
-            raise Unknown("it depends on the object's own hash")
+            raise Unsettled("it depends on the object's own hash")
         return hash(self.recorded)
 
     def __bool__(self) -> bool:
@@ -336,7 +338,7 @@ class StandIn:
         if self.replay.showing:
             return self.replay.state.text(self.recorded)
         if not self.has("__repr__"):
-            raise Unknown("its text holds its address, which is not recorded")
+            raise Unsettled("its text holds its address, which is not recorded")
         return str(self.special("__repr__"))
 
     def __str__(self) -> str:
@@ -347,7 +349,7 @@ class StandIn:
 
     def __iter__(self) -> Iterator[Any]:
         if self.has("__iter__") or self.has("__getitem__"):
-            raise Unknown("the items that it gave were not recorded")
+            raise Unsettled("the items that it gave were not recorded")
         raise TypeError("__iter__")
 
     def __next__(self) -> Any:
@@ -366,7 +368,7 @@ class StandIn:
     def __call__(self, *arguments: object, **options: object) -> Any:
         item = self.replay.object(self.recorded) if isinstance(self.recorded, Ref) else None
         if item is None or item.kind != "function":
-            raise Unknown("it ran code that was not recorded")
+            raise Unsettled("it ran code that was not recorded")
         line = item.fields.get("__line__")
         return self.replay.real(self.replay.take(lambda call: is_call_of(call, line)).value)
 

@@ -9,13 +9,18 @@ from typing import Any
 
 from scrubjay.errors import ScrubjayError
 from scrubjay.monitor import UNWATCHED, Monitor
-from scrubjay.navigation.calls import exception_name
+from scrubjay.navigation.flow.calls import exception_name
 from scrubjay.navigation.workings import pure
-from scrubjay.navigation.workings.evaluator import TEXT_LIMIT, Evaluated, Evaluator, Raised
+from scrubjay.navigation.workings.evaluator import (
+    TEXT_LIMIT,
+    Evaluated,
+    Evaluator,
+    ReachedException,
+)
 from scrubjay.navigation.workings.extent import Extent, child_calls, extent_at
-from scrubjay.navigation.workings.objects import Method
+from scrubjay.navigation.workings.objects import ProgramMethod
 from scrubjay.navigation.workings.parts import NOT_DATA, LinePart, Workings
-from scrubjay.navigation.workings.replay import MOST_CALLS, LineReplay, StandIn, Unknown
+from scrubjay.navigation.workings.replay import MOST_CALLS, LineReplay, StandIn, Unsettled
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.values import Cut, Opaque, Ref
 from scrubjay.source.outline import outline
@@ -45,7 +50,7 @@ def workings(
     evaluator = Evaluator(replay, root, raised, _typed(recording, extent))
     try:
         ran_whole = _Statements(evaluator, replay, extent).run(statements)
-    except Raised:
+    except ReachedException:
         pass
     else:
         checks = isinstance(extent.statement, ast.Raise) or raised == "AssertionError"
@@ -116,7 +121,7 @@ class _Statements:
                 value(items[0].context_expr)
                 return False
             case ast.Delete(targets=targets):
-                self._store(targets, Unknown("it was deleted"))
+                self._store(targets, Unsettled("it was deleted"))
             case _:
                 return False
         return True
@@ -147,7 +152,7 @@ class _Statements:
             self._replay.lose_track()
             for node in ast.walk(target):
                 if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                    self._replay.bound[node.id] = Unknown("it changed during the line")
+                    self._replay.bound[node.id] = Unsettled("it changed during the line")
 
     def _update(self, statement: ast.AugAssign) -> None:
         evaluator, replay = self._evaluator, self._replay
@@ -158,7 +163,7 @@ class _Statements:
             if isinstance(left, list) and isinstance(statement.op, ast.Add):
                 return [*left, *pure.items_of(replay, right)]
             if isinstance(left, StandIn):
-                raise Unknown("it may have been changed in place")
+                raise Unsettled("it may have been changed in place")
             return pure.binary(replay, statement.op, left, right)
 
         new = evaluator.noted(statement, work)
@@ -194,7 +199,7 @@ def _settle(
     if type(final.value) in _SCALARS and type(value) in _SCALARS:
         for result in results if repr(final.value) != repr(value) else ():
             if not (isinstance(result.node, ast.Name | ast.Constant) or result.call is not None):
-                result.value = Unknown()
+                result.value = Unsettled()
                 result.text, result.unknown = None, "working it out again gave another result"
     final.value, final.state, final.text = value, end, end.text(value, TEXT_LIMIT)
     final.unknown = ""
@@ -267,7 +272,7 @@ def _recorded(result: Evaluated) -> Any:
 
 def _type_name(result: Evaluated) -> str:
     value = _recorded(result)
-    if isinstance(value, Unknown) or result.raised:
+    if isinstance(value, Unsettled) or result.raised:
         return ""
     if isinstance(value, Ref):
         item = result.state.object(value)
@@ -275,7 +280,7 @@ def _type_name(result: Evaluated) -> str:
         return item.kind if is_code else item.type_name
     if isinstance(value, Opaque) and value.name:
         return "module" if value.type_name == "module" else "function"
-    if isinstance(value, Method | pure.Function):
+    if isinstance(value, ProgramMethod | pure.BuiltinCallable):
         return "function" if getattr(value, "owner", value) is None else "method"
     if isinstance(value, pure.Lazy):
         return repr(value)[1:].split()[0]

@@ -54,7 +54,7 @@ class SearchReply(TypedDict, total=False):
     calls: int
 
 
-class TooLong(BaseException):
+class TrialTooLong(BaseException):
     pass
 
 
@@ -98,7 +98,7 @@ class Target:
             return None
         self.lines.append(frame.f_lineno)
         if len(self.lines) > MOST_LINES:
-            raise TooLong
+            raise TrialTooLong
         return self._trace
 
     def _distance(self, result: Any) -> float:
@@ -121,7 +121,7 @@ class Target:
                 sys.settrace(None)
         except BaseException as error:
             names = [cls.__name__ for cls in type(error).__mro__]
-            wanted = self.raises in names and not isinstance(error, (TooLong, MemoryError))
+            wanted = self.raises in names and not isinstance(error, (TrialTooLong, MemoryError))
             return (0.0 if wanted else FAILED), None
         try:
             return (1.0 if self.raises else self._distance(result)), result

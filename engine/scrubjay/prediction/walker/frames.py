@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Line:
+class ReachedLine:
     """The frame has come to a line."""
 
 
@@ -59,13 +59,13 @@ class Finished:
     value: Object
 
 
-Signal: TypeAlias = Line | Raised | Yielded | Enter
+Signal: TypeAlias = ReachedLine | Raised | Yielded | Enter
 T = TypeVar("T")
 Walk: TypeAlias = Generator[Signal, Any, T]
 Override: TypeAlias = Callable[["Frame", Any, Callable[["Frame", Any], Walk[Any]]], Walk[Any]]
 """Runs a statement or an expression in the walker's place. It is given the usual way to do so."""
 
-_LINE = (Line(),)
+_LINE = (ReachedLine(),)
 
 
 class Thrown(Exception):
@@ -131,7 +131,7 @@ class Frame:
     def __post_init__(self) -> None:
         self.table: LineTable | None = self.world.line_table(self.routine)
 
-    def at(self, line: int) -> Iterable[Line]:
+    def at(self, line: int) -> Iterable[ReachedLine]:
         """Yield from this before each piece of work, to give a step when the line is new."""
         if line != self.announced and self.table:
             if (ahead := self.lines_ahead) is not None:
@@ -140,12 +140,12 @@ class Frame:
                 return ()
         return self._announce(line)
 
-    def pass_lines(self, count: int) -> Iterator[Line]:
+    def pass_lines(self, count: int) -> Iterator[ReachedLine]:
         for _ in range(count):
             assert self.lines_ahead
             yield from self._announce(self.lines_ahead.pop(0))
 
-    def _announce(self, line: int) -> tuple[Line, ...]:
+    def _announce(self, line: int) -> tuple[ReachedLine, ...]:
         self.line = line
         if line == self.announced:
             return ()

@@ -35,7 +35,7 @@ class Event:
     unwinding: bool = False
 
 
-class Origin(Protocol):
+class OuterFrames(Protocol):
     """Where the frames that were already under way come from."""
 
     def caller(self) -> Frame | None:
@@ -46,7 +46,7 @@ class Origin(Protocol):
 
 
 class Machine:
-    def __init__(self, origin: Origin | None = None, depth: int = 0) -> None:
+    def __init__(self, origin: OuterFrames | None = None, depth: int = 0) -> None:
         self._origin = origin
         self._stack: list[Frame] = []
         self._depth = depth

@@ -25,7 +25,7 @@ from scrubjay.recorder.transport.protocol import (
 from scrubjay.recording.capture.journal_reader import Batch
 from scrubjay.recording.capture.writer import Buckets, Writer, pack_part
 from scrubjay.recording.format.blocks import BUCKETS
-from scrubjay.recording.format.cut import Cut
+from scrubjay.recording.format.dropped_start import DroppedStart
 
 _SECONDS_BETWEEN_SAVES = 0.25
 _MOST_TIME_IN_OPENINGS = 0.1
@@ -41,7 +41,7 @@ class _Step(NamedTuple):
 
 
 class _Opening(NamedTuple):
-    cut: Cut
+    cut: DroppedStart
     block: bytes
 
 
@@ -178,7 +178,7 @@ class LastStepsWriter(Writer):
         }
         block = pack_part(summary, b"", b"".join(step.row for step in steps), [], buckets)
         self._opened_at, self._opening_seconds = self.steps, time.monotonic() - started
-        return _Opening(Cut(self.steps, self._part, list(places)), block)
+        return _Opening(DroppedStart(self.steps, self._part, list(places)), block)
 
     def _steps_to_stand_on(self) -> tuple[list[_Step], set[int]]:
         """Also the frames that are suspended. They come first, as they are on no stack."""

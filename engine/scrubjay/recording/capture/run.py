@@ -28,7 +28,7 @@ _SECONDS_TO_END_BY_ITSELF = 0.3
 _TOO_OLD = 86
 
 
-class Run:
+class SupervisedRun:
     """`wait` does the work. The other members are for other threads, or for signal handlers."""
 
     def __init__(
@@ -199,7 +199,7 @@ def record(settings: RunSettings, destination: Path) -> "Recording":
     """Run a program to its end, showing none of its output, and open the recording."""
     from scrubjay.recording.recording import Recording  # NumPy is slow to import.
 
-    Run(settings, destination).wait()
+    SupervisedRun(settings, destination).wait()
     return Recording.open(destination)
 
 

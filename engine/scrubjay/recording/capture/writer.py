@@ -15,10 +15,10 @@ from scrubjay.recorder.transport import protocol
 from scrubjay.recorder.transport.protocol import ROW_BYTES, WINDOW
 from scrubjay.recording.capture.journal_reader import Batch
 from scrubjay.recording.format.blocks import BUCKETS, PART, pack_block, to_json
-from scrubjay.recording.format.cells import COPY, ENDED, SAME_CELLS, Cells, Change
-from scrubjay.recording.format.cut import Cut
+from scrubjay.recording.format.cells import COPY, ENDED, SAME_CELLS, CellChange, Cells
+from scrubjay.recording.format.dropped_start import DroppedStart
 
-Buckets: TypeAlias = list[dict[int, list[Change]]]
+Buckets: TypeAlias = list[dict[int, list[CellChange]]]
 
 # An object is copied again once replaying its changes would cost as much as reading its cells.
 _COST_OF_A_PART = 1000
@@ -32,7 +32,7 @@ class _Live:
 
     __slots__ = ("copied_in", "debt", "now", "unapplied")
 
-    def __init__(self, unapplied: list[Change]) -> None:
+    def __init__(self, unapplied: list[CellChange]) -> None:
         self.now = Cells()
         self.unapplied = unapplied
         """Its latest part's changes. Most objects have no next part, and so never need them."""
@@ -51,10 +51,10 @@ class Writer:
         self.steps = 0
         """Those that have been written."""
         self.facts: dict[str, Any] = {}
-        self.cut = Cut()
+        self.cut = DroppedStart()
         """Where the file now starts."""
         self._write = write
-        self._live: dict[int, _Live | list[Change]] = {}
+        self._live: dict[int, _Live | list[CellChange]] = {}
         """One that has been in a single part is there as just its changes."""
         self._highest = self._part = 0
         self._table_sizes: dict[str, int] = {}
@@ -139,20 +139,20 @@ class Writer:
 
     def _start_part(self, freed_before: list[int] | None = None) -> None:
         self._rows = bytearray()
-        self._changes: defaultdict[int, list[Change]] = defaultdict(list)
+        self._changes: defaultdict[int, list[CellChange]] = defaultdict(list)
         self._freed_before = freed_before or []
         self._freed: list[int] = []
         self._definitions: list[tuple[str, object]] = []
         self._events: list[tuple[Any, ...]] = []
         self._size, self._has_news = 0, False
 
-    def _carry(self, number: int, changes: list[Change]) -> list[Change]:
+    def _carry(self, number: int, changes: list[CellChange]) -> list[CellChange]:
         """Keep up with an object that spans parts, and start its changes with a copy if due."""
         live = self._live.get(number)
         if not isinstance(live, _Live):
             live = self._live[number] = _Live(live or [])
         live.catch_up()
-        start: list[Change] = []
+        start: list[CellChange] = []
         if live.debt == 0 and live.copied_in is not None:
             start = [(SAME_CELLS, live.copied_in, live.now.length)]
         elif live.now.type >= 0 and live.debt >= len(live.now.cells):

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from scrubjay.recorder.transport.protocol import LONGER
 
-Change: TypeAlias = Sequence[Any]
+CellChange: TypeAlias = Sequence[Any]
 """Its first item is its step's offset within the window, and its length says what it is."""
 
 ENDED, MARK, SET, WHOLE, SPLICE = range(1, 6)
@@ -26,7 +26,7 @@ class Cells:
     length: int = 0
     stale: bool = False
 
-    def apply(self, changes: Iterable[Change]) -> bool:
+    def apply(self, changes: Iterable[CellChange]) -> bool:
         """True if any of them was to the cells."""
         cells, edited = self.cells, False
         for change in changes:

@@ -20,8 +20,8 @@ from scrubjay.files import open_replaceable
 from scrubjay.recorder.transport.protocol import ROW_BYTES, WINDOW
 from scrubjay.recording.format import blocks
 from scrubjay.recording.format.blocks import Block, from_json, inflate, json_member
-from scrubjay.recording.format.cells import Change
-from scrubjay.recording.format.cut import Cut
+from scrubjay.recording.format.cells import CellChange
+from scrubjay.recording.format.dropped_start import DroppedStart
 from scrubjay.recording.format.recent import Recent
 
 _P = ParamSpec("_P")
@@ -77,7 +77,7 @@ class Parts:
         self.definitions: list[tuple[str, Any]] = []
         self.unchecked: int | None = None
         """The first step that hindsight had yet to confirm when the recording ended."""
-        self.cut = Cut()
+        self.cut = DroppedStart()
         self._blocks: list[Block] = []
         self._highest: list[int] = []
         self._events: dict[str, list[int]] = {}
@@ -136,15 +136,15 @@ class Parts:
         data = self._section(self._blocks[part], blocks.COLUMNS, ROW_BYTES * steps)
         return np.frombuffer(data, "<u4").reshape(steps, 4).T
 
-    def bucket(self, part: int, bucket: int) -> dict[str, list[Change]]:
-        changes: dict[str, list[Change]] = json.loads(self._read_text(part, bucket))
+    def bucket(self, part: int, bucket: int) -> dict[str, list[CellChange]]:
+        changes: dict[str, list[CellChange]] = json.loads(self._read_text(part, bucket))
         return changes
 
-    def changes(self, number: int, part: int) -> list[Change]:
+    def changes(self, number: int, part: int) -> list[CellChange]:
         """Those of one object or frame."""
         return self._changes.get((number, part))
 
-    def _read_changes(self, place: tuple[int, int]) -> tuple[list[Change], int]:
+    def _read_changes(self, place: tuple[int, int]) -> tuple[list[CellChange], int]:
         number, part = place
         changes = json_member(self._texts(part, number % blocks.BUCKETS), number) or []
         return changes, 10 + len(changes) + sum(map(_cells_in, changes[:1])) // 4
@@ -190,7 +190,7 @@ class Parts:
             block.offsets[blocks.COLUMNS + 1] - block.offsets[blocks.COLUMNS]
         )
         if "cut" in summary and not self._blocks:
-            self.cut = Cut(**summary["cut"])
+            self.cut = DroppedStart(**summary["cut"])
         else:
             room = min(WINDOW, room)
         if type(steps) is not int or not 0 <= steps <= room:
@@ -205,7 +205,7 @@ class Parts:
         self._blocks.append(block)
 
 
-def _cells_in(change: Change) -> int:
+def _cells_in(change: CellChange) -> int:
     return sum(len(field) for field in change if isinstance(field, list))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from operator import itemgetter
 
 from scrubjay.recording.format.blocks import BUCKETS
-from scrubjay.recording.format.cells import COPY, ENDED, SAME_CELLS, Cells, Change
+from scrubjay.recording.format.cells import COPY, ENDED, SAME_CELLS, CellChange, Cells
 from scrubjay.recording.format.parts import Parts
 
 _MOST_CURSORS = 4096
@@ -77,7 +77,7 @@ class Replay:
                     found.setdefault(window + offset, []).append(int(number))
         return found
 
-    def _history(self, number: int, within: range) -> Iterator[tuple[int, Change]]:
+    def _history(self, number: int, within: range) -> Iterator[tuple[int, CellChange]]:
         parts = self._parts.parts_with(number)
         first, last = self._parts.part_of(within.start), self._parts.part_of(within.stop - 1)
         for part in parts[bisect_left(parts, first) : bisect_right(parts, last)]:
@@ -126,5 +126,5 @@ class Replay:
         return 0, cells
 
 
-def _is_news(change: Change) -> bool:
+def _is_news(change: CellChange) -> bool:
     return change[0] >= 0 and len(change) != ENDED

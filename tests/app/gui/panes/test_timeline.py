@@ -3,7 +3,7 @@ import random
 from PySide6.QtCore import QPoint, Qt
 
 from scrubjay.monitor import UNWATCHED
-from scrubjay.navigation.calls import CallTree
+from scrubjay.navigation.flow.calls import CallTree
 from scrubjay_app.gui.panes.state.variables import VariablesPane
 from scrubjay_app.gui.panes.timeline.scale import Scale, zoomed
 from scrubjay_app.gui.shell.moving.overview import CallLayout

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPoint, Qt
 
 from scrubjay.navigation.breakpoints import ExceptionBreakpoint, LineBreakpoint, ValueBreakpoint
-from scrubjay.navigation.places import find_place
+from scrubjay.navigation.variables.places import find_place
 from scrubjay_app.gui.panes.output import OutputPane
 from scrubjay_app.gui.panes.state.stack import StackPane
 from scrubjay_app.gui.panes.state.variables import VariablesPane

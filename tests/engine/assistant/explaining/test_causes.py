@@ -3,8 +3,8 @@ import pytest
 from scrubjay.assistant.explaining.causes import first_difference, wrong_piece
 from scrubjay.assistant.explaining.explainer import Explainer
 from scrubjay.assistant.explaining.questions import answer
-from scrubjay.navigation.origins import origin, trail
-from scrubjay.navigation.places import find_place
+from scrubjay.navigation.variables.origins import origin, trail
+from scrubjay.navigation.variables.places import find_place
 from scrubjay.recording.capture.run import record
 from scrubjay.recording.settings import RunSettings
 from tests.helpers.recorder_checks.pythons import every_python

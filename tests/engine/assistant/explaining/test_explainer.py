@@ -10,7 +10,7 @@ from scrubjay.assistant.explaining.explainer import Explainer
 from scrubjay.assistant.explaining.questions import answer
 from scrubjay.assistant.permission import NotAllowed, Permission
 from scrubjay.errors import Cancelled, RecordingError
-from scrubjay.navigation.places import find_place
+from scrubjay.navigation.variables.places import find_place
 from scrubjay.recording.capture.run import record
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import Limits, RunSettings

@@ -6,9 +6,9 @@ import warnings
 import pytest
 
 from scrubjay.navigation.expressions import CannotTell, Expression, ExpressionError
-from scrubjay.navigation.history import history
-from scrubjay.navigation.naming import named_place
 from scrubjay.navigation.search import search
+from scrubjay.navigation.variables.history import history
+from scrubjay.navigation.variables.naming import named_place
 from scrubjay.recording.capture.run import record
 from scrubjay.recording.settings import RunSettings
 

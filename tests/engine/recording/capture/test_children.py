@@ -4,8 +4,8 @@ import time
 import pytest
 
 from scrubjay.errors import RunError
-from scrubjay.navigation.children import raised_in_child
-from scrubjay.navigation.lines import never_ran
+from scrubjay.navigation.flow.children import raised_in_child
+from scrubjay.navigation.flow.lines import never_ran
 from scrubjay.recording.recording import Recording
 
 POOL = """

@@ -6,9 +6,9 @@ import pytest
 
 from scrubjay.errors import RecordingError
 from scrubjay.export.redaction.copying import redact
-from scrubjay.navigation.history import history
-from scrubjay.navigation.origins import origin
-from scrubjay.navigation.places import find_place
+from scrubjay.navigation.variables.history import history
+from scrubjay.navigation.variables.origins import origin
+from scrubjay.navigation.variables.places import find_place
 from scrubjay.recording.capture import last_steps
 from scrubjay.recording.recording import Recording
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from scrubjay.assistant.explaining.account import MARK, Account, Fact
-from scrubjay.navigation.verdicts import failing_step
+from scrubjay.navigation.flow.verdicts import failing_step
 from scrubjay.recording.recording import Recording
 from scrubjay_app.gui.features.assistant import markup
 from scrubjay_app.gui.features.assistant.pane import AssistantPane, Page

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QInputDialog, QMenu
 
 from scrubjay.assistant.permission import HelpLevel
 from scrubjay.errors import ScrubjayError
-from scrubjay.navigation.lines import line_runs, never_ran
-from scrubjay.navigation.places import find_place
+from scrubjay.navigation.flow.lines import line_runs, never_ran
 from scrubjay.navigation.scanning import latest
+from scrubjay.navigation.variables.places import find_place
 from scrubjay_app.gui.features.assistant.answers import Answers
 from scrubjay_app.gui.features.assistant.pane import AssistantPane, Page
 from scrubjay_app.gui.features.assistant.policy import AssistantPolicy

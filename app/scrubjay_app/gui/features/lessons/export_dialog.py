@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QFormLayout, QLineEdit, QSpinBox
 
 from scrubjay.errors import ScrubjayError
-from scrubjay.export.extract import Extract, TooLong
+from scrubjay.export.extract import ExportTooLong, Extract
 from scrubjay.recording.recording import Recording
 from scrubjay_app.exporting import FORMATS, Exported, export
 from scrubjay_app.gui.shell.jobs import Job
@@ -104,18 +104,18 @@ class ExportDialog(QDialog):
         extract = Extract(self.first.value(), self.last.value(), frozenset(blank), tuple(columns))
         suffix = self.format.currentData()
 
-        def work(job: Job) -> Exported | TooLong:
+        def work(job: Job) -> Exported | ExportTooLong:
             try:
                 return export(self._recording, extract, suffix, monitor=job.monitor())
-            except TooLong as error:
+            except ExportTooLong as error:
                 return error
 
         self._bench.jobs.start(
             work, self._arrive, title="Exporting", key=_KEY, failed=self.report.setText
         )
 
-    def _arrive(self, result: Exported | TooLong) -> None:
-        if isinstance(result, TooLong):
+    def _arrive(self, result: Exported | ExportTooLong) -> None:
+        if isinstance(result, ExportTooLong):
             self._fits = result.fits
             self.report.setText(str(result))
             self.shorten.show()

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from scrubjay.errors import ScrubjayError
-from scrubjay.prediction.for_real import Parting, settings_for, where_they_part
+from scrubjay.prediction.for_real import RealOutcome, settings_for, where_they_part
 from scrubjay.prediction.what_if import Imagined, WhatIfChange, imagine
 from scrubjay.prediction.wording import percent, place_text
 from scrubjay.recording.recording import Recording
@@ -153,10 +153,10 @@ class WhatIfPane(ImaginedPane):
     def _compare(self, branch: Branch, new: Recording) -> None:
         old, step, steps = branch.recording, branch.step, list(branch.steps)
 
-        def work(job: Job) -> Parting:
+        def work(job: Job) -> RealOutcome:
             return where_they_part(old, step, branch.change, steps, new, job.monitor())
 
-        def arrive(parting: Parting) -> None:
+        def arrive(parting: RealOutcome) -> None:
             if parting.step is None:
                 self.bench.notify(f"Stopped. {parting.text}", "warning", key=ID)
                 return

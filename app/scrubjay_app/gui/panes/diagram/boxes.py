@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from scrubjay.navigation.changes import same_value
-from scrubjay.navigation.places import Part, Place
+from scrubjay.navigation.variables.changes import same_value
+from scrubjay.navigation.variables.places import Part, Place
 from scrubjay.recording.state import Frame, State
 from scrubjay.recording.values import Ref, Value
 from scrubjay.session.parts import is_definition, part_count, parts

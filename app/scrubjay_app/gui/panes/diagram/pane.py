@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from scrubjay.navigation.places import Place
 from scrubjay.navigation.scanning import BACKWARD
+from scrubjay.navigation.variables.places import Place
 from scrubjay_app.gui.panes.diagram.boxes import MOST_OBJECTS, Box, Boxes, Key
 from scrubjay_app.gui.panes.diagram.drawing import DiagramPainter
 from scrubjay_app.gui.panes.diagram.placement import Placed, Placement

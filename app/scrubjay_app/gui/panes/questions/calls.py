@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from scrubjay.navigation.calls import VALUE_LIMIT, Call, CallTree
+from scrubjay.navigation.flow.calls import VALUE_LIMIT, Call, CallTree
 from scrubjay_app.gui.panes.names import code_name, name_spans
 from scrubjay_app.gui.shell.following_pane import FollowingPane
 from scrubjay_app.gui.shell.moving.overview import CallLayout, Overview

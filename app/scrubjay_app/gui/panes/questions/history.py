@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from scrubjay.navigation.history import Change, history
-from scrubjay.navigation.places import Place
+from scrubjay.navigation.variables.history import Change, history
+from scrubjay.navigation.variables.places import Place
 from scrubjay_app.gui.panes.names import column_for, place_text
 from scrubjay_app.gui.panes.questions.answer_pane import AnswerPane
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication
 
 from scrubjay.navigation.breakpoints import ValueBreakpoint
-from scrubjay.navigation.places import Place
+from scrubjay.navigation.variables.places import Place
 from scrubjay.recording.values import Ref
 from scrubjay_app.gui.shell.contributions import ValueTarget
 from scrubjay_app.gui.shell.moving.marks import Marks

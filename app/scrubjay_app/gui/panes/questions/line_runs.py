@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from scrubjay.navigation.lines import line_runs
+from scrubjay.navigation.flow.lines import line_runs
 from scrubjay.navigation.scanning import Steps
 from scrubjay.recording.recording import Recording
 from scrubjay_app.gui.panes.questions.answer_pane import AnswerPane

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from scrubjay.monitor import Monitor
-from scrubjay.navigation.origins import Origin, line_conditions, line_inputs, origin
-from scrubjay.navigation.places import Place
+from scrubjay.navigation.variables.origins import Origin, line_conditions, line_inputs, origin
+from scrubjay.navigation.variables.places import Place
 from scrubjay_app.gui.panes.names import column_for, place_text
 from scrubjay_app.gui.panes.questions.answer_pane import AnswerPane
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from PySide6.QtWidgets import QLineEdit
 
-from scrubjay.navigation.verdicts import Verdict, verdicts
+from scrubjay.navigation.flow.verdicts import Verdict, verdicts
 from scrubjay_app.gui.panes.questions.answer_pane import AnswerPane
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry
 from scrubjay_app.gui.shell.moving.marks import Marks

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from scrubjay.navigation.lines import never_ran
-from scrubjay.navigation.loops import Loop, loop_at
+from scrubjay.navigation.flow.lines import never_ran
+from scrubjay.navigation.flow.loops import Loop, loop_at
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame
 from scrubjay.source.outline import Outline, outline

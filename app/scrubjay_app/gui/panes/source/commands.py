@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QToolTip
 
 from scrubjay.errors import ScrubjayError
 from scrubjay.navigation.breakpoints import LineBreakpoint
-from scrubjay.navigation.places import Place, find_place
 from scrubjay.navigation.scanning import BACKWARD, FORWARD, Direction
+from scrubjay.navigation.variables.places import Place, find_place
 from scrubjay_app.gui.panes.questions.breakpoints import ask_for_condition, ask_for_log_point
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry
 from scrubjay_app.gui.panes.source.pane import SourcePane

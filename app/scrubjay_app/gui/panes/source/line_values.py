@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from scrubjay.navigation.calls import exception_text
-from scrubjay.navigation.lines import latest_runs
+from scrubjay.navigation.flow.calls import exception_text
+from scrubjay.navigation.flow.lines import latest_runs
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame, State
 from scrubjay.recording.values import Ref

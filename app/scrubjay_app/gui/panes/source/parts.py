@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject
 
 from scrubjay.monitor import Monitor
-from scrubjay.navigation.lines import latest_runs
+from scrubjay.navigation.flow.lines import latest_runs
 from scrubjay.navigation.moves import step_over
 from scrubjay.navigation.scanning import BACKWARD, FORWARD, Direction
 from scrubjay.navigation.workings import Workings, workings

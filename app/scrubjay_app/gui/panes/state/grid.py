@@ -9,8 +9,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QComboBox, QFrame, QHeaderView, QTableView
 
-from scrubjay.navigation.places import Place, variable_place
 from scrubjay.navigation.scanning import BACKWARD
+from scrubjay.navigation.variables.places import Place, variable_place
 from scrubjay.recording.grids import Grid
 from scrubjay.recording.state import Frame, State
 from scrubjay.recording.text import STALE

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import zip_longest
 
-from scrubjay.navigation.calls import exception_text
-from scrubjay.navigation.places import Place, variable_place
+from scrubjay.navigation.flow.calls import exception_text
 from scrubjay.navigation.scanning import BACKWARD, FORWARD
+from scrubjay.navigation.variables.places import Place, variable_place
 from scrubjay.recording.state import Frame, State
 from scrubjay.recording.text import DEFAULT_LIMIT, STALE
 from scrubjay.recording.values import Ref, Value

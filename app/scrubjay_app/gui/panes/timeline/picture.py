@@ -10,7 +10,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPolygonF
 
-from scrubjay.navigation.calls import CallTree, exception_name
+from scrubjay.navigation.flow.calls import CallTree, exception_name
 from scrubjay.navigation.scanning import Steps
 from scrubjay.recording.recording import Recording
 from scrubjay_app.gui.panes.timeline.flames import (

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from scrubjay.navigation.verdicts import Verdict, verdicts
+from scrubjay.navigation.flow.verdicts import Verdict, verdicts
 from scrubjay_app.gui.panes.timeline.scale import Scale
 from scrubjay_app.gui.shell.moving.playhead import Playhead
 from scrubjay_app.gui.widgets.rows import printable

@@ -14,7 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from scrubjay.navigation.imports import after_imports
+from scrubjay.navigation.flow.imports import after_imports
 from scrubjay_app.gui.panes.timeline.picture import (
     LANE,
     RULER,

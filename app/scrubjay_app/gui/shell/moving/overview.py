@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from scrubjay.monitor import Monitor
-from scrubjay.navigation.calls import Call
-from scrubjay.navigation.imports import after_imports
+from scrubjay.navigation.flow.calls import Call
+from scrubjay.navigation.flow.imports import after_imports
 from scrubjay.navigation.scanning import FORWARD, Steps, blocks, site_tables, sites_where
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame

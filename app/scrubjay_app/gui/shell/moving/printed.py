@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from scrubjay.monitor import Monitor
+from scrubjay.navigation.flow.verdicts import verdicts
 from scrubjay.navigation.log_points import LogLine, LogPoint, log_lines
 from scrubjay.navigation.scanning import Steps
-from scrubjay.navigation.verdicts import verdicts
 from scrubjay.recording.recording import Output, Recording
 from scrubjay_app.gui.shell.jobs import is_short
 from scrubjay_app.gui.shell.moving.marks import NO_STEPS

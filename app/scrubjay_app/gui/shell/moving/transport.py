@@ -14,7 +14,7 @@ from scrubjay.navigation.breakpoints import (
     LineBreakpoint,
     why_untested,
 )
-from scrubjay.navigation.loops import loop_at, same_line_in
+from scrubjay.navigation.flow.loops import loop_at, same_line_in
 from scrubjay.navigation.scanning import BACKWARD, FORWARD, Direction, following, latest
 from scrubjay.session.session import Move, Session
 from scrubjay_app.gui.shell.contributions import Action

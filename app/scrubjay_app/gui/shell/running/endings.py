@@ -4,7 +4,7 @@ import os
 
 from PySide6.QtCore import QObject
 
-from scrubjay.navigation.loops import Loop, loop_at
+from scrubjay.navigation.flow.loops import Loop, loop_at
 from scrubjay.recording.ending import Ending
 from scrubjay.recording.recording import Recording
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry

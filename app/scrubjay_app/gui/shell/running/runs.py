@@ -23,7 +23,7 @@ from scrubjay_app.gui.shell.notices import Notices
 from scrubjay_app.gui.widgets.basic import Choice, ask
 
 if TYPE_CHECKING:
-    from scrubjay.recording.capture.run import Run
+    from scrubjay.recording.capture.run import SupervisedRun
 
 _LIVE_PIECES_KEPT = 200
 _RECORDINGS_KEPT = 8
@@ -53,7 +53,7 @@ class Runs(QObject):
         """False while the settings are those of a recording file, which anyone may have made."""
         self.offered_by_pane = False
         """A pane has its own button to start the program, so Record is not the one to press."""
-        self.run: Run | None = None
+        self.run: SupervisedRun | None = None
         self._window = window
         self._playhead = playhead
         self._jobs = jobs
@@ -181,17 +181,17 @@ class Runs(QObject):
         done: Callable[[Recording], object] | None,
         show: bool,
     ) -> None:
-        from scrubjay.recording.capture.run import Run
+        from scrubjay.recording.capture.run import SupervisedRun
 
         destination = self.new_path()
         listen = (lambda *piece: self._live.append(piece)) if show else None
-        run = Run(settings, destination, "pipe" if show else "quiet", listen)
+        run = SupervisedRun(settings, destination, "pipe" if show else "quiet", listen)
 
         def work(job: Job) -> tuple[Recording, int]:
             run.wait()
             new = Recording.open(destination)
             if old and len(new) and show:
-                from scrubjay.navigation.differences import matching_step
+                from scrubjay.navigation.comparing.differences import matching_step
 
                 return new, matching_step(old[0], new, old[1])
             return new, first_look(new)
@@ -247,7 +247,7 @@ class Runs(QObject):
             self._compare(old, new)
 
     def _compare(self, old: Recording, new: Recording) -> None:
-        from scrubjay.navigation.differences import Difference, first_difference
+        from scrubjay.navigation.comparing.differences import Difference, first_difference
 
         def tell(difference: Difference | None) -> None:
             playhead = self._playhead

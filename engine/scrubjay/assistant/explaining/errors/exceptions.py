@@ -20,8 +20,8 @@ from scrubjay.assistant.explaining.errors.plain import (
 from scrubjay.assistant.explaining.errors.type_errors import explain_type_error
 from scrubjay.assistant.explaining.moment import BRIEF, UNKNOWN, Moment, exception_name, shortened
 from scrubjay.assistant.prompting import capped
-from scrubjay.navigation.calls import call_text
-from scrubjay.navigation.verdicts import verdicts
+from scrubjay.navigation.flow.calls import call_text
+from scrubjay.navigation.flow.verdicts import verdicts
 from scrubjay.recording.values import Ref
 
 _FOREIGN_NAMES = {"true": "True", "false": "False", "null": "None", "none": "None"}

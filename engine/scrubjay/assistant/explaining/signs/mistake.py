@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from scrubjay.assistant.explaining.moment import Moment, exception_name
-from scrubjay.navigation.origins import origin
-from scrubjay.navigation.places import variable_place
+from scrubjay.navigation.variables.origins import origin
+from scrubjay.navigation.variables.places import variable_place
 
 _LOOK_BACK = 20_000
 CONTAINERS = ("list", "dict", "set", "deque")

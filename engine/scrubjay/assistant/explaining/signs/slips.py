@@ -17,8 +17,8 @@ from scrubjay.assistant.explaining.signs.mistake import (
     blame,
     raised,
 )
-from scrubjay.navigation.origins import origin, trail
-from scrubjay.navigation.places import variable_place
+from scrubjay.navigation.variables.origins import origin, trail
+from scrubjay.navigation.variables.places import variable_place
 from scrubjay.recording.values import Ref
 
 _CHANGES_LOOKED_AT = 20

@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from scrubjay.assistant.explaining.mistakes import find_mistakes
-from scrubjay.assistant.fixing.judging.outcome import Line
+from scrubjay.assistant.fixing.judging.outcome import FileLine
 from scrubjay.errors import Cancelled
 from scrubjay.monitor import Monitor
-from scrubjay.navigation.origins import Origin, trail
+from scrubjay.navigation.variables.origins import Origin, trail
 from scrubjay.recording.recording import Recording
 
 _TRAIL = 80
@@ -16,9 +16,9 @@ _TRAIL = 80
 
 @dataclass(frozen=True)
 class Clues:
-    distances: Mapping[Line, int] = field(default_factory=dict)
+    distances: Mapping[FileLine, int] = field(default_factory=dict)
     """Lines that the bad value was computed from, and how many moves back each is."""
-    mistakes: Mapping[Line, str] = field(default_factory=dict)
+    mistakes: Mapping[FileLine, str] = field(default_factory=dict)
     first_change: int | None = None
     """The earliest step that changed an object which the bad value was computed from."""
 
@@ -31,8 +31,8 @@ def clues_at(
     name_of: Callable[[str], str] = str,
 ) -> Clues:
     """If `monitor` stops it, it gives what it has found so far."""
-    distances: dict[Line, int] = {}
-    mistakes: dict[Line, str] = {}
+    distances: dict[FileLine, int] = {}
+    mistakes: dict[FileLine, str] = {}
     changes = []
     with suppress(Cancelled):
         for mistake in find_mistakes(recording, step, monitor):

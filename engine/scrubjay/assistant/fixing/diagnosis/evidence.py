@@ -13,9 +13,9 @@ from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, Fault, compare
 from scrubjay.assistant.fixing.workspace.project import ProjectCopy, Texts
 from scrubjay.errors import Cancelled, ScrubjayError
 from scrubjay.monitor import Monitor
-from scrubjay.navigation.origins import Origin, line_inputs, origin, returned_origin
-from scrubjay.navigation.places import find_place
-from scrubjay.recording.capture.run import Run
+from scrubjay.navigation.variables.origins import Origin, line_inputs, origin, returned_origin
+from scrubjay.navigation.variables.places import find_place
+from scrubjay.recording.capture.run import SupervisedRun
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import Limits, RunSettings
 
@@ -64,7 +64,7 @@ def record_version(
             limits=Limits(steps=MOST_STEPS // (20 if endless else 1), seconds=seconds),
         )
         try:
-            _run_until_cancelled(Run(settings, path), case)
+            _run_until_cancelled(SupervisedRun(settings, path), case)
             recording = Recording.open(path)
         except ScrubjayError:
             return None
@@ -81,7 +81,7 @@ def _first_failing_test(case: Case) -> list[str]:
     return ["-k", re.split(r"::|\.", case.focus[0].partition("[")[0])[-1]]
 
 
-def _run_until_cancelled(run: Run, case: Case) -> None:
+def _run_until_cancelled(run: SupervisedRun, case: Case) -> None:
     ended = Event()
 
     def watch() -> None:

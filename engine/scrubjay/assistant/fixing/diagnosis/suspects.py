@@ -14,7 +14,7 @@ from scrubjay.assistant.fixing.judging.outcome import (
     SYNTAX_ERRORS,
     CheckResults,
     Fault,
-    Line,
+    FileLine,
 )
 from scrubjay.assistant.fixing.workspace.project import Texts
 from scrubjay.source.parsing import parse_quietly
@@ -101,7 +101,7 @@ def rank_lines(
     return _normalised(suspects)
 
 
-def with_trials(suspects: Sequence[Suspect], helped: Mapping[Line, float]) -> list[Suspect]:
+def with_trials(suspects: Sequence[Suspect], helped: Mapping[FileLine, float]) -> list[Suspect]:
     """A line is likelier once an edit of it has cured some of the failing checks."""
 
     def updated(suspect: Suspect) -> Suspect:
@@ -123,7 +123,7 @@ def spread_over_functions(suspects: Sequence[Suspect], texts: Mapping[str, str])
     homes = [(s.file, shapes[s.file].functions.get(s.line, 0)) for s in suspects]
     if len(set(homes)) < 6:
         return list(suspects)
-    before: Counter[Line] = Counter()
+    before: Counter[FileLine] = Counter()
     spread = []
     for suspect, home in zip(suspects, homes, strict=True):
         spread.append(
@@ -140,7 +140,11 @@ def _normalised(suspects: list[Suspect]) -> list[Suspect]:
 
 
 def _evidence(
-    place: Line, room: float, ran_by: tuple[int, int] | None, outcome: CheckResults, clues: Clues
+    place: FileLine,
+    room: float,
+    ran_by: tuple[int, int] | None,
+    outcome: CheckResults,
+    clues: Clues,
 ) -> tuple[float, tuple[str, ...]]:
     score, reasons = 0.0, []
     if ran_by is not None:

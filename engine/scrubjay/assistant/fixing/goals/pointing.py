@@ -4,9 +4,9 @@ import shlex
 from pathlib import Path
 
 from scrubjay.assistant.fixing.goals.goal import FixError, Goal, WantedValue
-from scrubjay.navigation.lines import line_runs
-from scrubjay.navigation.places import find_place
+from scrubjay.navigation.flow.lines import line_runs
 from scrubjay.navigation.scanning import FORWARD, all_matches, nearest, sites_where
+from scrubjay.navigation.variables.places import find_place
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import RunSettings
 

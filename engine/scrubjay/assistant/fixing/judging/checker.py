@@ -18,7 +18,7 @@ from scrubjay.assistant.harness.messages import (
     HarnessReply,
     HarnessRequest,
     HarnessSetup,
-    WantedValue,
+    WantedValueRequest,
 )
 from scrubjay.processes.command import Completed, run_command
 from scrubjay.processes.trials import CAN_FORK, TrialServer
@@ -187,14 +187,14 @@ class Checker:
                     return replace(fault, check=lines[0].strip())
         return fault
 
-    def _wanted(self, texts: Texts) -> WantedValue | None:
+    def _wanted(self, texts: Texts) -> WantedValueRequest | None:
         value = self._case.goal.value
         if value is None:
             return None
         name, line = self._case.name_of(value.file), value.line
         if name in texts:
             line = line_map(self._case.project.sources[name].text, texts[name]).get(line, line)
-        return WantedValue(
+        return WantedValueRequest(
             file=name,
             function=value.function,
             call=value.call,

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from scrubjay.assistant.edits.scope import Types
 
-Line: TypeAlias = tuple[str, int]
+FileLine: TypeAlias = tuple[str, int]
 """A file's name within the project, and a line of it."""
 
 NEVER_ENDS = "never ends"
@@ -21,7 +21,7 @@ class Fault:
     kind: str
     """An exception's name, `never ends`, `wrong output` or `wrong value`."""
     message: str = ""
-    places: Sequence[Line] = ()
+    places: Sequence[FileLine] = ()
     """The calls that led to it, outermost first."""
     check: str = ""
     call: str = ""
@@ -49,7 +49,7 @@ class CheckResults:
     asked_for_input: bool = False
     """Whether it was counted as passing because it got as far as input that nobody gave."""
     # The rest is filled in by a watched run.
-    lines: Mapping[Line, tuple[int, int]] = field(default_factory=dict)
+    lines: Mapping[FileLine, tuple[int, int]] = field(default_factory=dict)
     """How many failing and how many passing checks ran each line."""
     types: Mapping[str, Types] = field(default_factory=dict)
     calls: Mapping[str, Sequence[str]] = field(default_factory=dict)

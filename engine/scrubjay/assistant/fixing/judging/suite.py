@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from scrubjay.assistant.fixing.case import Case
 from scrubjay.assistant.fixing.goals.launch import Launch
 from scrubjay.assistant.fixing.judging.checker import Checker, run_for_real
-from scrubjay.assistant.fixing.judging.outcome import Line
+from scrubjay.assistant.fixing.judging.outcome import FileLine
 from scrubjay.assistant.fixing.workspace.project import Texts
 
 _SELECTING = ("-k", "-m", "--maxfail")
@@ -76,7 +76,7 @@ class Suite:
         self.launch = whole_suite(case)
         self._failed_before: set[str] | None = None
 
-    def passing_counts(self, seconds: float) -> dict[Line, int]:
+    def passing_counts(self, seconds: float) -> dict[FileLine, int]:
         """How many passing tests run each line, of those that there is time for.
 
         A goal of one failing test makes every line that it runs look equally guilty.

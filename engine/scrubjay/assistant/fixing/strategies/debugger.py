@@ -8,8 +8,8 @@ from scrubjay.assistant.fixing.diagnosis.evidence import Evidence
 from scrubjay.assistant.tools import facts
 from scrubjay.errors import ScrubjayError
 from scrubjay.navigation.breakpoints import LineBreakpoint
-from scrubjay.navigation.origins import origin, trail
 from scrubjay.navigation.scanning import BACKWARD, FORWARD
+from scrubjay.navigation.variables.origins import origin, trail
 from scrubjay.prediction.operations import OperationModel
 from scrubjay.recording.state import Frame
 from scrubjay.session.locations import find_file

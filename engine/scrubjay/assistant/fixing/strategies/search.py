@@ -15,7 +15,7 @@ from scrubjay.assistant.fixing.diagnosis.clues import Clues
 from scrubjay.assistant.fixing.diagnosis.suspects import Suspect, rank_suspects
 from scrubjay.assistant.fixing.judging.checker import Checker
 from scrubjay.assistant.fixing.judging.guards import inputs_and_alarms
-from scrubjay.assistant.fixing.judging.outcome import CheckResults, Line
+from scrubjay.assistant.fixing.judging.outcome import CheckResults, FileLine
 from scrubjay.monitor import Monitor
 
 MOST_EDITS = 3
@@ -60,7 +60,7 @@ class Search:
         accept: Callable[[Candidate], bool],
     ) -> None:
         self.tried = 0
-        self.helped: dict[Line, float] = {}
+        self.helped: dict[FileLine, float] = {}
         """For each line, the largest share of the failing checks that one edit of it cured."""
         self._case = case
         self._checkers = checkers

@@ -14,8 +14,8 @@ from scrubjay.prediction.walker.frames import (
     Enter,
     Finished,
     Frame,
-    Line,
     Raised,
+    ReachedLine,
     Thrown,
     Walk,
     Yielded,
@@ -120,10 +120,10 @@ class FrameReplay:
         finally:
             frame.gaps = gaps
 
-    def _match(self, signal: Line | Raised | Yielded) -> None:
+    def _match(self, signal: ReachedLine | Raised | Yielded) -> None:
         while self._left and self._left[-1].frame != self._number:
             self._left.pop()
-        wanted = {Line: "line", Raised: "exception", Yielded: "return"}[type(signal)]
+        wanted = {ReachedLine: "line", Raised: "exception", Yielded: "return"}[type(signal)]
         step = self._left.pop() if self._left else None
         if step is None or step.event != wanted or self._past.line(step) != self._frame.line:
             raise lost()

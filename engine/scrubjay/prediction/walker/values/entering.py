@@ -5,7 +5,7 @@ from scrubjay.prediction.walker.frames import (
     Enter,
     Finished,
     Frame,
-    Line,
+    ReachedLine,
     Thrown,
     Walk,
     Yielded,
@@ -35,7 +35,7 @@ def enter(frame: Frame, sent: Object = None) -> Walk[Object]:
         except Thrown as thrown:
             raise Thrown(thrown.exception) from None
         reply = None
-        if isinstance(signal, Line):
+        if isinstance(signal, ReachedLine):
             world.library_lines += 1
             if world.library_lines > _MOST_LIBRARY_LINES:
                 raise Abstention("It would take too many steps inside the standard library.")

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path, PurePath
 
-from scrubjay.navigation.differences import first_difference
+from scrubjay.navigation.comparing.differences import first_difference
 from scrubjay.recording.recording import Recording
 from scrubjay.source.outline import outline
 from scrubjay_app.cli.printing import add_json_flag, print_json, print_text

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Sequence
 
 from scrubjay.monitor import Monitor
-from scrubjay.navigation.guards import scope_of
+from scrubjay.navigation.flow.guards import scope_of
 from scrubjay.navigation.moves import caller_step, running_line
 from scrubjay.navigation.scanning import BACKWARD, each_match, sites_where
 from scrubjay.navigation.workings import workings

@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from scrubjay.navigation.closures import closure_home
 from scrubjay.navigation.evaluating.evaluation import Evaluation
 from scrubjay.navigation.expressions import Expression, ExpressionError, attempt
+from scrubjay.navigation.variables.closures import closure_home
 from scrubjay.recording.state import Frame, State
 from scrubjay.recording.text import DEFAULT_LIMIT
 from scrubjay.recording.values import Cut, HeapObject, LibraryValue, Ref, Value

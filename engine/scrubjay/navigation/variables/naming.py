@@ -6,9 +6,9 @@ from itertools import islice
 
 from scrubjay.errors import RecordingError, ScrubjayError
 from scrubjay.navigation.expressions import Expression
-from scrubjay.navigation.places import Place, find_place, root_name
+from scrubjay.navigation.flow.verdicts import verdicts
 from scrubjay.navigation.scanning import BACKWARD, each_match, sites_where
-from scrubjay.navigation.verdicts import verdicts
+from scrubjay.navigation.variables.places import Place, find_place, root_name
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.steps import Site
 

@@ -1,6 +1,6 @@
 """Where a program's imports end and its own work begins."""
 
-from scrubjay.navigation.calls import CallTree
+from scrubjay.navigation.flow.calls import CallTree
 from scrubjay.navigation.scanning import each_match, per_recording, sites_where
 from scrubjay.recording.recording import Recording
 

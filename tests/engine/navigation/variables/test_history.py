@@ -1,8 +1,8 @@
 import pytest
 
-from scrubjay.navigation.history import history, last_change, next_change
-from scrubjay.navigation.origins import line_inputs, origin, trail
-from scrubjay.navigation.places import Place, find_place
+from scrubjay.navigation.variables.history import history, last_change, next_change
+from scrubjay.navigation.variables.origins import line_inputs, origin, trail
+from scrubjay.navigation.variables.places import Place, find_place
 from scrubjay.recording.values import Ref
 from tests.helpers.navigation_samples import step_on
 

@@ -1,6 +1,6 @@
 import pytest
 
-from scrubjay.navigation.differences import first_difference, matching_step
+from scrubjay.navigation.comparing.differences import first_difference, matching_step
 from scrubjay.source.line_map import line_map
 from tests.helpers.navigation_samples import step_on
 

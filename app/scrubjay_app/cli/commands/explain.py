@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scrubjay.assistant.explaining.account import Account
 from scrubjay.assistant.explaining.explainer import Explainer
-from scrubjay.navigation.places import find_place
+from scrubjay.navigation.variables.places import find_place
 from scrubjay.recording.recording import Recording
 from scrubjay.session.locations import find_file, split_location
 from scrubjay_app.cli.answering import print_answer

@@ -12,7 +12,7 @@ from scrubjay.errors import ScrubjayError
 from scrubjay.export.spreadsheet import csv_bytes
 from scrubjay.files import write_whole
 from scrubjay.interpreters import locate_python, project_python
-from scrubjay_app.cli.fix import seconds
+from scrubjay_app.cli.commands.fix import seconds
 from scrubjay_app.cli.printing import add_json_flag, print_json, print_text
 from scrubjay_app.cli.progress_line import progress_line
 

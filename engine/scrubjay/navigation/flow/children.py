@@ -7,7 +7,7 @@ import numpy as np
 
 from scrubjay.errors import RecordingError
 from scrubjay.monitor import UNWATCHED, Monitor
-from scrubjay.navigation.verdicts import failing_step
+from scrubjay.navigation.flow.verdicts import failing_step
 from scrubjay.recording.recording import Recording
 
 _EXCEPTIONS_COMPARED = 2000

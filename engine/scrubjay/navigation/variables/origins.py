@@ -10,13 +10,13 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from scrubjay.monitor import UNWATCHED, Monitor
-from scrubjay.navigation.callers import calling_line, head_walk, is_default, statements_of
 from scrubjay.navigation.expressions import ExpressionError
-from scrubjay.navigation.guards import Guard, let_in, skipped_assignments
-from scrubjay.navigation.history import Change, last_change
+from scrubjay.navigation.flow.callers import calling_line, head_walk, is_default, statements_of
+from scrubjay.navigation.flow.guards import Guard, let_in, skipped_assignments
 from scrubjay.navigation.moves import caller_step, running_line
-from scrubjay.navigation.places import Place, place_of
 from scrubjay.navigation.scanning import BACKWARD, each_match, site_tables, sites_where
+from scrubjay.navigation.variables.history import Change, last_change
+from scrubjay.navigation.variables.places import Place, place_of
 from scrubjay.navigation.workings import workings
 from scrubjay.navigation.workings.extent import extent_at
 from scrubjay.recording.recording import Recording

@@ -13,7 +13,7 @@ from typing import Any
 from scrubjay.recorder.transport.protocol import NOTE, OUTPUT, UNSEEN
 
 
-class Cut:
+class DroppedStart:
     """With no arguments, nothing was dropped."""
 
     def __init__(self, step: int = 0, part: int = 0, opening: Sequence[int] = ()) -> None:

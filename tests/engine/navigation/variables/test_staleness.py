@@ -10,13 +10,13 @@ import pytest
 import scrubjay
 from scrubjay.navigation.breakpoints import LineBreakpoint, all_hits, why_untested
 from scrubjay.navigation.expressions import CannotTell, Expression, PossiblyStale
-from scrubjay.navigation.history import history, last_change
-from scrubjay.navigation.origins import origin
-from scrubjay.navigation.places import find_place
 from scrubjay.navigation.search import search
+from scrubjay.navigation.variables.history import history, last_change
+from scrubjay.navigation.variables.origins import origin
+from scrubjay.navigation.variables.places import find_place
 from scrubjay.recording.recording import Recording
 
-SAMPLE = Path(__file__).parents[1] / "recording" / "samples" / "format-1-stale.jay"
+SAMPLE = Path(__file__).parents[2] / "recording" / "samples" / "format-1-stale.jay"
 LAST_SEEN = "384 (possibly stale)"
 
 

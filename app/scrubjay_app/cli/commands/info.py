@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from scrubjay.navigation.children import raised_in_child
-from scrubjay.navigation.verdicts import Verdict, verdicts
+from scrubjay.navigation.flow.children import raised_in_child
+from scrubjay.navigation.flow.verdicts import Verdict, verdicts
 from scrubjay.recording.recording import Recording
 from scrubjay_app.cli.printing import add_json_flag, print_json, print_text
 

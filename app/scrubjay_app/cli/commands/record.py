@@ -12,7 +12,7 @@ from pathlib import Path
 
 from scrubjay.errors import ScrubjayError
 from scrubjay.interpreters import project_python
-from scrubjay.recording.capture.run import Run
+from scrubjay.recording.capture.run import SupervisedRun
 from scrubjay.recording.ending import Ending
 from scrubjay.recording.settings import MEGABYTE, Limits, RunSettings, default_limits
 
@@ -59,7 +59,7 @@ def run(arguments: argparse.Namespace) -> int:
     settings = _settings(arguments, words)
     name = settings.module or Path(os.path.abspath(settings.script or "")).stem
     destination = arguments.output or Path(f"{name}.jay")
-    recording = Run(settings, destination, "inherit", script_as_typed=words[0])
+    recording = SupervisedRun(settings, destination, "inherit", script_as_typed=words[0])
     _forward_signals(recording)
     gc.disable()  # Writing makes millions of small containers, and no cycles.
     ending = recording.wait()
@@ -78,7 +78,9 @@ def run(arguments: argparse.Namespace) -> int:
     return status if status >= 0 else 128 - status
 
 
-def _about_children(run: Run, ending: Ending, settings: RunSettings, path: Path) -> Iterator[str]:
+def _about_children(
+    run: SupervisedRun, ending: Ending, settings: RunSettings, path: Path
+) -> Iterator[str]:
     if ending.started_children and not settings.children:
         yield "Python child processes ran unrecorded. Add --children to record them too."
     elif settings.children and not run.children:
@@ -88,7 +90,9 @@ def _about_children(run: Run, ending: Ending, settings: RunSettings, path: Path)
         names = f"{run.children[0]}" if count == 1 else f"{path.with_suffix('')}.child-*.jay"
         yield f"Recorded {count:,} child process{'es' * (count > 1)} in {names}."
         if ending.failure is not None and path.is_file():
-            from scrubjay.navigation.children import raised_in_child  # NumPy is slow to import.
+            from scrubjay.navigation.flow.children import (
+                raised_in_child,  # NumPy is slow to import.
+            )
             from scrubjay.recording.recording import Recording
 
             with Recording.open(path) as recording:
@@ -127,7 +131,7 @@ def _bytes(megabytes: float) -> int:
     return int(min(megabytes, 1e12) * MEGABYTE) if megabytes > 0 else 0
 
 
-def _forward_signals(recording: Run) -> None:
+def _forward_signals(recording: SupervisedRun) -> None:
     def pass_on() -> None:
         with suppress(OSError):
             os.kill(recording.pid or os.getpid(), signal.SIGINT)

@@ -1,6 +1,6 @@
 import pytest
 
-from scrubjay.navigation.verdicts import verdicts
+from scrubjay.navigation.flow.verdicts import verdicts
 from scrubjay.recording.capture.run import record
 from scrubjay.recording.settings import RunSettings
 

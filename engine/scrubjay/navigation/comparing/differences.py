@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from scrubjay.monitor import UNWATCHED, Monitor
-from scrubjay.navigation.alignment import UNMATCHED, Alignment
+from scrubjay.navigation.comparing.alignment import UNMATCHED, Alignment
 from scrubjay.navigation.moves import cause_of
 from scrubjay.navigation.scanning import Steps, all_matches
 from scrubjay.recording.recording import Output, Recording

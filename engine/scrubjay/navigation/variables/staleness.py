@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from scrubjay.monitor import Monitor
-from scrubjay.navigation.changes import last_candidate
+from scrubjay.navigation.variables.changes import last_candidate
 from scrubjay.recording.recording import Recording
 
 

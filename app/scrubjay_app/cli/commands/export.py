@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from scrubjay.export.extract import ExportError, Extract, TooLong
+from scrubjay.export.extract import ExportError, ExportTooLong, Extract
 from scrubjay.recording.recording import Recording
 from scrubjay_app.cli.printing import add_json_flag, print_json, print_text
 from scrubjay_app.exporting import export, format_of
@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
     with Recording.open(arguments.recording) as recording:
         try:
             exported = export(recording, extract, format_of(arguments.output))
-        except TooLong as error:
+        except ExportTooLong as error:
             options = f"--from {error.fits.start} --to {error.fits.stop - 1}"
             raise ExportError(f"{error} Add: {options}") from None
     exported.save(arguments.output)

@@ -4,7 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 
-from scrubjay.navigation.changes import parts_of, same_value
+from scrubjay.navigation.variables.changes import parts_of, same_value
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame, State
 from scrubjay.recording.values import HeapObject, Ref

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scrubjay.assistant.explaining.moment import shortened
 from scrubjay.errors import ScrubjayError
-from scrubjay.navigation.origins import statement_start
+from scrubjay.navigation.variables.origins import statement_start
 from scrubjay.navigation.workings import workings
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from scrubjay.errors import ModelError
-from scrubjay_app.cli import model_tuning as tuning
+from scrubjay_app.cli.commands import model_tuning as tuning
 from scrubjay_app.cli.printing import add_json_flag, print_json, print_text
 from scrubjay_app.cli.progress_line import progress_line
 from scrubjay_models import installing, llama_setup

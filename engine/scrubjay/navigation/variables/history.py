@@ -9,16 +9,16 @@ from numbers import Real
 import numpy as np
 
 from scrubjay.monitor import UNWATCHED, Monitor
-from scrubjay.navigation.changes import (
+from scrubjay.navigation.moves import cause_of
+from scrubjay.navigation.variables.changes import (
     Contents,
     Subject,
     first_candidate,
     last_candidate,
     same_value,
 )
-from scrubjay.navigation.moves import cause_of
-from scrubjay.navigation.places import Field, Place
-from scrubjay.navigation.staleness import stale_since
+from scrubjay.navigation.variables.places import Field, Place
+from scrubjay.navigation.variables.staleness import stale_since
 from scrubjay.recording.grid_text import change_text
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State

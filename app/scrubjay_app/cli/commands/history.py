@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path, PurePath
 
 from scrubjay.errors import ScrubjayError
-from scrubjay.navigation.history import history
-from scrubjay.navigation.naming import named_place
+from scrubjay.navigation.variables.history import history
+from scrubjay.navigation.variables.naming import named_place
 from scrubjay.recording.recording import Recording
 from scrubjay_app.cli.printing import add_json_flag, print_json, print_text
 

@@ -1,7 +1,7 @@
 import pytest
 
-from scrubjay.navigation.lines import latest_runs, line_counts, line_runs, never_ran
-from scrubjay.navigation.loops import loop_at, same_line_in
+from scrubjay.navigation.flow.lines import latest_runs, line_counts, line_runs, never_ran
+from scrubjay.navigation.flow.loops import loop_at, same_line_in
 from tests.helpers.navigation_samples import step_on
 
 

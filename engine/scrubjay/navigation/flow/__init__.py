@@ -1,0 +1,1 @@
+"""Which code ran, and why: calls, lines, loops, conditions and tests."""
