@@ -1,8 +1,10 @@
 """What the engine asks of a language model."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
+
+from scrubjay.monitor import UNWATCHED, Monitor
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class LanguageModel(Protocol):
         self,
         messages: Sequence[Message],
         sampling: Sampling,
-        cancelled: Callable[[], bool] | None = None,
+        monitor: Monitor = UNWATCHED,
     ) -> Iterator[Piece]:
-        """Stream a reply. It ends early, even while the prompt is being read, once `cancelled`
-        returns true or the iterator is closed."""
+        """Stream a reply. It ends early, even while the prompt is being read, once it is
+        cancelled or the iterator is closed."""

@@ -231,7 +231,7 @@ def _quantize(source: Path, workshop: Path, quantization: str, monitor: Monitor)
     request = {"do": "quantize", "destination": str(quantized), "quantization": quantization}
     monitor.report(0, 1, "Quantizing")
     with ModelProcess(source) as process:
-        for done, total in process.stream(request, monitor.cancelled):
+        for done, total in process.stream(request, monitor):
             monitor.report(done, total, "Quantizing")
     monitor.report(1, 1, "Quantizing")
     return quantized

@@ -70,7 +70,7 @@ def install_llama(monitor: Monitor = UNWATCHED) -> None:
             seconds=_BUILD_SECONDS,
             memory_bytes=_BUILD_MEMORY_BYTES,
             environment={"CMAKE_ARGS": options, "PIP_DISABLE_PIP_VERSION_CHECK": "1"},
-            cancelled=monitor.cancelled,
+            monitor=monitor,
         )
     importlib.invalidate_caches()
     if done.exit_code or not llama_installed():

@@ -81,7 +81,7 @@ def read_bugs(path):
 def agrees(bug, fixed_text):
     """On inputs varied from the tests', wherever the correct version gives a result."""
     with tempfile.TemporaryDirectory() as folder:
-        case = open_case(bug.write(bug.correct, Path(folder)), 60, lambda: False)
+        case = open_case(bug.write(bug.correct, Path(folder)), 60)
         calls = case.before.calls.get(f"{SCRIPT}:{bug.function}", ())
         probe = (SCRIPT, bug.function, further_inputs(calls, INPUTS, SEED))
         with closing(Checker(case)) as checker:

@@ -15,7 +15,7 @@ class ScriptedModel:
     def count_tokens(self, text):
         return len(text) // 3 + 1
 
-    def reply(self, messages, sampling, cancelled=None):
+    def reply(self, messages, sampling, monitor=None):
         used = sum(self.count_tokens(message.text) for message in messages)
         assert used + sampling.max_tokens <= self.context_tokens
         self.prompts.append("\n".join(message.text for message in messages))

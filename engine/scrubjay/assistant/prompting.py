@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from scrubjay.errors import ModelError
 from scrubjay.language_model import LanguageModel, Message, Sampling
+from scrubjay.monitor import Monitor
 
 _TOKENS_A_MESSAGE = 8
 _SHORTEST_PART = 40
@@ -44,11 +45,11 @@ def complete(
     model: LanguageModel,
     messages: Sequence[Message],
     sampling: Sampling,
-    cancelled: Callable[[], bool],
+    monitor: Monitor,
 ) -> str:
     """The whole reply, with its prefill."""
     most = min(sampling.max_tokens, model.context_tokens // 3)
     sampling = Sampling(most, sampling.temperature, sampling.seed, sampling.stop, sampling.prefill)
     prompt = fitted(model, messages, most + model.count_tokens(sampling.prefill))
-    pieces = model.reply(prompt, sampling, cancelled)
+    pieces = model.reply(prompt, sampling, monitor)
     return sampling.prefill + "".join(piece.text for piece in pieces)

@@ -2,13 +2,14 @@
 
 import re
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from scrubjay.lessons.anchors import DoesNotFit, bare_code
 from scrubjay.lessons.check_job import NEVER_FINISHED, CheckReply, CheckRequest, CheckSetup
 from scrubjay.lessons.lesson import Lesson, Part, disk_name
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.processes.guardian import scratch_folder
 from scrubjay.processes.trials import TrialServer
 
@@ -39,7 +40,7 @@ def run_checks(
     part: Part,
     folder: Path,
     python: str,
-    cancelled: Callable[[], bool] | None = None,
+    monitor: Monitor = UNWATCHED,
 ) -> list[CheckResult]:
     """On a copy of the program in `folder`. One verdict for each of `check_titles`."""
     setup = CheckSetup(
@@ -61,7 +62,7 @@ def run_checks(
         ) as server:
             for expression, raises in checks:
                 request = CheckRequest(expression=expression, raises=raises)
-                trial = server.run(request, SECONDS + 1, cancelled, reuse=True)
+                trial = server.run(request, SECONDS + 1, monitor, reuse=True)
                 lost = NEVER_FINISHED if trial.overrun else "It ended Python itself."
                 reply = trial.reply or CheckReply(fault=lost, output="")
                 faults.append(reply["fault"])

@@ -112,7 +112,7 @@ def _with_misconceptions(
         if candidate.index - first < _BEGINNERS_REACH and (
             task := _fair_task(recording, candidate)
         ):
-            beliefs = beginners.beliefs(task.without_answer(), monitor.cancelled)
+            beliefs = beginners.beliefs(task.without_answer(), monitor.silent())
             wrong = [b for b in beliefs if b.differs and not mark(task, b.guess.answer).right]
             bonus = (12 if wrong[0].fresh else 5) if wrong else 0
             ordered[position] = replace(

@@ -1,7 +1,7 @@
 """Finds the mistakes in a lesson before a class does."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from scrubjay.lessons.file_format.reading import NEEDS_FORMAT_2
 from scrubjay.lessons.lesson import END, START, Lesson, Part, Problem, ProgramFile
 from scrubjay.lessons.running import trial_run, unpack
 from scrubjay.lessons.tasks import Task, set_lesson
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.source.parsing import PARSE_ERRORS, parse_expression, parse_module
 
 _FORMAT_2_FIELD = re.compile(r"(?:^|\s)(hidden:|ask:(?= *(?:choose|judge)))", re.IGNORECASE)
@@ -42,7 +43,7 @@ def review_text(lesson: Lesson) -> list[Problem]:
     return problems
 
 
-def review(lesson: Lesson, cancelled: Callable[[], bool] | None = None) -> list[Problem]:
+def review(lesson: Lesson, monitor: Monitor = UNWATCHED) -> list[Problem]:
     """Runs the program, and the checks of each fix before and after its solution."""
     problems = review_text(lesson)
     if any(_syntax(file) for file in lesson.files):
@@ -57,7 +58,7 @@ def review(lesson: Lesson, cancelled: Callable[[], bool] | None = None) -> list[
         found += _spoiled([task for task in tasks if task])
         for part in lesson.parts:
             if part.kind == "fix" and not check_syntax(part):
-                found += _try_fix(lesson, part, folder, python, cancelled)
+                found += _try_fix(lesson, part, folder, python, monitor)
     return sorted(dict.fromkeys(problems + found), key=lambda problem: problem.line)
 
 
@@ -95,7 +96,7 @@ def _spoiled(tasks: Sequence[Task]) -> Iterator[Problem]:
 
 
 def _try_fix(
-    lesson: Lesson, part: Part, folder: Path, python: str, cancelled: Callable[[], bool] | None
+    lesson: Lesson, part: Part, folder: Path, python: str, monitor: Monitor
 ) -> Iterator[Problem]:
     if part.solution:
         try:
@@ -104,10 +105,10 @@ def _try_fix(
             return
         files = tuple(ProgramFile(name, text) for name, text in sources.items())
         unpack(replace(lesson, files=files), folder)
-        for verdict in run_checks(lesson, part, folder, python, cancelled):
+        for verdict in run_checks(lesson, part, folder, python, monitor):
             if not verdict.passed:
                 message = f"The solution fails “{verdict.check}”. {verdict.detail}"
                 yield Problem(part.line_of("solution"), message)
     unpack(lesson, folder)
-    if all(verdict.passed for verdict in run_checks(lesson, part, folder, python, cancelled)):
+    if all(verdict.passed for verdict in run_checks(lesson, part, folder, python, monitor)):
         yield Problem(part.line_of(""), "Every check passes already, so there is nothing to fix.")

@@ -1,10 +1,10 @@
 """A prediction beside what really happened, part by part."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from scrubjay.monitor import Monitor
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.moves import step_into, step_out, step_over
 from scrubjay.navigation.scanning import BACKWARD, FORWARD, nearest, sites_where
 from scrubjay.prediction.parts import PredictedPart, parts_of
@@ -54,11 +54,11 @@ def compare(
     step: int,
     action: Action = "step-over",
     line: int | None = None,
-    cancelled: Callable[[], bool] | None = None,
+    monitor: Monitor = UNWATCHED,
 ) -> Comparison:
     """`line` is the breakpoint's, in the step's file. By default it is the step's own."""
-    prediction = predictor.predict(recording, step, action, line, cancelled)
-    return judge(recording, step, action, prediction, line, Monitor(cancelled=cancelled))
+    prediction = predictor.predict(recording, step, action, line, monitor.cancelled)
+    return judge(recording, step, action, prediction, line, monitor.silent())
 
 
 def predict_each(
@@ -67,12 +67,12 @@ def predict_each(
     steps: Sequence[int],
     action: Action = "step-over",
     line: int | None = None,
-    cancelled: Callable[[], bool] | None = None,
+    monitor: Monitor = UNWATCHED,
 ) -> Iterable[Prediction]:
     """All together if the predictor can do that, which is sooner, and else one by one."""
     if together := getattr(predictor, "predict_each", None):
-        return list(together(recording, steps, action, line, cancelled))
-    return (predictor.predict(recording, step, action, line, cancelled) for step in steps)
+        return list(together(recording, steps, action, line, monitor))
+    return (predictor.predict(recording, step, action, line, monitor.cancelled) for step in steps)
 
 
 def judge(

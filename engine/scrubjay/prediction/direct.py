@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable
 
-from scrubjay.errors import Cancelled
 from scrubjay.language_model import LanguageModel, Message, Sampling
+from scrubjay.monitor import Monitor
 from scrubjay.prediction.dialogue import opening, read_state
 from scrubjay.prediction.predictions import Action, Prediction, Snapshot, Working, is_inverse
 from scrubjay.prediction.snapshots import recorded_snapshot
@@ -55,9 +55,9 @@ class DirectPredictor:
         offers: list[tuple[Snapshot, Working]] = []
         for attempt in range(_PASTS if is_inverse(action) else 1):
             sampling = Sampling(_REPLY_TOKENS, 0.8 if attempt else 0.0, attempt, ("\n\n",))
-            pieces = list(self._model.reply(messages, sampling, cancelled))
-            if cancelled and cancelled():
-                raise Cancelled
+            monitor = Monitor(cancelled=cancelled)
+            pieces = list(self._model.reply(messages, sampling, monitor))
+            monitor.check()
             reply = "".join(piece.text for piece in pieces)
             confidence = math.exp(sum(piece.log_probability for piece in pieces))
             state = read_state(reply, present)

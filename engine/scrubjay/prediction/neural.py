@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.prediction.abstention import DEAD_ENDS, Abstention, reason_for
 from scrubjay.prediction.asking.batches import side_by_side
 from scrubjay.prediction.asking.calculator import Calculator, RememberingModel
@@ -47,7 +48,9 @@ class NeuralPredictor:
         line: int | None = None,
         cancelled: Callable[[], bool] | None = None,
     ) -> Prediction:
-        return self._predict(recording, step, action, line, cancelled, self._model)
+        return self._predict(
+            recording, step, action, line, Monitor(cancelled=cancelled), self._model
+        )
 
     def predict_each(
         self,
@@ -55,10 +58,10 @@ class NeuralPredictor:
         steps: Iterable[int],
         action: Action = "step-over",
         line: int | None = None,
-        cancelled: Callable[[], bool] | None = None,
+        monitor: Monitor = UNWATCHED,
     ) -> list[Prediction]:
         """As `predict` for each step, but sooner: the model gets their questions in batches."""
-        jobs = (partial(self._predict, recording, step, action, line, cancelled) for step in steps)
+        jobs = (partial(self._predict, recording, step, action, line, monitor) for step in steps)
         return side_by_side(self._model, jobs)
 
     def _predict(
@@ -67,12 +70,12 @@ class NeuralPredictor:
         step: int,
         action: Action,
         line: int | None,
-        cancelled: Callable[[], bool] | None,
+        monitor: Monitor,
         model: RememberingModel,
     ) -> Prediction:
         if self._index is None or self._index.recording is not recording:
             self._index = FrameIndex(recording, Program(recording.sources))
-        calculator = Calculator(model, self._crops, cancelled)
+        calculator = Calculator(model, self._crops, monitor)
         past = Past(self._index, step)
         world = World.at(past, calculator)
         try:

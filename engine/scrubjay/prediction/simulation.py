@@ -1,10 +1,11 @@
 """Predicting what a call returns, from the source alone. Nothing is executed."""
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from scrubjay.errors import ScrubjayError
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.prediction.abstention import DEAD_ENDS, Abstention, reason_for
 from scrubjay.prediction.asking.calculator import Calculator, RememberingModel
 from scrubjay.prediction.operations import OperationModel
@@ -44,8 +45,8 @@ class Simulator:
         self._model = RememberingModel(model)
         self._crops = crops
 
-    def simulate(self, call: str, cancelled: Callable[[], bool] | None = None) -> Simulation:
-        calculator = Calculator(self._model, self._crops, cancelled)
+    def simulate(self, call: str, monitor: Monitor = UNWATCHED) -> Simulation:
+        calculator = Calculator(self._model, self._crops, monitor)
         world = World(calculator)
         world.notices_endless_loops = True
         typed = _read_call(call)

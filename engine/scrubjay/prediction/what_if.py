@@ -2,10 +2,11 @@
 
 import ast
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from scrubjay.errors import ScrubjayError
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.prediction.abstention import DEAD_ENDS, reason_for
 from scrubjay.prediction.asking.calculator import Calculator, RememberingModel
 from scrubjay.prediction.literals import read_literal
@@ -55,7 +56,7 @@ def imagine(
     model: OperationModel | RememberingModel,
     step: int,
     change: WhatIfChange,
-    cancelled: Callable[[], bool] | None = None,
+    monitor: Monitor = UNWATCHED,
 ) -> Iterator[Imagined]:
     """Each step after `step`, without end if need be. The last is an exit or an abstention.
 
@@ -66,7 +67,7 @@ def imagine(
     edits = {} if change.source is None else {file: change.source}
     past = Past(FrameIndex(recording, Program(recording.sources, edits)), step)
     memory = model if isinstance(model, RememberingModel) else RememberingModel(model)
-    return _branch(past, Calculator(memory, cancelled=cancelled), values, change.rules)
+    return _branch(past, Calculator(memory, monitor=monitor), values, change.rules)
 
 
 def _checked(name: str) -> str:

@@ -3,12 +3,12 @@
 import os
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from scrubjay.errors import Cancelled
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.processes.supervisor import (
     MEMORY_BYTES,
     OUTPUT_BYTES,
@@ -40,7 +40,7 @@ def run_command(
     memory_bytes: int = MEMORY_BYTES,
     input: str = "",
     environment: Mapping[str, str] | None = None,
-    cancelled: Callable[[], bool] | None = None,
+    monitor: Monitor = UNWATCHED,
 ) -> Completed:
     """Run a list of words, or a string through the shell, and leave no process behind."""
     with (
@@ -56,8 +56,7 @@ def run_command(
         overrun: Overrun | None = None
         try:
             while overrun is None and not child.ends_within(POLL_SECONDS):
-                if cancelled and cancelled():
-                    raise Cancelled
+                monitor.check()
                 overrun = child.overrun(seconds=seconds, memory_bytes=memory_bytes)
                 if _size(stdout) + _size(stderr) > OUTPUT_BYTES:
                     overrun = "output"

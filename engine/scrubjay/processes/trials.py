@@ -23,7 +23,7 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,8 +31,8 @@ from typing import IO, Any, Generic, Self, TypeVar
 
 import psutil
 
-from scrubjay.errors import Cancelled
 from scrubjay.interpreters import default_python
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.processes.child import messages
 from scrubjay.processes.supervisor import (
     MEMORY_BYTES,
@@ -49,7 +49,6 @@ _START_SECONDS = 60.0
 
 _Request = TypeVar("_Request")
 _Reply = TypeVar("_Reply")
-_IsCancelled = Callable[[], bool] | None
 
 
 @dataclass(frozen=True)
@@ -96,7 +95,7 @@ class TrialServer(Generic[_Request, _Reply]):
         self,
         request: _Request,
         seconds: float,
-        cancelled: _IsCancelled = None,
+        monitor: Monitor = UNWATCHED,
         reuse: bool = False,
     ) -> Trial[_Reply]:
         """`seconds` is processor time, so that a busy machine does not change the result.
@@ -111,7 +110,7 @@ class TrialServer(Generic[_Request, _Reply]):
             host = _Host(self._command, self._directory, self._environment, self._memory_bytes)
             host.send(self._greeting)
         try:
-            trial = host.run(request, seconds, cancelled)
+            trial = host.run(request, seconds, monitor)
         except BaseException:
             host.close()
             raise
@@ -157,15 +156,15 @@ class _Host:
         arguments = (self._child.popen.stdout, self._inbox)
         threading.Thread(target=_forward_messages, args=arguments, daemon=True).start()
 
-    def run(self, request: object, seconds: float, cancelled: _IsCancelled) -> Trial[Any]:
+    def run(self, request: object, seconds: float, monitor: Monitor) -> Trial[Any]:
         while self._worker is None:
-            message = self._receive(math.inf, _START_SECONDS, cancelled)
+            message = self._receive(math.inf, _START_SECONDS, monitor)
             if not isinstance(message, dict):
                 self.close()
                 return Trial(None, message)
             self._note(message)
         self.send(messages.Order(worker=self._worker, request=request))
-        message = self._receive(seconds, 4 * seconds + 1, cancelled)
+        message = self._receive(seconds, 4 * seconds + 1, monitor)
         if message is None:
             self.close()
             return Trial(None)
@@ -213,7 +212,7 @@ class _Host:
         return None if self._worker is None else self._child.family.member(self._worker)
 
     def _receive(
-        self, processor_seconds: float, clock_seconds: float, cancelled: _IsCancelled
+        self, processor_seconds: float, clock_seconds: float, monitor: Monitor
     ) -> messages.FromChild | Overrun | None:
         """The next message, or the limit that was passed first. None if the child has ended."""
         deadline = time.monotonic() + clock_seconds
@@ -222,8 +221,7 @@ class _Host:
             with suppress(queue.Empty):
                 return self._inbox.get(timeout=POLL_SECONDS)
             # Most trials are over by now, and so pay nothing for what follows.
-            if cancelled and cancelled():
-                raise Cancelled
+            monitor.check()
             worker = worker or self._worker_process()
             used = _processor_seconds(worker)
             used_before = min(used_before, used or math.inf)

@@ -1,6 +1,6 @@
 """A GGUF chat model, as the engine's `LanguageModel`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict
 from functools import cached_property
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from scrubjay.errors import ModelError
 from scrubjay.language_model import Message, Piece, Sampling
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay_models.checksums import current_checksum
 from scrubjay_models.header import read_header
 from scrubjay_models.runtime.process import ModelProcess
@@ -42,14 +43,14 @@ class LlamaLanguageModel:
         self,
         messages: Sequence[Message],
         sampling: Sampling,
-        cancelled: Callable[[], bool] | None = None,
+        monitor: Monitor = UNWATCHED,
     ) -> Iterator[Piece]:
         request = {
             "do": "reply",
             "messages": [asdict(message) for message in messages],
             "sampling": asdict(sampling),
         }
-        with closing(self.process.stream(request, cancelled)) as items:
+        with closing(self.process.stream(request, monitor)) as items:
             for text, log_probability in items:
                 yield Piece(text, log_probability)
 

@@ -21,6 +21,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from scrubjay.errors import ModelError
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay_models.runtime.placement import CPU
 from scrubjay_models.runtime.support import gpu_allowed, thread_count
 
@@ -55,13 +56,13 @@ class ModelProcess:
         return self._child.popen.pid if self._child else None
 
     def stream(
-        self, request: Mapping[str, object], cancelled: Callable[[], bool] | None = None
+        self, request: Mapping[str, object], monitor: Monitor = UNWATCHED
     ) -> Generator[Any, None, None]:
         """The request's items. Ends at once when cancelled, without waiting for the child."""
         child, number = self._running_child(), next(self._numbers)
         inbox = child.begin(number, request)
         try:
-            while not (cancelled and cancelled()):
+            while not monitor.is_cancelled():
                 try:
                     message = inbox.get(timeout=_POLL_SECONDS)
                 except queue.Empty:

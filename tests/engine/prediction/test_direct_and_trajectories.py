@@ -37,7 +37,7 @@ class Scripted:
     def count_tokens(self, text):
         return len(text) // 3
 
-    def reply(self, messages, sampling, cancelled=None):
+    def reply(self, messages, sampling, monitor=None):
         self.turns = len(messages)
         self.heard.append(messages[-1].text + sampling.prefill)
         yield Piece(self.text, math.log(0.5))

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from scrubjay.errors import Cancelled
+from scrubjay.monitor import Monitor
 from scrubjay.processes import trials
 from scrubjay.processes.command import run_command
 from scrubjay.processes.trials import CAN_FORK, TrialServer
@@ -141,7 +142,7 @@ def test_a_trial_cannot_take_much_room(server, code, overrun):
 
 def test_a_trial_can_be_cancelled(server):
     with pytest.raises(Cancelled):
-        server.run("while True: pass", 60, lambda: True)
+        server.run("while True: pass", 60, Monitor(cancelled=lambda: True))
 
 
 def test_a_trial_deletes_only_what_it_made_or_was_given(server, tmp_path, tmp_path_factory):

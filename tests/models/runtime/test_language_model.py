@@ -9,6 +9,7 @@ import pytest
 
 from scrubjay.errors import ModelError
 from scrubjay.language_model import Message, Sampling
+from scrubjay.monitor import Monitor
 from scrubjay_models.runtime.language_model import LlamaLanguageModel
 from tests.helpers.real_models import require, smollm
 from tests.helpers.tiny_models import write_gguf
@@ -73,7 +74,7 @@ def test_a_shared_prefix_is_read_once(model):
 def test_cancelling_stops_the_reading_of_a_prompt(model):
     before, asked = tokens_read(model), iter([False] * 3)
     long = [Message("user", "word " * 3500)]
-    assert list(model.reply(long, Sampling(), lambda: next(asked, True))) == []
+    assert list(model.reply(long, Sampling(), Monitor(cancelled=lambda: next(asked, True)))) == []
     assert tokens_read(model) - before < 2000
     assert "Paris" in text(model, FRANCE, max_tokens=8)
 

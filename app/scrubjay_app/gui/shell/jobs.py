@@ -42,6 +42,8 @@ class Job:
         self.fraction: float | None = None
         self.detail = ""
         self.started = time.monotonic()
+        self.unpaused = Monitor(cancelled=self.cancelled)
+        """In place of `monitor`, for work that keeps to a clock or watches a process."""
         self._jobs = jobs
         self._partial = partial
         self._cancelled = threading.Event()
@@ -69,7 +71,7 @@ class Job:
         self.check()
 
     def monitor(self) -> Monitor:
-        """For the long functions of `scrubjay.navigation`."""
+        """For the engine's long functions. Like `check`, it pauses while the user is scrubbing."""
 
         def cancelled() -> bool:
             self._jobs.wait_for_turn()

@@ -67,14 +67,11 @@ def assess(
 ) -> Iterator[Assessment]:
     """In the order given. It runs them all, in a temporary folder, and changes none of them."""
     abandoned = Event()
-
-    def cancelled() -> bool:
-        return abandoned.is_set() or bool(monitor.cancelled and monitor.cancelled())
-
+    workers = monitor.until(abandoned.is_set)
     idle: queue.SimpleQueue[Assessor] = queue.SimpleQueue()
 
     def judge(submission: Submission) -> Assessment:
-        Monitor(cancelled=cancelled).check()
+        workers.check()
         assessor = idle.get()
         try:
             return assessor.assess(submission, budget)
@@ -84,7 +81,7 @@ def assess(
     with ExitStack() as stack:
         for number in range(_WORKERS):
             folder = stack.enter_context(scratch_folder("scrubjay-assess-"))
-            caller = stack.enter_context(Caller(folder, python=python, cancelled=cancelled))
+            caller = stack.enter_context(Caller(folder, python=python, monitor=workers))
             if not number:
                 monitor.report(0, len(submissions), "Running the solution")
                 caller.start_afresh([assignment.solution.resolve().parent])

@@ -1,6 +1,6 @@
 """A process that calls a program's functions, for one thread at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -15,7 +15,7 @@ from scrubjay.assistant.calls.messages import (
     Score,
 )
 from scrubjay.assistant.edits.scope import Types
-from scrubjay.monitor import Monitor
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.processes.trials import TrialServer
 
 
@@ -33,12 +33,12 @@ class Caller:
         directory: Path,
         *,
         python: str | None = None,
-        cancelled: Callable[[], bool] | None = None,
+        monitor: Monitor = UNWATCHED,
     ) -> None:
         """The program may delete files in `directory`."""
         self.types: Types = {}
         """The types that variables held in the last observed calls."""
-        self._cancelled = cancelled
+        self._monitor = monitor
         self._is_fresh = False
         self._place = CallRequest(path=[], package="")
         self._server = TrialServer[CallRequest, CallReply](
@@ -103,9 +103,9 @@ class Caller:
 
     def _ask(self, request: CallRequest, seconds: float) -> CallReply | None:
         fresh, self._is_fresh = self._is_fresh, False
-        Monitor(cancelled=self._cancelled).check()
+        self._monitor.check()
         return self._server.run(
-            self._place | request, seconds, self._cancelled, reuse=not fresh
+            self._place | request, seconds, self._monitor, reuse=not fresh
         ).reply
 
     def close(self) -> None:

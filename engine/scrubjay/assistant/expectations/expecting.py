@@ -52,8 +52,8 @@ class _Deadlines:
 
     def at(self, share: float) -> Callable[[], bool]:
         """Says whether to stop: that share of the budget is spent, or the caller has cancelled."""
-        end, cancelled = self._start + share * self._budget, self._monitor.cancelled
-        return lambda: self._clock() > end or bool(cancelled and cancelled())
+        end = self._start + share * self._budget
+        return lambda: self._clock() > end or self._monitor.is_cancelled()
 
     def report(self) -> None:
         self._monitor.report(int(1000 * (self._clock() - self._start) / self._budget), 1000)
@@ -174,7 +174,7 @@ def _expectations(
     for line in likeliest:
         # The model has given these answers already, so the likeliest is always worth telling.
         must_stop = deadlines.at(math.inf if line == likeliest[0] else 1)
-        calculator = Calculator(model, cancelled=must_stop)
+        calculator = Calculator(model, monitor=Monitor(cancelled=must_stop))
         with suppress(Cancelled):
             told = (
                 _tell(stage, fit, weights[line] / total, calculator) for fit in by_line[line][:3]

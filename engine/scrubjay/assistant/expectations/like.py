@@ -199,7 +199,8 @@ class ReferenceComparison:
         model: RememberingModel,
     ) -> ComparedCall | None:
         called = self._recording.state(end.frame.call_step)
-        actual, calculator = _recorded_result(called, end), Calculator(model, cancelled=must_stop)
+        monitor = Monitor(cancelled=must_stop)
+        actual, calculator = _recorded_result(called, end), Calculator(model, monitor=monitor)
         try:
             expected = self._imagine(self._index, called, right, calculator)
         except DEAD_ENDS as dead_end:
@@ -208,7 +209,7 @@ class ReferenceComparison:
         with suppress(*DEAD_ENDS):
             # If the version that ran is imagined to give the same, it is the model that is wrong.
             if not same_state(expected, actual) and actual is not _NEVER:
-                control = Calculator(model, cancelled=must_stop)
+                control = Calculator(model, monitor=monitor)
                 if same_state(expected, self._imagine(self._control, called, recorded, control)):
                     expected = actual
         return self._compared(called, end.step, expected, actual, calculator.confidence)

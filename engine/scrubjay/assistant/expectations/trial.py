@@ -14,6 +14,7 @@ from scrubjay.assistant.edits.parsed import blocks_of
 from scrubjay.assistant.expectations.checks import Check, CheckTracker, TestCode
 from scrubjay.assistant.expectations.variations import RecordedProgram, VariedProgram
 from scrubjay.errors import Cancelled
+from scrubjay.monitor import Monitor
 from scrubjay.prediction.abstention import DEAD_ENDS, reason_for
 from scrubjay.prediction.asking.calculator import Calculator
 from scrubjay.prediction.asking.memory import RememberingModel
@@ -148,7 +149,9 @@ class Walk:
         self._tests = tests
         self._scene = scene
         self._version = version
-        self._calculator = _WatchingCalculator(model, cancelled=self._count_question)
+        self._calculator = _WatchingCalculator(
+            model, monitor=Monitor(cancelled=self._count_question)
+        )
         self._allowance = allowance
         self._past = past
         self._tracker = CheckTracker(*scene.under_way or ())

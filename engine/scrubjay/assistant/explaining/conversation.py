@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from scrubjay.assistant.explaining.account import Account
 from scrubjay.assistant.explaining.explainer import Explainer
@@ -11,6 +11,7 @@ from scrubjay.assistant.explaining.quotations import Quotations
 from scrubjay.assistant.permission import EVERYTHING, Permission
 from scrubjay.assistant.prompting import capped, fitted
 from scrubjay.language_model import LanguageModel, Message, Sampling
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.recording.recording import Recording
 from scrubjay.source.outline import outline
 
@@ -39,7 +40,7 @@ class Conversation:
         self,
         account: Account,
         question: str = "",
-        cancelled: Callable[[], bool] | None = None,
+        monitor: Monitor = UNWATCHED,
     ) -> Iterator[str]:
         """Without a question it starts afresh, and explains the account."""
         if not question:
@@ -56,7 +57,7 @@ class Conversation:
         prompt = fitted(self.model, [_SYSTEM, *earlier, asked], most)
         said = ""
         pieces = self.model.reply(
-            prompt, Sampling(most, stop=() if question else ("\n\n",)), cancelled
+            prompt, Sampling(most, stop=() if question else ("\n\n",)), monitor
         )
         for text in self._without_echoes(piece.text for piece in pieces):
             said += text

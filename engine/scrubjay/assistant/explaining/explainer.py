@@ -24,7 +24,7 @@ from scrubjay.assistant.explaining.values import value_account
 from scrubjay.assistant.permission import EVERYTHING, NotAllowed, Permission
 from scrubjay.assistant.prompting import capped
 from scrubjay.errors import Cancelled, RecordingError
-from scrubjay.monitor import Monitor
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.navigation.flow.loops import loop_at
 from scrubjay.navigation.flow.verdicts import Verdict, failing_step, verdicts
 from scrubjay.navigation.variables.origins import Origin, line_inputs, origin, trail
@@ -48,7 +48,7 @@ class Explainer:
         self,
         recording: Recording,
         permission: Permission = EVERYTHING,
-        cancelled: Callable[[], bool] = lambda: False,
+        monitor: Monitor = UNWATCHED,
         on_fact: Callable[[Fact], None] = lambda _: None,
     ) -> None:
         """`on_fact` gets each fact as it is found, so that the first can be shown at once."""
@@ -57,10 +57,10 @@ class Explainer:
         self.permission = permission
         horizon = permission.horizon
         self.stop = len(recording) if horizon is None else min(horizon + 1, len(recording))
-        self._cancelled = cancelled
+        self._caller = monitor
         self._on_fact = on_fact
         self._deadline = float("inf")
-        self.monitor = Monitor(cancelled=lambda: cancelled() or time.thread_time() > self._deadline)
+        self.monitor = monitor.until(lambda: time.thread_time() > self._deadline)
 
     def moment(self, index: int) -> Moment:
         if not 0 <= index < len(self.recording):
@@ -79,8 +79,7 @@ class Explainer:
                     found.append(fact)
                     self._on_fact(fact)
         self._deadline = float("inf")
-        if self._cancelled():
-            raise Cancelled
+        self._caller.check()
         return Account(title, found or [Fact("That is too far back to find quickly.")], step)
 
     def step(self, index: int, comparison: "Comparison | None" = None) -> Account:
@@ -259,7 +258,7 @@ class Explainer:
         monitor = self.monitor
         if len(self.recording) > _LONG_RUN and self.recording.step(index).event != "exception":
             deadline = time.thread_time() + _GLANCE_SECONDS
-            monitor = Monitor(cancelled=lambda: self._cancelled() or time.thread_time() > deadline)
+            monitor = self._caller.until(lambda: time.thread_time() > deadline)
         with contextlib.suppress(Cancelled):
             yield from self._told(find_mistakes(self.recording, index, monitor, self.stop, origins))
 

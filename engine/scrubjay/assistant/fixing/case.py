@@ -11,6 +11,7 @@ from scrubjay.assistant.fixing.goals.launch import launch_for
 from scrubjay.assistant.fixing.judging.outcome import SYNTAX_ERRORS, CheckResults, FileLine
 from scrubjay.assistant.fixing.workspace.project import Project, Texts
 from scrubjay.assistant.fixing.workspace.protected import Protection, is_test_file, protection
+from scrubjay.monitor import Monitor
 from scrubjay.source.source_file import SourceFile
 
 _MOST_FILES_READ = 30
@@ -36,13 +37,13 @@ class Case:
         goal: Goal,
         project: Project,
         budget: float,
-        cancelled: Callable[[], bool],
+        monitor: Monitor,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.goal = goal
         self.project = project
         self.budget = budget
-        self.cancelled = cancelled
+        self.monitor = monitor
         self.clock = clock
         self.launch = launch_for(goal)
         if goal.name not in project.sources:

@@ -46,7 +46,7 @@ from scrubjay.assistant.fixing.workspace.project import Texts
 from scrubjay.assistant.permission import EVERYTHING, Permission
 from scrubjay.errors import ModelError
 from scrubjay.language_model import LanguageModel
-from scrubjay.monitor import Monitor
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.prediction.operations import OperationModel
 from scrubjay.processes.guardian import scratch_folder
 
@@ -97,7 +97,7 @@ def find_fix(
     *,
     permission: Permission = EVERYTHING,
     tell: Callable[[News], None] = lambda _: None,
-    cancelled: Callable[[], bool] = lambda: False,
+    monitor: Monitor = UNWATCHED,
 ) -> Report:
     """Runs the user's code, in copies of the project. Nothing of theirs is written."""
     permission.require("hints")
@@ -107,12 +107,12 @@ def find_fix(
         raise FixError("That strategy needs a chat model. `scrubjay models` lists them.")
     started = options.clock()
     tell(Status("Running it as it is"))
-    case = open_case(goal, options.budget, cancelled, options.clock)
+    case = open_case(goal, options.budget, monitor, options.clock)
     right = right_texts(case) if goal.like else {}
     with ExitStack() as stack:
         likeness = likeness_of(case, right, stack, tell)
         if right and not likeness and (wanted := right_output(case, right)) is not None:
-            case = open_case(replace(goal, output=wanted), options.budget, cancelled, options.clock)
+            case = open_case(replace(goal, output=wanted), options.budget, monitor, options.clock)
         folder = options.recordings or stack.enter_context(scratch_folder())
         referee = Referee(case, stack.enter_context(closing(Checker(case))), folder, tell)
         stack.callback(referee.close)
@@ -232,7 +232,7 @@ class _Fixer:
         if self._evidence is not None:
             self._stack.callback(self._evidence.recording.close)
             referee.deadline = self._clock() + min(2, self._options.budget / 20)
-            clues = read_clues(case, self._evidence, Monitor(cancelled=referee.must_stop))
+            clues = read_clues(case, self._evidence, referee.monitor)
         case.passing_elsewhere = referee.suite.passing_counts(min(4, self._options.budget / 6))
         compared = self._must_agree if self._counterexample and case.loaded else None
         self._suspects = rank_suspects(

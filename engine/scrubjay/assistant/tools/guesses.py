@@ -48,7 +48,7 @@ def what_if(
 ) -> str:
     """How the step's call would end if its variables held these literals before its line ran."""
     start = recording.step(running_line(recording, step))
-    future = imagine(recording, model, start.index, WhatIfChange(variables), patience().cancelled)
+    future = imagine(recording, model, start.index, WhatIfChange(variables), patience())
     try:
         for imagined in islice(future, _IMAGINED_STEPS):
             guess, state = imagined.prediction, imagined.prediction.state

@@ -14,6 +14,7 @@ from itertools import islice
 from scrubjay.lessons.opponent.guesses import ModelAnswer, guess_from
 from scrubjay.lessons.opponent.mistaken_rules import RULES
 from scrubjay.lessons.tasks import Task, next_line_step
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.prediction.asking.memory import RememberingModel
 from scrubjay.prediction.operations import OperationModel
 from scrubjay.prediction.what_if import Imagined, WhatIfChange, imagine
@@ -61,15 +62,15 @@ class Beginners:
         source = "".join(recording.sources.values())
         self._relevant = [id for id, (_, sign) in RULES.items() if sign in source]
         self._walks: dict[tuple[int, str], tuple[_Walk, Callable[[], bool]]] = {}
-        self._cancelled: Callable[[], bool] | None = None
+        self._monitor = UNWATCHED
         self._lock = threading.Lock()
 
-    def beliefs(self, task: Task, cancelled: Callable[[], bool] | None = None) -> list[Belief]:
+    def beliefs(self, task: Task, monitor: Monitor = UNWATCHED) -> list[Belief]:
         """For each misconception that the run touches on. Only `part` and `step` are used."""
         if task.part.kind == "before":
             return []
         with self._lock:
-            self._cancelled = cancelled
+            self._monitor = monitor
             try:
                 origin = self._origin(task.step)
                 found = [self._belief(task, origin, id) for id in self._relevant]
@@ -78,10 +79,8 @@ class Beginners:
                 raise
         return sorted(filter(None, found), key=lambda each: (not each.differs, not each.fresh))
 
-    def wrong_answers(
-        self, task: Task, cancelled: Callable[[], bool] | None = None
-    ) -> list[ModelAnswer]:
-        return [belief.guess for belief in self.beliefs(task, cancelled) if belief.differs]
+    def wrong_answers(self, task: Task, monitor: Monitor = UNWATCHED) -> list[ModelAnswer]:
+        return [belief.guess for belief in self.beliefs(task, monitor) if belief.differs]
 
     def _belief(self, task: Task, origin: int, id: str) -> Belief | None:
         belief = self._from(origin, task, id)
@@ -142,12 +141,9 @@ class Beginners:
         if (origin, id) not in self._walks:
             rules = RULES[id][0]() if id else None
             change = WhatIfChange(rules=rules)
-            steps = imagine(self._recording, self._model, origin, change, self._is_cancelled)
+            steps = imagine(self._recording, self._model, origin, change, self._monitor)
             self._walks[origin, id] = _Walk(steps), lambda: bool(rules and rules.applied)
         return self._walks[origin, id]
-
-    def _is_cancelled(self) -> bool:
-        return bool(self._cancelled and self._cancelled())
 
 
 def _is_at(imagined: Imagined, step: Step) -> bool:

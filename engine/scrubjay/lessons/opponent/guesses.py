@@ -1,11 +1,12 @@
 """The neural debugger's answer to a question. It is shown no more than the student is."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
 from scrubjay.lessons.lesson import Part
 from scrubjay.lessons.tasks import Task
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.prediction.neural import NeuralPredictor
 from scrubjay.prediction.operations import OperationModel
 from scrubjay.prediction.predictions import Snapshot
@@ -35,15 +36,15 @@ def guess(
     task: Task,
     recording: Recording,
     model: OperationModel,
-    cancelled: Callable[[], bool] | None = None,
+    monitor: Monitor = UNWATCHED,
 ) -> ModelAnswer:
     """Only `task.part` and `task.step` are used: never its truth, or where that is revealed."""
     start = recording.step(task.step)
     if task.part.kind != "before":
-        future = imagine(recording, model, task.step, WhatIfChange(), cancelled)
+        future = imagine(recording, model, task.step, WhatIfChange(), monitor)
         return guess_from(task.part, start, future)
     past = NeuralPredictor(model).predict(
-        recording, task.step, "inverse-step-over", cancelled=cancelled
+        recording, task.step, "inverse-step-over", cancelled=monitor.cancelled
     )
     return guess_from(task.part, start, [Imagined(past, start.depth)])
 

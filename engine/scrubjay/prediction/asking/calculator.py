@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from scrubjay.errors import Cancelled
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking import container_splits, number_splits, text_splits
 from scrubjay.prediction.asking.memory import RememberingModel
@@ -74,11 +74,11 @@ class Calculator:
         self,
         model: RememberingModel,
         crops: bool = True,
-        cancelled: Callable[[], bool] | None = None,
+        monitor: Monitor = UNWATCHED,
     ) -> None:
         self._model = model
         self._crops = crops
-        self._cancelled = cancelled
+        self._monitor = monitor
         self._asked: set[str] = set()
         self.workings: dict[str, Working] = {}
         self.was_needed = False
@@ -96,8 +96,7 @@ class Calculator:
         self.was_needed |= bool(workings)
 
     def check_cancelled(self) -> None:
-        if self._cancelled and self._cancelled():
-            raise Cancelled
+        self._monitor.check()
 
     def start_afresh(self) -> None:
         self._asked.clear()

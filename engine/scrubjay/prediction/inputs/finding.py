@@ -3,13 +3,14 @@
 import ast
 import itertools
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from scrubjay.errors import Cancelled, RunError, ScrubjayError
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.prediction.inputs.candidates import combinations, values_for
 from scrubjay.prediction.inputs.searcher import SearchReply, SearchRequest, SearchSetup
 from scrubjay.prediction.literals import read_literal, read_script
@@ -67,13 +68,13 @@ class InputFinder:
         return f"{self._goal.function}({', '.join(map(repr, arguments))})"
 
     def proposals(
-        self, model: OperationModel, stop: Callable[[], bool] | None = None
+        self, model: OperationModel, monitor: Monitor = UNWATCHED
     ) -> Iterator[tuple[Any, ...]]:
         """Arguments that the model expects to work. Nothing is run."""
         simulator = Simulator(self._source, model, str(self._goal.script))
         for arguments in itertools.islice(combinations(self._values), _MOST_PROPOSALS):
             try:
-                expected = simulator.simulate(self.call_text(arguments), stop)
+                expected = simulator.simulate(self.call_text(arguments), monitor)
             except Cancelled:
                 return
             if expected.exception == self._raises or [expected.value] == [*map(repr, self._wanted)]:
@@ -83,7 +84,7 @@ class InputFinder:
         self,
         model: OperationModel | None,
         seconds: float,
-        cancelled: Callable[[], bool] | None = None,
+        monitor: Monitor = UNWATCHED,
     ) -> Finding:
         """The script's code runs in a scratch folder, under limits. That is no security sandbox."""
         start = time.monotonic()
@@ -91,14 +92,12 @@ class InputFinder:
             model.answer([_WARM_UP])
         thinking_ends = min(time.monotonic() + seconds * _MODEL_SHARE, start + seconds / 2)
 
-        def stop_proposing() -> bool:
-            return time.monotonic() > thinking_ends or bool(cancelled and cancelled())
-
+        thinking = monitor.until(lambda: time.monotonic() > thinking_ends)
         calls = 0
         with self._server() as server:
-            for arguments in self.proposals(model, stop_proposing) if model else ():
+            for arguments in self.proposals(model, thinking) if model else ():
                 calls += 1
-                if self._confirm(server, repr(arguments), cancelled):
+                if self._confirm(server, repr(arguments), monitor):
                     return Finding(self.call_text(arguments), "model", calls)
             first = [repr(each) for each in itertools.islice(combinations(self._values), 200)]
             for seed in itertools.count():
@@ -106,11 +105,11 @@ class InputFinder:
                 if left <= 0 or (seed and not self._values):
                     break
                 request = SearchRequest(seed=seed, seconds=left * 0.9, start=first)
-                reply = self._ask(server, request, left + 0.3, cancelled)
+                reply = self._ask(server, request, left + 0.3, monitor)
                 calls += reply.get("calls", 0)
                 # Starting over now and then gets the search out of a dead end.
                 first = reply.get("best", []) if seed % 4 != 3 else []
-                if "found" in reply and self._confirm(server, reply["found"], cancelled):
+                if "found" in reply and self._confirm(server, reply["found"], monitor):
                     return Finding(
                         self.call_text(ast.literal_eval(reply["found"])), "search", calls
                     )
@@ -119,7 +118,7 @@ class InputFinder:
     def confirm(self, arguments: tuple[Any, ...]) -> bool:
         """Really make one call."""
         with self._server() as server:
-            return self._confirm(server, repr(arguments), None)
+            return self._confirm(server, repr(arguments), UNWATCHED)
 
     @contextmanager
     def _server(self) -> Iterator[_Server]:
@@ -142,13 +141,12 @@ class InputFinder:
         server: _Server,
         request: SearchRequest,
         seconds: float,
-        cancelled: Callable[[], bool] | None,
+        monitor: Monitor,
     ) -> SearchReply:
-        if cancelled and cancelled():
-            raise Cancelled
+        monitor.check()
         # Without fork, a fresh process for each round would load the script again each time.
         reuse = "confirm" not in request and not server.forks
-        reply = server.run(request, seconds, cancelled, reuse).reply or SearchReply()
+        reply = server.run(request, seconds, monitor, reuse).reply or SearchReply()
         if "problem" in reply:
             goal = self._goal
             raise RunError(
@@ -156,9 +154,9 @@ class InputFinder:
             )
         return reply
 
-    def _confirm(self, server: _Server, text: str, cancelled: Callable[[], bool] | None) -> bool:
+    def _confirm(self, server: _Server, text: str, monitor: Monitor) -> bool:
         return bool(
-            self._ask(server, SearchRequest(confirm=text), _CONFIRM_SECONDS, cancelled).get(
+            self._ask(server, SearchRequest(confirm=text), _CONFIRM_SECONDS, monitor).get(
                 "confirmed"
             )
         )

@@ -10,6 +10,7 @@ from scrubjay.assistant.explaining.explainer import Explainer
 from scrubjay.assistant.explaining.questions import answer
 from scrubjay.assistant.permission import NotAllowed, Permission
 from scrubjay.errors import Cancelled, RecordingError
+from scrubjay.monitor import Monitor
 from scrubjay.navigation.variables.places import find_place
 from scrubjay.recording.capture.run import record
 from scrubjay.recording.recording import Recording
@@ -227,7 +228,7 @@ def test_a_missing_step_and_a_cancelled_account_are_errors(marks):
     with pytest.raises(RecordingError, match="no step 999"):
         Explainer(marks).step(999)
     with pytest.raises(Cancelled):
-        Explainer(marks, cancelled=lambda: True).step(at(marks, 6))
+        Explainer(marks, monitor=Monitor(cancelled=lambda: True)).step(at(marks, 6))
 
 
 @pytest.mark.parametrize("text", ["x", "a`b", "`", "``a` ", "<b>"])

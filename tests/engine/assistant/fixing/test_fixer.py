@@ -12,6 +12,7 @@ from scrubjay.assistant.fixing.judging.checker import Checker
 from scrubjay.assistant.fixing.report import Looking, Turn
 from scrubjay.assistant.permission import NotAllowed, Permission
 from scrubjay.errors import Cancelled, ScrubjayError
+from scrubjay.monitor import Monitor
 from scrubjay.recording.recording import Recording
 from tests.helpers.scripted_model import ScriptedModel
 
@@ -133,7 +134,7 @@ def test_a_large_suite_of_an_installed_project_is_screened_with_a_few_tests(
         f"import sys; sys.path.append({str(tmp_path / 'src')!r})"
     )
     monkeypatch.setenv("PYTHONPATH", str(site))
-    case = open_case(goal, 60, lambda: False)
+    case = open_case(goal, 60)
     assert len(case.focus) == 6 and case.focus[0].endswith("test_sum")
     assert 0 < len(case.screened.checks) < len(case.before.checks)
     assert added(find_fix(goal)) == ["result += number"]
@@ -148,7 +149,7 @@ def test_the_many_lines_that_an_import_runs_wait_their_turn(project):
 
 def test_a_function_is_not_taken_for_a_test_because_of_its_name(project):
     test = "import sys\ndef check(f):\n    assert f([1, 2, 4]) == 7\ncheck(check_total)\nsys.exit()"
-    case = open_case(project(TOTAL.replace("total", "check_total") + test), 60, lambda: False)
+    case = open_case(project(TOTAL.replace("total", "check_total") + test), 60)
     assert case.editable_lines("program.py") == [1, 3, 4, 5, 6, 7]
 
 
@@ -185,7 +186,7 @@ def test_the_plain_ways_of_checking_agree_with_the_fast_one(project):
     texts = {"program.py": (TOTAL + ASSERTS).lstrip().replace("-=", "+=")}
     goal = project(TOTAL + ASSERTS)
     for command, fork in ((None, False), ("python program.py && echo done", True)):
-        case = open_case(replace(goal, test=command), 60, lambda: False)
+        case = open_case(replace(goal, test=command), 60)
         with closing(Checker(case, fork=fork)) as checker:
             assert [checker.check(t, 5).passed for t in ({}, texts, {})] == [False, True, False]
 
@@ -209,7 +210,7 @@ def test_a_program_that_is_only_slow_is_not_made_to_do_less(project):
 def test_no_candidate_deletes_what_is_outside_the_copy(project, tmp_path_factory):
     outside = tmp_path_factory.mktemp("outside")
     (outside / "kept.txt").touch()
-    case = open_case(project("assert False"), 60, lambda: False)
+    case = open_case(project("assert False"), 60)
     tidy = (
         f"import os\npath = {str(outside / 'own.txt')!r}\nopen(path, 'w').close()\nos.remove(path)"
     )
@@ -237,7 +238,7 @@ def test_without_fork_one_process_screens_candidate_after_candidate(project, run
     test += "    def test_a(self): assert f() == 1, os.getpid()\n    def test_b(self): f()\n"
     goal = project("def f(): return 0", {"test_it.py": test}, test=f"python -m {runner}")
     bodies = ["return 2", "return 1", "while f: pass", "return 1", "return 3"]
-    with closing(Checker(open_case(goal, 60, lambda: False), fork=False)) as checker:
+    with closing(Checker(open_case(goal, 60), fork=False)) as checker:
         texts = [{"program.py": f"def f():\n    {body}"} for body in bodies]
         outcomes = [checker.check(each, 0.5, most_failures=0) for each in texts]
     assert [each.passed for each in outcomes] == [False, True, False, True, False]
@@ -249,7 +250,7 @@ def test_tests_that_cannot_run_twice_in_one_process_get_a_fresh_one(project):
     test = "import json\nfrom program import f\nassert not hasattr(json, 'registered')\n"
     test += "json.registered = True\ndef test_a(): pass\ndef test_b(): assert f()\n"
     goal = project("def f(): return 0", {"test_it.py": test}, test="python -m pytest")
-    with closing(Checker(open_case(goal, 60, lambda: False), fork=False)) as checker:
+    with closing(Checker(open_case(goal, 60), fork=False)) as checker:
         assert checker.check({"program.py": "def f(): return 1"}, 5, most_failures=0).passed
 
 
@@ -285,7 +286,9 @@ def test_it_can_be_cancelled_while_searching(project):
     news = []
     with pytest.raises(Cancelled):
         goal = project(TOTAL + "assert total([1]) == 'no edit gives this'")
-        find_fix(goal, tell=news.append, cancelled=lambda: "Trying" in str(news[-1:]))
+        find_fix(
+            goal, tell=news.append, monitor=Monitor(cancelled=lambda: "Trying" in str(news[-1:]))
+        )
 
 
 @pytest.mark.parametrize(

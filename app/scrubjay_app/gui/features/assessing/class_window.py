@@ -16,7 +16,6 @@ from scrubjay.errors import ScrubjayError
 from scrubjay.export.spreadsheet import csv_bytes
 from scrubjay.files import write_whole
 from scrubjay.interpreters import project_python
-from scrubjay.monitor import Monitor
 from scrubjay_app.gui.features.assessing.groups import Groups
 from scrubjay_app.gui.features.assistant import markup
 from scrubjay_app.gui.shell.jobs import Job
@@ -84,7 +83,7 @@ class ClassWindow(QDialog):
         self._show_student()
 
         def work(job: Job) -> None:
-            monitor = Monitor(cancelled=job.cancelled)
+            monitor = job.unpaused
             python = self._python
             for one in assess(
                 assignment, submissions, budget=BUDGET, python=python, monitor=monitor

@@ -108,7 +108,7 @@ class Answers(QObject):
             from scrubjay.assistant.explaining.conversation import Conversation
             from scrubjay.assistant.explaining.explainer import Explainer
 
-            account = build(Explainer(recording, permission, job.cancelled, job.send))
+            account = build(Explainer(recording, permission, job.unpaused, job.send))
             job.send(account)
             model = models.language_model() if models and speaks else None
             if model is None:
@@ -122,7 +122,7 @@ class Answers(QObject):
                 self._conversation = Conversation(model, recording, permission)
             conversation, words = self._conversation, ""
             job.send((model.name, words))
-            for piece in conversation.reply(account, question, job.cancelled):
+            for piece in conversation.reply(account, question, job.unpaused):
                 words += piece
                 job.send((model.name, words))
             job.check()
@@ -218,7 +218,7 @@ class Answers(QObject):
             from scrubjay.assistant.explaining.explainer import Explainer
 
             assert recording is not None
-            explainer = Explainer(recording, permission, job.cancelled)
+            explainer = Explainer(recording, permission, job.unpaused)
             facts = explainer.step_facts(step, brief=True)
             first = itertools.islice(facts, _FACTS_AT_A_GLANCE)
             return list(explainer.account("", step, first).facts)

@@ -79,9 +79,7 @@ class Fixes(QObject):
             model = models.language_model() if models else None
             predictor = models.operation_model() if models and model else None
             full = replace(plan, model=model, predictor=predictor, recordings=folder)
-            return find_fix(
-                goal, full, permission=permission, tell=job.send, cancelled=job.cancelled
-            )
+            return find_fix(goal, full, permission=permission, tell=job.send, monitor=job.unpaused)
 
         self.dismiss()
         self.goal, self._status = goal, "Starting"

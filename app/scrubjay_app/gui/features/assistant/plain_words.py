@@ -62,7 +62,7 @@ class PlainWords(QObject):
         def work(job: Job) -> tuple[int | None, str]:
             from scrubjay.assistant.explaining.explainer import Explainer
 
-            facts = Explainer(recording, permission, job.cancelled).slips()[:2]
+            facts = Explainer(recording, permission, job.unpaused).slips()[:2]
             told = [fact for fact in facts if fact is facts[0] or fact.kind == "remedy"]
             return facts[0].step if facts else None, " ".join(fact.text for fact in told)
 

@@ -142,7 +142,7 @@ class Author(QObject):
 
         def work(job: Job) -> list[str]:
             lesson = parse_lesson(text, name)
-            return [_by_part(problem, lesson) for problem in review(lesson, job.cancelled)]
+            return [_by_part(problem, lesson) for problem in review(lesson, job.unpaused)]
 
         self._bench.jobs.start(work, tell, title="Checking the lesson", key=_KEY)
 

@@ -166,7 +166,7 @@ class Student(QObject):
         self.checking = True
         self.pages.task(to_end=True)
         self.bench.jobs.start(
-            lambda job: run_checks(self.lesson, part, self._folder / "work", python, job.cancelled),
+            lambda job: run_checks(self.lesson, part, self._folder / "work", python, job.unpaused),
             arrive,
             title="Checking the fix",
             key=_KEY,
@@ -226,7 +226,7 @@ class Student(QObject):
         def work(job: Job) -> list[Task]:
             beginners = self._beginners_for(recording)
             return [
-                pose(task, beginners.beliefs(task.without_answer(), job.cancelled))
+                pose(task, beginners.beliefs(task.without_answer(), job.unpaused))
                 if beginners and task.part.ask != "type"
                 else task
                 for task in fitting
@@ -296,10 +296,10 @@ class Student(QObject):
 
         def work(job: Job) -> tuple[ModelAnswer, list[ModelAnswer]]:
             beginners = self._beginners_for(recording)
-            wrong = beginners.wrong_answers(question, job.cancelled) if beginners else []
+            wrong = beginners.wrong_answers(question, job.unpaused) if beginners else []
             if wrong and plays_beginner:
                 return wrong[0], wrong
-            return guess(question, recording, models.operation_model(), job.cancelled), wrong
+            return guess(question, recording, models.operation_model(), job.unpaused), wrong
 
         def arrive(found: tuple[ModelAnswer, list[ModelAnswer]]) -> None:
             if self._open and attempt is self.attempt:

@@ -117,21 +117,21 @@ class Filler:
         steps = [each for each in beyond if 0 <= each < len(self.marks) and not self.marks[each]]
         self._batched.update(steps)
         with suppress(Cancelled):  # One of them is slow, so they go one by one.
-            predictions = predict_each(self.recording, self._predictor, steps, cancelled=stop)
+            predictions = predict_each(
+                self.recording, self._predictor, steps, monitor=Monitor(cancelled=stop)
+            )
             self._ahead.update(zip(steps, predictions, strict=True))
 
     def _settle(self, job: Job, step: int, gives_way: bool) -> None:
         store = self._store
         waits = gives_way and step in self._put_off
         deadline = math.inf if waits else time.monotonic() + _PATIENCE_SECONDS
-        should_pause = job.monitor().cancelled
+        monitor = job.monitor()
 
         def stop() -> bool:
             late = time.monotonic() > deadline
             needed_elsewhere = gives_way and self.focus not in self._comparisons
-            return bool(should_pause and should_pause()) or (
-                step != self.focus and (late or needed_elsewhere)
-            )
+            return monitor.is_cancelled() or (step != self.focus and (late or needed_elsewhere))
 
         kept = store.get(step) if self.marks[step] else None
         try:

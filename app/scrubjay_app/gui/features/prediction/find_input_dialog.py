@@ -82,7 +82,7 @@ class FindInputDialog(QDialog):
         self._show(None)
         self.status.setText("Looking…")
         self._bench.jobs.start(
-            lambda job: finder.find(make_model(), seconds, job.cancelled),
+            lambda job: finder.find(make_model(), seconds, job.unpaused),
             lambda finding: self._arrive(goal, finding),
             title="Looking for an input",
             key=_KEY,

@@ -138,7 +138,7 @@ class PredictionPane(FollowingPane):
         def work(job: Job) -> "Comparison":
             from scrubjay.prediction.comparison import compare
 
-            return compare(recording, make(), step, action, line, job.monitor().cancelled)
+            return compare(recording, make(), step, action, line, job.monitor().silent())
 
         def arrive(comparison: "Comparison") -> None:
             self._answer = comparison

@@ -71,7 +71,7 @@ class WhatIfPane(ImaginedPane):
         branch = self.branch = Branch(recording, step, change)
 
         def work(job: Job) -> None:
-            steps = imagine(recording, make_model(), step, change, job.monitor().cancelled)
+            steps = imagine(recording, make_model(), step, change, job.monitor().silent())
             for batch in _batches(islice(steps, MOST_STEPS)):
                 job.send(batch)
 

@@ -16,6 +16,7 @@ from scrubjay.assistant.fixing.judging.checker import Checker, run_for_real
 from scrubjay.assistant.fixing.judging.outcome import CheckResults
 from scrubjay.assistant.fixing.workspace.project import Project
 from scrubjay.assistant.harness.pytest_plugin import PLUGINS_OFF
+from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.processes.command import Completed
 from scrubjay.processes.exit_status import command_not_found
 from scrubjay.source.parsing import parse_quietly
@@ -28,23 +29,21 @@ _PYTEST_FOUND_NO_TESTS = 5
 def open_case(
     goal: Goal,
     budget: float,
-    cancelled: Callable[[], bool],
+    monitor: Monitor = UNWATCHED,
     clock: Callable[[], float] = time.monotonic,
 ) -> Case:
     """A script that runs cleanly, but holds doctests or test functions, is judged by those."""
     goal = goal.checked()
-    case = _examined(Case(goal, Project(goal.root), budget, cancelled, clock))
+    case = _examined(Case(goal, Project(goal.root), budget, monitor, clock))
     plain = not (goal.test or goal.doctests or goal.value or goal.output is not None)
     text = case.project.sources[goal.name].text
     if plain and case.before.passed and re.search(r"^\s*>>> ", text, re.MULTILINE):
-        other = _examined(
-            Case(replace(goal, doctests=True), case.project, budget, cancelled, clock)
-        )
+        other = _examined(Case(replace(goal, doctests=True), case.project, budget, monitor, clock))
         case = case if other.before.passed else other
     if plain and case.before.passed and (runner := _runner_for(text)) and not case.before.checks:
         command = shlex.join(["python", "-m", runner, goal.name])
         tested = replace(goal, test=command, python=case.launch.python)
-        case = _examined(Case(tested, case.project, budget, cancelled, clock))
+        case = _examined(Case(tested, case.project, budget, monitor, clock))
     return case
 
 

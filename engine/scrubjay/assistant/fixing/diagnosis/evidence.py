@@ -11,7 +11,7 @@ from scrubjay.assistant.fixing.case import Case
 from scrubjay.assistant.fixing.diagnosis.clues import Clues, clues_at
 from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, Fault, compare_output
 from scrubjay.assistant.fixing.workspace.project import ProjectCopy, Texts
-from scrubjay.errors import Cancelled, ScrubjayError
+from scrubjay.errors import ScrubjayError
 from scrubjay.monitor import Monitor
 from scrubjay.navigation.variables.origins import Origin, line_inputs, origin, returned_origin
 from scrubjay.navigation.variables.places import find_place
@@ -86,7 +86,7 @@ def _run_until_cancelled(run: SupervisedRun, case: Case) -> None:
 
     def watch() -> None:
         while not ended.wait(0.1):
-            if case.cancelled():
+            if case.monitor.is_cancelled():
                 run.stop()
 
     Thread(target=watch, daemon=True).start()
@@ -94,8 +94,7 @@ def _run_until_cancelled(run: SupervisedRun, case: Case) -> None:
         run.wait()
     finally:
         ended.set()
-    if case.cancelled():
-        raise Cancelled
+    case.monitor.check()
 
 
 def _failing_step(case: Case, recording: Recording, root: Path, fault: Fault | None) -> int:
@@ -131,8 +130,7 @@ def read_clues(case: Case, evidence: Evidence, monitor: Monitor) -> Clues:
         return Clues()
     origins = partial(_bad_origins, case, evidence, monitor)
     clues = clues_at(evidence.recording, evidence.step, origins, monitor, evidence.name_of)
-    if case.cancelled():
-        raise Cancelled
+    case.monitor.check()
     return clues
 
 

@@ -51,7 +51,7 @@ def _run_plainly(
         seconds=seconds,
         input=case.goal.input,
         environment=launch.environment,
-        cancelled=case.cancelled,
+        monitor=case.monitor,
     )
     prefix = os.path.join(copy.root, "")
     done = replace(done, stderr=done.stderr.replace(prefix, ""))
@@ -157,7 +157,7 @@ class Checker:
             probe=probe,
         )
         seconds = 2 * stall_seconds + 3 * case.cpu_seconds + (3 if probe or most_seconds else 0.1)
-        trial = self._server.run(request, seconds, case.cancelled, reuse)
+        trial = self._server.run(request, seconds, case.monitor, reuse)
         if trial.reply is None:
             return CheckResults(
                 (False,), (Fault(NEVER_ENDS if trial.overrun else "a crash"),), False

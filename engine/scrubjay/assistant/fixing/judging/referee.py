@@ -17,7 +17,7 @@ from scrubjay.assistant.fixing.judging.outcome import CheckResults, Fault
 from scrubjay.assistant.fixing.judging.suite import Suite, SuiteResult
 from scrubjay.assistant.fixing.report import News
 from scrubjay.assistant.fixing.workspace.project import Texts
-from scrubjay.errors import Cancelled
+from scrubjay.monitor import Monitor
 
 _RUNS_IF_RANDOM = 5
 
@@ -39,12 +39,16 @@ class Referee:
         self._telling_tests: list[str] = []
         self._second_screen: Checker | None = None
 
+    @property
+    def monitor(self) -> Monitor:
+        """For work that must end with this stage of the search."""
+        return Monitor(cancelled=self.must_stop)
+
     def must_stop(self) -> bool:
-        return self.case.cancelled() or self.case.clock() > self.deadline
+        return self.case.monitor.is_cancelled() or self.case.clock() > self.deadline
 
     def has_time(self) -> bool:
-        if self.case.cancelled():
-            raise Cancelled
+        self.case.monitor.check()
         return not self.must_stop()
 
     def judge(self, candidate: Candidate) -> CheckResults:

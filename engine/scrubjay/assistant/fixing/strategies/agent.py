@@ -102,7 +102,7 @@ class Agent:
         for said, result in self._memory:
             prompt += [Message("assistant", said), Message("user", result)]
         sampling = Sampling(20, 0.7 if turn else 0.0, turn, ("\n",))
-        match = _COMMAND.fullmatch(complete(self._model, prompt, sampling, self._referee.must_stop))
+        match = _COMMAND.fullmatch(complete(self._model, prompt, sampling, self._referee.monitor))
         name, argument = match.groups() if match else ("", "")
         if argument.count(")") > argument.count("("):
             argument = argument.removesuffix(")")

@@ -37,9 +37,7 @@ class CalledFile:
         self._definitions = Definitions(text)
         self.text = self._definitions.text
         root = stack.enter_context(ProjectCopy(case.project)).root
-        caller = Caller(
-            root, python=case.launch.python or case.goal.python, cancelled=case.cancelled
-        )
+        caller = Caller(root, python=case.launch.python or case.goal.python, monitor=case.monitor)
         self.caller = stack.enter_context(caller)
         folders = [
             f for f in PurePosixPath(name).parents if f"{f}/__init__.py" in case.project.sources

@@ -16,7 +16,6 @@ from scrubjay.assistant.fixing.diagnosis.suspects import Suspect, rank_suspects
 from scrubjay.assistant.fixing.judging.checker import Checker
 from scrubjay.assistant.fixing.judging.guards import inputs_and_alarms
 from scrubjay.assistant.fixing.judging.outcome import CheckResults, FileLine
-from scrubjay.monitor import Monitor
 
 MOST_EDITS = 3
 ENOUGH_RIVALS = 12
@@ -91,7 +90,7 @@ class Search:
         self._found, self._ceiling, self._enough = [], math.inf, math.inf
         with ThreadPoolExecutor(len(self._checkers)) as pool:
             while self.tried < self._enough and len(self._found) < ENOUGH_RIVALS:
-                Monitor(cancelled=self._case.cancelled).check()
+                self._case.monitor.check()
                 attempts = list(itertools.islice(self._next_attempts(deadline), self._round))
                 if not attempts:
                     break

@@ -54,10 +54,10 @@ def rewrite(
     """Ask for the bug and then the code. The reply is started for it, as small models wander."""
     temperature = 0.0 if turn == 0 else 0.7
     sampling = Sampling(60, temperature, turn, ("\n", "```"), "Bug:")
-    bug = complete(model, prompt, sampling, referee.must_stop).strip()
+    bug = complete(model, prompt, sampling, referee.monitor).strip()
     opening = f"{bug}\n```python\n" + (f"def {focus.name}(" if focus.code[:4] == "def " else "")
     sampling = Sampling(len(focus.code) // 2 + 120, temperature, turn, ("```",), opening)
-    reply = complete(model, prompt, sampling, referee.must_stop).rstrip() + "\n```"
+    reply = complete(model, prompt, sampling, referee.monitor).rstrip() + "\n```"
     old = referee.case.project.sources[focus.file].text
     text = focus.merged(old, code_in(reply))
     referee.tried += 1
@@ -70,7 +70,7 @@ def rewrite(
 def _explained(model: LanguageModel, referee: Referee, code: str) -> str:
     prompt = [*_EXPLAINING, Message("user", fenced(code))]
     sampling = Sampling(min(200, 25 * (code.count("\n") + 1)), stop=("```", "\n\n"))
-    return complete(model, prompt, sampling, referee.must_stop).strip()
+    return complete(model, prompt, sampling, referee.monitor).strip()
 
 
 def purpose(referee: Referee, focus: Focus) -> str:

@@ -27,7 +27,7 @@ if len("on") > 1:
 
 def referee_for(text, folder):
     (folder / "program.py").write_text(text)
-    case = open_case(Goal(folder / "program.py"), 60, lambda: False)
+    case = open_case(Goal(folder / "program.py"), 60)
     with closing(Checker(case)) as checker:
         referee = Referee(case, checker, folder, print)
 
