@@ -18,7 +18,10 @@ from scrubjay.prediction.walker.objects import Scope, Unknown
 from scrubjay.prediction.walker.syntax.routines import FileRoutines
 from scrubjay.prediction.walker.world import World
 from scrubjay.recording.values import Opaque
-from scrubjay.source.names import names_bound_by
+from scrubjay.source.names import names_bound_by, names_in
+from scrubjay.source.writes import (
+    names_written,
+)
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,9 @@ class Simulator:
                     raise Abstention(f"Line {statement.lineno} is expected to raise an exception.")
             except Abstention as abstention:
                 unknown = Unknown(Opaque("object", "…"), str(abstention))
-                scope.names |= dict.fromkeys(set(_written(statement)) - _functions(scope), unknown)
+                scope.names |= dict.fromkeys(
+                    set(names_written(statement)) - _functions(scope), unknown
+                )
                 world.unknown_names |= isinstance(statement, ast.ImportFrom)
 
 
@@ -105,26 +110,9 @@ def _functions(scope: Scope) -> set[str]:
     return {name for name, value in scope.names.items() if hasattr(value, "routine")}
 
 
-def _mentioned(node: ast.AST) -> set[str]:
-    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-
-
-def _written(node: ast.AST) -> Iterator[str]:
-    """The globals that a top-level statement binds, or may change in place."""
-    yield from names_bound_by(node)
-    match node:
-        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() | ast.Assert():
-            return
-        case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store()):
-            yield from _mentioned(node.value)
-        case ast.Expr(value=ast.Call(func=ast.Attribute(value=receiver))):
-            yield from _mentioned(receiver)
-    for child in ast.iter_child_nodes(node):
-        yield from _written(child)
-
-
 def _needed(statements: Sequence[ast.stmt], call: ast.AST) -> list[ast.stmt]:
-    writes = {statement: {*_written(statement)} for statement in statements}
+    writes = {statement: {*names_written(statement)} for statement in statements}
+    writes |= {statement: set() for statement in statements if isinstance(statement, ast.Assert)}
     for statement in statements:
         # `set_up()` by itself may fill in whatever that function touches.
         match statement:
@@ -133,10 +121,10 @@ def _needed(statements: Sequence[ast.stmt], call: ast.AST) -> list[ast.stmt]:
                     s.body for s in statements if isinstance(s, ast.FunctionDef) and s.name == name
                 ]
                 writes[statement] = {*_shared_writes(bodies[0])} if bodies else set()
-    names, needed = _mentioned(call) | {"*"}, set[ast.stmt]()
+    names, needed = names_in(call) | {"*"}, set[ast.stmt]()
     while more := [s for s in statements if s not in needed and writes[s] & names]:
         needed.update(more)
-        names.update(*map(_mentioned, more))
+        names.update(*map(names_in, more))
     return [statement for statement in statements if statement in needed]
 
 
@@ -144,4 +132,4 @@ def _shared_writes(body: Sequence[ast.stmt]) -> Iterator[str]:
     nodes = [node for statement in body for node in ast.walk(statement)]
     own = {name for node in nodes for name in names_bound_by(node)}
     own -= {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
-    return (name for statement in body for name in _written(statement) if name not in own)
+    return (name for statement in body for name in names_written(statement) if name not in own)

@@ -10,6 +10,9 @@ from scrubjay.language_model import LanguageModel, Message, Sampling
 from scrubjay.prediction.asking.spelling import spell
 from scrubjay.prediction.literals import read_literal
 from scrubjay.prediction.operations import Answer, NoAnswer, Operation
+from scrubjay.source.writes import (
+    CHANGING_METHODS,
+)
 
 _INSTRUCTION = Message("user", "Continue this Python session exactly as the interpreter would.")
 _EXAMPLES = """\
@@ -24,10 +27,7 @@ IndexError
 >>> 17 % 5
 2
 """
-_CHANGING = {
-    "append", "extend", "insert", "pop", "remove", "clear", "reverse", "sort", "update",
-    "setdefault", "popitem", "add", "discard", "set", "del",
-}  # fmt: skip
+_CHANGING = CHANGING_METHODS | {"set", "del"}
 _LAZY = {"reversed", "zip", "enumerate", "keys", "values", "items"}
 
 

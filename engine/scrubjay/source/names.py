@@ -1,8 +1,8 @@
-"""What a line reads, writes and binds, going by its syntax."""
+"""What a line reads, binds and calls, going by its syntax."""
 
 import ast
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeGuard
+from typing import TypeGuard
 
 from scrubjay.source.statements import head_nodes
 
@@ -22,38 +22,22 @@ def names_bound_by(node: ast.AST) -> list[str]:
     return []
 
 
+def called_name(node: ast.AST) -> str:
+    """`f` for `f(x)` and for `a.f(x)`."""
+    match node:
+        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
+            return name
+    return ""
+
+
+def names_in(node: ast.AST) -> set[str]:
+    return {child.id for child in ast.walk(node) if isinstance(child, ast.Name)}
+
+
 def root_name(node: ast.expr) -> str | None:
     """`rows` for `rows[i].total`."""
     *_, root = _spine(node)
     return root.id if isinstance(root, ast.Name) else None
-
-
-class LineNames(NamedTuple):
-    """Variables by line number, from left to right."""
-
-    written: dict[int, list[str]]
-    """Those that a line binds, or may change in place."""
-    read: dict[int, list[str]]
-
-
-def names_by_line(tree: ast.Module) -> LineNames:
-    found = LineNames({}, {})
-
-    def note(names: dict[int, list[str]], node: ast.AST, *more: str | None) -> None:
-        names.setdefault(getattr(node, "lineno", 0), []).extend(filter(None, more))
-
-    for node in sorted(ast.walk(tree), key=lambda node: getattr(node, "col_offset", 0)):
-        if bound := names_bound_by(node):
-            note(found.written, node, *bound)
-        elif isinstance(node, ast.Name):
-            note(found.read, node, node.id)
-        elif isinstance(node, ast.AugAssign):
-            note(found.read, node, root_name(node.target))
-        elif isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
-            note(found.written, node, root_name(node))
-        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-            note(found.written, node, root_name(node.value.func))
-    return found
 
 
 def is_place(node: ast.AST) -> TypeGuard[ast.expr]:
@@ -108,7 +92,7 @@ def places_read(nodes: Iterable[ast.AST], own: frozenset[str] = frozenset()) -> 
             spine = list(_spine(node))
             keys = [part.slice for part in spine if isinstance(part, ast.Subscript)]
             if isinstance(root := spine[-1], ast.Name) and root.id not in own:
-                yield next(part for part in spine if own.isdisjoint(_names(part)))
+                yield next(part for part in spine if own.isdisjoint(names_in(part)))
             yield from places_read(keys, own)
         elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
             yield from places_read([node.func.value, *node.args, *node.keywords], own)
@@ -124,21 +108,17 @@ def _spine(node: ast.expr) -> Iterator[ast.expr]:
         yield from _spine(node.value)
 
 
-def _names(node: ast.AST) -> set[str]:
-    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
-
-
 def _own_names(node: ast.AST) -> set[str]:
     if isinstance(node, ast.Lambda):
         return {part.arg for part in ast.walk(node.args) if isinstance(part, ast.arg)}
-    return {name for clause in getattr(node, "generators", ()) for name in _names(clause.target)}
+    return {name for clause in getattr(node, "generators", ()) for name in names_in(clause.target)}
 
 
 def _calls(nodes: Iterable[ast.AST]) -> Iterator[tuple[str, ast.Call]]:
     for node in nodes:
         for part in ast.walk(node):
             if isinstance(part, ast.Call):
-                yield getattr(part.func, "id", None) or getattr(part.func, "attr", ""), part
+                yield called_name(part), part
 
 
 def called_names(nodes: Iterable[ast.AST]) -> set[str]:

@@ -5,9 +5,10 @@ import functools
 from collections.abc import Mapping
 from typing import Protocol
 
-from scrubjay.source.names import LineNames, names_by_line
+from scrubjay.source.names import names_bound_by
 from scrubjay.source.parsing import parse_quietly
 from scrubjay.source.statements import head_lines
+from scrubjay.source.writes import LineNames, names_by_line
 
 
 class Outline:
@@ -46,7 +47,7 @@ class Outline:
             if isinstance(node, ast.Global):
                 names.update(node.names)
             elif outermost and isinstance(node, ast.alias):
-                names.add((node.asname or node.name).partition(".")[0])
+                names.update(names_bound_by(node))
             elif outermost and (name := getattr(node, "id", getattr(node, "name", None))):
                 names.add(name)
             is_function = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda)

@@ -2,12 +2,16 @@
 
 import ast
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from scrubjay.assistant.calls.messages import ExampleCall
-from scrubjay.assistant.edits.scope import Function, called_name, names_in
+from scrubjay.assistant.edits.scope import Function
+from scrubjay.source.names import called_name, names_in
 from scrubjay.source.parsing import parse_quietly
 from scrubjay.source.statements import lines_of
+from scrubjay.source.writes import (
+    names_written,
+)
 
 _HIDDEN = re.compile(r"^[ \t]*#<line (\d+)>$", re.MULTILINE)
 _DEFINING = Function | ast.ClassDef | ast.Import | ast.ImportFrom
@@ -74,7 +78,7 @@ def _needed(body: list[ast.stmt], also_needed: frozenset[str]) -> set[ast.stmt]:
         if node in kept or any(called_name(part) in _TALKING for part in parts):
             continue
         imports = isinstance(node, ast.Try) and isinstance(node.body[0], _DEFINING)
-        if imports or (wanted & set(_changed_names(node)) and not isinstance(node, ast.Assert)):
+        if imports or (wanted & set(names_written(node)) and not isinstance(node, ast.Assert)):
             kept.add(node)
             wanted |= names_in(node)
     return kept
@@ -86,15 +90,6 @@ def _free_names(node: ast.AST) -> set[str]:
     own |= {p.id for p in parts if isinstance(p, ast.Name) and isinstance(p.ctx, ast.Store)}
     shared = {name for part in parts if isinstance(part, ast.Global) for name in part.names}
     return names_in(node) - (own if isinstance(node, Function) else set()) | shared
-
-
-def _changed_names(node: ast.stmt) -> Iterator[str]:
-    for part in ast.walk(node):
-        match part:
-            case ast.Name(name, ast.Store()) | ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):
-                yield name
-            case ast.Subscript(whole, _, ast.Store()) | ast.Attribute(whole, _, ast.Store()):
-                yield from names_in(whole)
 
 
 def asserted_examples(tests: str, constants: str = "") -> tuple[list[ExampleCall], bool]:

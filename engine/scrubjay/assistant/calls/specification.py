@@ -26,7 +26,7 @@ from scrubjay.assistant.calls.shapes import (
     shape_of,
 )
 from scrubjay.assistant.edits.parsed import is_docstring
-from scrubjay.assistant.edits.scope import called_name, names_in
+from scrubjay.source.names import called_name, names_in
 
 EXAMPLES = 300
 _MOST_GUESSES = 400

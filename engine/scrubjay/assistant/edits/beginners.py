@@ -7,16 +7,8 @@ from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.parsed import NOT, is_docstring
-from scrubjay.assistant.edits.scope import (
-    LIST,
-    NUMBER,
-    SEQUENCES,
-    EditScope,
-    Function,
-    called_name,
-    names_in,
-    parameters,
-)
+from scrubjay.assistant.edits.scope import LIST, NUMBER, SEQUENCES, EditScope, Function, parameters
+from scrubjay.source.names import called_name, names_in
 from scrubjay.source.statements import lines_of
 
 _IN_PLACE = ("append", "extend", "insert", "remove", "sort", "reverse")

@@ -6,16 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from scrubjay.assistant.edits.scope import (
-    DICT,
-    LIST,
-    NUMBER,
-    SET,
-    EditScope,
-    Function,
-    names_in,
-    parameters,
-)
+from scrubjay.assistant.edits.scope import DICT, LIST, NUMBER, SET, EditScope, Function, parameters
+from scrubjay.source.names import names_in
 
 Update: TypeAlias = tuple[str, float, str]
 """A statement, its cost, and the failure that it typically cures."""

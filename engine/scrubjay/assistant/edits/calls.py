@@ -18,8 +18,8 @@ from scrubjay.assistant.edits.scope import (
     TEXT,
     EditScope,
     Function,
-    called_name,
 )
+from scrubjay.source.names import called_name
 
 # Functions and methods that are mistaken for one another.
 _FAMILIES = [

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.operands import is_value
 from scrubjay.assistant.edits.parsed import Parsed, is_docstring
-from scrubjay.assistant.edits.scope import EditScope, Function, names_in, parameters
+from scrubjay.assistant.edits.scope import EditScope, Function, parameters
+from scrubjay.source.names import names_in
 from scrubjay.source.statements import lines_of
 
 

@@ -5,7 +5,8 @@ import itertools
 from collections.abc import Iterator
 
 from scrubjay.assistant.edits.parsed import Parsed, blocks_of, is_docstring
-from scrubjay.assistant.edits.scope import Function, names_in, scopes
+from scrubjay.assistant.edits.scope import Function, scopes
+from scrubjay.source.names import names_in
 from scrubjay.source.parsing import parse_quietly
 
 _JUMPS = ast.Return | ast.Raise | ast.Break | ast.Continue

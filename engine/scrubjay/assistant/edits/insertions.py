@@ -18,9 +18,9 @@ from scrubjay.assistant.edits.scope import (
     TRUTH,
     EditScope,
     Function,
-    names_in,
     parameters,
 )
+from scrubjay.source.names import names_in
 from scrubjay.source.statements import lines_of
 
 _JUMPS = ast.Return | ast.Raise | ast.Break | ast.Continue

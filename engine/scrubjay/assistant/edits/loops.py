@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.parsed import SUM, Parsed, blocks_of
-from scrubjay.assistant.edits.scope import EditScope, called_name, names_in
+from scrubjay.assistant.edits.scope import EditScope
+from scrubjay.source.names import called_name, names_in
 from scrubjay.source.statements import lines_of
 
 _DEEPEST_NEST = 3

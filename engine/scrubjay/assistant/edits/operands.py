@@ -20,9 +20,9 @@ from scrubjay.assistant.edits.scope import (
     TRUTH,
     EditScope,
     Function,
-    called_name,
     parameters,
 )
+from scrubjay.source.names import called_name
 
 WRONG_CONSTANT = "a constant was wrong"
 _MOST_INGREDIENTS = 30

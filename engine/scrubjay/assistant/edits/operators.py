@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.parsed import AND, COMPARISON, NOT, OR, SUM, Parsed, binding
-from scrubjay.assistant.edits.scope import COLLECTIONS, NUMBER, EditScope, names_in
+from scrubjay.assistant.edits.scope import COLLECTIONS, NUMBER, EditScope
+from scrubjay.source.names import names_in
 
 WRONG_OPERATOR = "the wrong operator was used"
 _COMMON_ERRORS = (

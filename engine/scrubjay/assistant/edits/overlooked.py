@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.parsed import is_docstring
-from scrubjay.assistant.edits.scope import EditScope, Function, called_name
+from scrubjay.assistant.edits.scope import EditScope, Function
+from scrubjay.source.names import called_name
 from scrubjay.source.statements import head_nodes, lines_of
 
 _MOST_ALTERNATIVES = 15

@@ -8,6 +8,11 @@ from functools import cached_property
 from typing import TypeAlias
 
 from scrubjay.assistant.edits.parsed import Parsed
+from scrubjay.source.names import called_name, names_bound_by, names_in
+from scrubjay.source.writes import (
+    FILLING_METHODS,
+    changed_object,
+)
 
 Types: TypeAlias = Mapping[str, Sequence[str]]
 """Type names seen in a run, by `function:variable` and by `self.field`."""
@@ -37,20 +42,7 @@ _KIND_OF_CALL = {
 }
 CHEAP = 4.2
 _MOST_FIELDS = 12
-_FILLING = ("add", "append", "appendleft", "extend", "insert", "update", "setdefault")
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-
-
-def called_name(node: ast.AST) -> str:
-    """`f` for `f(x)` and for `a.f(x)`."""
-    match node:
-        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
-            return name
-    return ""
-
-
-def names_in(node: ast.AST) -> set[str]:
-    return {child.id for child in ast.walk(node) if isinstance(child, ast.Name)}
 
 
 def own_nodes(owner: ast.AST) -> Iterator[ast.AST]:
@@ -122,13 +114,13 @@ class EditScope:
     @cached_property
     def never_updated(self) -> set[str]:
         """Variables that are given a starting value which nothing then changes."""
-        changes: dict[str, int] = {}
+        changes: Counter[str] = Counter()
         for node in ast.walk(self.owner):
-            if isinstance(node, ast.Name):
-                parent = self.parsed.parents[node]
-                part_set = isinstance(getattr(parent, "ctx", None), ast.Store)
-                if isinstance(node.ctx, ast.Store) or part_set or isinstance(parent, ast.Attribute):
-                    changes[node.id] = changes.get(node.id, 0) + 1
+            changes.update(names_bound_by(node))
+            # Any use of a field or a method is given the benefit of the doubt.
+            owner = node.value if isinstance(node, ast.Attribute) else changed_object(node, ())
+            if isinstance(owner, ast.Name):
+                changes[owner.id] += 1
         started = (
             target.id
             for node in self.nodes
@@ -151,12 +143,8 @@ class EditScope:
     @cached_property
     def defined(self) -> set[str]:
         """Every name that means something here."""
-        names = set(self.bound)
-        for node in self.nodes:
-            if isinstance(node, ast.alias):
-                names.add((node.asname or node.name).partition(".")[0])
-            elif isinstance(node, Function | ast.ClassDef | ast.ExceptHandler) and node.name:
-                names.add(node.name)
+        others = (node for node in self.nodes if not isinstance(node, ast.Name))
+        names = set(self.bound).union(*map(names_bound_by, others))
         outer = self.outer
         while outer and isinstance(outer.owner, ast.ClassDef):
             outer = outer.outer
@@ -234,12 +222,10 @@ class EditScope:
     def _changes(self) -> Counter[str]:
         counts: Counter[str] = Counter()
         for node in ast.walk(self._outermost):
-            if isinstance(node, ast.Name | ast.Attribute):
-                parent = self.parsed.parents[node]
-                part_set = isinstance(getattr(parent, "ctx", None), ast.Store)
-                part_set = part_set and node is getattr(parent, "value", None)
-                filled = getattr(parent, "attr", "") in _FILLING
-                counts[ast.unparse(node)] += isinstance(node.ctx, ast.Store) or part_set or filled
+            if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Store):
+                counts[ast.unparse(node)] += 1
+            if filled := changed_object(node, FILLING_METHODS):
+                counts[ast.unparse(filled)] += 1
         return counts
 
     def is_never_changed(self, name: str) -> bool:

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.parsed import Parsed, blocks_of, is_docstring
-from scrubjay.assistant.edits.scope import EditScope, Function, called_name, names_in, parameters
+from scrubjay.assistant.edits.scope import EditScope, Function, parameters
+from scrubjay.source.names import called_name, names_in
 from scrubjay.source.statements import lines_of
 
 _LOOPS = ast.For | ast.While

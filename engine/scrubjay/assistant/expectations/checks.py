@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from scrubjay.assistant.edits.parsed import blocks_of
-from scrubjay.assistant.edits.scope import Function, called_name, own_nodes
+from scrubjay.assistant.edits.scope import Function, own_nodes
 from scrubjay.assistant.fixing.workspace.protected import is_check, is_test_file, protection
 from scrubjay.recording.recording import Recording
+from scrubjay.source.names import called_name
 from scrubjay.source.parsing import parse_module, parse_quietly
 from scrubjay.source.statements import lines_of
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TypeGuard
 
-from scrubjay.assistant.edits.scope import called_name
 from scrubjay.assistant.explaining.account import code
 from scrubjay.assistant.prompting import capped
 from scrubjay.monitor import UNWATCHED, Monitor
@@ -23,7 +22,7 @@ from scrubjay.recording.state import State
 from scrubjay.recording.text import STALE, marked
 from scrubjay.recording.values import HeapObject, Opaque, Ref, Value
 from scrubjay.session.locations import short_name
-from scrubjay.source.names import is_place, places_read, sources_of
+from scrubjay.source.names import called_name, is_place, places_read, sources_of
 from scrubjay.source.outline import outline
 from scrubjay.source.statements import head_nodes
 

@@ -20,7 +20,18 @@ from scrubjay.navigation.scanning import (
 from scrubjay.navigation.workings.extent import extent_at
 from scrubjay.recording.recording import Columns, Recording
 from scrubjay.source.outline import outline
-from scrubjay.source.statements import Unit, block_lines, blocks, head_lines, lines_of, path_to
+from scrubjay.source.statements import (
+    Unit,
+    block_lines,
+    blocks,
+    head_lines,
+    head_nodes,
+    lines_of,
+    path_to,
+)
+from scrubjay.source.writes import (
+    possibly_changed_object,
+)
 
 Kind: TypeAlias = Literal[
     "false", "true", "no items", "no exception", "other exception", "other case", "left", "uncalled"
@@ -282,13 +293,7 @@ def _was_inside(recording: Recording, frame: int, index: int, node: Unit) -> boo
 
 
 def _changes(statement: ast.stmt, name: str) -> bool:
-    if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
-        method = statement.value.func
-        return isinstance(method, ast.Attribute) and ast.unparse(method.value) == name
-    targets = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
-    written = (node for target in targets if target for node in ast.walk(target))
-    return any(
-        ast.unparse(node) == name or ast.unparse(getattr(node, "value", node)) == name
-        for node in written
-        if isinstance(getattr(node, "ctx", None), ast.Store)
-    )
+    heads = [statement, *(node for head in head_nodes(statement) for node in ast.walk(head))]
+    stored = (node for node in heads if isinstance(getattr(node, "ctx", None), ast.Store))
+    changed = filter(None, map(possibly_changed_object, heads))
+    return any(ast.unparse(node) == name for node in (*stored, *changed))

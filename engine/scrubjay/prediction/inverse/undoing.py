@@ -18,12 +18,13 @@ from scrubjay.prediction.walker.objects import MISSING, Object
 from scrubjay.prediction.walker.syntax.routines import Comprehension
 from scrubjay.source.names import names_bound_by
 from scrubjay.source.statements import Unit
+from scrubjay.source.writes import (
+    Write,
+    nodes_run_by,
+    writes_of,
+)
 
 _OPPOSITE = {"+": "-", "-": "+", "*": "//", "//": "*", "/": "*", "^": "^", ">>": "<<", "<<": ">>"}
-_CHANGE_IN_PLACE = {
-    "append", "extend", "insert", "pop", "remove", "clear", "reverse", "sort", "update",
-    "setdefault", "popitem", "add", "discard", "popleft", "appendleft",
-}  # fmt: skip
 _MOST_OPTIONS = 24
 
 
@@ -69,7 +70,7 @@ def value_of(frame: Frame, node: ast.expr, given: Sequence[Earlier] = ()) -> Obj
 
 def proposals(frame: Frame, unit: Unit) -> Iterator[Sequence[Earlier]]:
     """The likeliest first."""
-    writes = list(_writes(unit))
+    writes = list(writes_of(unit))
     pool = _pool(frame, unit, writes)
     options = [list(_options(frame, unit, write, writes, pool)) for write in writes[:3]]
     numbered = itertools.product(*(list(enumerate(each[:_MOST_OPTIONS])) for each in options))
@@ -77,59 +78,9 @@ def proposals(frame: Frame, unit: Unit) -> Iterator[Sequence[Earlier]]:
         yield [earlier for _, earlier in choice if earlier is not None]
 
 
-@dataclass(frozen=True)
-class _Write:
-    place: ast.expr
-    source: ast.expr | None = None
-    """What was assigned to it."""
-    in_place: bool = False
-
-
-def _head(unit: Unit) -> ast.AST:
-    return unit.test if isinstance(unit, ast.If | ast.While) else unit
-
-
-def _writes(unit: Unit) -> Iterator[_Write]:
-    if isinstance(unit, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef):
-        named: Sequence[ast.AST] = getattr(unit, "names", [unit])
-        for name in itertools.chain.from_iterable(map(names_bound_by, named)):
-            yield _Write(ast.copy_location(ast.Name(name, ast.Store()), unit))
-        return
-    for node in ast.walk(_head(unit)):
-        match node:
-            case ast.Assign(targets=targets, value=source):
-                for target in targets:
-                    yield from _pair(target, source)
-            case (
-                ast.AnnAssign(target=target, value=source)
-                | ast.NamedExpr(target=target, value=source)
-            ):
-                yield from _pair(target, source)
-            case ast.AugAssign(target=target, op=operator, value=operand):
-                yield _Write(target, ast.BinOp(target, operator, operand), in_place=True)
-            case ast.Call(func=ast.Attribute(value=place, attr=name)) if name in _CHANGE_IN_PLACE:
-                if isinstance(place, ast.Name | ast.Attribute | ast.Subscript):
-                    yield _Write(place, node, in_place=True)
-            case ast.Name(ctx=ast.Del()):
-                yield _Write(node, node)
-            case ast.Subscript(value=place, ctx=ast.Del()):
-                yield _Write(place, node, in_place=True)
-
-
-def _pair(target: ast.expr, source: ast.expr | None) -> Iterator[_Write]:
-    if not isinstance(target, ast.Tuple | ast.List):
-        yield _Write(target.value if isinstance(target, ast.Starred) else target, source)
-        return
-    paired = isinstance(source, ast.Tuple) and len(source.elts) == len(target.elts)
-    for number, part in enumerate(target.elts):
-        yield from _pair(
-            part, source.elts[number] if paired and isinstance(source, ast.Tuple) else source
-        )
-
-
-def _pool(frame: Frame, unit: Unit, writes: list[_Write]) -> list[Object]:
+def _pool(frame: Frame, unit: Unit, writes: list[Write]) -> list[Object]:
     """What the statement stored or was given, the ends of what it wrote, and anything near."""
-    calls = [node for node in ast.walk(_head(unit)) if isinstance(node, ast.Call)]
+    calls = [node for node in nodes_run_by(unit) if isinstance(node, ast.Call)]
     nodes = [write.place for write in writes if not write.in_place]
     nodes += [
         each for call in calls for each in call.args if isinstance(each, ast.Name | ast.Constant)
@@ -154,7 +105,7 @@ def _reads(node: ast.AST | None, place: ast.expr) -> bool:
 
 
 def _options(
-    frame: Frame, unit: Unit, write: _Write, writes: list[_Write], pool: list[Object]
+    frame: Frame, unit: Unit, write: Write, writes: list[Write], pool: list[Object]
 ) -> Iterator[Earlier | None]:
     """None stands for no change."""
     place = write.place

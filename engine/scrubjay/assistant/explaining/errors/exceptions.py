@@ -7,7 +7,6 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 
-from scrubjay.assistant.edits.scope import called_name
 from scrubjay.assistant.explaining.account import code, counted, listed
 from scrubjay.assistant.explaining.conditions import never_set
 from scrubjay.assistant.explaining.errors.plain import (
@@ -23,6 +22,7 @@ from scrubjay.assistant.prompting import capped
 from scrubjay.navigation.flow.calls import call_text
 from scrubjay.navigation.flow.verdicts import verdicts
 from scrubjay.recording.values import Ref
+from scrubjay.source.names import called_name
 
 _FOREIGN_NAMES = {"true": "True", "false": "False", "null": "None", "none": "None"}
 _FOREIGN_METHODS = {

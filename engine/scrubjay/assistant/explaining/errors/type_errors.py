@@ -2,9 +2,9 @@
 
 import ast
 
-from scrubjay.assistant.edits.scope import called_name
 from scrubjay.assistant.explaining.account import code, counted
 from scrubjay.assistant.explaining.errors.plain import PlainError, RaisingLine, noun, written
+from scrubjay.source.names import called_name
 
 _NUMBERS = {"int", "float", "bool"}
 _NONE = "Find where it became `None`: often a function that returns nothing."

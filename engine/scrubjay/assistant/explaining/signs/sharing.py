@@ -4,7 +4,6 @@ import ast
 from collections import deque
 from collections.abc import Iterator
 
-from scrubjay.assistant.edits.scope import called_name
 from scrubjay.assistant.explaining.account import code, counted, listed
 from scrubjay.assistant.explaining.moment import BRIEF, Moment, is_data
 from scrubjay.assistant.explaining.signs.mistake import (
@@ -14,7 +13,7 @@ from scrubjay.assistant.explaining.signs.mistake import (
     blame,
 )
 from scrubjay.recording.values import HeapObject, Ref, Value
-from scrubjay.source.names import is_place
+from scrubjay.source.names import called_name, is_place
 
 _SLOTS = 50
 _OBJECTS_LOOKED_AT = 200

@@ -2,13 +2,12 @@
 
 import ast
 
-from scrubjay.assistant.edits.scope import called_name
 from scrubjay.assistant.explaining.account import code, counted
 from scrubjay.assistant.explaining.moment import Moment
 from scrubjay.assistant.explaining.signs.mistake import Mistake, blame, raised
 from scrubjay.assistant.explaining.signs.slips import missing_return
 from scrubjay.navigation.flow.loops import loop_at
-from scrubjay.source.names import is_place
+from scrubjay.source.names import called_name, is_place
 
 _NEW_TEXT = (
     "upper",

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from scrubjay.assistant.edits.scope import called_name, names_in
 from scrubjay.assistant.explaining.account import code, counted
 from scrubjay.assistant.explaining.moment import BRIEF, Moment, is_data, is_value
 from scrubjay.assistant.explaining.signs.mistake import (
@@ -20,6 +19,7 @@ from scrubjay.assistant.explaining.signs.mistake import (
 from scrubjay.navigation.variables.origins import origin, trail
 from scrubjay.navigation.variables.places import variable_place
 from scrubjay.recording.values import Ref
+from scrubjay.source.names import called_name, names_in
 
 _CHANGES_LOOKED_AT = 20
 _IN_PLACE = ("sort", "reverse", "append", "extend", "insert", "remove", "add", "update", "clear")

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 
 from scrubjay.assistant.edits.flaws import flaw_added
 from scrubjay.assistant.edits.parsed import Parsed, is_docstring
-from scrubjay.assistant.edits.scope import Function, called_name, names_in, parameters
+from scrubjay.assistant.edits.scope import Function, parameters
 from scrubjay.assistant.fixing.case import Candidate, Case
 from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, CheckResults, Fault
 from scrubjay.source.line_map import line_map
+from scrubjay.source.names import called_name, names_in
 from scrubjay.source.outline import outline_of
 from scrubjay.source.parsing import parse_quietly
 from scrubjay.source.statements import lines_of

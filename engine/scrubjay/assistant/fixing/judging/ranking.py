@@ -8,12 +8,13 @@ from dataclasses import dataclass
 
 from scrubjay.assistant.calls.inputs import further_inputs
 from scrubjay.assistant.edits.flaws import unread_variables
-from scrubjay.assistant.edits.scope import Function, names_in
+from scrubjay.assistant.edits.scope import Function
 from scrubjay.assistant.fixing.case import Candidate, Case
 from scrubjay.assistant.fixing.judging.checker import Checker, Probe
 from scrubjay.assistant.fixing.judging.guards import lost_lines
 from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, CheckResults
 from scrubjay.assistant.prompting import capped
+from scrubjay.source.names import names_in
 from scrubjay.source.parsing import parse_quietly
 from scrubjay.source.statements import lines_of
 

@@ -17,13 +17,14 @@ from scrubjay.assistant.calls.differences import Counterexample, find_counterexa
 from scrubjay.assistant.calls.imitation import Imitator
 from scrubjay.assistant.calls.search import Version
 from scrubjay.assistant.calls.specification import RightVersion, Specification
-from scrubjay.assistant.edits.scope import called_name, names_in, parameters
+from scrubjay.assistant.edits.scope import parameters
 from scrubjay.assistant.fixing.case import Candidate, Case
 from scrubjay.assistant.fixing.goals.goal import FixError
 from scrubjay.assistant.fixing.judging.guards import objection_to_text
 from scrubjay.assistant.fixing.judging.outcome import CheckResults, Fault
 from scrubjay.assistant.fixing.report import News, Status
 from scrubjay.assistant.fixing.strategies.by_calls import CalledFile, arguments_by_function
+from scrubjay.source.names import called_name, names_in
 from scrubjay.source.parsing import parse_quietly
 from scrubjay.source.statements import lines_of
 

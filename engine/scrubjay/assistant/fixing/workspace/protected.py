@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from scrubjay.assistant.edits.parsed import Parsed, is_docstring
-from scrubjay.assistant.edits.scope import Function, called_name, names_in, own_nodes
+from scrubjay.assistant.edits.scope import Function, own_nodes
+from scrubjay.source.names import called_name, names_in
 from scrubjay.source.parsing import parse_quietly
 from scrubjay.source.statements import lines_of
 
