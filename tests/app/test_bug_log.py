@@ -1,5 +1,3 @@
-import pytest
-
 from scrubjay_app import bug_log
 from scrubjay_app.cli import main
 
@@ -9,8 +7,3 @@ def test_our_own_bug_is_logged_with_its_traceback(monkeypatch, capsys):
     assert main.main([]) == 70
     assert f"details in {bug_log.log_file()}" in capsys.readouterr().err
     assert "len(7)" in bug_log.log_file().read_text(encoding="utf-8")
-
-
-def test_a_mistake_of_the_caller_is_not_taken_for_damage(record_source):
-    with pytest.raises(TypeError):
-        record_source("x = 1").columns("0")

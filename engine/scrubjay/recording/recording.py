@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from scrubjay.errors import RecordingError
 from scrubjay.recording.child_files import children_of, parent_from_json
 from scrubjay.recording.ending import Ending, ending_from_json
-from scrubjay.recording.format.parts import Parts, checked, damaged
+from scrubjay.recording.format.damage import checked, damaged
+from scrubjay.recording.format.parts import Parts
 from scrubjay.recording.format.store import Store
 from scrubjay.recording.settings import RunSettings, settings_from_json
 from scrubjay.recording.state import State
@@ -60,9 +61,9 @@ class Recording:
     def _decode_header(self, parts: Parts) -> None:
         self.format = parts.format
         self.identity = bytes.fromhex(parts.head["identity"]).hex()
-        self.python_version = self.store.python_version
-        self.sites: Sequence[Site] = self.store.sites
-        self.lanes: Sequence[Lane] = self.store.lanes
+        self.python_version = self.store.tables.python_version
+        self.sites: Sequence[Site] = self.store.tables.sites
+        self.lanes: Sequence[Lane] = self.store.tables.lanes
         self.threads: Sequence[str] = [lane.name for lane in self.lanes]
         self.ending: Ending = ending_from_json(parts.tail, len(self))
         self.dropped = parts.cut.dropped
@@ -78,7 +79,7 @@ class Recording:
         self._settings = settings_from_json(parts.head["settings"])
         script = parts.head["script"]
         script = {str(script[0]): str(script[1])} if script else {}
-        self.sources: Mapping[str, str] = {**script, **self.store.sources}
+        self.sources: Mapping[str, str] = {**script, **self.store.tables.sources}
         """By absolute file name: the text that ran, with `\\n` for line ends."""
         main = [site.code.file for site in self.sites if site.code.module == "__main__"]
         self.main_file: str | None = next(iter([*main, *self.sources]), None)

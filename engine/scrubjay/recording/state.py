@@ -30,7 +30,7 @@ class Frame:
         )
         self.scope: int = scope
         """The number that its variables are filed under."""
-        self.globals_scope = self._store.globals_of(self.code)
+        self.globals_scope = self._store.tables.globals_of(self.code)
 
     @cached_property
     def variables(self) -> Mapping[str, Value]:

@@ -17,7 +17,7 @@ from scrubjay.files import replacing
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.recording.format import blocks
 from scrubjay.recording.format.blocks import from_json, to_json
-from scrubjay.recording.format.parts import checked
+from scrubjay.recording.format.damage import checked
 from scrubjay.recording.recording import Recording
 from scrubjay.session.findings import Findings
 from scrubjay.session.stored_findings import StoredFindings

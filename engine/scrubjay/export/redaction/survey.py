@@ -14,7 +14,7 @@ from scrubjay.export.redaction.slots import Replayer, Role, stored_blocks
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.recording.format import blocks
 from scrubjay.recording.format.cells import Cells
-from scrubjay.recording.format.parts import checked
+from scrubjay.recording.format.damage import checked
 from scrubjay.recording.format.value_cells import decode
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.stand_ins import Match, Member, NotRecorded

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, TypeVar, get_args, overload
 
 from scrubjay.recording.format.cells import Cells
+from scrubjay.recording.format.damage import damaged, index_below
 from scrubjay.recording.format.grid_cells import decode_grid
-from scrubjay.recording.format.parts import checked
 from scrubjay.recording.format.value_cells import decode as decode
 from scrubjay.recording.grid_text import grid_text
 from scrubjay.recording.values import HeapObject, Kind, Ref, Traits, Value
@@ -30,15 +30,22 @@ class ObjectType:
 
 
 def decode_pairs(cells: Sequence[Any]) -> dict[str, Value]:
+    if len(cells) % 2:
+        raise damaged()
     pairs = zip(cells[::2], cells[1::2], strict=True)
     return {str(name): decode(cell) for name, cell in pairs if cell != UNBOUND}
+
+
+def field_positions(cells: Sequence[Any]) -> slice:
+    """Of the mixed layout, whose first cell counts the names and values before its items."""
+    return slice(1, 1 + index_below(len(cells), cells[0] if cells else None))
 
 
 class _Lazy(Sequence[_T]):
     """A long container's items, of which most views show only a few."""
 
     def __init__(self, length: int, item: Callable[[int], _T]) -> None:
-        self._indexes, self._item = range(length), checked(item)
+        self._indexes, self._item = range(length), item
 
     def __len__(self) -> int:
         return len(self._indexes)
@@ -68,11 +75,12 @@ def heap_object(number: int, stored: Cells, of: ObjectType) -> HeapObject:
     if of.layout == "grid":
         return _grid_object(number, stored, of)
     if of.layout == "label":
-        cells, label = [], str(cells[0])
+        cells, label = [], str(cells[0]) if cells else label
     elif of.layout in ("fields", "namespace"):
         cells, fields = [], decode_pairs(cells)
     elif of.layout == "mixed":
-        cells, fields = cells[1 + cells[0] :], decode_pairs(cells[1 : 1 + cells[0]])
+        pairs = field_positions(cells)
+        cells, fields = cells[pairs.stop :], decode_pairs(cells[pairs])
     items: Sequence[Value] = ()
     entries: Sequence[tuple[Value, Value]] = ()
     if of.kind in ("dict", "function"):
@@ -91,22 +99,22 @@ def heap_object(number: int, stored: Cells, of: ObjectType) -> HeapObject:
     return HeapObject(
         number,
         kind,
-        of.name or "module",
-        of.module,
-        items,
-        entries,
-        fields,
-        int(stored.length),
-        label,
-        cls if isinstance(cls, Ref) else None,
-        stored.stale,
-        of.traits,
+        type_name=of.name or "module",
+        type_module=of.module,
+        items=items,
+        entries=entries,
+        fields=fields,
+        length=stored.length,
+        label=label,
+        cls=cls if isinstance(cls, Ref) else None,
+        stale=stored.stale,
+        traits=of.traits,
     )
 
 
 def _grid_object(number: int, stored: Cells, of: ObjectType) -> HeapObject:
     """It has no cells if it could not be read."""
-    grid = decode_grid("".join(stored.cells), of.traits.ancestry) if stored.cells else None
+    grid = decode_grid(stored.cells, of.traits.ancestry) if stored.cells else None
     label = grid_text(grid, of.name) if grid else f"<{of.name} object>"
     return HeapObject(
         number,

@@ -4,13 +4,14 @@ import json
 import math
 import re
 from base64 import b64decode
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from scrubjay.recording.format.damage import checked
 from scrubjay.recording.format.value_cells import decode, decode_zone, number_type
 from scrubjay.recording.grids import Column, Grid, GridKind
 from scrubjay.recording.text import CUT
@@ -29,7 +30,9 @@ _KEPT_OF_A_RANGE = 20_000
 _NOT_KEPT = Opaque("object", CUT)
 
 
-def decode_grid(text: str, ancestry: Sequence[str]) -> Grid:
+@checked
+def decode_grid(pieces: Iterable[str], ancestry: Sequence[str]) -> Grid:
+    text = "".join(pieces)
     stored = json.loads(text)
     shape = tuple(range(1 << 62)[size] for size in stored["shape"])
     if len(shape) > _MOST_DIMENSIONS:

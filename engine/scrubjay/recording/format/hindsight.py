@@ -2,8 +2,11 @@
 
 from bisect import bisect_right
 from functools import cached_property
+from operator import index
+from typing import Any
 
 from scrubjay.recorder.transport.protocol import UNSEEN
+from scrubjay.recording.format.damage import checked
 from scrubjay.recording.format.parts import Parts
 
 
@@ -32,10 +35,16 @@ class Hindsight:
     @cached_property
     def _intervals(self) -> dict[int, list[range]]:
         found: dict[int, list[range]] = {}
-        for number, start, stop in sorted(map(tuple, self._parts.events(UNSEEN))):
+        for number, start, stop in sorted(map(_unseen, self._parts.events(UNSEEN))):
             intervals = found.setdefault(number, [])
             if intervals and start < intervals[-1].stop:
                 last = intervals.pop()
                 start, stop = last.start, max(stop, last.stop)
             intervals.append(range(start, stop))
         return found
+
+
+@checked
+def _unseen(event: list[Any]) -> tuple[int, int, int]:
+    number, start, stop = map(index, event)
+    return number, start, stop

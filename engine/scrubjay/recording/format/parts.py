@@ -3,14 +3,12 @@
 import functools
 import hashlib
 import json
-import logging
 import os
 import threading
-import zlib
 from bisect import bisect_right
-from collections.abc import Callable
+from operator import itemgetter
 from pathlib import Path
-from typing import Any, BinaryIO, ParamSpec, TypeVar
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,51 +19,15 @@ from scrubjay.recorder.transport.protocol import ROW_BYTES, WINDOW
 from scrubjay.recording.format import blocks
 from scrubjay.recording.format.blocks import Block, from_json, inflate, json_member
 from scrubjay.recording.format.cells import CellChange
+from scrubjay.recording.format.damage import checked
 from scrubjay.recording.format.dropped_start import DroppedStart
 from scrubjay.recording.format.recent import Recent
 
-_P = ParamSpec("_P")
-_T = TypeVar("_T")
-
-_MALFORMED = (
-    ArithmeticError,
-    AttributeError,
-    LookupError,
-    RecursionError,
-    TypeError,
-    ValueError,
-    zlib.error,
-)
 _LARGEST_SUMMARY = 64 << 20
 _MOST_OLDER = 16 << 20
 _MOST_STEPS_PER_BYTE = 100
 _PART_BITS = 24
 _CACHED_CHANGES = 20_000
-
-
-def checked(decode: Callable[_P, _T]) -> Callable[_P, _T]:
-    """For functions that do nothing but interpret a file's contents.
-
-    A checksum proves only that the bytes are as written, not that they make sense, and nonsense
-    comes out as one of Python's ordinary errors. A bug of ours would look the same, so callers
-    check their own arguments first, and the traceback is logged.
-    """
-
-    @functools.wraps(decode)
-    def guarded(*arguments: _P.args, **keywords: _P.kwargs) -> _T:
-        try:
-            return decode(*arguments, **keywords)
-        except _MALFORMED as error:
-            logging.getLogger(__name__).info("Cannot decode a recording", exc_info=error)
-            raise damaged() from error
-
-    return guarded
-
-
-def damaged() -> RecordingError:
-    return RecordingError(
-        "The recording is damaged: its contents make no sense. Record the program again."
-    )
 
 
 class Parts:
@@ -118,6 +80,7 @@ class Parts:
         later: list[int] = (self._older[low:high] & ((1 << _PART_BITS) - 1)).tolist()
         return [born, *later]
 
+    @checked
     def events(self, kind: str) -> list[list[Any]]:
         found = []
         for part in self._events.get(kind, ()):
@@ -136,17 +99,19 @@ class Parts:
         data = self._section(self._blocks[part], blocks.COLUMNS, ROW_BYTES * steps)
         return np.frombuffer(data, "<u4").reshape(steps, 4).T
 
-    def bucket(self, part: int, bucket: int) -> dict[str, list[CellChange]]:
-        changes: dict[str, list[CellChange]] = json.loads(self._read_text(part, bucket))
-        return changes
+    @checked
+    def bucket(self, part: int, bucket: int) -> dict[int, list[CellChange]]:
+        stored = json.loads(self._read_text(part, bucket))
+        return {int(number): _as_changes(changes) for number, changes in stored.items()}
 
     def changes(self, number: int, part: int) -> list[CellChange]:
         """Those of one object or frame."""
         return self._changes.get((number, part))
 
+    @checked
     def _read_changes(self, place: tuple[int, int]) -> tuple[list[CellChange], int]:
         number, part = place
-        changes = json_member(self._texts(part, number % blocks.BUCKETS), number) or []
+        changes = _as_changes(json_member(self._texts(part, number % blocks.BUCKETS), number) or [])
         return changes, 10 + len(changes) + sum(map(_cells_in, changes[:1])) // 4
 
     def _read_text(self, part: int, bucket: int) -> str:
@@ -203,6 +168,13 @@ class Parts:
         self.unchecked = None if unchecked is None else self.cut.since(int(unchecked))
         self._highest.append(int(summary["highest"]))
         self._blocks.append(block)
+
+
+def _as_changes(stored: Any) -> list[CellChange]:
+    """Each is a list that begins with an offset. The rest is checked when it is applied."""
+    if type(stored) is not list or not {int}.issuperset(map(type, map(itemgetter(0), stored))):
+        raise ValueError("not a list of changes")
+    return stored
 
 
 def _cells_in(change: CellChange) -> int:

@@ -2,12 +2,13 @@
 
 import threading
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from operator import itemgetter
+from operator import index, itemgetter
 
 from scrubjay.recording.format.blocks import BUCKETS
 from scrubjay.recording.format.cells import COPY, ENDED, SAME_CELLS, CellChange, Cells
+from scrubjay.recording.format.damage import checked, index_below
 from scrubjay.recording.format.parts import Parts
 
 _MOST_CURSORS = 4096
@@ -60,7 +61,7 @@ class Replay:
         steps: list[int] = []
         last = watched(cells) if cells.type >= 0 else []
         for step, change in self._history(number, within):
-            cells.apply((change,))
+            _apply(cells, (change,))
             now = watched(cells)
             if now is not last and not now == last == [] and step not in steps[-1:]:
                 steps.append(step)
@@ -74,7 +75,7 @@ class Replay:
         for bucket in range(BUCKETS):
             for number, changes in self._parts.bucket(part, bucket).items():
                 for offset in {change[0] for change in changes if _is_news(change)}:
-                    found.setdefault(window + offset, []).append(int(number))
+                    found.setdefault(window + offset, []).append(number)
         return found
 
     def _history(self, number: int, within: range) -> Iterator[tuple[int, CellChange]]:
@@ -105,7 +106,7 @@ class Replay:
         for part in parts[first:count]:
             changes, window = self._parts.changes(number, part), self._parts.window(part)
             applied = bisect_right(changes, step - window, key=itemgetter(0))
-            cells.apply(changes[skip:applied])
+            _apply(cells, changes[skip:applied])
             skip = 0
         since = max(window + changes[applied - 1][0], starts[part]) if applied else starts[part]
         until = window + changes[applied][0] if applied < len(changes) else following
@@ -119,11 +120,25 @@ class Replay:
         cells = Cells()
         for change in self._parts.changes(number, part)[:1]:
             if change[0] == SAME_CELLS:
-                copied_in = range(part)[change[1] - self._parts.cut.parts_dropped]
-                cells.apply(self._parts.changes(number, copied_in)[:1])
-                cells.length = change[2]
+                original, length = _reference(change)
+                copied_in = index_below(part, original - self._parts.cut.parts_dropped)
+                _apply(cells, self._parts.changes(number, copied_in)[:1])
+                cells.length = length
                 return 1, cells
         return 0, cells
+
+
+@checked
+def _apply(cells: Cells, changes: Sequence[CellChange]) -> None:
+    cells.apply(changes)
+    if type(cells.type) is not int or type(cells.length) is not int:
+        raise ValueError("a type and a length are numbers")
+
+
+@checked
+def _reference(change: CellChange) -> tuple[int, int]:
+    """The part that has the whole copy, and the length since."""
+    return index(change[1]), index(change[2])
 
 
 def _is_news(change: CellChange) -> bool:

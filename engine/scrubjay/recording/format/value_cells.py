@@ -1,4 +1,4 @@
-"""From one stored cell to a value. A cell that makes no sense raises a built-in error."""
+"""From one stored cell to a value."""
 
 import re
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from scrubjay.recording.format.damage import checked, damaged
 from scrubjay.recording.stand_ins import (
     Match,
     Member,
@@ -31,11 +32,16 @@ _PATHS = {cls.__name__: cls for cls in (PosixPath, WindowsPath, PureWindowsPath)
 def decode(cell: Any) -> Value:
     if type(cell) is not list:
         if type(cell) is dict:
-            raise ValueError("not a cell")
+            raise damaged()
         value: Value = cell
         return value
-    if len(cell) == 1:
-        return Ref(cell[0] + 0)
+    if len(cell) == 1 and type(cell[0]) is int:
+        return Ref(cell[0])
+    return _decode_tagged(cell)
+
+
+@checked
+def _decode_tagged(cell: list[Any]) -> Value:
     match cell:
         case ["opaque", str(type_name), str(text), str(name)]:
             return Opaque(type_name, text, name)

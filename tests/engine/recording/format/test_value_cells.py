@@ -10,7 +10,6 @@ import pytest
 from scrubjay.errors import RecordingError
 from scrubjay.recorder.heap.arrays import array_reader, element_cell
 from scrubjay.recording.format.grid_cells import decode_grid
-from scrubjay.recording.format.parts import checked
 from scrubjay.recording.format.value_cells import decode
 from scrubjay.recording.grid_text import change_text, grid_text
 from scrubjay.recording.values import Ref
@@ -101,9 +100,8 @@ def test_one_changed_element_is_one_changed_cell():
         assert cells == read(array, most)[0]
 
 
-@checked
 def read_grid(text, ancestry):
-    grid = decode_grid(text, ancestry)
+    grid = decode_grid([text], ancestry)
     return grid, grid_text(grid, "array")
 
 
@@ -117,7 +115,7 @@ def test_nonsense_in_the_cells_is_refused_or_reads_without_a_traceback(state):
         item = generator.choice(grids)
         stored = json.loads("".join(store.cells(item.number, step).cells))
         try:
-            checked(decode)(mutate(json.loads(json.dumps(generator.choice(scalars))), generator))
+            decode(mutate(json.loads(json.dumps(generator.choice(scalars))), generator))
         except RecordingError:
             refused += 1
         try:

@@ -32,7 +32,7 @@ class FrameIndex:
         self.is_start = np.array([s.event == "call" and not s.detail for s in sites], dtype=bool)
         codes = {id(site.code): site.code for site in sites}.values()
         self.module_names = {code.file: code.module for code in codes}
-        self.module_scopes = {code.file: recording.store.globals_of(code) for code in codes}
+        self.module_scopes = {code.file: recording.store.tables.globals_of(code) for code in codes}
         self.runs_pytest = recording.settings.module == "pytest"
         self.block = lru_cache(maxsize=1_024)(self._block)
         self.line_table = lru_cache(maxsize=4_096)(self._line_table)
