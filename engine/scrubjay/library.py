@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from scrubjay.errors import RunError, ScrubjayError
-from scrubjay.navigation.expressions import Expression
+from scrubjay.navigation.breakpoints import LineBreakpoint, why_untested
 from scrubjay.navigation.scanning import BACKWARD, FORWARD
 from scrubjay.navigation.search import search
 from scrubjay.navigation.variables.history import history
@@ -23,6 +23,8 @@ from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import Limits, RunSettings
 from scrubjay.recording.state import State
 from scrubjay.recording.steps import Event
+from scrubjay.recording.text import DEFAULT_LIMIT
+from scrubjay.session.locations import find_file, split_location
 from scrubjay.session.session import Session
 
 __all__ = ["Change", "Expectation", "Guess", "Predictor", "Run", "Step", "open", "record"]
@@ -188,7 +190,12 @@ class Step:
 
         One that is possibly stale raises, and the error's `last_known` holds it.
         """
-        return Expression(expression).value_at(self._state)
+        return self._session.copy_of(expression)
+
+    def children(self, name: str) -> list[tuple[str, str]]:
+        """The label and text of each item, entry or field of a variable, or of a part of one."""
+        children = self._session.variable(name).children()
+        return [(child.label, child.text(DEFAULT_LIMIT)) for child in children]
 
     def inputs(self) -> list["Change"]:
         """Where each value that this line reads was last changed."""
@@ -203,6 +210,16 @@ class Step:
 
     def out(self, *, back: bool = False) -> "Step | None":
         return self._at(self._session.destination("out", BACKWARD if back else FORWARD))
+
+    def until(self, location: str, condition: str = "", *, back: bool = False) -> "Step | None":
+        """The next stop of a breakpoint at `FILE:LINE`. Where its condition cannot be tested, it
+        stops and warns."""
+        recording, (name, line) = self._state.recording, split_location(location)
+        wanted = [LineBreakpoint(find_file(recording, name), line, condition)]
+        stop = self._at(self._session.next_stop(BACKWARD if back else FORWARD, wanted))
+        if stop is not None and (doubt := why_untested(stop._state, wanted)):
+            warnings.warn(doubt, stacklevel=2)
+        return stop
 
     def predict(
         self, predictor: Predictor, action: Action = "step-over", line: int | None = None

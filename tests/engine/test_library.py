@@ -48,6 +48,22 @@ def test_a_saved_run_opens_and_moves_both_ways(marks):
             run[len(run)]
 
 
+def test_a_breakpoint_stops_both_ways_and_a_value_unfolds(tmp_path):
+    script = tmp_path / "boxes.py"
+    script.write_text(
+        "class Box:\n    def big(self): return True\n"
+        "box = Box()\nfor n in range(3):\n    box.sizes = {'n': n}\n"
+    )
+    with scrubjay.record(script, to=tmp_path / "run.jay") as run:
+        last = run[0].until("boxes.py:5", "n == 2")
+        assert last.until("boxes.py:5") is None
+        assert last.until("boxes.py:5", back=True).locals["n"] == "1"
+        assert last.children("box") == [("sizes", "{'n': 1}")]
+        assert (last.children("box.sizes"), last.children("n")) == ([("['n']", "1")], [])
+        with pytest.warns(UserWarning, match="could not be tested"):
+            assert run[0].until("boxes.py:5", "box.big()").locals["n"] == "0"
+
+
 def test_a_module_gets_its_arguments_input_seed_and_limit(tmp_path):
     (tmp_path / "ask.py").write_text(
         "import random, sys\nprint(sys.argv[1], input(), random.random())\nwhile True: pass\n"
@@ -74,6 +90,10 @@ def test_a_language_model_predicts_too(marks):
         (lambda run: scrubjay.record("marks.py", "a b", to="other.jay"), "lists"),
         (lambda run: run.history("totl"), "Is it total"),
         (lambda run: run.failure.evaluate("best(marks)"), "best"),
+        (lambda run: run.failure.children("marks[7]"), "marks"),
+        (lambda run: run[0].children("marks"), "marks"),
+        (lambda run: run[0].until("mark.py:14"), "Is it marks.py"),
+        (lambda run: run[0].until("marks.py:14", "i = 1"), "To compare"),
         (lambda run: run[0].predict(None, "leap"), "step-over"),
         (lambda run: load_predictor("gone").__enter__(), "gone"),
     ],

@@ -14,6 +14,7 @@ from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame, State
 from scrubjay.recording.values import Value
 from scrubjay.session.findings import Findings
+from scrubjay.session.variables import Variable, named
 
 Move: TypeAlias = Literal["into", "over", "out"]
 News: TypeAlias = Literal["recording", "horizon", "position"]
@@ -142,10 +143,21 @@ class Session:
         """An expression's text in the current frame. None of the program's code is run."""
         return Expression(expression).text_at(*self.here(), limit)
 
+    def copy_of(self, expression: str) -> object:
+        """An expression's value as real data. Raises `PossiblyStale` if it is in doubt."""
+        return Expression(expression).value_at(*self.here())
+
     def place(self, text: str) -> Place:
         """What `total` or `rows[i].name` means in the current frame."""
         state, frame = self.here()
         return find_place(state, text, frame)
+
+    def variable(self, text: str) -> Variable:
+        """A variable or a part of one, from which its children can be reached."""
+        try:
+            return named(self.here()[0], self.place(text))
+        except KeyError:
+            raise ExpressionError(f"{text} has no value at step {self.step:,}.") from None
 
     def value(self, text: str) -> Value:
         """The recorded value of a variable or a part, to unfold. None for any other expression."""

@@ -104,19 +104,19 @@ def values(recording: Recording, step: int, expressions: Sequence[str] = ()) -> 
         lines += [f"… and {len(data) - 2 * MOST_ROWS} more"] * (len(data) > 2 * MOST_ROWS)
     for expression in expressions:
         try:
-            lines += _unfolded(session, expression)
+            lines += unfolded(session, expression)
         except ScrubjayError as error:
             lines.append(f"{expression}: {error}")
     return "\n".join(lines)
 
 
-def _unfolded(session: Session, expression: str) -> list[str]:
+def unfolded(session: Session, expression: str) -> list[str]:
     """A value, and if its text had to be cut, its first parts."""
     text = session.evaluate(expression, 600)
-    variable = variables.Variable(session.here()[0], expression, session.value(expression))
-    if "…" not in text or not variable.child_count:
+    is_cut = "…" in text and session.value(expression) is not None
+    if not is_cut or not (variable := session.variable(expression)).child_count:
         return [f"{expression} = {text}"]
-    children = variables.named(variable.state, session.place(expression)).children(0, MOST_ROWS)
+    children = variable.children(0, MOST_ROWS)
     lines = [
         f"{expression}: {variable.type_text}",
         *(f"  {c.label} = {c.text(100)}" for c in children),

@@ -331,7 +331,7 @@ def test_the_agent_drives_the_recording_both_ways(project):
     from tests.helpers.oracle_model import Oracle
 
     script = [
-        ("break 5", "Breakpoint at line 5"),
+        ("break 5 if number > 3", "Breakpoint at line 5"),
         ("reverse", "result = -3, number = 4"),
         ("print(result * 2)", "result * 2 = -6"),
         ("whatif result = 10", " returns 6 at line 6"),

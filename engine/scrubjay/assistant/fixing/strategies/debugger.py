@@ -8,6 +8,7 @@ from scrubjay.assistant.fixing.diagnosis.evidence import Evidence
 from scrubjay.assistant.tools import facts
 from scrubjay.errors import ScrubjayError
 from scrubjay.navigation.breakpoints import LineBreakpoint
+from scrubjay.navigation.expressions import Expression
 from scrubjay.navigation.scanning import BACKWARD, FORWARD
 from scrubjay.navigation.variables.origins import origin, trail
 from scrubjay.prediction.operations import OperationModel
@@ -99,11 +100,14 @@ class Debugger:
 
     def _break(self, argument: str) -> str:
         file, line = self._located(argument)
-        self._session.findings.add(LineBreakpoint(file, line))
+        condition = argument.partition(" if ")[2].strip()
+        if condition:
+            Expression(condition)  # A mistake is refused now, and not at each `continue`.
+        self._session.findings.add(LineBreakpoint(file, line, condition))
         return f"Breakpoint at line {line}."
 
     def _print(self, argument: str) -> str:
-        return f"{argument} = {self._session.evaluate(argument)}"
+        return "\n".join(facts.unfolded(self._session, argument))
 
     def _origin(self, argument: str) -> str:
         found = origin(self.recording, self._session.place(argument), self._session.step)
