@@ -5,7 +5,7 @@ from PySide6.QtGui import QEnterEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QDockWidget, QFrame, QTabBar, QWidget
 
 from scrubjay_app.gui.shell.contributions import Pane
-from scrubjay_app.gui.widgets.basic import column, icon_button, literal, row
+from scrubjay_app.gui.widgets.basic import column, icon_button, literal, restyle, row
 
 
 class _Tabs(QTabBar):
@@ -108,9 +108,7 @@ class Dock(QDockWidget):
 
     def _set_floating(self, floating: bool) -> None:
         for part in (self._header, self._body):
-            part.setProperty("floating", floating)
-            part.style().unpolish(part)
-            part.style().polish(part)
+            restyle(part, "floating", floating)
 
     def _switch(self, index: int) -> None:
         chosen, had_focus = self._group[index], self._tabs.hasFocus()

@@ -19,8 +19,9 @@ from scrubjay_app.bug_log import log_bug
 from scrubjay_app.gui.features import install_features
 from scrubjay_app.gui.shell.main_window import MainWindow
 from scrubjay_app.gui.shell.preferences import Preferences
+from scrubjay_app.gui.shell.simple_view import preferred_zoom
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.theme import RESOURCES, natural_zoom, theme
+from scrubjay_app.gui.widgets.theme import RESOURCES, theme
 
 _SCREENSHOT_PATIENCE = 20.0
 _HEAD_START_MILLISECONDS = 150
@@ -74,7 +75,7 @@ def open_window(request: LaunchRequest) -> MainWindow:
     theme().choose(request.scheme)
     if size := request.size or (request.screenshot and (1280, 720)):
         window.resize(*size)
-        theme().choose(zoom=bench.preferences.get("zoom", max(theme().zoom, natural_zoom(size[1]))))
+        theme().choose(zoom=preferred_zoom(bench.preferences, size[1]))
     bench.jobs.may_begin.clear()
     install_features(bench)
     try:

@@ -12,7 +12,7 @@ from PySide6.QtGui import (
     QShowEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QStackedWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget
 
 from scrubjay_app.gui.panes.questions.inquiry import Inquiry
 from scrubjay_app.gui.panes.source.commands import LineCommands
@@ -29,14 +29,14 @@ from scrubjay_app.gui.shell.moving.transport import Transport
 from scrubjay_app.gui.shell.preferences import Preferences
 from scrubjay_app.gui.shell.running.endings import Endings
 from scrubjay_app.gui.shell.running.long_runs import LongRuns
-from scrubjay_app.gui.shell.simple_view import SimpleView
+from scrubjay_app.gui.shell.simple_view import SimpleView, preferred_zoom
 from scrubjay_app.gui.shell.standard_panes import add_standard_panes
 from scrubjay_app.gui.shell.status_bar import StatusBar
 from scrubjay_app.gui.shell.toolbar import Toolbar
 from scrubjay_app.gui.shell.view_commands import ViewCommands
 from scrubjay_app.gui.shell.welcome import WelcomePage
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.theme import natural_zoom, theme
+from scrubjay_app.gui.widgets.theme import theme
 
 _TITLE_BAR_HEIGHT = 36
 
@@ -44,8 +44,8 @@ _TITLE_BAR_HEIGHT = 36
 class MainWindow(QMainWindow):
     def __init__(self, preferences: Preferences | None = None) -> None:
         preferences = preferences or Preferences()
-        zoom = preferences.get("zoom", natural_zoom(QApplication.primaryScreen().size().height()))
-        theme().choose(preferences.get("theme", "system"), zoom)
+        # Before there are widgets: those that have not been shown yet would keep the old font.
+        theme().choose(preferences.get("theme", "system"), preferred_zoom(preferences))
         super().__init__()
         self.bench = bench = Workbench(self, preferences)
         FindingsKeeper(bench)

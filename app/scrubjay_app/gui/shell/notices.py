@@ -53,10 +53,12 @@ class Notice(QFrame):
 class Notices(QWidget):
     shown = Signal(str, str)
     """The text and the tone."""
+    changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self._notices: dict[str, Notice] = {}
+        self._held_back: tuple[str, ...] = ()
         self._stack = column(margins=(6, 2, 6, 4), spacing=4)
         self.setLayout(self._stack)
         self.hide()
@@ -70,6 +72,8 @@ class Notices(QWidget):
     ) -> None:
         """It replaces the notice with the same key."""
         self.dismiss(key)
+        if key in self._held_back:
+            return
         if len(self._notices) >= _MOST_SHOWN:
             self.dismiss(next(iter(self._notices)))
         notice = self._notices[key] = Notice(self, key, text, tone)
@@ -81,6 +85,16 @@ class Notices(QWidget):
         self.show()
         QAccessible.updateAccessibility(QAccessibleEvent(notice, QAccessible.Event.Alert))
         self.shown.emit(text, tone)
+        self.changed.emit()
+
+    def has(self, key: str) -> bool:
+        return key in self._notices
+
+    def hold_back(self, *keys: str) -> None:
+        """Show no notice with these keys, until it is called again or the recording changes."""
+        self._held_back = keys
+        for key in keys:
+            self.dismiss(key)
 
     def explain(self, key: str, words: str) -> None:
         """Add sentences, with `code` in backticks, under a notice that is still showing."""
@@ -92,3 +106,4 @@ class Notices(QWidget):
             notice.hide()
             notice.deleteLater()
             self.setVisible(bool(self._notices))
+            self.changed.emit()

@@ -2,20 +2,29 @@
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSizePolicy, QSlider, QToolBar, QWidget
+from PySide6.QtWidgets import QApplication, QSizePolicy, QSlider, QToolBar, QWidget
 
 from scrubjay.navigation.scanning import BACKWARD, FORWARD, Direction, nearest, site_tables
 from scrubjay.recording.recording import Recording
 from scrubjay_app.gui.panes.source.pane import SourcePane
 from scrubjay_app.gui.shell.contributions import Action
+from scrubjay_app.gui.shell.preferences import Preferences
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import Choice, ElidedLabel, button, row, tip
-from scrubjay_app.gui.widgets.theme import theme
+from scrubjay_app.gui.widgets.theme import natural_zoom, theme
 
 PREFERENCE = "simple view"
 """Absent until the user has been offered the choice."""
 OFFER = "New to Python? The simple view shows only your program, its output and its objects."
 _LARGER = 1.25
+
+
+def preferred_zoom(preferences: Preferences, height: int = 0) -> float:
+    """Each view remembers its own. `height` is that of a window larger than the screen."""
+    height = max(height, QApplication.primaryScreen().size().height())
+    usual = preferences.get("zoom", natural_zoom(height))
+    is_simple = preferences.get(PREFERENCE, False)
+    return preferences.get("simple zoom", usual * _LARGER) if is_simple else usual
 
 
 class SimpleView(QToolBar):
@@ -24,7 +33,6 @@ class SimpleView(QToolBar):
     def __init__(self, bench: Workbench, source: SourcePane) -> None:
         super().__init__("Simple toolbar")
         self._bench, self._source, self._playhead = bench, source, bench.playhead
-        self._usual_zoom = theme().zoom
         self.setMovable(False)
         self.run = button("Run", self._run_or_stop, primary=True)
         self.back = button("Back", lambda: self.step(BACKWARD), icon="chevron-left")
@@ -55,10 +63,7 @@ class SimpleView(QToolBar):
         bench.dismiss(PREFERENCE)
         if simple != bench.panes.simple:
             bench.panes.present(None)
-            if simple:
-                self._usual_zoom = theme().zoom
-            larger = bench.preferences.get("simple zoom", self._usual_zoom * _LARGER)
-            theme().choose(zoom=larger if simple else self._usual_zoom)
+            theme().choose(zoom=preferred_zoom(bench.preferences))
             bench.panes.simplify(simple)
             self._dress()
         bench.welcome_changed.emit()
@@ -120,7 +125,7 @@ class SimpleView(QToolBar):
         """As after any Run button: at the error, at a breakpoint, or with all of it printed."""
         if not self._bench.panes.simple or not len(recording):
             return
-        if self._playhead.findings.active:
+        if self._playhead.findings.active and len(recording) > 1:
             self._playhead.seek(0)
             self._bench.actions["continue"].trigger()
         elif recording.ending.failure is None:

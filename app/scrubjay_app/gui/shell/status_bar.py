@@ -1,4 +1,4 @@
-"""How the run ended, and any long job with the means to cancel it."""
+"""How the run ended if no notice says so, and any long job with the means to cancel it."""
 
 import time
 
@@ -6,6 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
 from scrubjay_app.gui.shell.jobs import Job
+from scrubjay_app.gui.shell.running.endings import ENDING
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import ElidedLabel, icon_button, label, row, tip
 
@@ -34,6 +35,7 @@ class StatusBar(QStatusBar):
         bench.jobs.changed.connect(self._show_job)
         bench.playhead.horizon_changed.connect(self._show_ending)
         bench.runs.changed.connect(self._show_ending)
+        bench.notices.changed.connect(self._show_ending)
 
     def cancel(self) -> None:
         if job := self._job():
@@ -57,7 +59,7 @@ class StatusBar(QStatusBar):
     def _show_ending(self) -> None:
         playhead = self._bench.playhead
         is_told = playhead.horizon is None and not self._bench.runs.running
-        recording = playhead.recording if is_told else None
+        recording = playhead.recording if is_told and not self._bench.notices.has(ENDING) else None
         text = "" if recording is None else recording.ending.reason.partition("\n")[0]
         self.ending.setText(text)
         self.ending.setToolTip(tip(text))

@@ -8,7 +8,7 @@ from scrubjay_app.gui.panes.questions.inquiry import Inquiry
 from scrubjay_app.gui.panes.source.pane import SourcePane
 from scrubjay_app.gui.shell.contributions import Action
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import ElidedLabel, button, row, tip
+from scrubjay_app.gui.widgets.basic import ElidedLabel, button, restyle, row, tip
 from scrubjay_app.gui.widgets.theme import theme
 
 _TRANSPORT = (
@@ -147,8 +147,7 @@ class Toolbar(QToolBar):
         )
         self.record.setIconSize(QSize(px(16), px(16)))
         self.record.setMinimumWidth(px(92))
-        self.record.setProperty("primary", is_next)
-        self.record.style().polish(self.record)
+        restyle(self.record, "primary", is_next)
         self.search.setFixedWidth(px(170))
         # With a fixed size, new text does not make the whole window lay itself out again.
         self.position.setFixedSize(px(205), px(24))

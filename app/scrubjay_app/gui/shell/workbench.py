@@ -51,6 +51,7 @@ class Workbench(QObject):
         self.playhead = Playhead(self)
         self.jobs = Jobs(self)
         self.notices = Notices()
+        self.playhead.recording_changed.connect(self.notices.hold_back)
         self.actions = Actions(window)
         self.panes = Panes(self.actions, preferences, self)
         self.documents = Documents(window, self.notices)

@@ -182,3 +182,10 @@ def ask(owner: QWidget, question: str, detail: str, *answers: str) -> str | None
     return next(
         (a for a, b in zip(answers, buttons, strict=True) if box.clickedButton() is b), None
     )
+
+
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Change a property that the style sheet looks at, which Qt does not notice by itself."""
+    widget.style().unpolish(widget)
+    widget.setProperty(name, value)
+    widget.style().polish(widget)

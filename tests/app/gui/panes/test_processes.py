@@ -28,6 +28,7 @@ def test_unrecorded_children_are_mentioned_and_the_settings_offer_them(bench, op
     assert any("ran unrecorded" in text for text in bench.notices.texts)
     dialog = RunDialog(bench, bench.runs.settings)
     dialog.children_too.setChecked(True)
+    dialog.keeps_the_end.click()
     dialog.keep_last.setValue(5000)
     dialog.accept()
     assert (dialog.settings.children, dialog.settings.keep_last) == (True, 5000)

@@ -66,6 +66,15 @@ def test_an_error_appears_once_and_goes_when_it_is_mended(window, qtbot, source)
     assert (window.bench.notices.texts, output(window)) == ([], ["fine"])
 
 
+@pytest.mark.parametrize("first", ["print('a')\n", "if x\n", "print([][1])\n"])
+def test_f5_runs_again_however_the_last_run_ended(window, qtbot, first):
+    run(window, qtbot, first)
+    window.source.view.document().replace_text("print('again')\n")
+    qtbot.keyClick(window.source.view, Qt.Key.Key_F5)
+    idle(qtbot, window.bench)
+    assert output(window) == ["again"]
+
+
 def test_an_endless_run_says_so_and_names_its_loop(window, qtbot, monkeypatch):
     monkeypatch.setattr(long_runs, "_SIMPLE_PATIENCE", 0)
     window.source.view.document().replace_text("n = 3\nwhile n != 0:\n    n -= 2\n")
@@ -97,11 +106,26 @@ def test_saving_a_new_script_asks_for_its_name(window, qtbot, tmp_path, monkeypa
 def test_the_choice_is_remembered_and_can_be_taken_back(window):
     later = MainWindow()
     assert later.bench.panes.simple
+    assert later.simple.run.font().pixelSize() == later.menuBar().font().pixelSize() == 16
     later.shut_down()
     later.deleteLater()
     press(window, "Full View")
     assert {"variables", "stack"} <= set(window.bench.panes.in_front())
     assert window.timeline.isVisible() and theme().zoom == 1.0
+
+
+def test_record_can_be_read_after_a_run_in_the_simple_view(window, qtbot):
+    run(window, qtbot, "x = 1\n")
+    press(window, "Full View")
+    assert window.toolbar.record.palette().buttonText().color() == theme().color("text")
+
+
+def test_the_status_bar_does_not_repeat_a_notice(window, qtbot):
+    run(window, qtbot, "print([][1])\n")
+    press(window, "Full View")
+    assert not window.status.ending.toolTip()
+    window.bench.dismiss("ending")
+    assert "IndexError" in window.status.ending.toolTip()
 
 
 @pytest.mark.parametrize(

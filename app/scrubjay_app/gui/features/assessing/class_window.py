@@ -18,9 +18,11 @@ from scrubjay.files import write_whole
 from scrubjay.interpreters import project_python
 from scrubjay_app.gui.features.assessing.groups import Groups
 from scrubjay_app.gui.features.assistant import markup
+from scrubjay_app.gui.features.prediction.expected_pane import ID as EXPECTED
 from scrubjay_app.gui.shell.jobs import Job
+from scrubjay_app.gui.shell.running.endings import ENDING
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import Choice, button, column, label, row
+from scrubjay_app.gui.widgets.basic import Choice, button, column, label, restyle, row
 from scrubjay_app.gui.widgets.theme import theme
 
 _REPLAY = "student's run"
@@ -127,8 +129,7 @@ class ClassWindow(QDialog):
         self._say(message, "problem")
 
     def _say(self, text: str, role: str = "muted") -> None:
-        self.note.setProperty("role", role)
-        self.note.style().polish(self.note)
+        restyle(self.note, "role", role)
         self.note.setText(text.replace("`", ""))
 
     def _show_student(self) -> None:
@@ -148,9 +149,11 @@ class ClassWindow(QDialog):
 
         def show(found: RecordedFailure) -> None:
             if self._bench.open(found.recording, found.step):
-                text = f"{one.submission.name}: {found.text}".replace("`", "")
                 back = [Choice("Back to the Class", self.show)]
-                self._bench.notify(text, "accent", back, _REPLAY)
+                self._bench.notify(one.submission.name, "accent", back, _REPLAY)
+                self._bench.notices.explain(_REPLAY, found.text)
+                # The failed assert is ours, and a guess could only contradict what is known.
+                self._bench.notices.hold_back(ENDING, EXPECTED)
                 self.is_set_aside = True
                 self.hide()
 

@@ -64,6 +64,8 @@ class Expecting(QObject):
         shown = self.expectations.fitting
         if self.expectations.was_asked_for:
             self.go()
+        elif self._bench.panes.simple and (shown is None or self._is_at_the_error(shown.line)):
+            return  # The error is explained there already, and appears once.
         elif shown:
             place = f"line {shown.line} of {Path(shown.file).name}"
             text = f"A guess, {percent(shown.confidence)} sure: it went wrong on {place}."
@@ -72,6 +74,11 @@ class Expecting(QObject):
             )
         elif (findings := self.expectations.findings) and findings.failure:
             self._bench.say("The neural debugger found nothing that fits this failure.")
+
+    def _is_at_the_error(self, line: int) -> bool:
+        recording = self._bench.playhead.recording
+        failure = recording.ending.failure if recording is not None else None
+        return failure is not None and failure.line == line
 
     def confirm(self) -> None:
         from scrubjay.assistant.fixing.fixer import Proposal

@@ -40,6 +40,7 @@ class Transport(QObject):
         self._playhead.recording_changed.connect(self._pause)
         self._playhead.moved.connect(self._user_moved)
         theme().changed.connect(self._show_playing)
+        bench.panes.simple_changed.connect(bench.actions.refresh)
         for action in (*self._steps(), *self._jumps()):
             bench.actions.add(action)
 
@@ -94,11 +95,20 @@ class Transport(QObject):
         )
 
     def _continue(self, direction: Direction) -> None:
-        is_run = direction == FORWARD and self._bench.panes.simple
-        if self._playhead.recording is None or (is_run and not self._marks.findings.active):
+        if direction == FORWARD and self._continuing_records():
             self._bench.runs.record()
         else:
             self.run_to(self._marks.findings.active, direction, or_end=True)
+
+    def _continuing_records(self) -> bool:
+        """In the simple view F5 is Run, unless there is a breakpoint to go on to."""
+        bench = self._bench
+        if bench.runs.settings is None or bench.runs.running or self._playhead.horizon is not None:
+            return False
+        if not bench.panes.simple:
+            return self._playhead.state is None
+        may_go_on = self._marks.findings.active and self._can_go(FORWARD)
+        return not may_go_on or bool(bench.documents.unsaved())
 
     def _to_bookmark(self, direction: Direction) -> None:
         steps, at = sorted(self._marks.findings.bookmarks), self._playhead.step
@@ -202,8 +212,7 @@ class Transport(QObject):
         to_exception = partial(self.run_to, [ExceptionBreakpoint()], or_end=False)
 
         def can_continue() -> bool:
-            unrecorded = playhead.recording is None and self._bench.runs.settings is not None
-            return self._can_go(FORWARD) or (unrecorded and not self._bench.runs.running)
+            return self._can_go(FORWARD) or self._continuing_records()
 
         return [
             go(

@@ -57,13 +57,14 @@ class RunDialog(QDialog):
         self.children_too = QCheckBox("Python child processes too")
         self.children_too.setChecked(settings.children)
         self.limits = {field: self._limit(field, unit, size) for field, _, unit, size in _LIMITS}
-        self.keep_last = QSpinBox(suffix=" steps", maximum=_MOST, singleStep=100_000)
+        self.keeps_the_end = QCheckBox("Keep only the last")
+        self.keeps_the_end.setChecked(bool(settings.keep_last))
+        self.keeps_the_end.toggled.connect(self._follow_keep_last)
+        self.keep_last = QSpinBox(suffix=" steps", minimum=1, maximum=_MOST, singleStep=100_000)
+        self.keep_last.setAccessibleName("Steps kept")
         self.keep_last.setGroupSeparatorShown(True)
-        self.keep_last.setSpecialValueText("Every step")
-        self.keep_last.setPrefix("The last ")
-        self.keep_last.setValue(min(settings.keep_last or 0, _MOST))
-        self._kept_before = settings.keep_last
-        self.keep_last.valueChanged.connect(self._follow_keep_last)
+        self.keep_last.setValue(min(settings.keep_last or 100_000, _MOST))
+        self.keep_last.setEnabled(bool(settings.keep_last))
         self.problem = label(role="problem", wrap=True)
         self._offer_pythons(bench)
         buttons = QDialogButtonBox(
@@ -115,7 +116,7 @@ class RunDialog(QDialog):
         )
         pages.addTab(
             _form(
-                ("Keep", self.keep_last),
+                ("A long run", self.keeps_the_end, self.keep_last),
                 *((title, self.limits[field]) for field, title, _, _ in _LIMITS),
             ),
             "Limits",
@@ -131,11 +132,11 @@ class RunDialog(QDialog):
         box.setValue(_shown(getattr(self.settings.limits, field), size))
         return box
 
-    def _follow_keep_last(self, steps: int) -> None:
+    def _follow_keep_last(self, keeps: bool) -> None:
         """Limits that are still the usual ones go, and come back, with it."""
-        old = default_limits(self.settings.module, self._kept_before)
-        self._kept_before = steps or None
-        new = default_limits(self.settings.module, self._kept_before)
+        self.keep_last.setEnabled(keeps)
+        usual = [default_limits(self.settings.module, n) for n in (None, self.keep_last.value())]
+        old, new = usual if keeps else usual[::-1]
         for field in _MAY_BE_LIFTED:
             if self.limits[field].value() == _shown(getattr(old, field), 1):
                 self.limits[field].setValue(_shown(getattr(new, field), 1))
@@ -185,7 +186,7 @@ class RunDialog(QDialog):
             include=_words(self.include.text()),
             exclude=_words(self.exclude.text()),
             children=self.children_too.isChecked(),
-            keep_last=self.keep_last.value() or None,
+            keep_last=self.keep_last.value() if self.keeps_the_end.isChecked() else None,
             limits=replace(self.settings.limits, **limits),
         )
 
