@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -324,6 +324,6 @@ def _expect(
         budget=budget,
     )
     return [
-        Expectation(e.step, e.file, e.line, e.meant, e.expected, e.actual, e.confidence, e.call)
-        for e in findings.expectations
+        Expectation(**{field.name: getattr(each, field.name) for field in fields(Expectation)})
+        for each in findings.expectations
     ]

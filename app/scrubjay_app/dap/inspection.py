@@ -165,7 +165,7 @@ class Inspection:
             raise RequestError("No exception is raised at this step.")
         failure = state.recording.ending.failure
         return {
-            "exceptionId": exception_name(state.recording, state.step.index),
+            "exceptionId": exception_name(state),
             "description": exception_message(state, 2000),
             "breakMode": "unhandled" if failure and failure.step == state.step.index else "always",
         }

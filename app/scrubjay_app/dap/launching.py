@@ -1,13 +1,13 @@
 """A `launch` request's arguments, as a recording to open or a program to record."""
 
 import os
-import shlex
 from dataclasses import replace
 from pathlib import Path
 
 from scrubjay.interpreters import project_python
 from scrubjay.recording.settings import RunSettings, default_limits
 from scrubjay_app.dap.wire import Arguments, RequestError
+from scrubjay_app.typed_words import split_words
 
 
 def recording_to_open(arguments: Arguments) -> Path | None:
@@ -53,7 +53,4 @@ def _words(arguments: Arguments) -> tuple[str, ...]:
     """Editors give a list, or one string that the user typed."""
     if not isinstance(line := arguments.members.get("args"), str):
         return arguments.texts("args")
-    try:
-        return tuple(shlex.split(line))
-    except ValueError as error:
-        raise RequestError(f"`args` cannot be split into words: {error}.") from None
+    return split_words(line)

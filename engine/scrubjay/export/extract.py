@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from scrubjay.errors import ScrubjayError
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import Frame, State
-from scrubjay.recording.values import Opaque, Ref, Value
+from scrubjay.session.parts import is_definition
 
 BLANK = "•••"
 _TEXT_LIMIT = 1000
@@ -53,13 +53,6 @@ class Extract:
         return range(self.first, last + 1)
 
 
-def is_data(state: State, value: Value) -> bool:
-    """Functions, classes and modules only clutter a handout."""
-    if isinstance(value, Ref):
-        return state.object(value).kind not in ("function", "class", "module")
-    return not (isinstance(value, Opaque) and value.name)
-
-
 def require_known(names: Iterable[str], known: Iterable[str], purpose: str) -> None:
     known = sorted(known)
     for name in sorted(set(names).difference(known)):
@@ -81,7 +74,7 @@ class Blanker:
     def variables(self, state: State, frame: Frame) -> dict[str, str]:
         texts: dict[str, str] = {}
         for name, value in frame.variables.items():
-            if name.isidentifier() and is_data(state, value):
+            if name.isidentifier() and not is_definition(state, value):
                 texts[name] = state.text(value, _TEXT_LIMIT)
                 self.names[name] = None
                 if name in self._blank:

@@ -17,7 +17,6 @@ class QuestionTally:
     truth: str = ""
     answered: int = 0
     missed: int = 0
-    hinted: int = 0
     marked: bool = True
     wrong_answers: Counter[str] = field(default_factory=Counter)
     misconceptions: dict[str, Misconception] = field(default_factory=dict)
@@ -127,7 +126,6 @@ def _table(lesson: str, results: list[Result]) -> ClassTable:
             if response.done:
                 tally.truth = "; ".join(response.truth).replace("`", "")
                 tally.answered += 1
-                tally.hinted += response.hints > 0
                 if response.marked and not response.right:
                     tally.missed += 1
                     tally.wrong_answers[answer_text(response)] += 1

@@ -131,7 +131,7 @@ def line_end(recording: Recording, index: int) -> int | None:
     """The first step that shows what a line did: its frame's next step after any calls."""
     step = recording.step(index)
     end = nearest(recording, lambda c: c.frame == step.frame, index, FORWARD)
-    while end is not None and _awaits(recording, end):
+    while end is not None and recording.step(end).is_await:
         end = nearest(recording, lambda c: c.frame == step.frame, end, FORWARD)
     return end
 
@@ -148,11 +148,6 @@ def printed(recording: Recording, start: int, stop: int) -> str:
         for piece in recording.output
         if start <= piece.step < stop and piece.stream != "stderr"
     )
-
-
-def _awaits(recording: Recording, index: int) -> bool:
-    step = recording.step(index)
-    return step.site.code.kind == "coroutine" and step.detail in ("yield", "resume")
 
 
 def _end(recording: Recording, index: int) -> int:

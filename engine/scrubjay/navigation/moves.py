@@ -46,7 +46,7 @@ def step_out(
     step = recording.step(index)
     if direction == BACKWARD and step.depth > 0:
         return _in_caller(recording, step, direction, monitor)
-    if _at_edge(step, direction) and not _awaits(step):
+    if _at_edge(step, direction) and not step.is_await:
         return _in_caller(recording, step, direction, monitor)
     tables = site_tables(recording)
     if step.site.code.kind == "coroutine":
@@ -58,15 +58,12 @@ def step_out(
     )
 
 
-def cause_of(recording: Recording, index: int, thread: int | None = None) -> int | None:
+def cause_of(recording: Recording, index: int) -> int | None:
     """The step whose line was running just before `index`, and so made what `index` first shows.
 
     After a call has returned, that is the calling line again: `x = f()` binds `x` last.
     """
-    if thread is None:
-        before = step_into(recording, index, BACKWARD)
-    else:
-        before = nearest(recording, lambda c: c.thread == thread, index, BACKWARD)
+    before = step_into(recording, index, BACKWARD)
     if before is None:
         return None
     step = recording.step(before)
@@ -96,10 +93,6 @@ def _at_edge(step: Step, direction: Direction) -> bool:
     return step.event == ("return" if direction == FORWARD else "call")
 
 
-def _awaits(step: Step) -> bool:
-    return step.site.code.kind == "coroutine" and step.detail in ("yield", "resume")
-
-
 def _at_most(
     recording: Recording, step: Step, depth: int, direction: Direction, monitor: Monitor
 ) -> int | None:
@@ -125,11 +118,11 @@ def _in_caller(
 def _over_awaits(
     recording: Recording, step: Step, direction: Direction, monitor: Monitor
 ) -> int | None:
-    if _at_edge(step, direction) and not _awaits(step):
+    if _at_edge(step, direction) and not step.is_await:
         return None
     index: int | None = step.index
     while index is not None:
         index = nearest(recording, lambda c: c.frame == step.frame, index, direction, monitor)
-        if index is not None and not _awaits(recording.step(index)):
+        if index is not None and not recording.step(index).is_await:
             break
     return index

@@ -16,6 +16,7 @@ from scrubjay.prediction.what_if import Imagined, WhatIfChange
 from scrubjay.prediction.wording import summary
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import RunSettings, VariableEdit
+from scrubjay.source.source_file import without_coding_line
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def settings_for(
     for file, text in (sources | {here.file: change.source}).items():
         copy = folder / os.path.relpath(file, root)
         copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_text(_without_coding(text), encoding="utf-8")
+        copy.write_text(without_coding_line(text), encoding="utf-8")
     path = [str(settings.script.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
     return replace(
         settings,
@@ -55,12 +56,6 @@ def settings_for(
         environment={**settings.environment, "PYTHONPATH": os.pathsep.join(path)},
         include=(*settings.include, os.path.join(glob.escape(str(folder)), "*")),
     )
-
-
-def _without_coding(text: str) -> str:
-    lines = text.split("\n", 2)
-    head = ["#" if line.startswith("#") and "coding" in line else line for line in lines[:2]]
-    return "\n".join([*head, *lines[2:]])
 
 
 def where_they_part(

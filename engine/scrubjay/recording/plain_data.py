@@ -25,36 +25,36 @@ def plain_data(
         return value
     if value.number in memo:
         return memo[value.number]
-    thing = lookup(value)
-    _check(thing, depth)
+    held = lookup(value)
+    _check(held, depth)
 
     def copy(part: Value) -> Any:
         return plain_data(part, lookup, memo, depth + 1)
 
     try:
-        if thing.kind == "list":
+        if held.kind == "list":
             items: list[object] = []
             memo[value.number] = items
-            items.extend(map(copy, thing.items))
-        elif thing.kind == "dict":
+            items.extend(map(copy, held.items))
+        elif held.kind == "dict":
             entries: dict[object, object] = {}
             memo[value.number] = entries
-            entries.update((copy(key), copy(item)) for key, item in thing.entries)
+            entries.update((copy(key), copy(item)) for key, item in held.entries)
         else:
-            build = {"tuple": tuple, "set": set, "frozenset": frozenset}[thing.kind]
-            memo[value.number] = build(map(copy, thing.items))
+            build = {"tuple": tuple, "set": set, "frozenset": frozenset}[held.kind]
+            memo[value.number] = build(map(copy, held.items))
     except (NotPlainData, TypeError) as error:
         memo.pop(value.number, None)
         raise NotPlainData(str(error)) from None
     return memo[value.number]
 
 
-def _check(thing: HeapObject, depth: int) -> None:
-    if thing.type_module != "builtins" or thing.type_name != thing.kind or thing.cls is not None:
-        raise NotPlainData(f"A {thing.type_name} is not plain data.")
-    if thing.kind not in ("list", "dict", "tuple", "set", "frozenset"):
-        raise NotPlainData(f"A {thing.type_name} is not plain data.")
-    if thing.cut or depth > _DEEPEST:
-        raise NotPlainData(f"This {thing.type_name} was too large to record whole.")
-    if thing.stale:
-        raise NotPlainData(f"This {thing.type_name} is possibly stale.")
+def _check(held: HeapObject, depth: int) -> None:
+    if held.type_module != "builtins" or held.type_name != held.kind or held.cls is not None:
+        raise NotPlainData(f"A {held.type_name} is not plain data.")
+    if held.kind not in ("list", "dict", "tuple", "set", "frozenset"):
+        raise NotPlainData(f"A {held.type_name} is not plain data.")
+    if held.cut or depth > _DEEPEST:
+        raise NotPlainData(f"This {held.type_name} was too large to record whole.")
+    if held.stale:
+        raise NotPlainData(f"This {held.type_name} is possibly stale.")

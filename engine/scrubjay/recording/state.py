@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from scrubjay.recording.plain_data import NotPlainData, plain_data
 from scrubjay.recording.steps import Code, Step
 from scrubjay.recording.text import DEFAULT_LIMIT, marked, text_of
-from scrubjay.recording.values import HeapObject, Ref, Value
+from scrubjay.recording.values import Cut, HeapObject, Opaque, Ref, Value
 
 if TYPE_CHECKING:
     from scrubjay.recording.recording import Recording
@@ -92,13 +92,18 @@ class State:
         """`stale` says that the value was found inside an object that is possibly stale."""
         return marked(text_of(value, self.object, limit), stale)
 
+    def type_name(self, value: object) -> str:
+        if isinstance(value, Ref):
+            return self.object(value).type_name
+        return value.type_name if isinstance(value, Cut | Opaque) else type(value).__name__
+
     def python(self, value: Value, memo: dict[int, object] | None = None) -> object:
         """A real copy, built of built-in data. Raises `NotPlainData`."""
         return plain_data(value, self.object, {} if memo is None else memo)
 
     def object(self, ref: Ref) -> HeapObject:
-        thing = self._objects.get(ref.number)
-        if thing is None:
-            thing = self.recording.store.heap_object(ref.number, self.step.index)
-            self._objects[ref.number] = thing
-        return thing
+        held = self._objects.get(ref.number)
+        if held is None:
+            held = self.recording.store.heap_object(ref.number, self.step.index)
+            self._objects[ref.number] = held
+        return held

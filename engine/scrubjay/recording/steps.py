@@ -68,6 +68,11 @@ class Step:
         return self.site.detail
 
     @property
+    def is_await(self) -> bool:
+        """A coroutine pauses here, or goes on: to its author, it has not left the line."""
+        return self.site.code.kind == "coroutine" and self.detail in ("yield", "resume")
+
+    @property
     def line(self) -> int:
         return self.site.line
 

@@ -1,5 +1,7 @@
 """A value as text. For built-in values within the limits, it is what `repr` gave."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -27,12 +29,23 @@ def marked(text: str, stale: bool) -> str:
     return text + STALE if stale and not text.endswith(STALE) else text
 
 
-def is_named_tuple(thing: HeapObject) -> bool:
+def without_addresses(text: str) -> str:
+    """For comparing two runs, in which the same object lies at different addresses."""
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", text)
+
+
+def shared_start(one: Sequence[object], other: Sequence[object]) -> int:
+    """How many characters or items two sequences of one type have in common at their start."""
+    size = min(len(one), len(other))
+    return bisect_left(range(size), True, key=lambda n: one[: n + 1] != other[: n + 1])
+
+
+def is_named_tuple(held: HeapObject) -> bool:
     """Other subclasses of `tuple` can have fields too, which are not their items."""
-    if thing.kind != "tuple" or not 0 < len(thing.items) <= len(thing.fields):
+    if held.kind != "tuple" or not 0 < len(held.items) <= len(held.fields):
         return False
-    fields = list(thing.fields.values())[-len(thing.items) :]
-    return all(a is b or a == b for a, b in zip(fields, thing.items, strict=True))
+    fields = list(held.fields.values())[-len(held.items) :]
+    return all(a is b or a == b for a, b in zip(fields, held.items, strict=True))
 
 
 def differing_fields(container: HeapObject, lookup: Callable[[Ref], HeapObject]) -> Sequence[str]:
@@ -47,14 +60,14 @@ def differing_fields(container: HeapObject, lookup: Callable[[Ref], HeapObject])
     ]
 
 
-def _needs_ordering(thing: HeapObject) -> bool:
+def _needs_ordering(held: HeapObject) -> bool:
     """A few fields are all in view anyway, and a dataclass reads as its own `repr` does.
     Format 1, which has no traits, reads as it always has."""
-    has_many = thing.kind == "instance" and len(thing.fields) > _FEW_FIELDS
+    has_many = held.kind == "instance" and len(held.fields) > _FEW_FIELDS
     return (
         has_many
-        and bool(thing.traits.ancestry)
-        and "__dataclass_fields__" not in thing.traits.members
+        and bool(held.traits.ancestry)
+        and "__dataclass_fields__" not in held.traits.members
     )
 
 
@@ -114,127 +127,127 @@ class _Writer:
         if not isinstance(value, Ref):
             self.add(scalar_text(value))
             return
-        thing = self._lookup(value)
-        if thing.kind in ("function", "class", "module", "method"):
-            self.add(self._name(thing))
-        elif thing.number in self._open:
-            self.add(_recursion_mark(thing))
+        held = self._lookup(value)
+        if held.kind in ("function", "class", "module", "method"):
+            self.add(self._name(held))
+        elif held.number in self._open:
+            self.add(_recursion_mark(held))
         elif len(self._open) >= _DEEPEST:
             self.add(CUT)
         else:
-            self.stale |= thing.stale
-            self._open.append(thing.number)
-            self._contents(thing)
+            self.stale |= held.stale
+            self._open.append(held.number)
+            self._contents(held)
             self._open.pop()
 
-    def _name(self, thing: HeapObject) -> str:
-        if thing.kind == "module":
-            return f"<module '{thing.label}'>" if thing.label else "<module>"
-        if thing.kind != "method":
-            return f"<{thing.kind} {thing.label}>"
-        function = thing.fields.get("__func__")
+    def _name(self, held: HeapObject) -> str:
+        if held.kind == "module":
+            return f"<module '{held.label}'>" if held.label else "<module>"
+        if held.kind != "method":
+            return f"<{held.kind} {held.label}>"
+        function = held.fields.get("__func__")
         if isinstance(function, Ref):
             return f"<bound method {self._lookup(function).label}>"
         if isinstance(function, Opaque):
             return f"<bound method {function.name.rpartition('.')[2] or '?'}>"
-        return f"<built-in method {thing.label}>"
+        return f"<built-in method {held.label}>"
 
-    def _contents(self, thing: HeapObject) -> None:
-        name = thing.type_name
-        if thing.kind == "other":
-            self._view(thing) if "of" in thing.fields else self.add(thing.label)
-        elif thing.kind == "exception":
-            self._joined(f"{name}(", thing.items, self.value, ")", thing.cut)
-        elif thing.kind == "instance" and thing.type_module == "collections":
-            self._wrapper(thing)
-        elif thing.kind == "instance" or is_named_tuple(thing):
-            self._instance(thing)
-        elif thing.type_module == "builtins" and thing.cls is None and name == thing.kind:
-            self._built_in(thing)
+    def _contents(self, held: HeapObject) -> None:
+        name = held.type_name
+        if held.kind == "other":
+            self._view(held) if "of" in held.fields else self.add(held.label)
+        elif held.kind == "exception":
+            self._joined(f"{name}(", held.items, self.value, ")", held.cut)
+        elif held.kind == "instance" and held.type_module == "collections":
+            self._wrapper(held)
+        elif held.kind == "instance" or is_named_tuple(held):
+            self._instance(held)
+        elif held.type_module == "builtins" and held.cls is None and name == held.kind:
+            self._built_in(held)
         else:
-            self._named_container(thing)
+            self._named_container(held)
 
-    def _instance(self, thing: HeapObject) -> None:
-        name = "namespace" if thing.type_name == "SimpleNamespace" else thing.type_name
-        if self._instances >= _DEEPEST_INSTANCE and thing.fields:
+    def _instance(self, held: HeapObject) -> None:
+        name = "namespace" if held.type_name == "SimpleNamespace" else held.type_name
+        if self._instances >= _DEEPEST_INSTANCE and held.fields:
             self.add(f"{name}({CUT})")
             return
-        plain = [("", item) for item in thing.items] if thing.kind == "instance" else []
+        plain = [("", item) for item in held.items] if held.kind == "instance" else []
         self._instances += 1
-        fields, has_more = self._shown_fields(thing)
+        fields, has_more = self._shown_fields(held)
         self._joined(f"{name}(", [*plain, *fields], self._field, ")", has_more)
         self._instances -= 1
 
-    def _shown_fields(self, thing: HeapObject) -> tuple[list[tuple[str, Value]], bool]:
+    def _shown_fields(self, held: HeapObject) -> tuple[list[tuple[str, Value]], bool]:
         """In order, and whether some are left out. Inside another value, the fields that its
         author chose for `__repr__` stand for an object, so that its neighbours are seen too."""
-        fields = thing.fields
-        if thing.kind == "instance" and thing.items and isinstance(thing.items[0], LibraryValue):
+        fields = held.fields
+        if held.kind == "instance" and held.items and isinstance(held.items[0], LibraryValue):
             # A path, a fraction and their like keep their value in private fields.
             return [field for field in fields.items() if not field[0].startswith("_")], False
         is_inner = len(self._open) > 1
-        if thing.kind in _BRACKETS and not is_named_tuple(thing):
-            hides = is_inner and bool(thing.traits.shown)
+        if held.kind in _BRACKETS and not is_named_tuple(held):
+            hides = is_inner and bool(held.traits.shown)
             return [] if hides else list(fields.items()), False
-        if not _needs_ordering(thing):
+        if not _needs_ordering(held):
             return list(fields.items()), False
-        prefixes = ("", "_", f"_{thing.type_name.lstrip('_')}__")
-        spellings = (prefix + name for name in thing.traits.shown for prefix in prefixes)
+        prefixes = ("", "_", f"_{held.type_name.lstrip('_')}__")
+        spellings = (prefix + name for name in held.traits.shown for prefix in prefixes)
         read = [name for name in spellings if name in fields]
         others = () if read and is_inner else (*self._differing, *fields)
         names = [name for name in dict.fromkeys((*read, *others)) if name in fields]
         return [(name, fields[name]) for name in names], len(names) < len(fields)
 
-    def _wrapper(self, thing: HeapObject) -> None:
+    def _wrapper(self, held: HeapObject) -> None:
         """`ChainMap`, `UserDict` and their like."""
-        maps = thing.fields.get("maps")
-        if "data" in thing.fields:
-            self.value(thing.fields["data"])
+        maps = held.fields.get("maps")
+        if "data" in held.fields:
+            self.value(held.fields["data"])
         elif isinstance(maps, Ref):
             chain = self._lookup(maps)
             self.stale |= chain.stale
-            self._joined(f"{thing.type_name}(", chain.items, self.value, ")", chain.cut)
+            self._joined(f"{held.type_name}(", chain.items, self.value, ")", chain.cut)
         else:
-            self._instance(thing)
+            self._instance(held)
 
-    def _built_in(self, thing: HeapObject) -> None:
-        if thing.kind in ("set", "frozenset") and not thing.length:
-            self.add(f"{thing.kind}()")
-        elif thing.kind == "frozenset":
-            self._named_container(thing)
+    def _built_in(self, held: HeapObject) -> None:
+        if held.kind in ("set", "frozenset") and not held.length:
+            self.add(f"{held.kind}()")
+        elif held.kind == "frozenset":
+            self._named_container(held)
         else:
-            self._bracketed(thing, thing.entries)
+            self._bracketed(held, held.entries)
 
-    def _named_container(self, thing: HeapObject) -> None:
-        name, note, entries = thing.type_name, thing.label, thing.entries
-        is_library = thing.type_module == "collections"
-        if is_library and name in ("Counter", "OrderedDict") and not thing.length:
+    def _named_container(self, held: HeapObject) -> None:
+        name, note, entries = held.type_name, held.label, held.entries
+        is_library = held.type_module == "collections"
+        if is_library and name in ("Counter", "OrderedDict") and not held.length:
             self.add(f"{name}()")
             return
         self.add(f"{name}(")
-        if thing.kind == "dict" and note == "pairs":
-            self._joined("[", entries, self._pair, "]", thing.cut)
+        if held.kind == "dict" and note == "pairs":
+            self._joined("[", entries, self._pair, "]", held.cut)
         else:
-            if thing.kind == "dict" and note:
+            if held.kind == "dict" and note:
                 self.add(f"{note}, ")
             self._bracketed(
-                thing, _most_common(entries) if is_library and name == "Counter" else entries
+                held, _most_common(entries) if is_library and name == "Counter" else entries
             )
-        if thing.kind == "deque" and note not in ("", "None"):
+        if held.kind == "deque" and note not in ("", "None"):
             self.add(f", maxlen={note}")
-        for field in self._shown_fields(thing)[0]:
+        for field in self._shown_fields(held)[0]:
             self.add(", ")
             self._field(field)
         self.add(")")
 
-    def _bracketed(self, thing: HeapObject, entries: Sequence[tuple[Value, Value]]) -> None:
-        opening, closing = tuple(_BRACKETS[thing.kind])
-        outer, self._differing = self._differing, differing_fields(thing, self._lookup)
-        if thing.kind == "dict":
-            self._joined(opening, entries, self._entry, closing, thing.cut)
+    def _bracketed(self, held: HeapObject, entries: Sequence[tuple[Value, Value]]) -> None:
+        opening, closing = tuple(_BRACKETS[held.kind])
+        outer, self._differing = self._differing, differing_fields(held, self._lookup)
+        if held.kind == "dict":
+            self._joined(opening, entries, self._entry, closing, held.cut)
         else:
-            comma = "," if thing.kind == "tuple" and thing.length == 1 else ""
-            self._joined(opening, thing.items, self.value, comma + closing, thing.cut)
+            comma = "," if held.kind == "tuple" and held.length == 1 else ""
+            self._joined(opening, held.items, self.value, comma + closing, held.cut)
         self._differing = outer
 
     def _view(self, view: HeapObject) -> None:
@@ -279,12 +292,12 @@ class _Writer:
         self.value(field[1])
 
 
-def _recursion_mark(thing: HeapObject) -> str:
-    if thing.kind == "deque":
+def _recursion_mark(held: HeapObject) -> str:
+    if held.kind == "deque":
         return "[...]"
-    if thing.kind in _BRACKETS and thing.type_module == "builtins":
-        return "...".join(_BRACKETS[thing.kind])
-    return f"{thing.type_name}(...)" if thing.kind == "instance" else "..."
+    if held.kind in _BRACKETS and held.type_module == "builtins":
+        return "...".join(_BRACKETS[held.kind])
+    return f"{held.type_name}(...)" if held.kind == "instance" else "..."
 
 
 def _most_common(entries: Sequence[tuple[Value, Any]]) -> Sequence[tuple[Value, Value]]:

@@ -6,7 +6,7 @@ from scrubjay.navigation.variables.changes import Contents, same_value
 from scrubjay.navigation.variables.places import Field, Item, Part, Place
 from scrubjay.recording.state import State
 from scrubjay.recording.text import STALE, differing_fields, is_named_tuple, marked, text_of
-from scrubjay.recording.values import Cut, HeapObject, Opaque, Ref, Value
+from scrubjay.recording.values import HeapObject, Opaque, Ref, Value
 
 TEXT_LIMIT = 80
 _PARTS_COMPARED = 100
@@ -57,7 +57,7 @@ def type_text(state: State, value: Value) -> str:
         if item.grid is not None and item.grid.shape:
             return f"{item.type_name} of {' × '.join(f'{size:,}' for size in item.grid.shape)}"
         return f"{item.type_name} of {item.length:,}" if item.length else item.type_name
-    return value.type_name if isinstance(value, Cut | Opaque) else type(value).__name__
+    return state.type_name(value)
 
 
 def is_definition(state: State, value: Value) -> bool:

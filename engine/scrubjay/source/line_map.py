@@ -26,6 +26,13 @@ def line_map(old_text: str, new_text: str) -> dict[int, int]:
     return {before + 1: after + 1 for before, after in pairs}
 
 
+def unchanged_lines(old_text: str, new_text: str) -> dict[int, int]:
+    """The part of `line_map` that kept its text and its indentation."""
+    old, new = old_text.split("\n"), new_text.split("\n")
+    kept = line_map(old_text, new_text).items()
+    return {was: now for was, now in kept if old[was - 1] == new[now - 1]}
+
+
 def nearest_lines(old_text: str, new_text: str) -> dict[int, int]:
     """As `line_map`, but a line that is gone has a number too: that of what took its place."""
     kept = line_map(old_text, new_text)

@@ -4,6 +4,8 @@ import ast
 import threading
 import warnings
 
+SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
+"""By name, as a recording or a trial gives them."""
 PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 """All that parsing raises for bad text: a null byte and deep nesting are no `SyntaxError`."""
 

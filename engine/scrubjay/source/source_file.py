@@ -32,6 +32,13 @@ def declared_encoding(source: bytes | str) -> str:
         return "utf-8"
 
 
+def without_coding_line(text: str) -> str:
+    """For a copy that is saved as UTF-8, whatever the original declared."""
+    lines = text.split("\n", 2)
+    lines[:2] = ["#" if line.startswith("#") and "coding" in line else line for line in lines[:2]]
+    return "\n".join(lines)
+
+
 @dataclass(frozen=True)
 class SourceFile:
     path: Path

@@ -22,6 +22,7 @@ from scrubjay.files import decode_text
 from scrubjay.recording.recording import Recording
 from scrubjay_app.cli.printing import add_json_flag, print_json, print_text
 from scrubjay_app.model_choice import Models, add_model_option
+from scrubjay_app.typed_words import split_words
 
 
 def seconds(text: str) -> float:
@@ -116,7 +117,7 @@ def _goal(arguments: argparse.Namespace) -> Goal:
         "output": arguments.output and _read(arguments.output),
         "description": arguments.meant,
         "like": arguments.like,
-        "arguments": arguments.args and _words(arguments.args),
+        "arguments": arguments.args and split_words(arguments.args),
         "input": arguments.input and _read(arguments.input),
         "python": arguments.python,
         "seconds": arguments.timeout,
@@ -147,13 +148,6 @@ def _pointed(goal: Goal, recording: Recording, arguments: argparse.Namespace) ->
     return replace(
         goal, value=wanted_value(recording, step, "" if name == "return" else name, literal)
     )
-
-
-def _words(text: str) -> tuple[str, ...]:
-    try:
-        return tuple(shlex.split(text))
-    except ValueError as error:
-        raise FixError(f"--args has a quote that is never closed: {text}") from error
 
 
 def _read(path: Path) -> str:

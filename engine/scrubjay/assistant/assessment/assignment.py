@@ -9,8 +9,9 @@ from scrubjay.assistant.assessment.submissions import Submission, find_submissio
 from scrubjay.assistant.calls.caller import Caller
 from scrubjay.assistant.calls.definitions import Definitions, reached_from
 from scrubjay.assistant.calls.specification import RightVersion, Specification
-from scrubjay.assistant.edits.scope import names_in, parameters
+from scrubjay.assistant.edits.scope import parameters
 from scrubjay.errors import ScrubjayError
+from scrubjay.source.names import names_in
 from scrubjay.source.parsing import PARSE_ERRORS, parse_module
 
 _MOST_WORDS = 20

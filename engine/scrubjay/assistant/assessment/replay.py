@@ -14,6 +14,7 @@ from scrubjay.files import write_whole
 from scrubjay.recording.capture.run import SupervisedRun
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.settings import Limits, RunSettings
+from scrubjay.source.source_file import without_coding_line
 
 _LIMITS = Limits(steps=5000, seconds=20)
 
@@ -56,7 +57,7 @@ def _record(
     script = folder / f"{submission.path.stem}.py"
     neighbours = {str(path.resolve().parent) for path in submission.imported_neighbours}
     definitions = Definitions(text)
-    write_whole(script, _without_coding(found.program(definitions)).encode())
+    write_whole(script, without_coding_line(found.program(definitions)).encode())
     settings = RunSettings(
         script=script,
         directory=folder,
@@ -67,10 +68,3 @@ def _record(
     )
     SupervisedRun(settings, script.with_suffix(".jay")).wait()
     return script.with_suffix(".jay")
-
-
-def _without_coding(text: str) -> str:
-    """The copy is in UTF-8, whatever the student's file declared."""
-    lines = text.split("\n")
-    lines[:2] = ["#" if line.startswith("#") and "coding" in line else line for line in lines[:2]]
-    return "\n".join(lines)

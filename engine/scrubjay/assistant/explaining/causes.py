@@ -21,6 +21,7 @@ from scrubjay.navigation.flow.verdicts import Verdict, verdicts
 from scrubjay.navigation.scanning import blocks, each_match, site_tables
 from scrubjay.navigation.variables.origins import Origin, line_conditions
 from scrubjay.recording.recording import Recording
+from scrubjay.recording.text import shared_start
 from scrubjay.recording.values import Ref
 
 _MOST_VISITS = 200
@@ -36,15 +37,10 @@ class Lead:
     """The piece of its text that should not be there, if that is known."""
 
 
-def _shared_start(one: Sequence[str], other: Sequence[str]) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
-
-
 def wrong_piece(actual: str, expected: str) -> str:
     """The shortest piece of `actual`, at their first difference, that `expected` lacks."""
     tokens, others = _TOKEN.findall(actual), _TOKEN.findall(expected)
-    first = _shared_start(tokens, others)
+    first = shared_start(tokens, others)
     for size in range(1, 30):
         for start in range(first, max(-1, first - size), -1):
             piece = "".join(tokens[start : start + size])
@@ -69,7 +65,7 @@ def first_difference(one: object, other: object) -> str | None:
         one, other = left[key], right[key]
     place = f"at {code(path)}" if path else ""
     if isinstance(one, str) and isinstance(other, str) and not (path and len(one + other) < BRIEF):
-        same = _shared_start(one, other)
+        same = shared_start(one, other)
         line = one.count("\n", 0, same) + 1
         start = max(one.rfind("\n", 0, same) + 1, same - BRIEF // 2)
         within = f"in line {line}" if "\n" in one + other else f"at character {same}"

@@ -5,9 +5,10 @@ import itertools
 from collections.abc import Iterator
 
 from scrubjay.assistant.explaining.account import Fact, code, counted
-from scrubjay.assistant.explaining.moment import BRIEF, Moment, exception_name, where
+from scrubjay.assistant.explaining.moment import BRIEF, Moment, where
 from scrubjay.assistant.explaining.values import condition_text, origin_facts
 from scrubjay.assistant.prompting import capped
+from scrubjay.navigation.flow.calls import exception_name
 from scrubjay.navigation.flow.guards import Guard, kept_out, let_in, scope_of, skipped_assignments
 from scrubjay.navigation.flow.lines import line_runs
 from scrubjay.navigation.scanning import latest

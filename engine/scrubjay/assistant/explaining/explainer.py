@@ -18,13 +18,14 @@ from scrubjay.assistant.explaining.failures import (
 )
 from scrubjay.assistant.explaining.lines import line_facts
 from scrubjay.assistant.explaining.mistakes import find_mistakes, mistakes_in_run
-from scrubjay.assistant.explaining.moment import Moment, exception_name, where
+from scrubjay.assistant.explaining.moment import Moment, where
 from scrubjay.assistant.explaining.signs.mistake import Mistake
 from scrubjay.assistant.explaining.values import value_account
 from scrubjay.assistant.permission import EVERYTHING, NotAllowed, Permission
 from scrubjay.assistant.prompting import capped
 from scrubjay.errors import Cancelled, RecordingError
 from scrubjay.monitor import UNWATCHED, Monitor
+from scrubjay.navigation.flow.calls import exception_name
 from scrubjay.navigation.flow.loops import loop_at
 from scrubjay.navigation.flow.verdicts import Verdict, failing_step, verdicts
 from scrubjay.navigation.variables.origins import Origin, line_inputs, origin, trail

@@ -9,7 +9,8 @@ from scrubjay.assistant.explaining.account import Fact, code, listed
 from scrubjay.assistant.explaining.causes import Lead
 from scrubjay.assistant.explaining.errors.exceptions import explain_exception, message_at
 from scrubjay.assistant.explaining.lines import call_facts, call_name, called_from
-from scrubjay.assistant.explaining.moment import Moment, exception_name, shortened, where
+from scrubjay.assistant.explaining.moment import Moment, shortened, where
+from scrubjay.navigation.flow.calls import exception_name
 from scrubjay.navigation.flow.children import raised_in_child
 from scrubjay.navigation.flow.guards import scope_of
 from scrubjay.navigation.flow.verdicts import verdicts

@@ -52,9 +52,9 @@ def _source(moment: Moment) -> str:
     return code(capped(moment.source, 2 * BRIEF))
 
 
-def _using(moment: Moment, lead: str = ", with ") -> str:
+def _using(moment: Moment) -> str:
     reads = [f"{code(name)} = {code(text)}" for name, text in moment.reads()]
-    return lead + listed(reads[: _SHOWN + 1]) if reads else ""
+    return ", with " + listed(reads[: _SHOWN + 1]) if reads else ""
 
 
 def _worked(moment: Moment, node: ast.expr) -> str:

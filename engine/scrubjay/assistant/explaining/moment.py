@@ -20,8 +20,9 @@ from scrubjay.navigation.workings.parts import NOT_DATA
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.state import State
 from scrubjay.recording.text import STALE, marked
-from scrubjay.recording.values import HeapObject, Opaque, Ref, Value
+from scrubjay.recording.values import HeapObject, Ref, Value
 from scrubjay.session.locations import short_name
+from scrubjay.session.parts import is_definition
 from scrubjay.source.names import called_name, is_place, places_read, sources_of
 from scrubjay.source.outline import outline
 from scrubjay.source.statements import head_nodes
@@ -42,12 +43,6 @@ def where(recording: Recording, file: str, line: int) -> str:
 def shortened(text: str, limit: int = BRIEF) -> str:
     """A value's text, cut in the middle. It keeps its mark if it is possibly stale."""
     return marked(capped(text.removesuffix(STALE), limit), text.endswith(STALE))
-
-
-def is_data(state: State, value: Value) -> bool:
-    if isinstance(value, Ref):
-        return state.object(value).kind not in ("function", "method", "class", "module")
-    return not (isinstance(value, Opaque) and value.name)
 
 
 class Moment:
@@ -248,6 +243,6 @@ def is_value(value: object) -> TypeGuard[Value]:
     return value is not UNKNOWN
 
 
-def exception_name(state: State) -> str:
-    value = state.value
-    return state.object(value).type_name if isinstance(value, Ref) else "an exception"
+def is_data(state: State, value: Value) -> bool:
+    is_method = isinstance(value, Ref) and state.object(value).kind == "method"
+    return not (is_method or is_definition(state, value))

@@ -190,7 +190,7 @@ class _Asker:
         )
         tried = list(itertools.islice(steps, _EXCEPTIONS_TRIED))
         for step in sorted(tried, key=lambda step: step > self.index):
-            if exception_name(recording, step) == names[0]:
+            if exception_name(recording.state(step)) == names[0]:
                 yield from explainer.step_facts(step)
                 return
         among = (

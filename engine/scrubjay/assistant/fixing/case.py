@@ -8,10 +8,11 @@ from pathlib import Path
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.fixing.goals.goal import FixError, Goal
 from scrubjay.assistant.fixing.goals.launch import launch_for
-from scrubjay.assistant.fixing.judging.outcome import SYNTAX_ERRORS, CheckResults, FileLine
+from scrubjay.assistant.fixing.judging.outcome import CheckResults, FileLine
 from scrubjay.assistant.fixing.workspace.project import Project, Texts
 from scrubjay.assistant.fixing.workspace.protected import Protection, is_test_file, protection
 from scrubjay.monitor import Monitor
+from scrubjay.source.parsing import SYNTAX_ERRORS
 from scrubjay.source.source_file import SourceFile
 
 _MOST_FILES_READ = 30

@@ -5,8 +5,6 @@ step, with its values, is the reason for the fix.
 """
 
 import ast
-import difflib
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -15,13 +13,14 @@ from scrubjay.navigation.comparing.alignment import Alignment
 from scrubjay.navigation.comparing.differences import matching_step
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.steps import Step
+from scrubjay.recording.text import without_addresses
+from scrubjay.source.line_map import unchanged_lines
 from scrubjay.source.outline import outline
 from scrubjay.source.statements import block_lines
 
 _MOST_COMPARISONS = 400
 _MOST_VALUES = 4
 _SHOWN = 60
-_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
 @dataclass(frozen=True)
@@ -84,10 +83,10 @@ class _Side:
 
     def variables(self, step: Step) -> dict[str, str]:
         found = self.recording.state(step.index).locals()
-        return {name: _ADDRESS.sub("", text) for name, text in found.items() if name[:2] != "__"}
+        return {name: without_addresses(text) for name, text in found.items() if name[:2] != "__"}
 
     def value(self, step: Step) -> str:
-        return _ADDRESS.sub("", self.recording.state(step.index).value_text() or "None")
+        return without_addresses(self.recording.state(step.index).value_text() or "None")
 
 
 class _Comparison:
@@ -97,12 +96,8 @@ class _Comparison:
         for file, twin in Alignment(old, new).files.items():
             if old.sources[file] != new.sources[twin]:
                 old_keys[file, 0] = new_keys[twin, 0] = file
-                lines = (old.sources[file].split("\n"), new.sources[twin].split("\n"))
-                for a, b, size in difflib.SequenceMatcher(
-                    None, *lines, False
-                ).get_matching_blocks():
-                    for n in range(1, size + 1):
-                        old_keys[file, a + n] = new_keys[twin, b + n] = file, a + n
+                for was, now in unchanged_lines(old.sources[file], new.sources[twin]).items():
+                    old_keys[file, was] = new_keys[twin, now] = file, was
         self._old, self._new = _Side(old, old_keys), _Side(new, new_keys)
         self.edited_files = self._old.edited_files
         self.is_changed = self._old.is_changed

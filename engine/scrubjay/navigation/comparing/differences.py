@@ -1,7 +1,5 @@
 """Where two runs first differ, and where a place in one is in the other."""
 
-import re
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -15,10 +13,9 @@ from scrubjay.navigation.moves import cause_of
 from scrubjay.navigation.scanning import Steps, all_matches
 from scrubjay.recording.recording import Output, Recording
 from scrubjay.recording.state import State
-from scrubjay.recording.text import STALE
+from scrubjay.recording.text import STALE, shared_start, without_addresses
 from scrubjay.recording.values import Ref, Value
 
-_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _TEXT_LIMIT = 200_000
 _EXCERPT = 60
 
@@ -128,7 +125,7 @@ class _Side:
         """Empty for what cannot be compared."""
         if isinstance(value, Ref) and value in self._objects:
             return self._objects[value]
-        text = _ADDRESS.sub("", state.text(value, _TEXT_LIMIT))
+        text = without_addresses(state.text(value, _TEXT_LIMIT))
         if text.endswith(STALE) or text.startswith("<module "):
             text = ""
         if isinstance(value, Ref):
@@ -152,14 +149,9 @@ def _value_difference(old: _Side, new: _Side, before: int, after: int) -> Differ
     return None
 
 
-def _shared_start(first: str, second: str) -> int:
-    size = min(len(first), len(second))
-    return bisect_left(range(size), True, key=lambda n: first[: n + 1] != second[: n + 1])
-
-
 def _excerpts(first: str, second: str) -> tuple[str, str]:
     """Two long texts, cut down to where they differ."""
-    start = max(0, _shared_start(first, second) - _EXCERPT // 2)
+    start = max(0, shared_start(first, second) - _EXCERPT // 2)
     if max(len(first), len(second)) <= _EXCERPT:
         start = 0
 
@@ -196,7 +188,7 @@ def _output_difference(
     was, now = ("".join(piece.text for piece in written) for written in pieces)
     if was == now:
         return None, [None, None]
-    offset = _shared_start(was, now)
+    offset = shared_start(was, now)
     culprits = [_piece_at(written, offset) for written in pieces]
     start = was.rfind("\n", 0, offset) + 1
     lines = _excerpts(*(text[start:].partition("\n")[0] for text in (was, now)))

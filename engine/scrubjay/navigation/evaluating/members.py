@@ -16,7 +16,6 @@ from scrubjay.navigation.evaluating.recorded_data import (
     default_factory,
     extends,
     missing_entry,
-    type_name,
 )
 from scrubjay.recorder.heap.scalars import LONGEST_TEXT
 from scrubjay.recording.stand_ins import Member, PosixPath, WindowsPath
@@ -83,7 +82,7 @@ def _field(data: RecordedData, item: HeapObject, holder: HeapObject, name: str) 
     if holder is item and item.kind != "class":
         data.refuse_own(item, "__getattribute__")
         return value
-    if isinstance(value, Ref | Opaque) and type_name(data, value).endswith("property"):
+    if isinstance(value, Ref | Opaque) and data.state.type_name(value).endswith("property"):
         raise CannotTell(f"{name} is a property: reading it would run the program's code.")
     if isinstance(value, Ref):
         member = data.state.object(value)
@@ -165,7 +164,7 @@ def class_of(data: RecordedData, value: Any) -> Ref | Opaque:
     else:
         cls = type(value.python if isinstance(value, LibraryValue) else value)
         if cls.__module__.startswith(("scrubjay.", "pathlib")) or issubclass(cls, Held):
-            raise CannotTell(f"The class {type_name(data, value)} was not recorded.")
+            raise CannotTell(f"The class {data.state.type_name(value)} was not recorded.")
         dotted = f"{cls.__module__}.{cls.__qualname__}"
     return Opaque("type", f"<class '{dotted.removeprefix('builtins.')}'>", dotted)
 

@@ -247,9 +247,3 @@ def _compares_by_identity(item: HeapObject) -> bool:
     if item.type_module != "builtins":
         return bool(item.traits.ancestry)
     return item.type_name in ("object", "generator", "coroutine") or "iterator" in item.type_name
-
-
-def type_name(data: RecordedData, value: Value | object) -> str:
-    if isinstance(value, Ref):
-        return data.state.object(value).type_name
-    return value.type_name if isinstance(value, Cut | Opaque) else type(value).__name__

@@ -123,7 +123,7 @@ class CallTree:
         index = nearest(
             self.recording, lambda c: (c.frame == frame) & raises[c.site], end, BACKWARD
         )
-        return (exception_name(self.recording, index) if index is not None else "") or "an error"
+        return "an error" if index is None else exception_name(self.recording.state(index))
 
 
 def call_text(recording: Recording, start: int) -> str:
@@ -160,16 +160,9 @@ def exception_text(state: State, limit: int) -> str:
     if "\\" not in text or text.endswith(STALE):
         return text
     message = exception_message(state, limit).partition("\n")[0]
-    return (
-        text
-        if message == text
-        else f"{exception_name(state.recording, state.step.index)}: {message}"
-    )
+    return text if message == text else f"{exception_name(state)}: {message}"
 
 
-def exception_name(recording: Recording, index: int) -> str:
+def exception_name(state: State) -> str:
     """The name of the type raised at an `exception` step."""
-    state = recording.state(index)
-    if isinstance(state.value, Ref):
-        return state.object(state.value).type_name
-    return getattr(state.value, "type_name", "")
+    return "an exception" if state.value is None else state.type_name(state.value)

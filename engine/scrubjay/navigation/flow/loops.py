@@ -26,7 +26,6 @@ from scrubjay.source.outline import outline
 @dataclass(frozen=True, eq=False)
 class Loop:
     line: int
-    last_line: int
     frame: int
     begin: int
     """Its first step."""
@@ -101,7 +100,7 @@ def _measure(
     if not len(steps):
         return None
     starts = steps[_begins_iteration(lines, node)]
-    return Loop(node.lineno, last_line, step.frame, int(steps[0]), starts, stop - 1)
+    return Loop(node.lineno, step.frame, int(steps[0]), starts, stop - 1)
 
 
 def _line_steps(

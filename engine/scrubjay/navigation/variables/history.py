@@ -111,14 +111,6 @@ def _last_doubt(
                 yield replace(doubt, text=marked(doubt.text, True), stale=True, seen=False, part="")
 
 
-def next_change(
-    recording: Recording, place: Place, index: int, *, monitor: Monitor = UNWATCHED
-) -> Change | None:
-    """The first change that a step after `index` shows."""
-    changes = history(recording, place, index + 1, monitor=monitor)
-    return next((change for change in changes if change.seen), None)
-
-
 def last_change(
     recording: Recording, place: Place, index: int, *, monitor: Monitor = UNWATCHED
 ) -> Change | None:

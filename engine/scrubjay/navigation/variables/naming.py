@@ -8,7 +8,7 @@ from scrubjay.errors import RecordingError, ScrubjayError
 from scrubjay.navigation.expressions import Expression
 from scrubjay.navigation.flow.verdicts import verdicts
 from scrubjay.navigation.scanning import BACKWARD, each_match, sites_where
-from scrubjay.navigation.variables.places import Place, find_place, root_name
+from scrubjay.navigation.variables.places import Place, find_place, root_variable
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.steps import Site
 
@@ -19,7 +19,7 @@ def named_place(recording: Recording, text: str, step: int | None) -> Place:
         raise RecordingError(f"This recording has no steps. {recording.ending.reason}")
     if step is not None and not 0 <= step < len(recording):
         raise RecordingError(f"There is no step {step}: the steps are 0 to {len(recording) - 1}.")
-    name = root_name(Expression(text).tree)
+    name = root_variable(Expression(text).tree)
     for index in [step] if step is not None else _likely_steps(recording, name):
         state = recording.state(index)
         variable = find_place(state, name)

@@ -14,6 +14,7 @@ from scrubjay.navigation.variables.closures import closure_home
 from scrubjay.recording.state import Frame, State
 from scrubjay.recording.text import DEFAULT_LIMIT
 from scrubjay.recording.values import Cut, HeapObject, LibraryValue, Ref, Value
+from scrubjay.source.names import root_name
 
 
 @dataclass(frozen=True)
@@ -152,15 +153,6 @@ def place_of(state: State, node: ast.expr, frame: Frame) -> Place:
     raise _not_a_place(node)
 
 
-def root_name(node: ast.expr) -> str:
-    """The variable that `rows[0].total` starts from."""
-    if isinstance(node, ast.Attribute | ast.Subscript):
-        return root_name(node.value)
-    if isinstance(node, ast.Name):
-        return node.id
-    raise _not_a_place(node)
-
-
 def _not_a_place(node: ast.expr) -> ExpressionError:
     return ExpressionError(
         f"{ast.unparse(node)} is not a variable or a part of one, such as total or rows[0].name."
@@ -191,3 +183,10 @@ def _item(evaluation: Evaluation, owner: Place, recorded_key: Any) -> Item:
     if isinstance(recorded_key, LibraryValue):
         return Item(recorded_key, recorded_key.text)
     raise KeyError(key)
+
+
+def root_variable(node: ast.expr) -> str:
+    """The variable that `rows[0].total` starts from."""
+    if (name := root_name(node)) is None:
+        raise _not_a_place(node)
+    return name

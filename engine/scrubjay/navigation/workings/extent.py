@@ -55,7 +55,7 @@ def extent_at(
         if other.event == "line":
             return repeats and not loops_in_place
         if other.event == "exception":
-            return waits and exception_name(recording, other.index).endswith("Iteration")
+            return waits and exception_name(recording.state(other.index)).endswith("Iteration")
         return waits and other.detail in ("yield", "resume")
 
     tables = site_tables(recording)

@@ -9,32 +9,28 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from scrubjay.navigation.evaluating.allowed import words
 from scrubjay.navigation.workings.replay import LineReplay, StandIn, Unsettled
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_FUNCTIONS = _words(
+_FUNCTIONS = words(
     "abs all any ascii bin bool chr complex dict divmod enumerate filter float format frozenset "
     "hex int len list map max min next oct ord range repr reversed round set sorted str sum tuple "
     "zip"
 )
-_MATH = _words(
+_MATH = words(
     "acos asin atan atan2 ceil cos degrees dist e exp fabs factorial floor fsum gcd hypot inf "
     "isclose isfinite isinf isnan isqrt log log10 log2 nan pi pow radians sin sqrt tan tau trunc"
 )
 _TYPES = (str, bytes, int, bool, float, complex, range, tuple, list, dict, set, frozenset, deque)
 _TYPES_WITH_METHODS = (*_TYPES, Counter, OrderedDict, defaultdict)
-_CHANGING = _words(
+_CHANGING = words(
     "add append appendleft clear difference_update discard extend extendleft insert "
     "intersection_update move_to_end pop popitem popleft remove reverse rotate setdefault sort "
     "subtract symmetric_difference_update update"
 )
-_SIZED_BY_A_NUMBER = _words("center expandtabs factorial ljust rjust round to_bytes zfill")
-_IN_ANY_ORDER = _words("all any bool frozenset len max min set sorted")
-_STORING = _words("append appendleft count get index insert setdefault")
+_SIZED_BY_A_NUMBER = words("center expandtabs factorial ljust rjust round to_bytes zfill")
+_IN_ANY_ORDER = words("all any bool frozenset len max min set sorted")
+_STORING = words("append appendleft count get index insert setdefault")
 _LARGEST_SIZE = 1000
 _SET_ORDER = "it depends on the order of a set"
 

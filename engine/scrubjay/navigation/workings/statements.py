@@ -39,7 +39,9 @@ def workings(
     if extent is None or (extent.last is None and extent.stop < len(recording)):
         return None
     first, last = extent.first, extent.last
-    raised = exception_name(recording, last.index) if last and last.event == "exception" else ""
+    raised = (
+        exception_name(recording.state(last.index)) if last and last.event == "exception" else ""
+    )
     replay = LineReplay(recording, extent, child_calls(recording, extent, MOST_CALLS, monitor))
     lines = head_lines(extent.statement)
     source = outline(recording, first.file)
@@ -284,7 +286,7 @@ def _type_name(result: Evaluated) -> str:
         return "function" if getattr(value, "owner", value) is None else "method"
     if isinstance(value, pure.Lazy):
         return repr(value)[1:].split()[0]
-    return value.type_name if isinstance(value, Cut | Opaque) else type(value).__name__
+    return result.state.type_name(value)
 
 
 def _length(result: Evaluated) -> int | None:

@@ -37,7 +37,15 @@ _MOST_CHECKED_BYTES = 1 << 30
 _NUMERIC = "biufcmM"
 
 _json_parts: Any = make_encoder(
-    None, short_text, encode_basestring_ascii, None, ":", ",", False, False, True
+    markers=None,
+    default=short_text,
+    encoder=encode_basestring_ascii,
+    indent=None,
+    key_separator=":",
+    item_separator=",",
+    sort_keys=False,
+    skipkeys=False,
+    allow_nan=True,
 )
 
 

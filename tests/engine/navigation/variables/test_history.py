@@ -1,6 +1,6 @@
 import pytest
 
-from scrubjay.navigation.variables.history import history, last_change, next_change
+from scrubjay.navigation.variables.history import history, last_change
 from scrubjay.navigation.variables.origins import line_inputs, origin, trail
 from scrubjay.navigation.variables.places import Place, find_place
 from scrubjay.recording.values import Ref
@@ -53,7 +53,7 @@ def test_history_is_what_looking_at_every_step_finds(sample):
         for earlier, change in zip([None, *changes], changes, strict=False):
             assert last_change(sample, place, change.step) == change
             assert last_change(sample, place, change.step - 1) == earlier
-            assert next_change(sample, place, change.step - 1) == change
+            assert next(c for c in history(sample, place, change.step) if c.seen) == change
 
 
 def changes_at(recording, text, index):

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from scrubjay.assistant.expectations.expectation import Expectation
 from scrubjay.recording.state import State
+from scrubjay.recording.text import shared_start
 from scrubjay_app.gui.features.prediction.expectations import Expectations
 from scrubjay_app.gui.features.prediction.predictions import Predictions
 from scrubjay_app.gui.shell.contributions import LINE_ROW, Cell
@@ -15,15 +16,10 @@ if TYPE_CHECKING:
     from scrubjay.prediction.parts import PredictedPart
 
 
-def _shared(one: str, other: str) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((index for index, (a, b) in pairs if a != b), min(len(one), len(other)))
-
-
 def differing_part(text: str, other: str) -> tuple[int, int]:
     """The slice of `text` between what the two share at their starts and at their ends."""
-    start = _shared(text, other)
-    shared_end = _shared(text[start:][::-1], other[start:][::-1])
+    start = shared_start(text, other)
+    shared_end = shared_start(text[start:][::-1], other[start:][::-1])
     stop = len(text) - shared_end
     # Half a number or half a word is hard to read.
     while start and text[start - 1].isalnum():

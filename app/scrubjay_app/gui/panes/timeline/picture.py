@@ -259,7 +259,7 @@ class Picture:
             return ""
         name, step = found
         if name == "Exception":
-            return f"{exception_name(recording, step)} at step {step:,}"
+            return f"{exception_name(recording.state(step))} at step {step:,}"
         return f"{name} at step {step:,}"
 
 

@@ -113,14 +113,14 @@ class CallLayout:
         last = self.recording.step(int(self.ends[number]))
         ended = last.event == "return" and last.frame == first.frame
         return Call(
-            first.index,
-            last.index if ended else None,
-            first.site.code,
-            first.frame,
-            first.depth,
-            first.thread,
-            first.detail == "resume",
-            ended and last.detail == "unwind",
+            start=first.index,
+            end=last.index if ended else None,
+            code=first.site.code,
+            frame=first.frame,
+            depth=first.depth,
+            thread=first.thread,
+            resumed=first.detail == "resume",
+            raised=ended and last.detail == "unwind",
         )
 
     def neighbour(self, frame: Frame, direction: int) -> int | None:

@@ -25,6 +25,7 @@ from scrubjay.recording.settings import MEGABYTE, NO_LIMIT, RunSettings, default
 from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.basic import column, icon_button, label, row
 from scrubjay_app.gui.widgets.theme import theme
+from scrubjay_app.typed_words import split_words
 
 # The field of `Limits`, its title, its unit, and the unit's size.
 _LIMITS = (
@@ -178,13 +179,13 @@ class RunDialog(QDialog):
         }
         return replace(
             self.settings,
-            arguments=_words(self.arguments.text()),
+            arguments=split_words(self.arguments.text()),
             python=os.path.expanduser(self.python.currentText().strip()) or None,
             directory=Path(directory) if directory else None,
             input=text.removesuffix("\n") + "\n" if text else None,
             start_at=self.start_at.text().strip() or None,
-            include=_words(self.include.text()),
-            exclude=_words(self.exclude.text()),
+            include=split_words(self.include.text()),
+            exclude=split_words(self.exclude.text()),
             children=self.children_too.isChecked(),
             keep_last=self.keep_last.value() if self.keeps_the_end.isChecked() else None,
             limits=replace(self.settings.limits, **limits),
@@ -197,17 +198,6 @@ def _shown(limit: float, size: int) -> int:
 
 def _line(text: str, hint: str) -> QLineEdit:
     return QLineEdit(text, placeholderText=hint)
-
-
-def _words(text: str) -> tuple[str, ...]:
-    lexer = shlex.shlex(text, posix=True)
-    lexer.whitespace_split, lexer.commenters = True, ""
-    if os.name == "nt":
-        lexer.escape = ""
-    try:
-        return tuple(lexer)
-    except ValueError:
-        raise ScrubjayError(f"A quotation mark is not closed in: {text}") from None
 
 
 def _form(*rows: tuple[str, QWidget] | tuple[str, QWidget, QWidget]) -> QWidget:

@@ -2,9 +2,10 @@
 
 from scrubjay.assistant.explaining.errors.exceptions import explain_exception
 from scrubjay.assistant.explaining.errors.plain import PlainError
-from scrubjay.assistant.explaining.errors.syntax import SYNTAX_ERRORS, explain_syntax_error
+from scrubjay.assistant.explaining.errors.syntax import explain_syntax_error
 from scrubjay.assistant.explaining.moment import Moment
 from scrubjay.recording.recording import Recording
+from scrubjay.source.parsing import SYNTAX_ERRORS
 
 __all__ = ["PlainError", "plain_error"]
 

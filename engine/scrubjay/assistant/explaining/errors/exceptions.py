@@ -17,9 +17,9 @@ from scrubjay.assistant.explaining.errors.plain import (
     written,
 )
 from scrubjay.assistant.explaining.errors.type_errors import explain_type_error
-from scrubjay.assistant.explaining.moment import BRIEF, UNKNOWN, Moment, exception_name, shortened
+from scrubjay.assistant.explaining.moment import BRIEF, UNKNOWN, Moment, shortened
 from scrubjay.assistant.prompting import capped
-from scrubjay.navigation.flow.calls import call_text
+from scrubjay.navigation.flow.calls import call_text, exception_name
 from scrubjay.navigation.flow.verdicts import verdicts
 from scrubjay.recording.values import Ref
 from scrubjay.source.names import called_name

@@ -7,8 +7,6 @@ from scrubjay.assistant.explaining.account import code
 from scrubjay.assistant.explaining.errors.plain import PlainError, closest
 from scrubjay.source.parsing import PARSE_ERRORS, parse_module
 
-SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
-
 _HEADS = r"(if|elif|else|for|while|def|class|try|except|finally|with)\b"
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _STRINGS = re.compile(r"""\"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from scrubjay.assistant.explaining.moment import Moment, exception_name
+from scrubjay.assistant.explaining.moment import Moment
+from scrubjay.navigation.flow.calls import exception_name
 from scrubjay.navigation.variables.origins import origin
 from scrubjay.navigation.variables.places import variable_place
 

@@ -9,15 +9,9 @@ from pathlib import PurePath
 
 from scrubjay.assistant.fixing.case import Case
 from scrubjay.assistant.fixing.diagnosis.clues import Clues
-from scrubjay.assistant.fixing.judging.outcome import (
-    NEVER_ENDS,
-    SYNTAX_ERRORS,
-    CheckResults,
-    Fault,
-    FileLine,
-)
+from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, CheckResults, Fault, FileLine
 from scrubjay.assistant.fixing.workspace.project import Texts
-from scrubjay.source.parsing import parse_quietly
+from scrubjay.source.parsing import SYNTAX_ERRORS, parse_quietly
 from scrubjay.source.statements import lines_of
 
 _FLOOR = 0.15

@@ -11,7 +11,6 @@ FileLine: TypeAlias = tuple[str, int]
 """A file's name within the project, and a line of it."""
 
 NEVER_ENDS = "never ends"
-SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 
 
 @dataclass(frozen=True)
