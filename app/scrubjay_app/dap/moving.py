@@ -12,6 +12,7 @@ from scrubjay.navigation.breakpoints import (
     FunctionBreakpoint,
     LineBreakpoint,
     ValueBreakpoint,
+    why_never_tested,
     why_untested,
 )
 from scrubjay.navigation.log_points import log_lines
@@ -112,6 +113,10 @@ class Mover:
         return next((step.index for step in self._recording.steps(0, 5) if step.event == "line"), 0)
 
     def _stop_at_the_end(self, direction: Direction) -> None:
+        findings = self._session.findings
+        for each in (*findings.active, *(point.breakpoint for point in findings.log_points)):
+            if problem := why_never_tested(self._recording, each, monitor=self._monitor):
+                self._sender.say(problem)
         if direction == BACKWARD:
             self.arrive(
                 min(self._first_line(), self._session.step), "entry", "The start of the run"

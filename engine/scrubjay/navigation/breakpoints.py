@@ -2,7 +2,7 @@
 
 import builtins
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TypeAlias
 
@@ -175,11 +175,35 @@ def why_untested(state: State, breakpoints: Iterable[Breakpoint]) -> str:
     here = (state.step.file, state.step.line)
     for each in breakpoints:
         is_here = isinstance(each, LineBreakpoint) and (each.file, each.line) == here
+        if isinstance(each, FunctionBreakpoint):
+            step = range(state.step.index, state.step.index + 1)
+            is_here = any(True for _ in each.hits(state.recording, step, UNWATCHED))
         condition = getattr(each, "condition", "").strip()
         applies = condition and (is_here or isinstance(each, ConditionBreakpoint))
         if applies and (doubt := Expression(condition).test(state).doubt):
             return f"{condition} could not be tested here. {doubt}"
     return ""
+
+
+def why_never_tested(
+    recording: Recording, breakpoint: Breakpoint, *, monitor: Monitor = UNWATCHED
+) -> str:
+    """What to tell the user if its condition is an error every time, as a misspelt name is.
+
+    An error counts as false, so such a breakpoint would pass for one whose case never came up.
+    """
+    if not isinstance(breakpoint, LineBreakpoint | FunctionBreakpoint):
+        return ""
+    text, error = breakpoint.condition.strip(), None
+    if not text:
+        return ""
+    condition, visits = Expression(text), replace(breakpoint, condition="")
+    for index in visits.hits(recording, range(len(recording)), monitor):
+        test = condition.test(recording.state(index))
+        if test.error is None or test.doubt:
+            return ""
+        error = error or test.error
+    return f"{text} is an error every time. The first: {error}" if error else ""
 
 
 def all_hits(

@@ -26,6 +26,10 @@ class LogPoint:
     """The inside of an f-string, such as `total={total}`."""
     condition: str = ""
 
+    @property
+    def breakpoint(self) -> LineBreakpoint:
+        return LineBreakpoint(self.file, self.line, self.condition)
+
 
 @dataclass(frozen=True, order=True)
 class LogLine:
@@ -89,10 +93,9 @@ def log_lines(
 
     def printed(point: LogPoint) -> Iterator[LogLine]:
         message = LogMessage(point.message)
-        line = LineBreakpoint(point.file, point.line, point.condition)
         condition = Expression(point.condition) if point.condition.strip() else None
         later_lines = _later_lines(recording, point)
-        for step in line.hits(recording, within, monitor):
+        for step in point.breakpoint.hits(recording, within, monitor):
             if not later_lines or _line_before(recording, step) not in later_lines:
                 state = recording.state(step)
                 doubt = condition.test(state).doubt if condition else ""

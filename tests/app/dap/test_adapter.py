@@ -81,6 +81,20 @@ def test_each_kind_of_breakpoint_stops_in_both_directions(editor):
         editor.move("reverseContinue")
 
 
+def test_a_condition_that_cannot_be_tested_is_not_passed_off_as_false(editor):
+    path = editor.write(SHOP)
+    editor.launch(program=path)
+    editor.ask("setExceptionBreakpoints", filters=[])
+    editor.break_at(path, {"line": 3, "condition": "totl > 0"})
+    editor.ask("setFunctionBreakpoints", breakpoints=[{"name": "cost", "condition": "cost(1, 1)"}])
+    assert editor.move("configurationDone")[0] == "function breakpoint"
+    editor.ask("setFunctionBreakpoints", breakpoints=[])
+    assert editor.move("continue")[0] == "end"
+    editor.ask("threads")
+    assert "cost(1, 1) could not be tested here" in editor.printed("console")
+    assert "totl > 0 is an error every time" in editor.printed("console")
+
+
 def test_values_are_paged_and_a_guess_is_kept_apart(editor):
     path = editor.write(SHOP)
     editor.launch(program=path)

@@ -7,6 +7,7 @@ from scrubjay.navigation.breakpoints import (
     ValueBreakpoint,
     all_hits,
     next_hit,
+    why_never_tested,
 )
 from scrubjay.navigation.expressions import Expression
 from scrubjay.navigation.scanning import BACKWARD, FORWARD
@@ -29,6 +30,16 @@ def test_breakpoints_stop_at_the_same_steps_in_both_directions(sample):
         while (index := next_hit(sample, breakpoints, index, direction)) is not None:
             visited.append(index)
         assert visited == hits[::direction]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_told"),
+    [("m > 0", True), ("n > 99", False), ("1 / n > 9", False), ("", False)],
+)
+def test_a_condition_that_always_fails_is_told_from_a_false_one(record_source, text, is_told):
+    recording = record_source("for n in range(3):\n    print(n)\n")
+    breakpoint = LineBreakpoint(recording.main_file, 2, text)
+    assert bool(why_never_tested(recording, breakpoint)) == is_told
 
 
 @pytest.mark.parametrize("text", ["total % 2", "n == 1", "len(a) > 2", "len(shared) == 2"])

@@ -1,8 +1,10 @@
 """`scrubjay log`: a print statement, added after the run."""
 
 import argparse
+import sys
 from pathlib import Path
 
+from scrubjay.navigation.breakpoints import why_never_tested
 from scrubjay.navigation.log_points import LogPoint, log_lines
 from scrubjay.recording.recording import Recording
 from scrubjay.session.locations import find_line
@@ -28,4 +30,6 @@ def run(arguments: argparse.Namespace) -> int:
                 print_json({"step": printed.step, "text": printed.text})
             else:
                 print_text(f"{printed.step:>7}  {printed.text}")
+        if problem := why_never_tested(recording, point.breakpoint):
+            print(f"scrubjay: {problem}", file=sys.stderr)
     return 0

@@ -24,8 +24,8 @@ def name_spans(name: str) -> list[Span]:
     """`Lexer.get_tokens`, so that a narrow pane drops the class and keeps the method."""
     owner, dot, method = name.rpartition(".")
     if not dot or method == "py" or not method.isidentifier():
-        return [Span(name)]
-    return [Span(f"{owner}.", "muted", shorter=""), Span(method)]
+        return [Span(name, is_name=True)]
+    return [Span(f"{owner}.", "muted", shorter=""), Span(method, is_name=True)]
 
 
 def place_text(recording: Recording, file: str, line: int) -> str:

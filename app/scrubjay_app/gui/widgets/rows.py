@@ -28,6 +28,8 @@ class Span:
     """Where the part that matters starts. If the text must be cut, that part is kept in view."""
     shorter: str | None = None
     """Shown instead where the next span would be cut. On a badge, where the row's name would."""
+    is_name: bool = False
+    """It is cut in the middle, since names such as those of tests often differ only at the end."""
 
 
 @dataclass(slots=True)
@@ -194,7 +196,9 @@ class RowPainter:
             is_cut = width > right - left
             if is_cut:
                 text = from_focus(text, span.focus, int((right - left) / self.character_width))
-                text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, right - left)
+                modes = Qt.TextElideMode
+                where = modes.ElideMiddle if span.is_name else modes.ElideRight
+                text = metrics.elidedText(text, where, right - left)
                 width = metrics.horizontalAdvance(text)
             if span.wash and width:
                 painter.setPen(Qt.PenStyle.NoPen)

@@ -54,6 +54,8 @@ def return_account(moment: Moment, state: State) -> Iterator[Fact]:
     value = code(state.text(state.value, BRIEF))
     if step.detail == "unwind":
         yield Fact(f"{name} ends without a result: an exception is passing{to}.", step.index)
+    elif step.detail == "yield" and step.site.code.kind == "coroutine":
+        yield Fact(f"{name} waits at line {step.line}, and other tasks may run.", step.index)
     elif step.detail == "yield":
         yield Fact(f"{name} pauses at line {step.line} and hands {value}{to}.", step.index)
     elif isinstance(moment.statement, ast.Return) or step.function.startswith("<"):

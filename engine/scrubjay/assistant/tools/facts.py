@@ -13,7 +13,7 @@ from scrubjay.assistant.tools.replies import MOST_ROWS, VALUE_LIMIT, at, listing
 from scrubjay.errors import Cancelled, ScrubjayError
 from scrubjay.monitor import Monitor
 from scrubjay.navigation import search as searching
-from scrubjay.navigation.breakpoints import FunctionBreakpoint
+from scrubjay.navigation.breakpoints import FunctionBreakpoint, why_never_tested
 from scrubjay.navigation.flow.calls import Call, CallTree, call_text
 from scrubjay.navigation.flow.guards import scope_of
 from scrubjay.navigation.flow.lines import latest_runs
@@ -266,6 +266,8 @@ def log(
     def find(monitor: Monitor) -> Iterator[tuple[int, str]]:
         for line in log_lines(recording, [point], steps, monitor=monitor):
             yield line.step, f"step {line.step}: {shortened(line.text, 300)}"
+        if problem := why_never_tested(recording, point.breakpoint, monitor=monitor):
+            raise ScrubjayError(problem)
 
     return listing(find, f"It prints nothing from step {from_step} on.")
 

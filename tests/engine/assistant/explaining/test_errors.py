@@ -88,6 +88,8 @@ EXCEPTIONS = {
     "xs = []; xs.apend(1)": "Did you mean `append`?",
     "xs = []; xs.length": "`len(xs)`",
     "n = 5; n.upper()": "text has that",
+    "sqrt(4)": "`from math import sqrt`",
+    "class C:\n    def __init__(name): pass\nC(1)": "Is `self` in its `def`?",
     "import maths": "Did you mean `math`?",
     "open('no such.txt')": "where the program ran",
     "input()": "no more input",
@@ -99,6 +101,7 @@ SILENT = {
     "s = 'a'\nprint(s.upper)": "`s.upper()`",
     "s = 'a'\nif s.isdigit:\n    print(1)": "`s.isdigit()`",
     "s = 'Y'\nif s.lower == 'y':\n    print(1)": "`s.lower()`",
+    "x = 5\nprint('x is {x}')": "`f'x is {x}'`",
     "def main():\n    print(1)\nmain": "`main()`",
     "x = 1\nx == x + 1\nprint(x)": "`x` stays `1`",
     "s = 'a'\ns.upper()\nprint(s)": "`s = s.upper()`",
@@ -121,6 +124,7 @@ name = '' or 'nobody'
 if name == 'a' or name == 'b':
     pass
 add = [].append
+print("{name}".format(name=1), "{other}", "${name}")
 add(1)
 if add:
     print(sorted('ba', key=str.lower))

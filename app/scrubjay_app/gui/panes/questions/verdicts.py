@@ -82,7 +82,7 @@ class VerdictsPane(AnswerPane):
         return Row(
             [
                 [Span(mark, tone, code=False)],
-                [Span(verdict.name.partition("::")[2] or verdict.name)],
+                [Span(verdict.name.partition("::")[2] or verdict.name, is_name=True)],
                 [
                     Span(
                         verdict.problem or verdict.outcome,

@@ -132,6 +132,7 @@ class VariablesPane(FollowingPane):
             step.event == "return"
             and step.detail != "unwind"
             and step.site.code.kind not in ("module", "class")
+            and (step.detail, step.site.code.kind) != ("yield", "coroutine")
         ):
             word, tone = "yields" if step.detail == "yield" else "returns", "accent"
             brief = text(TEXT_LIMIT)

@@ -12,6 +12,7 @@ from scrubjay.navigation.breakpoints import (
     Breakpoint,
     ExceptionBreakpoint,
     LineBreakpoint,
+    why_never_tested,
     why_untested,
 )
 from scrubjay.navigation.flow.loops import loop_at, same_line_in
@@ -24,6 +25,7 @@ from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.theme import theme
 
 _Find = Callable[[Session, Monitor], int | None]
+_BAD = "condition"
 _SPEEDS = (1, 2, 4, 8, 30, 120, 1000, 10_000, 100_000)
 
 
@@ -38,6 +40,7 @@ class Transport(QObject):
         self._player = QTimer(self)
         self._player.timeout.connect(self._play_on)
         self._playhead.recording_changed.connect(self._pause)
+        self._playhead.recording_changed.connect(lambda: bench.dismiss(_BAD))
         self._playhead.moved.connect(self._user_moved)
         theme().changed.connect(self._show_playing)
         bench.panes.simple_changed.connect(bench.actions.refresh)
@@ -53,8 +56,15 @@ class Transport(QObject):
 
         def find(start: Session, monitor: Monitor) -> int | None:
             hit = start.next_stop(direction, breakpoints, monitor)
-            return hit if hit is not None and hit in visible else end
+            if hit is not None and hit in visible:
+                return hit
+            for each in breakpoints if is_all_visible else ():
+                if problem := why_never_tested(start.here()[0].recording, each, monitor=monitor):
+                    self._bench.jobs.post(partial(self._bench.notify, problem, "warning", key=_BAD))
+            return end
 
+        self._bench.dismiss(_BAD)
+        is_all_visible = self._playhead.horizon is None
         by_place = all(isinstance(b, LineBreakpoint | ExceptionBreakpoint) for b in breakpoints)
         self._go(find, jump=True, is_quick=by_place, breakpoints=breakpoints)
 

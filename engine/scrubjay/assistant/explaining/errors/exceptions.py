@@ -25,6 +25,16 @@ from scrubjay.recording.values import Ref
 from scrubjay.source.names import called_name
 
 _FOREIGN_NAMES = {"true": "True", "false": "False", "null": "None", "none": "None"}
+_USUAL_MODULES = {
+    name: module
+    for module, names in {
+        "math": ("sqrt", "pi", "floor", "ceil", "sin", "cos", "tan", "factorial", "gcd"),
+        "random": ("randint", "randrange", "choice", "shuffle", "uniform"),
+        "time": ("sleep",),
+        "collections": ("Counter", "defaultdict", "deque"),
+    }.items()
+    for name in names
+}
 _FOREIGN_METHODS = {
     ("list", "push"): "`.append(item)`",
     ("list", "add"): "`.append(item)`",
@@ -117,6 +127,9 @@ def _name(scene: RaisingLine) -> PlainError | None:
         isinstance(node, ast.Attribute) and ast.unparse(node.value) == name for node in moment.nodes
     ):
         advice = f"Put {code(f'import {name}')} at the top of the file."
+    elif not advice and name in _USUAL_MODULES:
+        wanted = f"from {_USUAL_MODULES[name]} import {name}"
+        advice = f"If it is the usual one, put {code(wanted)} at the top of the file."
     usual = f"Give it a value first. If it is meant as text, put it in quotes: {code(repr(name))}."
     return PlainError(f"Nothing is called {code(name)} at this point.", advice or usual)
 

@@ -147,7 +147,7 @@ def _arguments(scene: RaisingLine) -> PlainError | None:
     if match := scene.says(r"(\w+)\(\) takes (?:from \d+ to )?(\d+) positional .* but (\d+)"):
         most, passed = int(match[2]), int(match[3])
         happened = f"{code(match[1])} takes {counted(most, 'argument')}, and was given {passed}"
-        if given == passed - 1:
+        if given == passed - 1 or match[1] == "__init__":
             advice = "A method's first parameter receives the object. Is `self` in its `def`?"
             return PlainError(f"{happened}, counting the object itself.", advice)
         return PlainError(f"{happened}.", "Make the call and the `def` agree.")

@@ -20,6 +20,7 @@ SIGNS: tuple[Callable[[Moment], Mistake | None], ...] = (
     sharing.shared_by_the_class,
     silent.or_with_a_value,
     silent.missing_brackets,
+    silent.missing_f,
     silent.result_thrown_away,
     silent.return_inside_the_loop,
     slips.item_never_visited,

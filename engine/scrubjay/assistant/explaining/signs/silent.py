@@ -1,6 +1,7 @@
 """Mistakes that raise nothing: the line runs, and does not do what it seems to say."""
 
 import ast
+import re
 
 from scrubjay.assistant.explaining.account import code, counted
 from scrubjay.assistant.explaining.moment import Moment
@@ -95,6 +96,19 @@ def missing_brackets(moment: Moment) -> Mistake | None:
             return blame(
                 moment, "A call without its brackets", evidence, f"Write {code(f'{name}()')}."
             )
+    return None
+
+
+def missing_f(moment: Moment) -> Mistake | None:
+    frame = moment.state.frame
+    printed = (a for n in moment.nodes if called_name(n) == "print" for a in getattr(n, "args", ()))
+    for text in (a.value for a in printed if isinstance(a, ast.Constant) and type(a.value) is str):
+        names = re.findall(r"(?<![{$])\{(\w+)(?::[^{}\s]+)?\}", text)
+        if names and all(name in frame.variables or name in frame.globals for name in names):
+            evidence = f"{moment.where} prints {code(f'{{{names[0]}}}')} as it stands, "
+            evidence += f"and not the value of {code(names[0])}."
+            remedy = f"Put `f` before the opening quote: {code(f'f{text!r}')}."
+            return blame(moment, "Braces without an `f`", evidence, remedy)
     return None
 
 
