@@ -2,7 +2,6 @@ import pytest
 
 from scrubjay.errors import Cancelled
 from scrubjay.monitor import Monitor
-from scrubjay.navigation.flow.calls import CallTree
 from scrubjay.navigation.moves import step_into, step_out, step_over
 from scrubjay.navigation.scanning import BACKWARD, FORWARD
 from tests.helpers.navigation_samples import step_on
@@ -63,43 +62,3 @@ def test_a_long_move_reports_progress_and_can_be_cancelled(record_source):
     assert shares == sorted(shares) and 0 < shares[-1] <= 1
     with pytest.raises(Cancelled):
         step_over(recording, 2, FORWARD, monitor=Monitor(cancelled=lambda: True))
-
-
-def test_the_call_tree_holds_every_call_once_under_its_caller(sample):
-    tree, seen = CallTree(sample), []
-
-    def walk(call, path):
-        children = tree.children(call)
-        assert call is None or tree.has_children(call) == bool(children)
-        assert (
-            tree.children(call, 1) + tree.children(call, after=(children or [None])[0]) == children
-        )
-        for child in children:
-            seen.append(child.start)
-            assert tree.path(child.start) == tree.path(child.end) == [*path, child]
-            walk(child, [*path, child])
-
-    walk(None, [])
-    assert sorted(seen) == [step.index for step in sample.steps() if step.event == "call"]
-
-
-def test_calls_are_labelled_with_their_arguments_and_results(record_source):
-    tree = CallTree(
-        record_source("""
-        def half(n, *rest):
-            return n / 2
-        def pairs():
-            yield 'a'
-        half(3)
-        list(pairs())
-        half(None)
-    """)
-    )
-    [root] = tree.children(None)
-    assert tree.label(root) == "program.py"
-    assert [(tree.label(call), tree.result(call)) for call in tree.children(root)] == [
-        ("half(n=3, rest=())", "→ 1.5"),
-        ("pairs()", "yielded 'a'"),
-        ("pairs, resumed", "→ None"),
-        ("half(n=None, rest=())", "raised TypeError"),
-    ]

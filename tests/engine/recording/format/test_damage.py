@@ -1,4 +1,4 @@
-"""A bug of ours is never reported as damage. `test_format.py` tests the reverse."""
+"""A bug of ours is never reported as damage. `test_parts.py` tests the reverse."""
 
 import pytest
 

@@ -13,7 +13,7 @@ from scrubjay.recording.format.grid_cells import decode_grid
 from scrubjay.recording.format.value_cells import decode
 from scrubjay.recording.grid_text import change_text, grid_text
 from scrubjay.recording.values import Ref
-from tests.engine.recording.test_format import mutate
+from tests.helpers.fuzzing import mutate
 
 AWKWARD = """
 import array, mmap, numpy as np, pandas as pd

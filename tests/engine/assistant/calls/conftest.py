@@ -1,0 +1,5 @@
+from tests.helpers.called_functions import caller
+
+__all__ = [
+    "caller",
+]

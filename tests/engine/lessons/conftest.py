@@ -1,0 +1,6 @@
+from tests.helpers.lesson_tasks import recording, tasks
+
+__all__ = [
+    "recording",
+    "tasks",
+]
