@@ -12,6 +12,7 @@ from pathlib import Path
 
 from scrubjay import paths
 from scrubjay.errors import ModelError
+from scrubjay.files import replacing
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay_models.catalog import CATALOG
 from scrubjay_models.checksums import checksum_file, compute_checksum, note_checksum, noted_checksum
@@ -139,7 +140,8 @@ class ModelStore:
                 self._choice_file.unlink(missing_ok=True)
             else:
                 self.folder.mkdir(parents=True, exist_ok=True)
-                self._choice_file.write_text(json.dumps({"format": _CHOICE_FORMAT, "chat": name}))
+                with replacing(self._choice_file) as draft:
+                    draft.write_text(json.dumps({"format": _CHOICE_FORMAT, "chat": name}))
         except OSError as error:
             raise self.unwritable(error) from None
 

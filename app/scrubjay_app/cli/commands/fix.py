@@ -18,7 +18,7 @@ from scrubjay.assistant.fixing.report import News, Report, Status, Turn
 from scrubjay.assistant.fixing.strategies.agent import MODES
 from scrubjay.assistant.fixing.strategies.self_debugging import FEEDBACK
 from scrubjay.assistant.fixing.workspace.patch import Patch
-from scrubjay.files import decode_text
+from scrubjay.files import decode_text, replacing
 from scrubjay.recording.recording import Recording
 from scrubjay_app.cli.printing import add_json_flag, print_json, print_text
 from scrubjay_app.model_choice import Models, add_model_option
@@ -189,7 +189,8 @@ def _keep_for_undo(goal: Goal, patch: Patch) -> None:
     note = _undo_note(goal)
     try:
         note.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        note.write_text(patch.to_json(), encoding="utf-8")
+        with replacing(note) as draft:
+            draft.write_text(patch.to_json(), encoding="utf-8")
     except OSError as error:
         print(f"scrubjay: --undo will not work: {note}: {error.strerror}.", file=sys.stderr)
 

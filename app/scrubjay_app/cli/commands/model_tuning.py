@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from scrubjay.errors import ScrubjayError
+from scrubjay.files import write_whole
 from scrubjay_app.cli.printing import print_json, print_text
 from scrubjay_app.cli.progress_line import progress_line
 from scrubjay_models.finetuning.plan import Plan
@@ -49,10 +50,7 @@ def export(_: ModelStore, arguments: argparse.Namespace) -> None:
             with Recording.open(path) as recording:
                 sampled = sample_trajectories(recording, arguments.count, arguments.seed + number)
                 lines += [json.dumps(trajectory) + "\n" for trajectory in sampled]
-    try:
-        arguments.output.write_text("".join(lines), encoding="utf-8")
-    except OSError as error:
-        raise ScrubjayError(f"{arguments.output} cannot be written: {error.strerror}.") from None
+    write_whole(arguments.output, "".join(lines).encode())
     if arguments.json:
         print_json({"trajectories": len(lines), "path": str(arguments.output)})
     else:

@@ -1,4 +1,11 @@
-"""The imagined call stack: it runs frames, and turns their signals into steps."""
+"""The imagined call stack: it runs frames, and turns their signals into steps.
+
+A prediction stops after any step, and an imagined generator pauses in the middle of an
+expression. An interpreter that recursed for each call could do neither, and would run out of
+Python's stack long before the program did. So each imagined frame is a Python generator, a *walk*,
+which never calls another frame. It yields a signal instead: "I have come to a line", or "enter this
+frame". The machine keeps the stack in a list, and sends each frame the result of its call.
+"""
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass

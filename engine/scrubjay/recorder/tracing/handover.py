@@ -1,4 +1,13 @@
-"""Keep tracing on, and step aside when the program brings a trace function of its own."""
+"""Keep tracing on, and step aside when the program brings a trace function of its own.
+
+Python has one trace function for each thread, and there are two ways to lose it. The program may
+set its own, as pdb and coverage do. So `sys.settrace` and `sys.gettrace` are replaced: the program
+gets its way, the recording notes a gap, and tracing resumes when the program sets None again.
+
+Python also removes a trace function, silently, if an exception leaves it. A signal handler can
+raise one there at any moment. No code of ours runs after that, except finalizers: a weak reference
+notices that the interpreter has dropped the function, and `_Reviver` puts it back.
+"""
 
 from __future__ import annotations
 

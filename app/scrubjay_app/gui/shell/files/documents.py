@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QPlainTextDocumentLayout, QWidget
 
 from scrubjay import paths
 from scrubjay.errors import ScrubjayError
+from scrubjay.files import replacing
 from scrubjay.source.source_file import SourceFile
 from scrubjay_app.gui.shell.notices import Notices
 from scrubjay_app.gui.widgets.basic import Choice, ask
@@ -181,7 +182,8 @@ class Documents(QObject):
                 if document.isModified():
                     self._drafts.mkdir(parents=True, exist_ok=True)
                     draft = {"format": _DRAFT_FORMAT, "path": str(path), "text": document.text()}
-                    self._draft_path(path).write_text(json.dumps(draft), encoding="utf-8")
+                    with replacing(self._draft_path(path), private=True) as file:
+                        file.write_text(json.dumps(draft), encoding="utf-8")
                 else:
                     self._draft_path(path).unlink(missing_ok=True)
 

@@ -1,4 +1,11 @@
-"""From the walker's objects back to recorded form, so that the same code writes both as text."""
+"""From the walker's objects back to recorded form, so that the same code writes both as text.
+
+A prediction matches if its values read as the recorded ones do. With a `repr` of its own, the
+walker would differ from the recording in many small ways, such as where a long list is cut, and
+each would count as a wrong prediction. So its objects are turned into `HeapObject`s, and
+`recording/text.py` writes them. Those that the walk has made get negative numbers, which no
+recorded object has.
+"""
 
 import re
 from dataclasses import replace

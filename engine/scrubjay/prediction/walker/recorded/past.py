@@ -1,4 +1,8 @@
-"""The recording up to the present step. The walker reads it only through here."""
+"""The recording up to the present step. The walker reads it only through here.
+
+The recording also holds the answer to every prediction. So `Past` asserts, each time that it hands
+out a step or a state, that it is no later than the present.
+"""
 
 from collections.abc import Iterator
 from functools import lru_cache

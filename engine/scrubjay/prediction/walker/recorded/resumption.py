@@ -1,4 +1,12 @@
-"""Imagining on from a recorded step."""
+"""Imagining on from a recorded step.
+
+A walk can start only at the top of a statement, but at a recorded step every caller is partway
+through one, inside loops whose iterators were never recorded. Each frame therefore has to be
+rebuilt: `midway` finds the blocks around its line, and `replay` catches up within the statement.
+
+That takes time and can fail, and most predictions never leave the innermost frame. So a caller is
+rebuilt only when the walk returns to it, and a paused generator only when the walk resumes it.
+"""
 
 import ast
 from collections.abc import Iterator
