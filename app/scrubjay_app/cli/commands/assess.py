@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("folder", type=Path, metavar="FOLDER", help="the submissions, in subfolders or not")
     add("--solution", type=Path, metavar="FILE", required=True, help="a version that is right")
-    add("--checks", type=Path, metavar="FILE", help="a script of asserts, or a pytest file")
+    add("--checks", type=Path, metavar="FILE", help="asserts, a pytest file, or .txt input")
     add("--budget", type=seconds, default=BUDGET, metavar="S", help="for each; by default 4")
     add("--python", metavar="EXE", help="an interpreter or virtual environment")
     add("--csv", type=Path, metavar="FILE", help="write the class's table")

@@ -10,14 +10,15 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from threading import Event
 
-from scrubjay.assistant.assessment import mistakes
+from scrubjay.assistant.assessment import mistakes, programs
 from scrubjay.assistant.assessment.assignment import Assignment
 from scrubjay.assistant.assessment.submissions import Submission
 from scrubjay.assistant.calls.caller import Caller
-from scrubjay.assistant.calls.definitions import Definitions, is_written
+from scrubjay.assistant.calls.definitions import Definitions, functions_in, is_written
 from scrubjay.assistant.calls.differences import Counterexample, find_counterexample
 from scrubjay.assistant.calls.imitation import Imitation, Imitator
 from scrubjay.assistant.calls.messages import NEVER_ENDS, ExampleCall
+from scrubjay.assistant.calls.whole_program import PROGRAM
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.syntax import check_syntax, edits_until_it_parses
 from scrubjay.assistant.fixing.workspace.patch import Patch
@@ -28,6 +29,7 @@ from scrubjay.source.parsing import PARSE_ERRORS
 
 BUDGET = 4.0
 _WORKERS = 2
+_NO_FIX = "No small fix was found: it may need another approach."
 
 
 @dataclass(frozen=True)
@@ -135,6 +137,8 @@ class Assessor:
         return replace(found, fixed_text=rest.fixed_text, note=note)
 
     def _judged(self, submission: Submission, whole: str, deadline: float) -> Assessment:
+        if self._assignment.is_program:
+            return self._judged_program(submission, whole, deadline)
         assignment, caller = self._assignment, self._caller
         own = Definitions(whole, assignment.needed_names)
         differences = (
@@ -147,13 +151,7 @@ class Assessor:
                 kind = mistakes.FAILS_CHECK
                 return Assessment(submission, kind.name, problem, f"{problem} {kind.question}")
             return Assessment(submission, note=self._top_level_note(whole) * own.hides_something)
-        try:
-            imitation = self._imitator.repair(own.text, deadline)
-        except (Cancelled, ScrubjayError):
-            raise
-        except Exception:  # One odd submission must not cost the teacher the whole class.
-            logging.getLogger(__name__).exception("Looking for a fix of %r failed", submission.name)
-            imitation = Imitation(None, 0)
+        imitation = self._repaired(submission, own.text, deadline)
         version = imitation.version
         if version and self._failed_check(version.text):
             version = None
@@ -163,7 +161,7 @@ class Assessor:
         where = f" Look at line {line}." if line and kind is not mistakes.NOT_WRITTEN else ""
         note = "".join(f"`{name}` comes from the solution. " for name in imitation.supplied)
         if version is None and kind is not mistakes.NOT_WRITTEN:
-            note = "No small fix was found: it may need another approach."
+            note = _NO_FIX
         return Assessment(
             submission,
             kind.name,
@@ -174,6 +172,41 @@ class Assessor:
             fixed_text=own.restored(version.text) if version else None,
             note=note.strip(),
         )
+
+    def _judged_program(self, submission: Submission, whole: str, deadline: float) -> Assessment:
+        text, (specification,) = programs.as_function(whole), self._assignment.specifications
+        found = programs.find_input_counterexample(self._caller, text, specification)
+        if found is None:
+            note = programs.wording_note(self._caller, text, specification)
+            return Assessment(submission, note=note)
+        if not is_written(functions_in(text)[PROGRAM]):
+            kind = mistakes.NO_PROGRAM
+            return Assessment(submission, kind.name, str(found), kind.question, found)
+        version = self._repaired(submission, text, deadline).version
+        if version and not programs.keeps_most(text, version.text):
+            version = None
+        edits = version.edits if version else ()
+        kind = mistakes.kind_of_program_mistake(found, edits)
+        line = max(0, _line_to_look_at(found, edits) - 1)
+        return Assessment(
+            submission,
+            kind.name,
+            str(found),
+            f"{found}{f' Look at line {line}.' * bool(line)} {kind.question}",
+            found,
+            line=line,
+            fixed_text=programs.as_program(version.text) if version else None,
+            note="" if version else _NO_FIX,
+        )
+
+    def _repaired(self, submission: Submission, text: str, deadline: float) -> Imitation:
+        try:
+            return self._imitator.repair(text, deadline)
+        except (Cancelled, ScrubjayError):
+            raise
+        except Exception:  # One odd submission must not cost the teacher the whole class.
+            logging.getLogger(__name__).exception("Looking for a fix of %r failed", submission.name)
+            return Imitation(None, 0)
 
     def _kind(
         self, own: Definitions, found: Counterexample, edits: Sequence[Edit]

@@ -5,6 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from scrubjay.assistant.assessment.programs import (
+    as_function,
+    describe_program,
+    samples_in,
+    specify_program,
+)
 from scrubjay.assistant.assessment.submissions import Submission, find_submissions, read_source
 from scrubjay.assistant.calls.caller import Caller
 from scrubjay.assistant.calls.definitions import Definitions, reached_from
@@ -15,6 +21,7 @@ from scrubjay.source.names import names_in
 from scrubjay.source.parsing import PARSE_ERRORS, parse_module
 
 _MOST_WORDS = 20
+_SAMPLE_SUFFIXES = (".txt", ".in")
 
 
 class Assignment:
@@ -23,14 +30,13 @@ class Assignment:
         self.solution = solution
         self.checks_path = checks
         self._whole = _python_in(solution)
-        self.checks = _python_in(checks) if checks else ""
+        has_samples = checks is not None and checks.suffix.lower() in _SAMPLE_SUFFIXES
+        self._samples = samples_in(read_source(checks).text) if checks and has_samples else []
+        self.checks = _python_in(checks) if checks and not has_samples else ""
         self.needed_names = frozenset(names_in(parse_module(self.checks)))
         self.definitions = Definitions(self._whole, self.needed_names)
-        if not self.definitions.functions and not self.checks:
-            raise ScrubjayError(
-                f"{solution.name} defines no function to compare the submissions with. "
-                "Put its work in a function, or give --checks."
-            )
+        self.is_program = has_samples
+        """Whether whole programs are compared, by what they print. `prepare` settles it."""
         self.right = RightVersion(self.definitions.text)
         self.specifications: list[Specification] = []
 
@@ -45,6 +51,42 @@ class Assignment:
 
     def prepare(self, caller: Caller, submissions: Sequence[Submission]) -> None:
         """Run the solution, on the checks and on inputs like theirs."""
+        self.is_program = self.is_program or self._asks_for_a_program(submissions)
+        if self.is_program:
+            self._prepare_program(caller, submissions)
+        else:
+            self._prepare_functions(caller, submissions)
+
+    def _asks_for_a_program(self, submissions: Sequence[Submission]) -> bool:
+        """A solution's functions are its own business if it prints, and the class lacks them."""
+        if self.checks:
+            return False
+        used = names_in(parse_module(self._whole))
+        functions = {name for name, node in self.definitions.functions.items() if parameters(node)}
+        every = self.definitions.functions
+        functions -= {n for name in functions for n in reached_from(name, every) if n != name}
+        having = sum(
+            any(getattr(node, "name", "") in functions for node in submission.tree.body)
+            for submission in submissions
+        )
+        talks = "print" in used and self.definitions.hides_something
+        reads = "input" in used or "stdin" in self._whole
+        if not functions:
+            return talks or not self.definitions.functions
+        return talks and reads and 2 * having <= len(submissions)
+
+    def _prepare_program(self, caller: Caller, submissions: Sequence[Submission]) -> None:
+        self.right = RightVersion(as_function(self._whole))
+        words = _shared_words(submissions)
+        specification = specify_program(caller, self.right.text, self._samples, words)
+        if not specification.examples:
+            raise ScrubjayError(
+                f"No input was found on which {self.solution.name} finishes and prints something. "
+                "Give checks: a .txt file of what is typed, or asserts that call its functions."
+            )
+        self.specifications = [specification]
+
+    def _prepare_functions(self, caller: Caller, submissions: Sequence[Submission]) -> None:
         text = self.definitions.text
         self.right = RightVersion(text, _shared_words(submissions))
         run = caller.run_checks(text, self.checks or self._own_trials(), self.module)
@@ -97,6 +139,8 @@ class Assignment:
         """What the submissions were held to, for the teacher to check."""
         if not self.specifications:
             return "Only the checks were used: they call no function with plain values."
+        if self.is_program:
+            return describe_program(self.specifications[0])
         said = []
         for one in self.specifications:
             within = f", in which {'; '.join(one.assumptions)}" if one.assumptions else ""

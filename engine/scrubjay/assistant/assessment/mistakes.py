@@ -9,6 +9,7 @@ from typing import NamedTuple
 from scrubjay.assistant.calls.differences import Counterexample
 from scrubjay.assistant.calls.inputs import parsed_arguments
 from scrubjay.assistant.calls.messages import NEVER_ENDS
+from scrubjay.assistant.calls.printed_answers import answers_in
 from scrubjay.assistant.edits.edit import Edit
 
 
@@ -32,6 +33,14 @@ _REVERSED = MistakeKind("Order reversed", "Which item should come first?")
 _INDEX = MistakeKind("Index out of range", "What are the first and last index that it uses?")
 _CRASH = MistakeKind("Wrong type or call", "What kind of value does each name hold there?")
 _RESULT = MistakeKind("Wrong result", "Work that call by hand. Where does your code part from you?")
+NO_PROGRAM = MistakeKind("Not written", "Was this the file that you meant to hand in?")
+_READS_MORE = MistakeKind("Reads too much input", "How many times should it ask?")
+_UNCONVERTED = MistakeKind("Input of the wrong type", "What kind of value does `input` give?")
+_SILENT = MistakeKind("Prints no answer", "Which way through it comes to no `print`?")
+_TALKATIVE = MistakeKind("Prints more than is asked", "How often does each `print` run?")
+_OUTPUT = MistakeKind(
+    "Wrong output", "Work that input by hand. Where does your code part from you?"
+)
 _BY_EDIT = {
     "boundary": MistakeKind("Comparison at its boundary", "What happens when the two are equal?"),
     "running value|starting or": MistakeKind("Wrong starting value", "Does it suit every input?"),
@@ -82,6 +91,27 @@ def kind_of_mistake(
     if seen.raises:
         return _INDEX if seen.raises == "IndexError" else _CRASH
     return _RESULT
+
+
+def kind_of_program_mistake(found: Counterexample, edits: Sequence[Edit]) -> MistakeKind:
+    example, seen = found.example, found.seen
+    if seen.raises == "EOFError":
+        return _READS_MORE
+    is_text = seen.raises == "TypeError" and re.search(r"\bstr(ing)?\b|sequence", seen.message)
+    if seen.raises == "ValueError" and re.search("literal|convert", seen.message):
+        return _UNCONVERTED
+    if (is_text or not seen.raises) and any(re.match(r"(int|float)\(", e.text) for e in edits[:2]):
+        return _UNCONVERTED
+    kind = kind_of_mistake(found, edits, only_when_empty=False)
+    if kind is not _RESULT:
+        return kind
+    got, wanted = (
+        answers_in(t or "", example.telling or ()) for t in (seen.prints, example.prints)
+    )
+    if not seen.prints.strip():
+        return _SILENT
+    rest, is_longer = iter(got), seen.prints.count("\n") > (example.prints or "").count("\n")
+    return _TALKATIVE if is_longer and all(answer in rest for answer in wanted) else _OUTPUT
 
 
 def has_empty_argument(arguments: str) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scrubjay.assistant.assessment.assessor import Assessment
+from scrubjay.assistant.assessment.programs import InputCounterexample
 from scrubjay.assistant.assessment.submissions import Submission
 from scrubjay.assistant.calls.definitions import Definitions
 from scrubjay.assistant.calls.differences import Counterexample
@@ -39,7 +40,9 @@ def replay(assessment: Assessment, folder: Path, python: str | None = None) -> R
         if text is not None
     ]
     with Recording.open(paths[0]) as own:
-        ends = [s for s in own.steps() if s.depth and s.event in ("exception", "return")]
+        least_depth = 0 if isinstance(found, InputCounterexample) else 1
+        ends = [s for s in own.steps() if s.event in ("exception", "return")]
+        ends = [step for step in ends if step.depth >= least_depth]
         crashes = [step for step in ends if step.event == "exception" and found.seen.raises]
         last = next(iter([*crashes, *ends[-1:]]), None)
         end = last.index if last and own.ending.outcome != "limit" else max(0, len(own) - 1)
@@ -56,13 +59,15 @@ def _record(
     folder.mkdir(parents=True)
     script = folder / f"{submission.path.stem}.py"
     neighbours = {str(path.resolve().parent) for path in submission.imported_neighbours}
-    definitions = Definitions(text)
-    write_whole(script, without_coding_line(found.program(definitions)).encode())
+    is_program = isinstance(found, InputCounterexample)
+    program = text if is_program else found.program(Definitions(text))
+    write_whole(script, without_coding_line(program).encode())
     settings = RunSettings(
         script=script,
         directory=folder,
         python=python,
-        input="",
+        input=found.call if is_program else "",
+        random_seed=0 if is_program else None,
         environment={"PYTHONDONTWRITEBYTECODE": "1", "PYTHONPATH": os.pathsep.join(neighbours)},
         limits=_LIMITS,
     )

@@ -76,7 +76,7 @@ def find_counterexample(
     caller: Caller, text: str, right: RightVersion, specification: Specification
 ) -> Counterexample | None:
     examples = list(specification.examples)
-    found = _first_difference(caller, text, examples[:20]) or _first_difference(
+    found = first_difference(caller, text, examples[:20]) or first_difference(
         caller, text, examples[20:]
     )
     if found is None:
@@ -85,16 +85,16 @@ def find_counterexample(
     for _ in range(_MOST_ROUNDS):
         calls = specification.inputs.smaller(smallest.example.arguments)[:60]
         examples = right.examples(caller, found.example.function, calls)
-        smaller = _first_difference(caller, text, examples, found.seen.raises != NEVER_ENDS)
+        smaller = first_difference(caller, text, examples, found.seen.raises != NEVER_ENDS)
         if smaller is None:
             break
         smallest = smaller
     if smallest is not found and found.seen.raises == NEVER_ENDS:
-        return _first_difference(caller, text, [smallest.example]) or found
+        return first_difference(caller, text, [smallest.example]) or found
     return smallest
 
 
-def _first_difference(
+def first_difference(
     caller: Caller, text: str, examples: list[ExampleCall], patient: bool = True
 ) -> Counterexample | None:
     """With `patient`, a call that seems endless gets a second, longer try: it may only be slow."""

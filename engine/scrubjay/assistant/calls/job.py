@@ -28,7 +28,9 @@ from .messages import (
     Observation,
     Score,
 )
+from .printed_answers import answers_closeness
 from .results import LITERAL_NAMES, closeness, comparable
+from .whole_program import HEADER, PROGRAM, callables_for, compiled_body
 
 PATIENT_STEPS = 1_000_000
 _FILE = "<program>"
@@ -55,6 +57,12 @@ def _compiled(literal: str) -> CodeType:
 @lru_cache(maxsize=8192)
 def _wanted(literal: str) -> Any:
     return eval(literal, dict(LITERAL_NAMES))
+
+
+def _code_of(text: str) -> CodeType:
+    if text.startswith(HEADER):
+        return compiled_body(text, _FILE)
+    return compile(text, _FILE, "exec", dont_inherit=True)
 
 
 def _steps_allowed(example: ExampleCall) -> int:
@@ -87,11 +95,11 @@ class _Job:
         return {"observations": list(found), "types": self._types}
 
     def _load(self, text: str | CodeType) -> dict[str, Any]:
+        code = _code_of(text) if isinstance(text, str) else text
+        if code.co_name == PROGRAM:
+            return callables_for(code)
         names = {"__name__": "program", "__package__": self._package}
-        exec(
-            compile(text, _FILE, "exec", dont_inherit=True) if isinstance(text, str) else text,
-            names,
-        )
+        exec(code, names)
         return names
 
     def _score(
@@ -132,7 +140,9 @@ class _Job:
         mark = 1.0 if example.returns is None else closeness(value, _wanted(example.returns))
         if example.leaves is not None:
             mark = min(mark, closeness(comparable(arguments), _wanted(example.leaves)))
-        if example.prints is not None:
+        if example.prints is not None and example.telling is not None:
+            mark = answers_closeness(self._output.getvalue(), example.prints, example.telling)
+        elif example.prints is not None:
             mark = min(mark, closeness(self._output.getvalue().split(), example.prints.split()))
         return mark
 
@@ -184,7 +194,7 @@ class _Job:
             self._lines, self._steps_left = set(), steps
             try:
                 with self._runner.alarm.limit(2.0 if patient or names is None else 0.2):
-                    code = code or compile(text, _FILE, "exec", dont_inherit=True)
+                    code = code or _code_of(text)
                     names = self._load(code) if apart or names is None else names
                     with _little_memory():
                         seen = self._returned(names, example, steps)

@@ -22,6 +22,8 @@ class ExampleCall(NamedTuple):
     raises: str | None = None
     steps: int = 0
     """How many lines the right version ran."""
+    telling: Sequence[tuple[str, str]] | None = None
+    """If given, only numbers and these words count in what it prints. Each has its meaning."""
 
     @property
     def call(self) -> str:

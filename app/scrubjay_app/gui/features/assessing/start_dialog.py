@@ -22,7 +22,7 @@ class StartDialog(QDialog):
         self.setMinimumWidth(theme().px(600))
         self.folder = QLineEdit(placeholderText="A folder, as it was downloaded")
         self.solution = QLineEdit(placeholderText="A Python file that is right")
-        self.checks = QLineEdit(placeholderText="Optional: asserts, or a pytest file")
+        self.checks = QLineEdit(placeholderText="Optional: asserts, a pytest file, or sample input")
         self.problem = label(role="problem", wrap=True)
         self.problem.hide()
         self._start = button("Assess", self.start, primary=True)
@@ -34,7 +34,10 @@ class StartDialog(QDialog):
             ("Checks", self.checks),
         ):
             self._add_field(form, title, field)
-        advice = "One check is enough. It shows what kind of arguments the functions are given."
+        advice = (
+            "One check is enough: it shows what kind of arguments the functions are given. "
+            "For a program that reads and prints, it is a .txt file of what is typed."
+        )
         buttons = row(None, button("Cancel", self.reject), self._start)
         parts = (form, label(advice, "muted", wrap=True), self.problem, buttons)
         self.setLayout(column(*parts, margins=(18, 16, 18, 16), spacing=12))
@@ -46,7 +49,8 @@ class StartDialog(QDialog):
             if field is self.folder:
                 chosen = QFileDialog.getExistingDirectory(self, title, near)
             else:
-                chosen = QFileDialog.getOpenFileName(self, title, near, "Python (*.py)")[0]
+                kinds = "Checks (*.py *.txt *.in)" if field is self.checks else "Python (*.py)"
+                chosen = QFileDialog.getOpenFileName(self, title, near, kinds)[0]
             field.setText(chosen or field.text())
 
         field.setAccessibleName(title)
