@@ -2,6 +2,7 @@
 
 import ast
 import difflib
+import itertools
 import re
 import time
 from collections import Counter
@@ -197,6 +198,13 @@ class Imitator:
             for outlines in (before, after, theirs.elements())
         )
         gained = ((new_words - old_words) & words).total() / max(1, words.total())
+        # Any new line shares brackets and names with a short solution. Pairs of words tell more.
+        pairs, new_pairs = (
+            {pair for outline in outlines for pair in itertools.pairwise(outline.split())}
+            for outlines in (theirs, after)
+        )
+        if len(pairs & new_pairs) < _PASTED * len(pairs):
+            return False
         if _is_only_corrected(old, new, names, words.total()):
             return False
         if brought >= _PASTED and (gained > 0.5 or lost > 2):

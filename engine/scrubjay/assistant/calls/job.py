@@ -7,6 +7,7 @@ machine, and a loop that never ends costs a fraction of a millisecond.
 from __future__ import annotations
 
 import io
+import re
 import sys
 import time
 import warnings
@@ -35,6 +36,9 @@ from .whole_program import HEADER, PROGRAM, callables_for, compiled_body
 PATIENT_STEPS = 1_000_000
 _FILE = "<program>"
 _SPARE_MEMORY = 64_000_000
+_NUMBER = re.compile(r"\d\w*")
+_MOST_STALLED_STEPS = 1000
+"""A text is given up once this many of its lines have gone into calls that never ended."""
 _UNLOADABLE = Score(2.0, 0)
 
 
@@ -77,6 +81,9 @@ class _Job:
         self._steps_left = 0
         self._lines: set[int] = set()
         self._types: dict[str, list[str]] = {}
+        self._error = ""
+        self._results: list[tuple[Any, str]] = []
+        self._marks: dict[int, float] = {}
 
     def answer(self, request: CallRequest) -> CallReply:
         sys.stdout = sys.stderr = self._output = io.StringIO()
@@ -107,6 +114,7 @@ class _Job:
     ) -> Score:
         """The first `screening` examples are graded. The rest count as one, and have to pass."""
         marks: list[float] = []
+        self._error, self._results, self._lines = "", [], set()
         loss, stalls, most = 0.0, 0, most * (screening + 1)
         try:
             with self._runner.alarm.limit(0.5):
@@ -115,8 +123,8 @@ class _Job:
                     mark = self._mark(names, example)
                     marks.append(mark)
                     loss += 1 - mark
-                    stalls += self._steps_left < 0
-                    if loss > most or stalls > 1:
+                    stalls += _steps_allowed(example) * (self._steps_left < 0)
+                    if loss > most or stalls > _MOST_STALLED_STEPS:
                         loss += screening - len(marks)
                         break
                 rest = iter(examples[screening:])
@@ -124,20 +132,31 @@ class _Job:
                     loss += 1 if loss else (1 + len(list(rest))) / len(examples)
         except BaseException:
             return _UNLOADABLE
-        return Score(loss / (screening + 1), hash(tuple(marks)))
+        behaviour, results = hash((self._error, *marks)), self._results[:screening]
+        is_trivial = all(value == results[0][0] for value, _ in results) or all(
+            value in _wanted(given) for value, given in results
+        )
+        return Score(loss / (screening + 1), behaviour, self._error, is_trivial, len(self._lines))
 
     def _mark(self, names: dict[str, Any], example: ExampleCall) -> float:
         arguments = eval(_compiled(example.arguments))
         try:
             value = self._call(names, example, arguments, _steps_allowed(example), self._count)
+            result = arguments if example.leaves else example.prints or value
+            self._results.append((result, example.arguments))
             return self._closeness(example, value, arguments)
         except (Exception, SystemExit, _OutOfSteps) as error:
-            return float(type(error).__name__ == example.raises)
+            if type(error).__name__ == example.raises:
+                return 1.0
+            if not self._error:
+                seen = _raised(error, example)
+                self._error = f"{seen.raises}: {_NUMBER.sub('', seen.message)}"
+            return 0.0
 
     def _closeness(self, example: ExampleCall, value: Any, arguments: list[Any]) -> float:
         if example.raises is not None:
             return 0.2
-        mark = 1.0 if example.returns is None else closeness(value, _wanted(example.returns))
+        mark = 1.0 if example.returns is None else self._near(value, example.returns)
         if example.leaves is not None:
             mark = min(mark, closeness(comparable(arguments), _wanted(example.leaves)))
         if example.prints is not None and example.telling is not None:
@@ -145,6 +164,16 @@ class _Job:
         elif example.prints is not None:
             mark = min(mark, closeness(self._output.getvalue().split(), example.prints.split()))
         return mark
+
+    def _near(self, value: Any, literal: str) -> float:
+        """Most candidates give a result that an earlier one gave, so the marks are kept."""
+        wanted = _wanted(literal)
+        if type(value) is not list or len(value) > 20 or value == wanted:
+            return closeness(value, wanted)
+        key = hash((repr(value), literal))
+        if key not in self._marks:
+            self._marks[key] = closeness(value, wanted)
+        return self._marks[key]
 
     def _call(
         self,
@@ -170,13 +199,13 @@ class _Job:
 
     def _count(self, frame: FrameType, event: str, _: object) -> Any:
         self._steps_left -= 1
+        if event == "line":
+            self._lines.add(frame.f_lineno)
         if self._steps_left < 0:
             raise _OutOfSteps
         return frame.f_trace
 
     def _watch(self, frame: FrameType, event: str, _: object) -> Any:
-        if event == "line":
-            self._lines.add(frame.f_lineno)
         if event == "return" or self._steps_left == 0:
             for name, value in list(frame.f_locals.items()):
                 kinds = self._types.setdefault(f"{frame.f_code.co_name}:{name}", [])

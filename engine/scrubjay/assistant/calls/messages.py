@@ -59,6 +59,12 @@ class Score(NamedTuple):
     """0 if every call was right."""
     behaviour: int
     """Equal for two texts whose calls went alike."""
+    error: str = ""
+    """The first exception that was not wanted, as `Kind: message` without its numbers."""
+    is_trivial: bool = False
+    """Whether the calls that returned all gave the same, or all gave an argument back as it was."""
+    lines: int = 0
+    """How many different lines ran."""
 
 
 class CallRequest(TypedDict, total=False):

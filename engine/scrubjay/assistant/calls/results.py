@@ -10,6 +10,7 @@ from typing import Any
 
 LITERAL_NAMES = {"inf": math.inf, "nan": math.nan}
 _SCALARS = (bool, int, str, bytes, type(None))
+_SCALAR_SET = frozenset(_SCALARS)
 _SEQUENCES = (list, tuple, str)
 _MOST_ITEMS = 10_000
 _DEEPEST = 12
@@ -25,17 +26,23 @@ def is_plain(value: Any, depth: int = 5) -> bool:
     return all(is_plain(item, depth - 1) for item in (value.items() if kind is dict else value))
 
 
-def comparable(value: Any, depth: int = _DEEPEST) -> Any:
-    """A copy in plain values, without what means nothing, such as the last digits of a float."""
+def comparable(value: Any, within: tuple[int, ...] = ()) -> Any:
+    """A copy in plain values, without what means nothing, such as the last digits of a float.
+
+    `within` has the identities of the objects around it, since a list may hold itself.
+    """
     if type(value) in _SCALARS:
         return value
     if isinstance(value, float):
         return "<nan>" if value != value else round(float(f"{value:.9g}"), 12)
-    if not depth:
+    if len(within) == _DEEPEST or id(value) in within:
         return "…"
+    if type(value) is tuple and _SCALAR_SET.issuperset(map(type, value)):
+        return value[:_MOST_ITEMS]
+    within = (*within, id(value))
 
     def each(items: Any) -> list[Any]:
-        return [comparable(item, depth - 1) for item in itertools.islice(items, _MOST_ITEMS)]
+        return [comparable(item, within) for item in itertools.islice(items, _MOST_ITEMS)]
 
     for kind in (list, tuple):
         if isinstance(value, kind):
@@ -48,7 +55,7 @@ def comparable(value: Any, depth: int = _DEEPEST) -> Any:
         return ("<iterator>", each(value))
     if " at 0x" not in repr(value):
         return f"<{value!r}>"
-    return (f"<{type(value).__name__}>", comparable(getattr(value, "__dict__", {}), depth - 1))
+    return (f"<{type(value).__name__}>", comparable(getattr(value, "__dict__", {}), within))
 
 
 def _as_key(value: Any) -> Any:

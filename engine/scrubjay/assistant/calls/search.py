@@ -15,20 +15,24 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from scrubjay.assistant.calls.caller import Caller
+from scrubjay.assistant.calls.deductions import Deductions
 from scrubjay.assistant.calls.definitions import reached_from
-from scrubjay.assistant.calls.inputs import parsed_arguments
 from scrubjay.assistant.calls.messages import NEVER_ENDS, ExampleCall, Observation, Score
+from scrubjay.assistant.calls.properties import Properties
 from scrubjay.assistant.edits.borrowing import Borrower, Lender
 from scrubjay.assistant.edits.catalog import scope_edits
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.flaws import flaw_added, unread_variables
-from scrubjay.assistant.edits.parsed import Parsed, is_docstring
-from scrubjay.assistant.edits.scope import CHEAP, EditScope, parameters, scopes
+from scrubjay.assistant.edits.parsed import Parsed
+from scrubjay.assistant.edits.scope import CHEAP, scopes
+from scrubjay.assistant.edits.throughout import made_throughout
 from scrubjay.source.line_map import line_map
 from scrubjay.source.parsing import parse_module, parse_quietly
 from scrubjay.source.statements import lines_of
 
 MOST_EDITS = 5
+_CERTAIN = 1.0
+"""An edit that costs less mends what is a mistake in any program, such as `a = a.append(b)`."""
 _BATCH = 32
 _SCREENING = 12
 _MOST_LOST_LINES = 1
@@ -36,6 +40,7 @@ _TRIES_A_START = 70
 """Listing a version's edits takes as long as dozens of tries, so it is paid for with them."""
 _TRIES_AFTER_A_FIX = 400
 """For each of its edits, since a smaller fix may still turn up."""
+_TRIES_AFTER_A_DOUBTFUL_FIX = 4000
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,8 @@ class Version:
     edits: tuple[Edit, ...] = ()
     cost: float = 0.0
     """How unlikely it is that a person would make these edits."""
+    doubt: str = ""
+    """A further call on which it seems to go wrong, though it passes."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +86,7 @@ class CallSearch:
     ) -> None:
         """Functions that are `settled` are right already, and are left alone.
 
-        `further` are calls with no known result. A fix should at least not crash on them.
+        `further` are calls with no known result. A fix should do nothing odd on them.
         """
         self.tried = 0
         self.found: list[Version] = []
@@ -90,6 +97,11 @@ class CallSearch:
         self._lenders = {lender.function.name: lender for lender in lenders}
         self._settled = settled
         self._further = further
+        self._properties = Properties(examples if further else ())
+        self._deductions = {
+            name: Deductions([example for example in examples if example.function == name])
+            for name in dict.fromkeys(example.function for example in examples)
+        }
         self._accepts = accepts
         seen = caller.observe(text, [e._replace(steps=max(e.steps, 300)) for e in examples])
         # Their way may take more steps than the right version's, and is no worse for that.
@@ -110,8 +122,8 @@ class CallSearch:
         self._seen = {hash(text)}
         self._alike: Counter[object] = Counter()
         self._enough = math.inf
-        (self._first_score,) = self._scores([text], [1.0])
-        self._push(0, _Start(Version(text), self._first_score, 0))
+        self._most_lines = 0
+        self._push(0, _Start(Version(text), self._scores([text], [1.0])[0], 0))
 
     def run(self, must_stop: Callable[[], bool]) -> list[Version]:
         while (self._queue or self._starts) and self.tried < self._enough and not must_stop():
@@ -164,7 +176,9 @@ class CallSearch:
             self._credit -= _TRIES_A_START * (3 if start.thorough else 1)
             self._offer(_Edits(start, self._edits_of(start.version.text, start.thorough)))
             if not start.thorough:
-                self._push(start.priority + CHEAP + 0.5, replace(start, thorough=True))
+                # What ends an endless loop is often a missing statement, and those are dear.
+                wait = 2 if start.score.error.startswith(NEVER_ENDS) else CHEAP + 0.5
+                self._push(start.priority + wait, replace(start, thorough=True))
 
     def _offer(self, edits: _Edits) -> None:
         if edits.left:
@@ -187,9 +201,11 @@ class CallSearch:
         found: list[Edit] = []
         for scope in scopes(Parsed(text, tree), self._caller.types):
             scope.thorough = thorough
-            found += scope_edits(scope, line_costs)
+            edits = list(scope_edits(scope, line_costs))
+            found += [*edits, *made_throughout(text, edits)]
             if scope.owner in tree.body and scope.name not in self._settled:
-                found += _special_cases(scope, failing)
+                if own := [pair for pair in failing if pair[0].function == scope.name]:
+                    found += self._deductions[scope.name].edits(scope, own)
                 if scope.name in self._lenders:
                     found += Borrower(scope, self._lenders[scope.name]).edits(line_costs)
         priced = [
@@ -225,22 +241,18 @@ class CallSearch:
         }
 
     def _consider_as_start(self, version: Version, score: Score, parent: _Start) -> None:
-        edit, depth = version.edits[-1], len(version.edits)
-        if depth == MOST_EDITS or score.loss > 1:
-            return
-        if score.loss < parent.score.loss - 0.001:
-            priority = (
-                0.35 * version.cost + 3.5 * score.loss / self._first_score.loss + edit.removes
-            )
-        elif score.behaviour != parent.score.behaviour and score.loss < parent.score.loss + 0.2:
-            priority = parent.priority + 2.5 + 0.8 * edit.cost + edit.removes
-        elif edit.cost <= 3.5:  # It may mend one half of a pair of mistakes.
-            priority = parent.priority + 2.5 + edit.cost * (0.6 if edit.cures else 1.2)
-        else:
+        guesses = sum(edit.cost >= _CERTAIN for edit in version.edits)
+        added = max(0, version.text.count("\n") - self._original.count("\n"))
+        self._most_lines = max(self._most_lines, score.lines - added)
+        if not score.error and score.lines < 0.75 * self._most_lines:
+            score = score._replace(is_trivial=True)
+        price = _price_of_step(version.edits[-1], parent.score, score)
+        if guesses >= MOST_EDITS or price is None:
             return
         # Many edits have the same effect. Building on the cheapest of them is nearly enough.
         self._alike[score.behaviour] += 1
-        priority += 0.8 * math.log(self._alike[score.behaviour])
+        crowding = 0.8 * math.log(self._alike[score.behaviour])
+        priority = parent.priority + price + crowding * (version.edits[-1].cost >= _CERTAIN)
         self._push(priority + 1.5, _Start(version, score, priority))
 
     def _consider_as_fix(self, version: Version) -> None:
@@ -254,16 +266,43 @@ class CallSearch:
             return
         unread = unread_variables(text) - unread_variables(self._original)
         cost = version.cost + 2 * lost + 1.5 * max(0, unread)
-        if self._further:
-            results = self._caller.observe(text, self._further)
-            broken = sum(one.raises is not None or one.returns == "None" for one in results)
-            cost += 2 * bool(broken) + 12 * broken / len(self._further)
-        if not self.found:
-            self._enough = self.tried + _TRIES_AFTER_A_FIX * (
-                len(version.edits) + bool(self._further)
-            )
-        self.found.append(Version(text, version.edits, cost))
-        self.found.sort(key=lambda found: found.cost)
+        doubts = self._doubts(text)
+        cost += 4 + 12 * len(doubts) / len(self._further) if doubts else 0
+        found = Version(text, version.edits, cost, "".join(doubts[:1]))
+        if not self.found or (self.found[0].doubt and not doubts):
+            tries = _TRIES_AFTER_A_FIX * (len(version.edits) + bool(self._further))
+            self._enough = self.tried + (_TRIES_AFTER_A_DOUBTFUL_FIX if doubts else tries)
+        self.found.append(found)
+        self.found.sort(key=lambda one: one.cost)
+
+    def _doubts(self, text: str) -> list[str]:
+        results = self._caller.observe(text, self._further) if self._further else []
+        return list(filter(None, map(self._properties.doubt, self._further, results)))
+
+
+def _price_of_step(edit: Edit, before: Score, after: Score) -> float | None:
+    """How much less likely than its parent a version is to lie on the way to a fix.
+
+    A likely edit that takes a good part of the loss away makes it likelier, so the search follows
+    such a path to its end before it goes back. None if it is not worth following at all.
+    """
+    gain = (before.loss - after.loss) / max(before.loss, 0.01)
+    if after.loss > 1:
+        return None
+    if edit.cost < _CERTAIN and after.loss < before.loss + 0.2:
+        return -1.0
+    price = 0.5 * edit.cost + edit.removes
+    # Getting past one exception to the next is progress, though no result is any nearer.
+    cured = bool(edit.cures) and before.error.startswith(edit.cures) and after.error != before.error
+    if gain > 0.001:
+        # Skipping the work gets the easy calls right, which gains much and leads nowhere.
+        return price + (2.4 if after.is_trivial else 1.6 - 5 * min(gain, 0.6)) - 0.8 * cured
+    if after.behaviour != before.behaviour and after.loss < before.loss + 0.2:
+        is_progress = cured or (before.is_trivial and not after.is_trivial and not after.error)
+        return price + (0.8 if is_progress else 2.4) + 3 * (after.loss - before.loss)
+    if edit.cost <= 3.5:  # It may mend one half of a pair of mistakes.
+        return price + (2.2 if edit.cures else 2.8)
+    return None
 
 
 def _for_screening(
@@ -279,23 +318,3 @@ def _for_screening(
     chosen = [*right, *wrong, *failing[len(failing) // 2 :][:1]]
     spread = examples[2 :: max(1, len(examples) // (_SCREENING - len(chosen) + 1))]
     return list(dict.fromkeys([*chosen, *spread]))[:_SCREENING]
-
-
-def _special_cases(
-    scope: EditScope, failing: Sequence[tuple[ExampleCall, Observation]]
-) -> Iterator[Edit]:
-    """An empty argument on which it fails, and always should give the same, gets a first `if`."""
-    function, parsed = scope.owner, scope.parsed
-    if not isinstance(function, ast.FunctionDef):
-        return
-    first = next((s for s in function.body if not is_docstring(s)), None)
-    own = [example for example, _ in failing if example.function == function.name]
-    rows = [(row, e.returns) for e in own for row in parsed_arguments([e.arguments])]
-    for at, name in enumerate(parameters(function)):
-        for test, nothing in ((f"not {name}", ([], (), "", {})), (f"{name} == 0", (0,))):
-            wanted = {result for row, result in rows if row[at:] and row[at] in nothing}
-            if first and len(wanted) == 1 and None not in wanted and parsed.stands_alone(first):
-                indent = parsed.indent(first)
-                text = f"{indent}if {test}:\n{indent * 2}return {wanted.pop()}\n"
-                why = f"the {'empty' if test[:4] == 'not ' else 'smallest'} case was not handled"
-                yield parsed.insert(lines_of(first).start, text, 3, why, function.lineno)

@@ -1,17 +1,17 @@
 """Slips that only someone new to Python makes."""
 
 import ast
-import itertools
 import re
 from collections.abc import Iterator
 
-from scrubjay.assistant.edits.edit import Edit
-from scrubjay.assistant.edits.parsed import NOT, is_docstring
+from scrubjay.assistant.edits.edit import Edit, joined
+from scrubjay.assistant.edits.parsed import NOT, binding, is_docstring
 from scrubjay.assistant.edits.scope import LIST, NUMBER, SEQUENCES, EditScope, Function, parameters
 from scrubjay.source.names import called_name, names_in
 from scrubjay.source.statements import lines_of
 
 _IN_PLACE = ("append", "extend", "insert", "remove", "sort", "reverse")
+_IS_EMPTY = re.compile(r"not (\w+)|len\((\w+)\) (?:== 0|< 1)|(\w+) == (?:\[\]|\(\)|'')")
 _METHODS = {name for kind in (list, str, dict, set) for name in dir(kind) if name[0] != "_"}
 
 
@@ -28,12 +28,23 @@ def beginner_edits(scope: EditScope, node: ast.AST) -> Iterator[Edit]:
             yield parsed.replace(
                 method, f"{parsed.source(method)}()", 0.5, "a method was not called"
             )
+        case ast.Call(ast.Name(), [ast.BinOp() as inside], []):
+            yield from _bracket_too_late(scope, node, inside)
+        case ast.BinOp(whole, ast.Add(), item) | ast.AugAssign(whole, ast.Add(), item):
+            yield from _item_added_to_list(scope, whole, item)
+            yield from (
+                _item_added_to_list(scope, item, whole) if isinstance(node, ast.BinOp) else ()
+            )
+        case ast.Constant("True" | "False" | "None" as word):
+            yield parsed.replace(node, word, 0.5, f"`{word}` was in quotes, which makes it text")
         case ast.Call(ast.Attribute(whole, method)) if method in _IN_PLACE:
             yield from _in_place_call(scope, node, whole, method)
         case ast.Assign([ast.Name() | ast.Subscript() as target], ast.Name() | ast.Subscript()):
             yield parsed.swap(target, node.value, 2.5, "an assignment was the wrong way round")
         case ast.Compare(left, [operator], [right]):
             yield from _comparison(scope, node, left, operator, right)
+            yield from _part_kept_for_whole(scope, left, right)
+            yield from _part_kept_for_whole(scope, right, left)
         case ast.Name(name, ast.Load()) if name not in scope.defined:
             yield from _undefined_throughout(scope, node)
         case ast.Name(name, ast.Load()) if name in scope.bound:
@@ -75,6 +86,53 @@ def _comparison(
             yield Edit(3.5, node.lineno, parsed.end(left), parsed.end(right), text, why)
 
 
+def _bracket_too_late(scope: EditScope, call: ast.Call, inside: ast.BinOp) -> Iterator[Edit]:
+    """`len(items - 1)` for `len(items) - 1`."""
+    parsed, name = scope.parsed, called_name(call)
+    if name in ("len", "int", "str", "sum", "max", "min", "abs"):
+        rest = parsed.text[parsed.end(inside.left) : parsed.end(inside)]
+        text, why = f"{name}({parsed.source(inside.left)}){rest}", "a bracket was closed too late"
+        cost = 1 if name == "len" else 3.5
+        yield parsed.replace(call, text, cost, why, binding(inside), "TypeError")
+
+
+def _item_added_to_list(scope: EditScope, whole: ast.expr, item: ast.expr) -> Iterator[Edit]:
+    """`+` joins two lists, or two tuples, and so one item needs brackets of its own."""
+    is_item = isinstance(item, ast.Name | ast.Call) or (
+        isinstance(item, ast.Subscript) and not isinstance(item.slice, ast.Slice)
+    )
+    if is_item and (scope.kinds(whole) == {LIST} or called_name(whole) == scope.name):
+        for template in ("[{}]", "({},)"):
+            text, why = template.format(scope.parsed.source(item)), "`+` needs a list, not an item"
+            edit = scope.parsed.replace(item, text, 3, why, cures="TypeError")
+            is_bracketed = (
+                scope.parsed.text[edit.start - 1] + scope.parsed.text[edit.end :][:1] == "()"
+            )
+            yield edit._replace(start=edit.start - is_bracketed, end=edit.end + is_bracketed)
+
+
+def _part_kept_for_whole(scope: EditScope, part: ast.expr, best: ast.expr) -> Iterator[Edit]:
+    """`if row[1] > best: best = row` holds a field in `best` at first, and a whole row later."""
+    match part, best:
+        case ast.Subscript(_, ast.Constant(key)), ast.Name(name):
+            parsed, field = scope.parsed, f"[{scope.parsed.source(part.slice)}]"
+        case _:
+            return
+    changes = []
+    for node in scope.nodes:
+        match node:
+            case ast.Assign([ast.Name(target)], ast.Subscript(whole, ast.Constant(index))):
+                if (target, index) == (name, key):
+                    changes.append(parsed.replace_by(node.value, whole, 0, ""))
+            case ast.Name(used) if used == name and isinstance(parsed.parents[node], ast.Compare):
+                changes.append(parsed.replace(node, name + field, 0, ""))
+    if len(changes) > 1:
+        why = f"`{name}` held a part of an item where the whole was needed"
+        yield joined(parsed.text, changes)._replace(
+            cost=2.5, line=best.lineno, why=why, cures="TypeError"
+        )
+
+
 def _part_of_item(scope: EditScope, node: ast.Name) -> Iterator[Edit]:
     parent = scope.parsed.parents[node]
     if isinstance(parent, ast.Compare | ast.Assign) and scope.kinds(node) & {LIST}:
@@ -84,11 +142,8 @@ def _part_of_item(scope: EditScope, node: ast.Name) -> Iterator[Edit]:
 
 def _renamed(scope: EditScope, uses: list[ast.Name], name: str, cost: float, why: str) -> Edit:
     parsed = scope.parsed
-    spans = sorted((parsed.start(use), parsed.end(use)) for use in uses)
-    gaps = [parsed.text[a[1] : b[0]] for a, b in itertools.pairwise(spans)]
-    text = "".join(name + gap for gap in [*gaps, ""])
-    line = min(use.lineno for use in uses)
-    return Edit(cost, line, spans[0][0], spans[-1][1], text, why, "NameError")
+    spans = ((use.lineno, parsed.start(use), parsed.end(use)) for use in uses)
+    return joined(parsed.text, [Edit(cost, *span, name, why, "NameError") for span in spans])
 
 
 def _undefined_throughout(scope: EditScope, node: ast.Name) -> Iterator[Edit]:
@@ -119,6 +174,17 @@ def _other_parameters(scope: EditScope, function: ast.FunctionDef) -> Iterator[E
         yield Edit(4, function.lineno, *span, text, "two parameters were the wrong way round")
 
 
+def _results_if_empty(loop: ast.stmt) -> Iterator[ast.expr]:
+    """What a loop says it returns if the list that it goes over is empty."""
+    names = names_in(loop.iter) if isinstance(loop, ast.For) else set()
+    for node in ast.walk(loop):
+        match node:
+            case ast.If(test, [ast.Return(ast.expr() as result)]):
+                empty = _IS_EMPTY.fullmatch(ast.unparse(test))
+                if empty and not names.isdisjoint(empty.groups()):
+                    yield result
+
+
 def _result_after(scope: EditScope, node: ast.stmt, function: Function) -> Iterator[Edit]:
     """The last statement of a function, where the answer is missing or comes too soon."""
     parsed = scope.parsed
@@ -131,6 +197,10 @@ def _result_after(scope: EditScope, node: ast.stmt, function: Function) -> Itera
     if any(scope.may_be(value, NUMBER) for value in returned):
         sized = [n for n in parameters(function) if scope.kinds_of_name(n) & {*SEQUENCES}]
         options |= {f"len({name})": 3 for name in sized}
+    for result in _results_if_empty(node):
+        line = f"{indent}return {parsed.source(result)}\n"
+        why_not = "the empty case was tested inside the loop, which does not run then"
+        yield parsed.insert(lines_of(node).stop, line, 1.5, why_not, node.lineno)
     for text, cost in options.items():
         if "\n" not in text:
             line = f"{indent}return {text}\n"

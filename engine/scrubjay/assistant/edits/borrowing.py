@@ -3,23 +3,35 @@
 import ast
 import copy
 import itertools
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import TypeAlias
 
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.operands import is_value
-from scrubjay.assistant.edits.parsed import ATOM, Parsed, binding, blocks_of, is_docstring
+from scrubjay.assistant.edits.parsed import (
+    AND,
+    ATOM,
+    NOT,
+    OR,
+    Parsed,
+    binding,
+    blocks_of,
+    is_docstring,
+)
 from scrubjay.assistant.edits.scope import (
     CHEAP,
     EditScope,
     Function,
     Types,
-    names_in,
     parameters,
     scopes,
 )
+from scrubjay.source.names import called_name, names_in
 from scrubjay.source.statements import lines_of
 
 _GAP = re.compile(r"__gap(\d+)__")
@@ -27,12 +39,25 @@ _WORD = re.compile(r"\w+|[^\w\s]")
 _NAMINGS = 5
 _LONGEST_RUN = 3
 _JUMPS = ast.Return | ast.Raise | ast.Break | ast.Continue
+_GUARDABLE = ast.Assign | ast.AugAssign | ast.Expr | ast.Delete | _JUMPS
+_PAIRS: list[tuple[type[ast.cmpop], type[ast.cmpop]]] = [
+    (ast.Eq, ast.NotEq),
+    (ast.Lt, ast.GtE),
+    (ast.Gt, ast.LtE),
+    (ast.In, ast.NotIn),
+    (ast.Is, ast.IsNot),
+]
+_OPPOSITES = {**dict(_PAIRS), **{b: a for a, b in _PAIRS}}
 _WHY = {
     "condition": "a condition was wrong",
     "items": "a loop went over the wrong items",
     "result": "the wrong value was returned",
     "value": "a value was worked out wrongly",
 }
+
+
+_Choices: TypeAlias = tuple[tuple[float, str], ...]
+"""Texts, each with how unlikely it is, the likeliest first."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +77,10 @@ class _Piece:
     @cached_property
     def outline(self) -> str:
         return _GAP.sub("_", self.template)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return _words(self.outline, frozenset())
 
     def filled(self, names: Sequence[str]) -> str:
         return _GAP.sub(lambda gap: names[int(gap[1])], self.template)
@@ -82,13 +111,44 @@ def _uses(scope: EditScope) -> dict[str, set[str]]:
     return found
 
 
-def _likeness(one: set[str], other: set[str]) -> float:
-    return len(one & other) / max(1, len(one | other))
+def _likeness(one: AbstractSet[str], other: AbstractSet[str]) -> float:
+    shared = len(one & other)
+    return shared / max(1, len(one) + len(other) - shared)
 
 
-def _outline(scope: EditScope, text: str) -> set[str]:
-    words = ["_" if word in scope.bound else word for word in _WORD.findall(text)]
-    return {*words, *map(" ".join, itertools.pairwise(words))}
+# A search lists the edits of hundreds of versions that differ in a line or two, hence the caches.
+@lru_cache(maxsize=4096)
+def _words(text: str, variables: frozenset[str]) -> frozenset[str]:
+    """Its words and pairs of words, without the names of its variables."""
+    words = ["_" if word in variables else word for word in _WORD.findall(text)]
+    return frozenset((*words, *map(" ".join, itertools.pairwise(words))))
+
+
+@lru_cache(maxsize=8192)
+def _namings(piece: _Piece, options: tuple[_Choices, ...]) -> _Choices:
+    """Its text under the likeliest ways to fill the gaps. No two gaps get the same name."""
+    ways: list[tuple[float, tuple[str, ...]]] = [(0.0, ())]
+    for choices in options:
+        longer = ((a + b, (*names, n)) for a, names in ways for b, n in choices if n not in names)
+        ways = sorted(longer)[: 2 * _NAMINGS]
+    return tuple((penalty, piece.filled(names)) for penalty, names in ways[:_NAMINGS])
+
+
+@lru_cache(maxsize=8192)
+def _indented(text: str, indent: str, step: str) -> str:
+    lines = (line for line in text.split("\n") if line)
+    levels = ((len(line) - len(line.lstrip(" ")), line.lstrip(" ")) for line in lines)
+    return "".join(f"{indent}{step * (n // 4)}{line}\n" for n, line in levels)
+
+
+@lru_cache(maxsize=1024)
+def _opposite(condition: str) -> str:
+    match node := ast.parse(condition, mode="eval").body:
+        case ast.UnaryOp(ast.Not(), inner):
+            return ast.unparse(inner)
+        case ast.Compare(left, [operator], right):
+            return ast.unparse(ast.Compare(left, [_OPPOSITES[type(operator)]()], right))
+    return ast.unparse(ast.UnaryOp(ast.Not(), node))
 
 
 class Lender:
@@ -99,6 +159,8 @@ class Lender:
         self.function = self._definitions[function]
         self.scope = next(s for s in scopes(Parsed(text, tree), types) if s.owner is self.function)
         self.uses = _uses(self.scope)
+        used = sorted(names_in(self.function) & self._definitions.keys() - {function})
+        self.helpers = [self._definitions[name] for name in used]
         # A piece that is most of the function would do the work in place of the program's own.
         most = max(12, 0.7 * len(_WORD.findall(self.whole_body().template)))
         pieces = dict.fromkeys(self._pieces())
@@ -192,7 +254,18 @@ class Borrower:
         self._uses = _uses(scope)
         given = parameters(lender.function), parameters(scope.owner)
         self._parameters = dict(zip(*given, strict=False))
-        self._namings: dict[tuple[_Piece, tuple[str, ...]], list[tuple[float, str]]] = {}
+        self._choices: dict[tuple[str, tuple[str, ...], bool], _Choices] = {}
+        self._variables = frozenset(scope.bound)
+        parts = (n for n in scope.nodes if isinstance(n, ast.stmt | ast.Compare | ast.Call))
+        self._has = set(map(self._words, parts))
+        self._callable = {
+            "",
+            *scope.defined,
+            *(n.arg for n in scope.nodes if isinstance(n, ast.arg)),
+        }
+        self._taken = scope.defined | names_in(scope.owner)
+        self._places = [(scope.parsed.source(place), names_in(place)) for place in scope.places]
+        self._dearest = math.inf if scope.thorough else CHEAP + 0.8
         self._pieces = [p for p in lender.pieces if p.helpers <= scope.defined]
         first = scope.owner.body[0]
         alone = self._parsed.stands_alone(first)
@@ -201,124 +274,130 @@ class Borrower:
 
     def edits(self, lines: Mapping[int, float]) -> Iterator[Edit]:
         scope = self._scope
-        statements = [node for node in scope.nodes if isinstance(node, ast.stmt)]
-        has = {frozenset(_outline(scope, ast.unparse(node))) for node in statements}
-        outlines = {p: _outline(scope, p.outline) for p in self._pieces}
         for node in scope.nodes:
             if getattr(node, "lineno", 0) not in lines:
                 continue
             if isinstance(node, ast.expr) and is_value(scope, node):
-                yield from self._expressions(node, outlines)
+                yield from self._expressions(node)
             elif isinstance(node, ast.stmt) and self._parsed.stands_alone(node):
-                yield from self._statements(node, outlines, has)
+                yield from self._statements(node)
+            if isinstance(node, ast.Call) and getattr(node.func, "id", "") not in self._callable:
+                yield from self._missing_helper(node)
 
-    def _expressions(self, node: ast.expr, outlines: Mapping[_Piece, set[str]]) -> Iterator[Edit]:
+    def _missing_helper(self, call: ast.Call) -> Iterator[Edit]:
+        """It is called and was never written, and the right version may have one for that job."""
+        name, top = called_name(call), lines_of(self._function).start
+        for helper in self._lender.helpers if self._function in self._parsed.tree.body else ():
+            if len(parameters(helper)) == len(call.args):
+                text = re.sub(rf"(?<![\w.]){helper.name}(?=\()", name, ast.unparse(helper))
+                text, why = _indented(text, "", self._step) + "\n", f"`{name}` was never defined"
+                edit = self._parsed.insert(top, text, 2, why, call.lineno)
+                yield edit._replace(cures="NameError")
+
+    def _words(self, node: ast.expr | ast.stmt) -> frozenset[str]:
+        return _words(self._parsed.source(node), self._variables)
+
+    def _expressions(self, node: ast.expr) -> Iterator[Edit]:
         parsed, role = self._parsed, _role(self._parsed, node)
         if any(
             isinstance(a, ast.JoinedStr | ast.Raise | ast.Assert) for a in parsed.ancestors(node)
         ):
             return
-        own, reach = _outline(self._scope, parsed.source(node)), tuple(self._scope.reach(node))
+        own, reach = self._words(node), tuple(self._scope.reach(node))
         is_whole = isinstance(parsed.parents[node], ast.stmt)
         for piece in self._pieces:
-            likeness = _likeness(own, outlines[piece])
+            if piece.role in ("statement", "head"):
+                continue
+            likeness = _likeness(own, piece.words)
             fits = piece.role == role and (role != "value" or is_whole or likeness > 0.25)
             near = is_whole and {role, piece.role} == {"value", "result"}
-            if not (fits or near) or (
-                likeness < 0.2 and role == "value" and not self._scope.thorough
-            ):
-                continue
-            for penalty, text in self._named(piece, reach):
-                cost = 2 + 2.5 * (1 - likeness) + penalty + (role == "value") + near
-                yield parsed.replace(node, text, cost, _WHY[role], piece.holds)
-                if role == "condition" and is_whole and self._scope.thorough:
-                    why, both = "a condition was incomplete", parsed.operand(node, 3)
-                    for word, holds in (("and", 3), ("or", 2)):
-                        yield parsed.replace(node, f"{both} {word} {text}", 5 + penalty, why, holds)
-                    opposite = f"not {text}" if piece.holds == ATOM else f"not ({text})"
-                    yield parsed.replace(node, opposite, 5.5 + penalty, _WHY[role], 4)
+            cost = 2 + 2.5 * (1 - likeness) + (role == "value") + near
+            for penalty, text in self._named(piece, reach, cost) if fits or near else ():
+                yield parsed.replace(node, text, cost + penalty, _WHY[role], piece.holds)
+            if role == piece.role == "condition" and is_whole:
+                yield from self._further_conditions(node, piece, reach)
 
-    def _statements(
-        self, node: ast.stmt, outlines: Mapping[_Piece, set[str]], has: set[frozenset[str]]
+    def _further_conditions(
+        self, node: ast.expr, piece: _Piece, reach: tuple[str, ...]
     ) -> Iterator[Edit]:
+        parsed, why = self._parsed, "a condition was incomplete"
+        cost = 5 if piece.words in self._has or piece.holds < NOT else 3.3
+        for penalty, text in self._named(piece, reach, cost):
+            own = parsed.operand(node, AND)
+            yield parsed.replace(node, f"{own} and {text}", cost + penalty, why, AND)
+            yield parsed.replace(node, f"{own} or {text}", cost + 1 + penalty, why, OR)
+            opposite = _opposite(text)
+            yield parsed.replace(node, opposite, cost + 1 + penalty, _WHY["condition"], NOT)
+            yield parsed.replace(node, f"{own} or {opposite}", cost + 1 + penalty, why, OR)
+
+    def _statements(self, node: ast.stmt) -> Iterator[Edit]:
         scope, parsed = self._scope, self._parsed
         if parsed.source(node).startswith("elif") or isinstance(node, Function | ast.ClassDef):
             return
         block = next(b for b in blocks_of(parsed.parents[node]) if node in b)
         before, span = tuple(scope.reach(node)), lines_of(node)
         after = tuple(dict.fromkeys([*before, *(n for n in scope.bound if scope.bound[n] in span)]))
-        own, indent = _outline(scope, ast.unparse(node)), parsed.indent(node)
+        own, indent, depth = self._words(node), parsed.indent(node), _depth(scope, node)
+        rest = block[block.index(node) :]
+        is_last = all(isinstance(s, ast.Pass) or is_docstring(s) for s in rest[1:])
+        alone, with_rest = parsed.whole_lines(node), parsed.whole_lines(node, rest[-1])
+        lines_after = lines_of(rest[-1]).stop - span.stop
         for piece in self._pieces:
             if piece.role == "head" and isinstance(node, ast.For | ast.While):
                 end = parsed.end(node.iter if isinstance(node, ast.For) else node.test)
-                for penalty, text in self._named(piece, after):
+                for penalty, text in self._named(piece, after, 3.5):
                     why = _WHY["items"]
                     yield Edit(3.5 + penalty, node.lineno, parsed.start(node), end, text, why)
+            if piece.role == "condition" and isinstance(node, _GUARDABLE):
+                yield from self._guarded(node, piece, before)
             if piece.role != "statement":
                 continue
             size = piece.template.count("\n")
-            cost = 3 + 0.6 * size + 0.8 * abs(piece.depth - _depth(scope, node))
+            cost = 3 + 0.6 * size + 0.8 * abs(piece.depth - depth)
             if cost > CHEAP + 0.5 and not scope.thorough:
                 continue
-            lacking = frozenset(outlines[piece]) not in has
+            lacking = piece.words not in self._has
             adding, why = cost + (-0.5 if lacking else 1.5), "a step was missing"
             leaves = piece.template.rpartition("\n")[2].startswith(("return", "break", "continue"))
-            for penalty, text in self._named(piece, before) if not is_docstring(node) else ():
-                text = self._indented(text, indent)
+            replacing = cost + 2 * (1 - _likeness(own, piece.words)) + 0.7 * (len(span) - 1)
+            replacing -= 2 * isinstance(node, ast.Pass)
+            least = min(adding, replacing)
+            for penalty, text in (
+                self._named(piece, before, least) if not is_docstring(node) else ()
+            ):
+                text, price = _indented(text, indent, self._step), replacing + penalty
                 if not leaves:
                     yield parsed.insert(span.start, text, adding + penalty, why, node.lineno)
-                price = (
-                    cost
-                    + penalty
-                    + 2 * (1 - _likeness(own, outlines[piece]))
-                    + 0.7 * (len(span) - 1)
-                )
-                price -= 2 * isinstance(node, ast.Pass)
-                yield Edit(price, node.lineno, *parsed.whole_lines(node), text, "a step was wrong")
-                rest = block[block.index(node) :]
-                if len(rest) > 1:
-                    price += 0.7 * (lines_of(rest[-1]).stop - span.stop)
-                    whole = parsed.whole_lines(node, rest[-1])
-                    yield Edit(price, node.lineno, *whole, text, "several steps were wrong")
-            last = all(
-                isinstance(s, ast.Pass) or is_docstring(s) for s in block[block.index(node) + 1 :]
-            )
-            for penalty, text in self._named(piece, after) if last else ():
-                if not isinstance(node, _JUMPS):
-                    text = self._indented(text, indent)
-                    yield parsed.insert(
-                        span.stop, text, adding + penalty - 0.5 * leaves, why, node.lineno
-                    )
-            if piece.template.startswith("if ") and not isinstance(node, ast.Pass):
-                yield from self._guarded(node, piece, before)
+                yield Edit(price, node.lineno, *alone, text, "a step was wrong")
+                if lines_after:
+                    price += 0.7 * lines_after
+                    yield Edit(price, node.lineno, *with_rest, text, "several steps were wrong")
+            if is_last and not isinstance(node, _JUMPS):
+                adding -= 0.5 * leaves
+                for penalty, text in self._named(piece, after, adding):
+                    text = _indented(text, indent, self._step)
+                    yield parsed.insert(span.stop, text, adding + penalty, why, node.lineno)
 
     def _guarded(self, node: ast.stmt, piece: _Piece, reach: tuple[str, ...]) -> Iterator[Edit]:
         parsed, indent = self._parsed, self._parsed.indent(node)
-        for penalty, text in self._named(piece, reach):
-            head = text.partition("\n")[0]
-            text = f"{indent}{head}\n{parsed.moved(node, indent + self._step)}"
+        cost = 4.5 if piece.words in self._has else 3.5
+        for penalty, test in self._named(piece, reach, cost):
+            text = f"{indent}if {test}:\n{parsed.moved(node, indent + self._step)}"
             why = "a statement lacked its condition"
-            yield Edit(4 + penalty, node.lineno, *parsed.whole_lines(node), text, why)
+            yield Edit(cost + penalty, node.lineno, *parsed.whole_lines(node), text, why)
 
-    def _indented(self, text: str, indent: str) -> str:
-        lines = (line for line in text.split("\n") if line)
-        levels = ((len(line) - len(line.lstrip(" ")), line.lstrip(" ")) for line in lines)
-        return "".join(f"{indent}{self._step * (n // 4)}{line}\n" for n, line in levels)
+    def _named(self, piece: _Piece, reach: tuple[str, ...], cost: float = 0) -> _Choices:
+        """Its likeliest texts, short of those that would make an edit of this cost too dear."""
+        if cost > self._dearest:
+            return ()
+        keys = [(variable, reach, variable in piece.introduced) for variable in piece.variables]
+        for key in keys:
+            if key not in self._choices:
+                self._choices[key] = self._stand_ins(*key)
+        found = _namings(piece, tuple(map(self._choices.__getitem__, keys)))
+        return tuple(one for one in found if cost + one[0] <= self._dearest)
 
-    def _named(self, piece: _Piece, reach: tuple[str, ...]) -> list[tuple[float, str]]:
-        """Its text under the likeliest ways to fill the gaps, each with how unlikely it is."""
-        if (piece, reach) not in self._namings:
-            options = [self._stand_ins(v, reach, v in piece.introduced) for v in piece.variables]
-            ways: list[tuple[float, tuple[str, ...]]] = [(0.0, ())]
-            for choices in options:
-                longer = (
-                    (a + b, (*names, n)) for a, names in ways for b, n in choices if n not in names
-                )
-                ways = sorted(longer)[: 2 * _NAMINGS]
-            self._namings[piece, reach] = [(d, piece.filled(names)) for d, names in ways[:_NAMINGS]]
-        return self._namings[piece, reach]
-
-    def _stand_ins(self, variable: str, reach: Sequence[str], new: bool) -> list[tuple[float, str]]:
+    def _stand_ins(self, variable: str, reach: Sequence[str], new: bool) -> _Choices:
         scope, lender = self._scope, self._lender
         kinds = lender.scope.kinds_of_name(variable)
         is_parameter = variable in self._parameters
@@ -330,13 +409,12 @@ class Borrower:
                 other_part = is_parameter or name in self._parameters.values()
                 found.append((0.9 * (1 - likeness) * (name != variable) + 0.8 * other_part, name))
         if new and not is_parameter:
-            taken = scope.defined | names_in(self._function)
             fresh = (variable + str(n or "") for n in itertools.count() if n != 1)
-            found.append((0.6, next(name for name in fresh if name not in taken)))
+            found.append((0.6, next(name for name in fresh if name not in self._taken)))
         elif not is_parameter and variable.isidentifier():
-            places = (p for p in scope.places if names_in(p) <= {*reach})
-            found += [(0.9, scope.parsed.source(place)) for place in itertools.islice(places, 3)]
-        return sorted(found)[:4]
+            places = (text for text, names in self._places if names.issubset(reach))
+            found += [(0.9, text) for text in itertools.islice(places, 3)]
+        return tuple(sorted(found)[:4])
 
     def rewritten(self) -> str:
         """The file, with the right version's body in place of this function's."""
@@ -345,7 +423,7 @@ class Borrower:
         _, text = next(iter(self._named(piece, ())), (0, piece.filled(piece.variables)))
         body = [s for s in function.body if not is_docstring(s)] or function.body
         indent = parsed.indent(function) + self._step
-        lines = self._indented(text, indent)
+        lines = _indented(text, indent, self._step)
         if not parsed.stands_alone(body[0]):
             start, lines = parsed.start(body[0]), "\n" + lines
         elif is_docstring(body[0]):

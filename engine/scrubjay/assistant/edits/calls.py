@@ -253,7 +253,8 @@ def _wrapped(scope: EditScope, node: ast.expr) -> Iterator[Edit]:
     elif isinstance(parent, ast.For) and scope.may_be(node, *SEQUENCES):
         text = f"range(len({plain}))"
         yield parsed.replace(node, text, 4, "items were taken for indices", cures="TypeError")
-    for name in scope.holding(node, NUMBER) if isinstance(parent, ast.Return) else ():
+    is_used_whole = isinstance(parent, ast.Return) or node is getattr(parent, "iter", None)
+    for name in scope.holding(node, NUMBER) if is_used_whole else ():
         if scope.may_be(node, *SEQUENCES) and NUMBER in scope.kinds_of_name(name):
             cost = 3 if name in scope.unread else 6
             yield parsed.replace(node, f"{atom}[:{name}]", cost, "a limit was ignored")

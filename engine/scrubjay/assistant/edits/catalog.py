@@ -17,6 +17,7 @@ from scrubjay.assistant.edits.parsed import Parsed
 from scrubjay.assistant.edits.scope import EditScope, Types, scopes
 from scrubjay.assistant.edits.statements import statement_edits
 from scrubjay.assistant.edits.syntax import syntax_edits
+from scrubjay.assistant.edits.throughout import made_throughout
 from scrubjay.source.parsing import parse_quietly
 
 _KINDS = (
@@ -40,7 +41,9 @@ def small_edits(text: str, lines: Container[int], types: Types) -> Iterator[Edit
         yield from syntax_edits(text)
         return
     for scope in scopes(Parsed(text, tree), types):
-        yield from scope_edits(scope, lines)
+        edits = list(scope_edits(scope, lines))
+        yield from edits
+        yield from made_throughout(text, edits)
 
 
 def scope_edits(scope: EditScope, lines: Container[int]) -> Iterator[Edit]:

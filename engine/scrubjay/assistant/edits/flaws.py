@@ -80,7 +80,15 @@ def idle_expressions(tree: ast.AST) -> int:
                 count += 1
             case ast.BinOp(_, op, ast.Constant(1)) | ast.AugAssign(_, op, ast.Constant(1)):
                 count += isinstance(op, ast.Mult | ast.Div | ast.FloorDiv | ast.Pow)
+            case ast.Call(ast.Name("sorted" | "list"), [ast.List([]) | ast.Tuple([])]):
+                count += 1
     return count
+
+
+def _zigzags(tree: ast.AST) -> int:
+    """How many comparisons turn round halfway, as `a > b <= c` does."""
+    chains = ({*map(type, node.ops)} for node in ast.walk(tree) if isinstance(node, ast.Compare))
+    return sum(bool(kinds & {ast.Lt, ast.LtE} and kinds & {ast.Gt, ast.GtE}) for kinds in chains)
 
 
 def unread_variables(text: str) -> int:
@@ -95,4 +103,6 @@ def flaw_added(old: ast.AST, new: ast.AST) -> str | None:
         return "it leaves code dead"
     if idle_expressions(new) > idle_expressions(old):
         return "it switches an operation off, and leaves it standing"
+    if _zigzags(new) > _zigzags(old):
+        return "it makes a comparison that points both ways"
     return None

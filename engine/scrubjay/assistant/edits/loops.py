@@ -5,8 +5,8 @@ import itertools
 from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
-from scrubjay.assistant.edits.parsed import SUM, Parsed, blocks_of
-from scrubjay.assistant.edits.scope import EditScope
+from scrubjay.assistant.edits.parsed import SUM, Parsed, blocks_of, is_docstring
+from scrubjay.assistant.edits.scope import LIST, EditScope, Function
 from scrubjay.source.names import called_name, names_in
 from scrubjay.source.statements import lines_of
 
@@ -20,6 +20,7 @@ def loop_edits(scope: EditScope, node: ast.AST) -> Iterator[Edit]:
         yield from _other_nesting(scope.parsed, node)
     if isinstance(node, ast.For | ast.While) and scope.parsed.stands_alone(node):
         yield from _last_group(scope.parsed, node)
+        yield from _one_pass_only(scope, node)
     if isinstance(node, ast.While):
         yield from _step_left_outside(scope.parsed, node)
         yield from _leftovers(scope, node)
@@ -71,6 +72,42 @@ def _other_nesting(parsed: Parsed, outer: ast.For) -> Iterator[Edit]:
             text = "".join(heads[i] + gap for i, gap in zip(order, [*gaps, ""], strict=True))
             why = "loops were nested in the wrong order"
             yield Edit(3, outer.lineno, spans[0][0], spans[-1][1], text, why)
+
+
+def _one_pass_only(scope: EditScope, loop: ast.For | ast.While) -> Iterator[Edit]:
+    """A pass over a list that moves, or picks out, one item has to be made once for each."""
+    parsed, function = scope.parsed, scope.owner
+    if not isinstance(function, Function) or loop not in function.body:
+        return
+    body, indent = function.body, parsed.indent(loop)
+    at = body.index(loop)
+    after = list(itertools.takewhile(lambda s: not isinstance(s, ast.Return), body[at:]))
+    for name in scope.holding(loop, LIST):
+        if name not in names_in(loop.iter if isinstance(loop, ast.For) else loop.test):
+            continue
+        runs = [(f"for _ in range(len({name}))", loop, loop)] * _changes(loop, name)
+        if any(_changes(statement, name) for statement in after[1:]):
+            firsts = (s for s in body[max(0, at - 2) : at + 1] if not is_docstring(s))
+            runs += [(f"while {name}", first, after[-1]) for first in firsts]
+        for head, first, last in runs:
+            if parsed.stands_alone(first) and parsed.stands_alone(last):
+                step = indent.removeprefix(parsed.indent(function))
+                text = f"{indent}{head}:\n{parsed.moved(first, indent + step, last)}"
+                why = "one pass was made where many are needed"
+                yield Edit(3.5, loop.lineno, *parsed.whole_lines(first, last), text, why)
+
+
+def _changes(statement: ast.stmt, name: str) -> bool:
+    """Whether it moves or takes out items of that list."""
+    for node in ast.walk(statement):
+        match node:
+            case (
+                ast.Subscript(ast.Name(whole), _, ast.Store() | ast.Del())
+                | ast.Name(whole, ast.Store())
+                | ast.Attribute(ast.Name(whole), "pop" | "remove" | "insert")
+            ) if whole == name:
+                return True
+    return False
 
 
 def _last_group(parsed: Parsed, loop: ast.For | ast.While) -> Iterator[Edit]:

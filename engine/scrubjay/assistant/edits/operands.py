@@ -64,7 +64,8 @@ def operand_edits(scope: EditScope, node: ast.AST) -> Iterator[Edit]:
         yield from _other_expression(scope, node)
 
 
-def _literal(scope: EditScope, node: ast.expr, value: object) -> str:
+def literal_like(scope: EditScope, node: ast.expr, value: object) -> str:
+    """With the quotes that `node` has."""
     text, old = repr(value), scope.parsed.source(node)
     if isinstance(value, str) and old[0] in "rR" and old[1] not in value and "\n" not in value:
         return f"{old[:2]}{value}{old[1]}"
@@ -97,7 +98,7 @@ def _constant(scope: EditScope, node: ast.Constant) -> Iterator[Edit]:
     for other, cost in options:
         if (scope.thorough or cost <= CHEAP) and repr(other) != repr(value):
             why = "a value was off by one" if cost == 1.8 else WRONG_CONSTANT
-            text = _literal(scope, node, other)
+            text = literal_like(scope, node, other)
             yield parsed.replace(node, text, cost, why, SIGN if text[0] == "-" else ATOM)
     for name in scope.holding(node, *scope.kinds(node)):
         cost = 2.5 if name in scope.unread else 5
@@ -153,6 +154,11 @@ def _patterns(value: str) -> Iterator[tuple[str, float]]:
 def _display(scope: EditScope, node: ast.Tuple | ast.List | ast.Set) -> Iterator[Edit]:
     parsed, items = scope.parsed, node.elts
     if not items:
+        other, why = (
+            "[]" if isinstance(node, ast.Tuple) else "()",
+            "a list and a tuple were mixed up",
+        )
+        yield parsed.replace(node, other, 2.5, why, cures="AttributeError")
         for text in ("[0]", "[1]", "[[]]", "None", "0", '""'):
             yield parsed.replace(node, text, 6, "a starting or empty value was wrong")
         for name in scope.reach(node):
@@ -223,7 +229,10 @@ def _undefined(scope: EditScope, node: ast.Name) -> Iterator[Edit]:
     parsed, name = scope.parsed, node.id
     known = sorted(scope.defined)
     for rank, close in enumerate(difflib.get_close_matches(name, known, 3, 0.6)):
-        yield parsed.replace(node, close, 0.5 + rank, "a name was misspelt", cures="NameError")
+        is_near = difflib.SequenceMatcher(None, name, close).ratio() >= 0.75
+        yield parsed.replace(
+            node, close, (0.5 if is_near else 1) + rank, "a name was misspelt", cures="NameError"
+        )
     homes = {"math": dir(math), "collections": ["Counter", "defaultdict", "deque", "namedtuple"]}
     imports = [f"import {name}"] if name in sys.stdlib_module_names else []
     imports += [f"from {home} import {name}" for home, names in homes.items() if name in names]
@@ -287,6 +296,9 @@ def _subscript(scope: EditScope, node: ast.Subscript) -> Iterator[Edit]:
     if not isinstance(node.ctx, ast.Load):
         if isinstance(statement := parsed.parents[node], ast.AugAssign):
             yield from _first_count(scope, node, statement)
+        if isinstance(node.value, ast.Subscript) and isinstance(index, ast.Constant):
+            edit = parsed.replace_by(node, node.value, 3.5, "a subscript was not wanted")
+            yield edit._replace(cures="TypeError")
         return
     edit = parsed.replace_by(node, node.value, 3.5, "a subscript was not wanted")
     yield edit._replace(removes=True)

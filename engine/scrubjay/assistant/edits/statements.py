@@ -161,6 +161,10 @@ def _removed(parsed: Parsed, node: ast.stmt, block: list[ast.stmt]) -> Iterator[
     if len(block) > 1 and not any(isinstance(part, _KEPT) for part in ast.walk(node)):
         cost = 5.5 if isinstance(node, _LOOPS) else 4
         yield Edit(cost, node.lineno, *parsed.whole_lines(node), "", why, removes=True)
+    pair = block[block.index(node) :][:2]
+    if len(block) > len(pair) == 2 and all(isinstance(one, ast.Assign) for one in pair):
+        span = parsed.whole_lines(*pair)
+        yield Edit(4.2, node.lineno, *span, "", "two statements were not wanted", removes=True)
     if isinstance(node, ast.If) and parsed.source(node).startswith("if"):
         for kept in (node.body, node.orelse):
             if kept and parsed.stands_alone(kept[0]):

@@ -30,6 +30,8 @@ class Candidate:
     agrees: bool = False
     """Whether it follows a right version, so that a value from the tests in it is no cheating."""
     notes: tuple[str, ...] = ()
+    doubt: str = ""
+    """A call that no test makes, and on which it seems to go wrong."""
 
 
 class Case:

@@ -40,7 +40,7 @@ from scrubjay.assistant.fixing.strategies.reverting import (
 from scrubjay.assistant.fixing.strategies.rewriting import foci, hunks_undone
 from scrubjay.assistant.fixing.strategies.search import Search
 from scrubjay.assistant.fixing.strategies.self_debugging import Feedback, SelfDebugging
-from scrubjay.assistant.fixing.wording import checked_against, how_it_ran, why
+from scrubjay.assistant.fixing.wording import checked_against, how_it_ran, summary_of_fix, why
 from scrubjay.assistant.fixing.workspace.patch import Patch
 from scrubjay.assistant.fixing.workspace.project import Texts
 from scrubjay.assistant.permission import EVERYTHING, Permission
@@ -364,7 +364,7 @@ class _Fixer:
             left = self._started + self._options.budget - self._clock()
             suite = referee.check_suite(entry.candidate, max(left, case.run_seconds))
             if not suite.broken:
-                report = self._report("fixed", "Found a fix, and confirmed it by running it.")
+                report = self._report("fixed", summary_of_fix(entry.candidate))
                 notes = [suite.note, *entry.notes, self._still_differs(entry.candidate)]
                 checked = [checked_against(case, outcome), *filter(None, notes)]
                 return self._with_patch(replace(report, checked=checked), entry.candidate, outcome)

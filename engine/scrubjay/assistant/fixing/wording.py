@@ -11,6 +11,15 @@ from scrubjay.assistant.prompting import capped
 _SAYS_NOTHING = re.compile(r"the wrong |.* (was|were) wrong$|it differed ")
 
 
+def summary_of_fix(candidate: Candidate) -> str:
+    if candidate.doubt:
+        return (
+            "Found a fix that passes, but a mistake that the tests do not show may remain: "
+            f"with it, {capped(candidate.doubt, 400)}"
+        )
+    return "Found a fix, and confirmed it by running it."
+
+
 def why(candidate: Candidate, reason: Reason | None) -> str:
     """What went wrong in the run, and then the kind of slip, where that adds something."""
     said = [f"{reason.text[:-1]} (step {reason.step})."] if reason else []

@@ -1,14 +1,16 @@
 import textwrap
 
+import pytest
+
 from scrubjay.assistant.calls.imitation import Imitator
-from tests.helpers.called_functions import WORDS, specified
+from tests.helpers.called_functions import BELOW, WORDS, specified
 
 
 def repaired(caller, solution, call, program):
     right, specification = specified(caller, solution, call)
     ticks = iter(range(10**6))  # A clock that counts rounds, so that no machine is too slow.
     imitator = Imitator(caller, right, [specification], lambda: next(ticks))
-    version = imitator.repair(textwrap.dedent(program), 60).version
+    version = imitator.repair(textwrap.dedent(program), 150).version
     return version and version.text
 
 
@@ -31,3 +33,56 @@ def test_the_solution_is_never_pasted_over_another_approach(caller):
         "def count_words(text):\n    size = len(text)\n    half = size // 2\n    return half\n"
     )
     assert repaired(caller, WORDS, "['The cat the']", program) is None
+
+
+LOWEST = "def lowest(values, n):\n    return sorted(values)[:n]\n"
+SHARED = """
+def uses(room, bookings):
+    return len([b for b in bookings if b[1] == room])
+def is_shared(room, bookings):
+    others = uses(room, bookings) - 1
+    return others > 0
+"""
+
+
+@pytest.mark.parametrize(
+    ("solution", "call", "program", "wanted"),
+    [
+        (
+            LOWEST,
+            "[[4, 1, 7], 2]",
+            """
+            def lowest(xs, k):
+                for i in range(len(xs - 1)):
+                    if xs[i] > xs[i + 1]:
+                        xs[i], xs[i + 1] = xs[i + 1], xs[i]
+                return xs
+            """,
+            [
+                "    for _ in range(len(xs)):",
+                "        for i in range(len(xs) - 1):",
+                "    return xs[:k]",
+            ],
+        ),
+        (
+            BELOW,
+            "[5, [1, 4, 9]]",
+            """
+            def below(x, xs):
+                for i in range(1, len(xs)):
+                    if xs[i - 1] < x <= xs[i]:
+                        return i
+                return len(xs)
+            """,
+            ["    if not xs or x <= xs[0]:", "        return 0"],
+        ),
+        (
+            SHARED,
+            "['A', [('Mon', 'A'), ('Tue', 'A'), ('Tue', 'B')]]",
+            "def is_shared(r, rows):\n    return count(r, rows) > 1\n",
+            ["def count(room, bookings):", "    return count(r, rows) > 1"],
+        ),
+    ],
+)
+def test_a_program_with_an_approach_of_its_own_keeps_it(caller, solution, call, program, wanted):
+    assert set(wanted) <= set(repaired(caller, solution, call, program).split("\n"))

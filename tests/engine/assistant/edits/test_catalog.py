@@ -51,6 +51,12 @@ def versions(text, types=None):
         ("y = '{a}!'", "y = f'{a}!'"),
         ("y = f'{a:>6.1f}'", "y = f'{a:>6.2f}'"),
         ("try: g()\n    except TypeError: h()", "try: g()\n    except KeyError: h()"),
+        ("y = a[:b / 2], a[b / 2:]", "y = a[:b // 2], a[b // 2:]"),
+        ("a[0][1], a[b][1] = a[b][1], a[0][1]", "a[0], a[b] = a[b], a[0]"),
+        ("y = len(a - 1)", "y = len(a) - 1"),
+        ("y = 'True'", "y = True"),
+        ("y = a[0][1]\n    if b[1] > y: y = b", "y = a[0]\n    if b[1] > y[1]: y = b"),
+        ("y = 1\n    a = y\n    b = y", "y = 1"),
         ("a.append(b)\n    f(a, b)", "a.append(b)\n    f(a, b)\n    a.pop()"),
     ],
 )

@@ -11,6 +11,7 @@ from scrubjay.assistant.edits.flaws import flaw_added
 from scrubjay.assistant.fixing.fixer import FixOptions, find_fix
 from scrubjay.assistant.fixing.goals.goal import FixError, Goal
 from scrubjay.assistant.fixing.goals.launch import launch_for
+from scrubjay.errors import ScrubjayError
 from scrubjay.source.parsing import parse_module
 
 PATIENT = FixOptions(budget=300)
@@ -21,6 +22,12 @@ def below(limit, marks):
         if mark < limit:
             count += 1
     return count
+"""
+FIX = """
+import sys, pathlib
+from scrubjay.assistant.fixing.fixer import FixOptions, find_fix
+from scrubjay.assistant.fixing.goals.goal import Goal
+print(find_fix(Goal(pathlib.Path(sys.argv[1])), FixOptions(budget=300)).patch.diff)
 """
 
 
@@ -49,6 +56,60 @@ def test_an_edit_that_breaks_the_rest_of_the_suite_is_refused(write):
     report = find_fix(Goal(script, test="python -m pytest test_new.py"), PATIENT)
     assert added(report) == ["    return a * b"]
     assert "The whole suite passes too, but for 1 that failed before" in report.checked[1]
+
+
+def test_the_rest_of_a_unittest_suite_is_run_too(write):
+    script = write("calc.py", "def scale(a, b):\n    return a - b\n")
+    head = "import unittest\nfrom calc import scale\nclass T(unittest.TestCase):\n"
+    write("test_new.py", head + "    def test_it(self): self.assertEqual(scale(2, 2), 4)\n")
+    write("test_old.py", head + "    def test_old(self): self.assertLess(scale(0, 3), 1)\n")
+    report = find_fix(Goal(script, test="python -m unittest test_new"), PATIENT)
+    assert added(report) == ["    return a * b"]
+    assert report.checked[1] == "The whole suite passes too: `python -m unittest discover`."
+
+
+@pytest.mark.parametrize("check", ["assert below(4, [1, 4]) == 1", "assert below(4, [1, 4]) < 2"])
+def test_the_same_input_gives_the_same_fix(write, monkeypatch, check):
+    """Many edits pass one weak check. Neither the order of sets nor of threads may choose."""
+    script = write("marks.py", BELOW.replace("<", "<=") + check)
+    reports = set()
+    for seed, threads in (("1", "1"), ("2", "3")):
+        monkeypatch.setenv("PYTHONHASHSEED", seed)
+        monkeypatch.setenv("SCRUBJAY_THREADS", threads)
+        done = subprocess.run([sys.executable, "-c", FIX, script], capture_output=True, check=True)
+        reports.add(done.stdout)
+    assert len(reports) == 1 and b"+        if mark < limit:" in reports.pop()
+
+
+def test_the_windows_launcher_means_the_projects_python(write):
+    script = write("calc.py", "def add(a, b):\n    return a - b\n")
+    write("check.py", "from calc import add\nassert add(2, 3) == 5\n")
+    report = find_fix(Goal(script, test="py -3 -m check", python=sys.executable), PATIENT)
+    assert added(report) == ["    return a + b"]
+
+
+@pytest.mark.parametrize("command", ["no-such-runner tests", "no-such-runner tests && echo"])
+def test_a_command_that_is_not_there_stops_it_at_once(write, command):
+    with pytest.raises(ScrubjayError, match="no-such-runner"):
+        find_fix(Goal(write("calc.py", "x = 1\n"), test=command), PATIENT)
+
+
+def test_the_answer_that_the_author_gave_for_the_empty_case_is_used(write):
+    script = write(
+        "marks.py",
+        """
+        def first_failed(marks):
+            for at, mark in enumerate(marks):
+                if len(marks) == 0:
+                    return 0
+                if mark < 40 or at == len(marks) - 1:
+                    return at
+        assert first_failed([50, 30, 20]) == 1
+        assert first_failed([]) == 0
+        """,
+    )
+    report = find_fix(Goal(script), PATIENT)
+    assert added(report) == ["    return 0"] and "tested inside the loop" in report.why
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ class CalledFile:
     def candidate(self, version: Version, agrees: bool = False) -> Candidate:
         edits = tuple((self.name, edit) for edit in (*self._mended, *version.edits))
         texts = {self.name: self._definitions.restored(version.text)}
-        return Candidate(texts, "search", version.cost, edits, agrees=agrees)
+        return Candidate(texts, "search", version.cost, edits, agrees=agrees, doubt=version.doubt)
 
     def asserted(self) -> tuple[list[ExampleCall], bool]:
         return _asserted(self._case, self.name, self._whole)
