@@ -16,6 +16,7 @@ from scrubjay.assistant.edits.operands import is_value
 from scrubjay.assistant.edits.parsed import (
     AND,
     ATOM,
+    JUMPS,
     NOT,
     OR,
     Parsed,
@@ -38,8 +39,7 @@ _GAP = re.compile(r"__gap(\d+)__")
 _WORD = re.compile(r"\w+|[^\w\s]")
 _NAMINGS = 5
 _LONGEST_RUN = 3
-_JUMPS = ast.Return | ast.Raise | ast.Break | ast.Continue
-_GUARDABLE = ast.Assign | ast.AugAssign | ast.Expr | ast.Delete | _JUMPS
+_GUARDABLE = ast.Assign | ast.AugAssign | ast.Expr | ast.Delete | JUMPS
 _PAIRS: list[tuple[type[ast.cmpop], type[ast.cmpop]]] = [
     (ast.Eq, ast.NotEq),
     (ast.Lt, ast.GtE),
@@ -372,7 +372,7 @@ class Borrower:
                 if lines_after:
                     price += 0.7 * lines_after
                     yield Edit(price, node.lineno, *with_rest, text, "several steps were wrong")
-            if is_last and not isinstance(node, _JUMPS):
+            if is_last and not isinstance(node, JUMPS):
                 adding -= 0.5 * leaves
                 for penalty, text in self._named(piece, after, adding):
                     text = _indented(text, indent, self._step)

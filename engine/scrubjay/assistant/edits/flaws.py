@@ -4,12 +4,10 @@ import ast
 import itertools
 from collections.abc import Iterator
 
-from scrubjay.assistant.edits.parsed import Parsed, blocks_of, is_docstring
+from scrubjay.assistant.edits.parsed import JUMPS, Parsed, blocks_of, is_docstring
 from scrubjay.assistant.edits.scope import Function, scopes
 from scrubjay.source.names import names_in
 from scrubjay.source.parsing import parse_quietly
-
-_JUMPS = ast.Return | ast.Raise | ast.Break | ast.Continue
 
 
 def dead_code(tree: ast.AST) -> int:
@@ -38,7 +36,7 @@ def _is_overwritten(first: ast.stmt, second: ast.stmt) -> bool:
 def _always_leaves(node: ast.stmt) -> bool:
     if isinstance(node, ast.If):
         return all(any(map(_always_leaves, block)) for block in (node.body, node.orelse))
-    return isinstance(node, _JUMPS)
+    return isinstance(node, JUMPS)
 
 
 def _truth(test: ast.expr) -> bool | None:
@@ -59,7 +57,7 @@ def _truth(test: ast.expr) -> bool | None:
 
 
 def idle_expressions(tree: ast.AST) -> int:
-    """How many expressions cancel themselves or change nothing, as `x - x` and `x * 1` do."""
+    """How many expressions cancel themselves or change nothing, as `x - 1 + 1` and `x * 1` do."""
     count = 0
     for node in ast.walk(tree):
         match node:
@@ -80,6 +78,12 @@ def idle_expressions(tree: ast.AST) -> int:
                 count += 1
             case ast.BinOp(_, op, ast.Constant(1)) | ast.AugAssign(_, op, ast.Constant(1)):
                 count += isinstance(op, ast.Mult | ast.Div | ast.FloorDiv | ast.Pow)
+            case ast.BinOp(
+                ast.BinOp(_, ast.Add() | ast.Sub(), ast.Constant(int())),
+                ast.Add() | ast.Sub(),
+                ast.Constant(int()),
+            ):
+                count += 1
             case ast.Call(ast.Name("sorted" | "list"), [ast.List([]) | ast.Tuple([])]):
                 count += 1
     return count

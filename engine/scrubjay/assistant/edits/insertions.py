@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from scrubjay.assistant.edits.bookkeeping import Update, bookkeeping
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.operators import simple_tests
-from scrubjay.assistant.edits.parsed import blocks_of, is_docstring
+from scrubjay.assistant.edits.parsed import JUMPS, blocks_of, is_docstring
 from scrubjay.assistant.edits.scope import (
     COLLECTIONS,
     DICT,
@@ -23,7 +23,6 @@ from scrubjay.assistant.edits.scope import (
 from scrubjay.source.names import names_in
 from scrubjay.source.statements import lines_of
 
-_JUMPS = ast.Return | ast.Raise | ast.Break | ast.Continue
 _MISSING = "a statement was missing"
 
 
@@ -44,13 +43,13 @@ def insertion_edits(scope: EditScope, node: ast.AST) -> Iterator[Edit]:
         edit = parsed.insert(line, lines, cost, why, node.lineno)
         return edit._replace(cures=cures, removes="return" in text or "break" in text)
 
-    at_end = node is block[-1] and not isinstance(node, _JUMPS)
+    at_end = node is block[-1] and not isinstance(node, JUMPS)
     updates = itertools.chain(_updates(scope, node, block), bookkeeping(scope, node))
     for text, cost, cures in updates if scope.thorough else ():
         if isinstance(node, ast.Pass):
             yield Edit(cost - 1, node.lineno, parsed.start(node), parsed.end(node), text, _MISSING)
             continue
-        yield put(span.start, text, cost + (0 if isinstance(node, _JUMPS) else 0.7), cures=cures)
+        yield put(span.start, text, cost + (0 if isinstance(node, JUMPS) else 0.7), cures=cures)
         if at_end:
             yield put(span.stop, text, cost, cures=cures)
     if at_end and isinstance(parent, ast.If):

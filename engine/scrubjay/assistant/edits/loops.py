@@ -85,7 +85,8 @@ def _one_pass_only(scope: EditScope, loop: ast.For | ast.While) -> Iterator[Edit
     for name in scope.holding(loop, LIST):
         if name not in names_in(loop.iter if isinstance(loop, ast.For) else loop.test):
             continue
-        runs = [(f"for _ in range(len({name}))", loop, loop)] * _changes(loop, name)
+        runs: list[tuple[str, ast.stmt, ast.stmt]] = []
+        runs += [(f"for _ in range(len({name}))", loop, loop)] * _changes(loop, name)
         if any(_changes(statement, name) for statement in after[1:]):
             firsts = (s for s in body[max(0, at - 2) : at + 1] if not is_docstring(s))
             runs += [(f"while {name}", first, after[-1]) for first in firsts]

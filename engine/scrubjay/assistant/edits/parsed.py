@@ -30,6 +30,7 @@ _BINDING: dict[type[ast.AST], int] = {
 }
 _OPERATOR = re.compile(r"(?:[\s)\\]|#.*)*(not\s+in\b|is\s+not\b|[a-z]+|[-+*/%<>=!&|^@]+)")
 
+JUMPS = ast.Return | ast.Raise | ast.Break | ast.Continue
 Located = ast.expr | ast.stmt | ast.keyword | ast.arg
 
 

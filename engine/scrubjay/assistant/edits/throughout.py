@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator
 
 from scrubjay.assistant.edits.edit import Edit, joined
+from scrubjay.recording.text import shared_start
 
 _DEAREST = 4.0
 _MOST_PLACES = 6
@@ -26,6 +27,5 @@ def made_throughout(text: str, edits: Iterable[Edit]) -> Iterator[Edit]:
 
 def _change(old: str, new: str) -> tuple[str, str]:
     """`a[1]` to `a` is the same change as `b[1]` to `b`. Adding to `a` is not adding to `b`."""
-    pairs = enumerate(zip(old, new, strict=False))
-    shared = next((at for at, (a, b) in pairs if a != b), min(len(old), len(new)))
+    shared = shared_start(old, new)
     return (old[shared:], new[shared:]) if shared < len(old) else (old, new)
