@@ -1,18 +1,15 @@
 """Reading the values and the source that people type, without running any of it."""
 
-import ast
-import warnings
 from pathlib import Path
 
 from scrubjay.errors import ScrubjayError
-from scrubjay.source.parsing import PARSE_ERRORS, parse_module
+from scrubjay.source.parsing import PARSE_ERRORS, parse_literal, parse_module
 from scrubjay.source.source_file import SourceFile
 
 
 def read_literal(text: str) -> object:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(text.strip())
+        return parse_literal(text.strip())
     except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
         shown = text if len(text) < 60 else f"{text[:60]}…"
         raise ScrubjayError(

@@ -1,6 +1,5 @@
 """A language model as an `OperationModel`: each operation is one line of a `>>>` transcript."""
 
-import ast
 import builtins
 import math
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ from scrubjay.language_model import LanguageModel, Message, Sampling
 from scrubjay.prediction.asking.spelling import spell
 from scrubjay.prediction.literals import read_literal
 from scrubjay.prediction.operations import Answer, NoAnswer, Operation
+from scrubjay.source.parsing import parse_literal
 from scrubjay.source.writes import (
     CHANGING_METHODS,
 )
@@ -87,5 +87,5 @@ def _question(operation: Operation, changes: bool) -> str:
 
 def _read(text: str) -> object:
     if text.startswith("range("):
-        return range(*ast.literal_eval(f"[{text[6:-1]}]"))
+        return range(*parse_literal(f"[{text[6:-1]}]"))
     return read_literal(text)

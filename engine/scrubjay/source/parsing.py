@@ -3,6 +3,7 @@
 import ast
 import threading
 import warnings
+from typing import Any
 
 SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 """By name, as a recording or a trial gives them."""
@@ -23,6 +24,11 @@ def parse_expression(text: str) -> ast.expr:
     tree = _parse(text, "<unknown>", "eval")
     assert isinstance(tree, ast.Expression)
     return tree.body
+
+
+def parse_literal(text: str) -> Any:
+    """As `ast.literal_eval`, which would parse without taking its turn."""
+    return ast.literal_eval(parse_expression(text.lstrip(" \t")))
 
 
 def parse_quietly(text: str) -> ast.Module | None:

@@ -2,7 +2,7 @@ import gc
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from scrubjay.source.parsing import parse_module
+from scrubjay.source.parsing import parse_literal, parse_module
 
 
 def test_threads_can_parse_while_the_collector_switches_between_them():
@@ -18,3 +18,8 @@ def test_threads_can_parse_while_the_collector_switches_between_them():
             assert list(pool.map(parse, range(8))) == [500] * 8
     finally:
         gc.callbacks.remove(pause)
+
+
+def test_a_literal_is_read_without_a_warning(recwarn):
+    assert parse_literal(r" ['\d', -1]") == ["\\d", -1]
+    assert not recwarn.list

@@ -1,6 +1,5 @@
 """Naming a submission's kind of mistake, with a hint that leaves the student something to find."""
 
-import ast
 import contextlib
 import re
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from scrubjay.assistant.calls.inputs import parsed_arguments
 from scrubjay.assistant.calls.messages import NEVER_ENDS
 from scrubjay.assistant.calls.printed_answers import answers_in
 from scrubjay.assistant.edits.edit import Edit
+from scrubjay.source.parsing import parse_literal
 
 
 class MistakeKind(NamedTuple):
@@ -120,6 +120,6 @@ def has_empty_argument(arguments: str) -> bool:
 
 def _is_reversed(got: str | None, wanted: str | None) -> bool:
     with contextlib.suppress(ValueError, SyntaxError, TypeError, KeyError):
-        ours, theirs = (ast.literal_eval(text or "") for text in (got, wanted))
+        ours, theirs = (parse_literal(text or "") for text in (got, wanted))
         return bool(ours != theirs and ours[::-1] == theirs)
     return False

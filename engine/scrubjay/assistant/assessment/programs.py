@@ -15,7 +15,7 @@ from scrubjay.assistant.calls.specification import EXAMPLES, Specification
 from scrubjay.assistant.calls.whole_program import HEADER, PROGRAM
 from scrubjay.assistant.prompting import capped
 from scrubjay.errors import ScrubjayError
-from scrubjay.source.parsing import parse_module
+from scrubjay.source.parsing import parse_literal, parse_module
 
 _INDENT = "    "
 _MOST_PRINTED = 10_000
@@ -47,7 +47,7 @@ def _with_lines_changed(text: str, change: Callable[[str], str]) -> str:
 class InputCounterexample(Counterexample):
     @property
     def typed(self) -> list[str]:
-        return list(ast.literal_eval(self.example.arguments))
+        return list(parse_literal(self.example.arguments))
 
     @property
     def call(self) -> str:
@@ -109,7 +109,7 @@ def specify_program(
     runs = []
     observed = caller.observe(text, asked, patient=len(asked) == 1)
     for example, seen in zip(asked, observed, strict=False):
-        if seen.raises and (sample := ast.literal_eval(example.arguments)) in samples:
+        if seen.raises and (sample := parse_literal(example.arguments)) in samples:
             raise ScrubjayError(
                 f"Given {', '.join(sample)}, the solution itself ends with {seen.raises} at line "
                 f"{seen.line - 1}. Correct it or the sample, where an empty line starts a new run."

@@ -15,7 +15,7 @@ from scrubjay.assistant.calls.caller import Caller
 from scrubjay.assistant.calls.messages import ExampleCall
 from scrubjay.assistant.calls.whole_program import ANYWHERE, REHEARSE
 from scrubjay.source.names import called_name, names_in
-from scrubjay.source.parsing import parse_module
+from scrubjay.source.parsing import parse_literal, parse_module
 from scrubjay.source.statements import lines_of
 
 _TRIALS = 24
@@ -166,7 +166,7 @@ class Typist:
     def _rehearse(self, arguments: Sequence[Sequence[object]]) -> list[Rehearsal]:
         calls = [ExampleCall(REHEARSE, repr(list(one)), steps=1000) for one in arguments]
         seen = self._caller.observe(self._text, calls)
-        ends = (ast.literal_eval(one.returns or "('crashed', [])") for one in seen)
+        ends = (parse_literal(one.returns or "('crashed', [])") for one in seen)
         return [
             Rehearsal(how, typed, one.lines) for (how, typed), one in zip(ends, seen, strict=True)
         ]

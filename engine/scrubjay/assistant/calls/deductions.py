@@ -20,6 +20,7 @@ from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.operands import is_value, literal_like
 from scrubjay.assistant.edits.parsed import is_docstring
 from scrubjay.assistant.edits.scope import EditScope
+from scrubjay.source.parsing import parse_literal
 from scrubjay.source.statements import lines_of
 
 _UNKNOWN: Any = object()
@@ -172,7 +173,7 @@ def _same(got: Any, wanted: Any) -> bool:
 @lru_cache(maxsize=4096)
 def _literal(text: str | None) -> Any:
     with contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return ast.literal_eval(text or "")
+        return parse_literal(text or "")
     return _UNKNOWN
 
 

@@ -1,6 +1,5 @@
 """More calls like the ones that were seen, and smaller versions of a call."""
 
-import ast
 import contextlib
 import itertools
 import random
@@ -15,6 +14,7 @@ from scrubjay.assistant.calls.shapes import (
     is_sorted,
     shape_of,
 )
+from scrubjay.source.parsing import parse_literal
 
 _SIZES = (0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7, 8)
 
@@ -29,7 +29,7 @@ def parsed_arguments(calls: Sequence[str]) -> list[list[Any]]:
     found = []
     for call in calls:
         with contextlib.suppress(ValueError, SyntaxError):
-            found.append(ast.literal_eval(call))
+            found.append(parse_literal(call))
     return found
 
 

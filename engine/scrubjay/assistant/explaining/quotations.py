@@ -1,6 +1,5 @@
 """Checking the values that a model quotes against the recording."""
 
-import ast
 import re
 import time
 from collections.abc import Iterable, Iterator
@@ -12,7 +11,7 @@ from scrubjay.navigation.search import search
 from scrubjay.navigation.variables.history import history
 from scrubjay.navigation.variables.places import variable_place
 from scrubjay.recording.recording import Recording
-from scrubjay.source.parsing import parse_quietly
+from scrubjay.source.parsing import PARSE_ERRORS, parse_literal
 
 _SECONDS_A_VALUE = 0.2
 _NUMBER = r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?(?![\w]|\.\d)"
@@ -30,8 +29,8 @@ def _spelling(text: str) -> str | None:
     if re.fullmatch(_NUMBER, text):
         text = text.replace(",", "")
     try:
-        value = ast.literal_eval(text) if parse_quietly(text) else None
-    except (ValueError, TypeError, MemoryError, RecursionError):
+        value = parse_literal(text)
+    except (*PARSE_ERRORS, TypeError):
         return None
     whole = isinstance(value, float) and value.is_integer()
     return None if value is None else repr(int(value) if whole else value)

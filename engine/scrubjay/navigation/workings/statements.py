@@ -24,7 +24,7 @@ from scrubjay.navigation.workings.replay import MOST_CALLS, LineReplay, StandIn,
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.values import Cut, Opaque, Ref
 from scrubjay.source.outline import outline
-from scrubjay.source.parsing import parse_quietly
+from scrubjay.source.parsing import parse_literal, parse_quietly
 from scrubjay.source.statements import head_lines
 
 _DEFERRED = ast.Lambda | ast.GeneratorExp | ast.Yield
@@ -313,5 +313,5 @@ def _data(result: Evaluated) -> Any:
             return result.state.python(value)
     elif type(value) in (list, tuple, dict, set):
         with contextlib.suppress(ValueError, SyntaxError, TypeError):
-            return ast.literal_eval(result.text)
+            return parse_literal(result.text)
     return NOT_DATA

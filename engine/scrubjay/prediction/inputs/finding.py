@@ -18,7 +18,7 @@ from scrubjay.prediction.operations import Operation, OperationModel
 from scrubjay.prediction.simulation import Simulator
 from scrubjay.processes.guardian import scratch_folder
 from scrubjay.processes.trials import TrialServer
-from scrubjay.source.parsing import parse_module
+from scrubjay.source.parsing import parse_literal, parse_module
 
 _Server = TrialServer[SearchRequest, SearchReply]
 _MODEL_SHARE = 0.2
@@ -110,9 +110,7 @@ class InputFinder:
                 # Starting over now and then gets the search out of a dead end.
                 first = reply.get("best", []) if seed % 4 != 3 else []
                 if "found" in reply and self._confirm(server, reply["found"], monitor):
-                    return Finding(
-                        self.call_text(ast.literal_eval(reply["found"])), "search", calls
-                    )
+                    return Finding(self.call_text(parse_literal(reply["found"])), "search", calls)
         return Finding(None, None, calls)
 
     def confirm(self, arguments: tuple[Any, ...]) -> bool:

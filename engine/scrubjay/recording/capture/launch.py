@@ -1,6 +1,5 @@
 """Check a run's settings, and work out the command and the environment that start it."""
 
-import ast
 import marshal
 import os
 from dataclasses import asdict, astuple, replace
@@ -12,6 +11,7 @@ from scrubjay.interpreters import default_python, locate_python
 from scrubjay.recorder.transport.protocol import MARSHAL_VERSION, SETTINGS_FILE
 from scrubjay.recording.format.blocks import MAGIC
 from scrubjay.recording.settings import RunSettings
+from scrubjay.source.parsing import parse_literal
 
 THOROUGH_STEPS = 500
 """For this many steps, a small heap is rescanned whether or not there seems to be a need."""
@@ -134,6 +134,6 @@ def _find_script(directory: Path, given: Path) -> Path:
 
 def _check_literal(text: str) -> None:
     try:
-        ast.literal_eval(text)
+        parse_literal(text)
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         raise RunError(f"{text!r} is not a literal. Write a value such as 3 or [1, 'a'].") from None

@@ -1,6 +1,5 @@
 """What a fix has to achieve."""
 
-import ast
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -8,6 +7,7 @@ from typing import Literal
 from scrubjay.assistant.fixing.workspace.project_folder import project_folder
 from scrubjay.errors import ScrubjayError
 from scrubjay.interpreters import project_python
+from scrubjay.source.parsing import parse_literal
 
 
 class FixError(ScrubjayError):
@@ -32,7 +32,7 @@ class WantedValue:
 
     def __post_init__(self) -> None:
         try:
-            ast.literal_eval(self.literal)
+            parse_literal(self.literal)
         except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
             raise FixError(
                 f"{self.literal!r} is not a Python value. Write it as in 12, 'text' or [1, 2]."

@@ -13,7 +13,7 @@ from scrubjay.assistant.fixing.judging.outcome import NEVER_ENDS, CheckResults, 
 from scrubjay.source.line_map import line_map
 from scrubjay.source.names import called_name, names_in
 from scrubjay.source.outline import outline_of
-from scrubjay.source.parsing import parse_quietly
+from scrubjay.source.parsing import parse_literal, parse_quietly
 from scrubjay.source.statements import lines_of
 
 _EXITS = {"exit", "quit", "_exit", "abort", "kill", "skip", "xfail", "skipTest"}
@@ -133,7 +133,7 @@ def _tested_values(case: Case) -> tuple[set[str], set[str]]:
     mentioned.update(_words(case.goal.output or ""))
     mentioned.update(map(repr, (case.goal.output or "").splitlines()))
     if case.goal.value:
-        mentioned.add(repr(ast.literal_eval(case.goal.value.literal)))
+        mentioned.add(repr(parse_literal(case.goal.value.literal)))
     return arguments, mentioned
 
 

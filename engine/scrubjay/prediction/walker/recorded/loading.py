@@ -4,7 +4,6 @@ An object is made in two steps, `blank` and then `fill`, so that one which holds
 loaded, and so that the same object can be given its contents of another step.
 """
 
-import ast
 import re
 import warnings
 from contextlib import suppress
@@ -37,6 +36,7 @@ from scrubjay.prediction.walker.recorded.definitions import (
 )
 from scrubjay.recording import stand_ins
 from scrubjay.recording.values import Cut, HeapObject, LibraryValue, Opaque, Ref, Value
+from scrubjay.source.parsing import parse_literal
 
 if TYPE_CHECKING:
     from scrubjay.prediction.walker.recorded.heap import RecordedHeap
@@ -134,7 +134,7 @@ def blank(heap: "RecordedHeap", recorded: HeapObject) -> Object:
         return View(of, name.removeprefix("dict_"))
     if name == "slice" and recorded.type_module == "builtins":
         with suppress(ValueError, SyntaxError):
-            return slice(*ast.literal_eval(recorded.label.removeprefix("slice")))
+            return slice(*parse_literal(recorded.label.removeprefix("slice")))
     return None if kind == "other" or recorded.cut else _data_or_instance(heap, recorded)
 
 
