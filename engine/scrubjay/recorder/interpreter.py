@@ -26,6 +26,8 @@ EVERY_EVENT_TAKES_A_SNAPSHOT = _VERSION < (3, 11)
 FRAME_LAYOUT_IS_KNOWN = (3, 11) <= _VERSION < (3, 13) and sys.implementation.name == "cpython"
 """There the copy is made only on demand, and `tracing.variables` can do without it."""
 
+DICTIONARIES_HAVE_VERSIONS = _VERSION < (3, 13) and sys.implementation.name == "cpython"
+
 A_TRACED_CLASS_LOSES_ITS_CLASS = _VERSION < (3, 11)
 """Each event in a class body that uses `super()` deletes the member named `__class__`."""
 

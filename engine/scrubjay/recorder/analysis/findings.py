@@ -7,9 +7,11 @@ from ..heap.classes import MISSING, UNKNOWN
 from ..heap.edits import anything, array_element, field
 from ..heap.scalars import is_plain_key
 from ..heap.sequence_edits import ends, insertion_or_removal, item, tail
+from ..memory import version_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from types import FrameType
     from typing import Any
 
@@ -21,7 +23,7 @@ _REPEATABLE = (item, keyed_edits.dict_item, tail, field, array_element)
 _FOR_ANY_SHAPE = (anything, field, array_element)
 
 
-def ask(probes: list[Probe], variables: Any, frame: FrameType) -> list[Any]:
+def ask(probes: Iterable[Probe], variables: Any, frame: FrameType) -> list[Any]:
     findings = []
     for probe in probes:
         finding = probe(variables, frame)
@@ -80,6 +82,8 @@ def apply_one(heap: Heap, finding: tuple[Any, Any, Any], count: int) -> None:
         heap.look(record, value)
     else:
         edit(heap, record, value, count if edit is tail else detail)
+        if shape.only_dictionary and record.checked == heap.epoch and heap.epoch_steps:
+            record.version = 0 if heap.needs_rescan else -version_of(shape.only_dictionary(value))
     if heap.has_views and shape.layout == "grid":
         heap.request_rescan()
 

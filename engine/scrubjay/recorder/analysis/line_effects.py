@@ -27,10 +27,13 @@ _ENDS_THE_PROCESS = frozenset({"_exit", "abort", "execv", "execve", "execvp", "e
 
 
 class LineEffects:
+    """There is one for each line that has run, and each of the program's garbage collections goes
+    through them all. Hence tuples, of which the empty ones cost nothing."""
+
     def __init__(self) -> None:
-        self.probes: list[Probe] = []
-        self.trials: list[Probe] = []
-        self.after: list[Probe] = []
+        self.probes: tuple[Probe, ...] = ()
+        self.trials: tuple[Probe, ...] = ()
+        self.after: tuple[Probe, ...] = ()
         """For `x += y`: afterwards it is cheap to see that `x` is only a number."""
         self.only_locals_after = True
         self.only_field: tuple[str, str] | None = None
@@ -45,15 +48,21 @@ class LineEffects:
         self.special = ""
         """`collects`, `ends` or `resizes`: the recorder has to prepare for those."""
         self.names: tuple[str, ...] = ()
-        self._places: list[ast.expr] = []
+        self._places: tuple[ast.expr, ...] = ()
         self._maker: ProbeMaker | None = None
-        self._peeks: list[Peek] | None = None
+        self._peeks: tuple[Peek, ...] | None = None
 
-    def places(self) -> list[Peek]:
+    def places(self) -> tuple[Peek, ...]:
         """For the attributes and items that it reads."""
         if self._peeks is None:
-            self._peeks = list(map(self._maker.peek, self._places)) if self._maker else []
+            self._peeks = tuple(map(self._maker.peek, self._places)) if self._maker else ()
         return self._peeks
+
+
+UNKNOWN_EFFECTS = LineEffects()
+"""For a line whose source cannot be read."""
+UNKNOWN_EFFECTS.probes = (unknown,)
+UNKNOWN_EFFECTS.may_not_return, UNKNOWN_EFFECTS.changes_last = True, False
 
 
 def effects_of(maker: ProbeMaker, statements: list[Statement]) -> LineEffects:
@@ -61,23 +70,23 @@ def effects_of(maker: ProbeMaker, statements: list[Statement]) -> LineEffects:
     addresses: list[ast.AST] = []
     changes: list[tuple[ast.AST, ast.AST]] = []
     for statement in statements:
-        effects.probes += [hands_out] * statement.hands_out
-        effects._places += statement.places
+        effects.probes += (hands_out,) * statement.hands_out
+        effects._places += tuple(statement.places)
         for node in statement.nodes:
             probes: list[Probe] = []
             if isinstance(node, ast.AugAssign):
-                effects.after.append(maker.in_place(node))
+                effects.after += (maker.in_place(node),)
                 effects.only_locals_after &= maker.is_local(node.target)
             elif isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load):
-                effects.trials += maker.item_load(node)
+                effects.trials += tuple(maker.item_load(node))
             elif isinstance(node, ast.Call):
                 probes, trials = maker.call(node, statement.parents.get(node))
-                effects.trials += trials
+                effects.trials += tuple(trials)
                 _note_call(effects, node)
             else:
                 probes = [maker.store(node)]
             if probes:
-                effects.probes += probes
+                effects.probes += tuple(probes)
                 addresses += _addresses(node)
                 changes.append((node, statement.parents[node]))
     stored = [name for statement in statements for name in statement.stored]
@@ -89,21 +98,15 @@ def effects_of(maker: ProbeMaker, statements: list[Statement]) -> LineEffects:
         and len(changes) < 2
         and all(_comes_last(node, parent, bool(stored)) for node, parent in changes)
     )
-    attributes = {node.attr for node, _ in changes if isinstance(node, ast.Attribute)}
-    _note_moving_targets(effects, addresses, stored, attributes)
+    if changes:
+        attributes = {node.attr for node, _ in changes if isinstance(node, ast.Attribute)}
+        _note_moving_targets(effects, addresses, stored, attributes)
     if effects.trials and any(name in stored for name in effects.names):
         effects.moves_its_target |= _subscripts_one_of(statements, stored)
     if len(effects.probes) == len(changes) == 1 and not stored:
         node = changes[0][0]
         if isinstance(node, ast.Attribute) and maker.is_local(node.value):
             effects.only_field = (last_name(node.value), node.attr)
-    return effects
-
-
-def unknown_effects() -> LineEffects:
-    """For a line whose source cannot be read."""
-    effects = LineEffects()
-    effects.probes, effects.may_not_return, effects.changes_last = [unknown], True, False
     return effects
 
 
@@ -146,7 +149,7 @@ def _note_moving_targets(
     )
     effects.reads_items = bool(items) and not effects.moves_its_target
     if len(rebound) > len(set(rebound)):
-        effects.probes.append(unknown)
+        effects.probes += (unknown,)
 
 
 def _subscripts_one_of(statements: list[Statement], names: list[str]) -> bool:

@@ -151,15 +151,25 @@ class Peeker:
         self._heap = heap
         self._local = local
         self._unreadable = unreadable
+        self._made: dict[str, Peek] = {}
+        """Names and attributes come again and again."""
 
     def peek(self, node: ast.expr) -> Peek:
         if isinstance(node, ast.Constant):
             constant = node.value
             return lambda variables, frame: constant
         if isinstance(node, ast.Name):
-            return unknown if node.id in self._unreadable else self._name(node.id)
+            if node.id not in self._made:
+                self._made[node.id] = (
+                    unknown if node.id in self._unreadable else self._name(node.id)
+                )
+            return self._made[node.id]
         if isinstance(node, ast.Attribute):
-            return self._attribute(self.peek(node.value), node.attr)
+            base = self.peek(node.value)
+            key = f"{id(base)}.{node.attr}"
+            if key not in self._made:
+                self._made[key] = self._attribute(base, node.attr)
+            return self._made[key]
         if isinstance(node, ast.Subscript):
             return self._item(self.peek(node.value), self.peek(node.slice))
         if isinstance(node, ast.BinOp) and type(node.op) in _ARITHMETIC:

@@ -71,9 +71,9 @@ class ProbeMaker:
         defined: Collection[str],
     ):
         """`defined` are the names of the functions in all the program's files so far."""
-        self._heap, self.peek = heap, peeker.peek
+        self.heap, self.peek = heap, peeker.peek
         self._local_names, self._first_parameter = local_names, first_parameter
-        self._defined = defined
+        self.defined = defined
 
     def is_local(self, node: ast.expr) -> bool:
         return isinstance(node, ast.Name) and node.id in self._local_names
@@ -84,14 +84,14 @@ class ProbeMaker:
             return self._through_dict(node.value) or self._item_store(node)
         if not isinstance(node, ast.Attribute):
             return unknown
-        heap, base, name = self._heap, self.peek(node.value), node.attr
+        heap, base, name = self.heap, self.peek(node.value), node.attr
         return lambda variables, frame: _attribute_store(heap, base(variables, frame), name)
 
     def item_load(self, node: ast.Subscript) -> list[Probe]:
         """Only a `defaultdict` changes by being read."""
         if isinstance(node.slice, ast.Slice) or _is_a_new_value(node.value):
             return []
-        heap, base = self._heap, self.peek(node.value)
+        heap, base = self.heap, self.peek(node.value)
 
         def probe(variables: Any, frame: FrameType) -> Any:
             value = base(variables, frame)
@@ -105,7 +105,7 @@ class ProbeMaker:
         return [probe]
 
     def in_place(self, node: ast.AugAssign) -> Probe:
-        target, heap = self.peek(node.target), self._heap
+        target, heap = self.peek(node.target), self.heap
         holder = self.peek(node.target.value) if isinstance(node.target, ast.Subscript) else unknown
         method = f"__i{_IN_PLACE[type(node.op)]}__"
 
@@ -146,7 +146,7 @@ class ProbeMaker:
                 return [through_dict], trials
             if name in ("append", "add") and len(node.args) == 1:
                 return [self._addition(node, receiver, name)], trials
-        probe = self._callee(node, name, self.peek(node.func))
+        probe = _Call(self, node).probe
         if may_change or self.is_local(node.func) or isinstance(node.func, ast.Subscript):
             return [probe], trials
         return [], [*trials, probe]
@@ -155,12 +155,12 @@ class ProbeMaker:
         """A change to `x.__dict__` is a change to `x`."""
         if not isinstance(node, ast.Attribute) or node.attr != "__dict__":
             return None
-        heap, owner = self._heap, self.peek(node.value)
+        heap, owner = self.heap, self.peek(node.value)
         return lambda variables, frame: _attribute_store(heap, owner(variables, frame), None)
 
     def _item_store(self, node: ast.Subscript) -> Probe:
         base, index = self.peek(node.value), self.peek(node.slice)
-        deletes, heap = isinstance(node.ctx, ast.Del), self._heap
+        deletes, heap = isinstance(node.ctx, ast.Del), self.heap
         method = "__delitem__" if deletes else "__setitem__"
         by_class: dict[int, Any] = {}
 
@@ -182,7 +182,7 @@ class ProbeMaker:
     def _addition(self, node: ast.Call, receiver: ast.expr, name: str) -> Probe:
         """A short cut for the commonest changes of all."""
         base, member = self.peek(receiver), self.peek(node.args[0])
-        otherwise = self._callee(node, name, self.peek(node.func))
+        otherwise = _Call(self, node).probe
 
         def append(variables: Any, frame: FrameType) -> Any:
             value = base(variables, frame)
@@ -200,7 +200,7 @@ class ProbeMaker:
 
     def _call_through_super(self, node: ast.Call, receiver: ast.Call, name: str) -> Probe:
         """Which base has the method is not known. If it is a built-in one, this is what it does."""
-        heap = self._heap
+        heap = self.heap
         itself = self.peek(
             ast.Name(self._first_parameter) if len(receiver.args) < 2 else receiver.args[1]
         )
@@ -217,48 +217,6 @@ class ProbeMaker:
                 return _method(heap, value, name, first, not node.args)
             is_built_on_c = shape.is_finalizable or shape.layout == "mixed"
             return (edits.anything, value, None) if is_built_on_c and name == "__init__" else None
-
-        return probe
-
-    def _callee(self, node: ast.Call, name: str, callee: Peek) -> Probe:
-        heap, defined = self._heap, self._defined
-        first, second = [*map(self.peek, node.args[:2]), unknown, unknown][:2]
-        count = len(node.args) + len(node.keywords)
-        is_method = isinstance(node.func, ast.Attribute)
-        may_change = name in callees.CHANGING_NAMES and name != "partition"
-        only_reads = isinstance(node.func, ast.Lambda) or (
-            is_method and name in callees.READING_NAMES
-        )
-
-        def probe(variables: Any, frame: FrameType) -> Any:
-            function = callee(variables, frame)
-            if type(function) is FunctionType:
-                return None
-            record = heap.young.get(id(function))
-            if record is not None and record.signature is _HARMLESS:
-                return None
-            if type(function) is Absent:
-                is_trusted = only_reads or (is_method and name in defined and not may_change)
-                return None if is_trusted else function
-            effect = effect_of_calling(function)
-            if effect == NOTHING:
-                if record is not None and record.shape.kind == "method":
-                    record.signature = _HARMLESS
-                return None
-            if effect == ANYTHING:
-                return UNKNOWN
-            called = function.__name__
-            if effect == RECEIVER:
-                value, detail, is_bare = function.__self__, first, count == 0
-            else:
-                value, detail, is_bare = first(variables, frame), second, count == 1
-            if called in _SETS_AN_ATTRIBUTE:
-                return _attribute_store(heap, value, detail(variables, frame))
-            if type(value) is list and called in callees.HEAP_FUNCTIONS:
-                return (sequence_edits.binary_heap, value, None)
-            if type(value) is Absent:
-                return value
-            return _method(heap, value, called, detail(variables, frame), is_bare)
 
         return probe
 
@@ -281,6 +239,59 @@ class ProbeMaker:
             if not isinstance(function, ast.Lambda)
             and not (isinstance(function, ast.Call) and last_name(function.func) in _GETTERS)
         ]
+
+
+class _Call:
+    """Most calls turn out to be of Python functions, so little is prepared for the other case."""
+
+    __slots__ = ("_arguments", "_callee", "_maker", "_node", "_young")
+
+    def __init__(self, maker: ProbeMaker, node: ast.Call) -> None:
+        self._maker, self._node, self._young = maker, node, maker.heap.young
+        self._callee = maker.peek(node.func)
+        self._arguments: tuple[Peek, ...] = ()
+
+    def probe(self, variables: Any, frame: FrameType) -> Any:
+        function = self._callee(variables, frame)
+        if type(function) is FunctionType:
+            return None
+        record = self._young.get(id(function))
+        if record is not None and record.signature is _HARMLESS:
+            return None
+        if type(function) is Absent:
+            return None if self._is_trusted_by_name() else function
+        effect = effect_of_calling(function)
+        if effect == NOTHING:
+            if record is not None and record.shape.kind == "method":
+                record.signature = _HARMLESS
+            return None
+        if effect == ANYTHING:
+            return UNKNOWN
+        node, heap, called = self._node, self._maker.heap, function.__name__
+        if not self._arguments:
+            self._arguments = (*map(self._maker.peek, node.args[:2]), unknown, unknown)
+        count = len(node.args) + len(node.keywords)
+        if effect == RECEIVER:
+            value, detail, is_bare = function.__self__, self._arguments[0], count == 0
+        else:
+            value, detail = self._arguments[0](variables, frame), self._arguments[1]
+            is_bare = count == 1
+        if called in _SETS_AN_ATTRIBUTE:
+            return _attribute_store(heap, value, detail(variables, frame))
+        if type(value) is list and called in callees.HEAP_FUNCTIONS:
+            return (sequence_edits.binary_heap, value, None)
+        if type(value) is Absent:
+            return value
+        return _method(heap, value, called, detail(variables, frame), is_bare)
+
+    def _is_trusted_by_name(self) -> bool:
+        callee = self._node.func
+        if not isinstance(callee, ast.Attribute):
+            return isinstance(callee, ast.Lambda)
+        name = callee.attr
+        return name in callees.READING_NAMES or (
+            name in self._maker.defined and name not in callees.CHANGING_NAMES
+        )
 
 
 def _function_argument(peek: Peek, name: str, verdict: Absent) -> Probe:

@@ -10,6 +10,10 @@ from ..interpreter import COMPREHENSIONS_ARE_INLINED
 from .callees import CHANGING_NAMES, HARMLESS_BUILTINS, LAZY_CALLERS
 
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_WITH_A_FRAME = (
+    ast.Lambda,
+    *(_COMPREHENSIONS[-1:] if COMPREHENSIONS_ARE_INLINED else _COMPREHENSIONS),
+)
 _BLOCK_FIELDS = ("body", "orelse", "finalbody", "handlers", "cases")
 _NAMESPACE_NAMES = frozenset({"vars", "globals", "locals", "__dict__", "f_locals", "f_globals"})
 _PLAIN_STATEMENTS = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.If, ast.While, ast.For)
@@ -69,31 +73,41 @@ def _runs_where_written(node: ast.AST) -> bool:
 
 
 class Source:
-    """A statement is taken apart only when one of its lines first runs."""
+    """A statement is taken apart only when one of its lines first runs. Only the latest and the
+    long ones are kept in parts, as what is kept slows down the program's garbage collections."""
 
     def __init__(self, data: bytes) -> None:
-        self._roots: dict[int, list[tuple[ast.AST, str]]] = {}
-        self._statements: dict[ast.AST, tuple[Statement, Statement]] = {}
+        self._roots: dict[int, tuple[ast.AST, ...]] = {}
+        self._owners: dict[ast.AST, str] = {}
+        """For what is inside a class: that class, by which private names are mangled."""
+        self._long: dict[ast.AST, tuple[Statement, ...]] = {}
+        self._latest: tuple[ast.AST | None, tuple[Statement, ...]] = (None, ())
         self.defined: set[str] = set()
         """The names of its functions and classes."""
         todo: list[tuple[ast.AST, str]] = [(node, "") for node in _parse(data).body]
         for node, owner in todo:
             if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
                 self.defined.add(node.name)
-            inside = node.name.lstrip("_") if isinstance(node, ast.ClassDef) else owner
-            for field in _BLOCK_FIELDS:
-                todo += [(part, inside) for part in getattr(node, field, ())]
+            if _is_compound(node):
+                inside = node.name.lstrip("_") if isinstance(node, ast.ClassDef) else owner
+                for field in _BLOCK_FIELDS:
+                    todo += [(part, inside) for part in getattr(node, field, ())]
             for line in _lines_of(node):
-                self._roots.setdefault(line, []).append((node, owner))
+                self._roots[line] = (*self._roots.get(line, ()), node)
+            if owner:
+                self._owners[node] = owner
 
     def statements(self, line: int, nested: bool) -> list[Statement]:
         found = []
-        for root, owner in self._roots.get(line, ()):
-            if root not in self._statements:
-                self._statements[root] = _take_apart(root, owner)
-            statement = self._statements[root][nested]
-            is_long = len(statement.parents) > _LONG_STATEMENT
-            found.append(statement.on_line(line) if is_long else statement)
+        for root in self._roots.get(line, ()):
+            if self._latest[0] is not root:
+                parts = self._long.get(root) or _take_apart(root, self._owners.get(root, ""))
+                self._latest = (root, parts)
+            statement = self._latest[1][nested]
+            if len(statement.parents) > _LONG_STATEMENT:
+                self._long[root] = self._latest[1]
+                statement = statement.on_line(line)
+            found.append(statement)
         return found
 
 
@@ -106,8 +120,12 @@ def _header(root: ast.AST) -> list[ast.AST]:
     return header
 
 
+def _is_compound(root: ast.AST) -> bool:
+    return "body" in root._fields or "cases" in root._fields
+
+
 def _lines_of(root: ast.AST) -> range:
-    if not hasattr(root, "body") and not hasattr(root, "cases"):
+    if not _is_compound(root):
         return range(root.lineno, root.end_lineno + 1)  # type: ignore[attr-defined]
     lines, todo = {getattr(root, "lineno", 0)}, _header(root)
     for node in todo:
@@ -127,14 +145,16 @@ def _take_apart(root: ast.AST, owner: str) -> tuple[Statement, Statement]:
     todo = [(part, root, False) for part in _header(root)]
     for node, parent, nested in todo:
         _note(node, parent, inner if nested else outer, owner)
-        if isinstance(node, (ast.Name, ast.Constant)):
+        cls = type(node)
+        if cls is ast.Name or cls is ast.Constant:
             continue
-        has_frame = isinstance(node, (ast.Lambda, ast.GeneratorExp)) or (
-            isinstance(node, _COMPREHENSIONS) and not COMPREHENSIONS_ARE_INLINED
-        )
+        if isinstance(node, ast.Attribute):
+            todo.append((node.value, node, nested))
+            continue
+        has_frame = cls in _WITH_A_FRAME
         if has_frame and not nested:
             todo += [(part, node, False) for part in _evaluated_outside(node)]
-        elif isinstance(node, _COMPREHENSIONS) and not nested:
+        elif cls in _COMPREHENSIONS and not nested:
             # In a class body, even an inlined comprehension keeps its frame.
             todo += [(part, node, True) for part in ast.iter_child_nodes(node)]
         todo += [(part, node, nested or has_frame) for part in ast.iter_child_nodes(node)]

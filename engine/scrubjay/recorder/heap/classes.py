@@ -26,6 +26,8 @@ UNREADABLE = (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeEr
 """What reading a half-built object can raise, or one that another thread is changing. Not all of
 `Exception`: a signal handler's own must reach the program."""
 
+OUR_PACKAGE = __name__.rsplit(".", 2)[0]
+
 _HEAP_TYPE = 1 << 9
 _IMMUTABLE_TYPE = 1 << 8
 

@@ -87,6 +87,7 @@ def dict_item(heap: Heap, record: Record, mapping: Any, key: Any) -> None:
 
 def dict_store(heap: Heap, record: Record, mapping: Any, detail: object) -> None:
     """One key was set, and which is not known. If the dictionary grew, it is the newest."""
+    heap.note_blind_write()
     if dict.__len__(mapping) == record.length + 1:
         _add_entries(heap, record, mapping, 1)
     else:

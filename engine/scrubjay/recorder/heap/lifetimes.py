@@ -20,7 +20,7 @@ cycle collector free a record when the recorded program lets go of the object. T
 from __future__ import annotations
 
 from _weakref import getweakrefcount, ref
-from sys import getrefcount
+from itertools import filterfalse
 
 from .records import MANY, Record
 
@@ -73,6 +73,8 @@ class Lifetimes:
         address = id(value)
         record = self.young.get(address)
         if record is None:
+            if address not in self._old and address not in self._entries:
+                return None
             record = self._at(address)
             if record is None:
                 return None
@@ -122,16 +124,23 @@ class Lifetimes:
         entered = filter(None, [entry() for entry in list(self._entries.values())])
         return list({*entered, *self._old.values(), *self.young.values()})
 
-    def start_generation(self) -> list[Record]:
-        """The result is the records that have not been met for a whole generation. Once the caller
-        lets go of it, only links keep them."""
-        young = self.young
-        retired = [record for address, record in self._old.items() if address not in young]
+    def start_generation(self, last_look: Callable[[Record], object]) -> None:
+        """Let go of the records that have not been met for a whole generation. From then on only
+        links keep them."""
+        young, old = self.young, self._old
+        for address in [address for address in old if address not in young]:
+            if address in old:
+                last_look(old[address])
+        retired = [record for address, record in old.items() if address not in young]
+        numbers, weak = [record.number for record in retired], [*map(ref, retired)]
         self._old = young.copy()
         young.clear()
-        for record in retired:
-            self._enter(record)
-        return retired
+        del old, retired
+        for number, record in zip(numbers, map(ref.__call__, weak)):
+            if record is None:
+                self._heap.journal.freed.append(number)
+            else:
+                self._enter(record)
 
     def take_released(self, last_look: Callable[[Record], object]) -> list[Record]:
         """The records to let go of now. Clearing the result may run the program's finalizers."""
@@ -142,7 +151,7 @@ class Lifetimes:
             watched, self.new_orphans = self.new_orphans, []
             for pair in watched:
                 until, record = pair
-                if not _has_other_holders(record):
+                if not record.is_in_use():
                     dying.append(record)
                 elif step < until:
                     self.new_orphans.append(pair)
@@ -156,21 +165,21 @@ class Lifetimes:
         for record in dying:
             # The cycle collector clears weak references first, and so has struck off its entry.
             if self._at(record.address) is record:
-                if record.is_shared and _has_other_holders(record):
+                if record.is_shared and record.is_in_use():
                     self.new_orphans.append((step + _STEPS_OF_CLOSE_WATCH, record))
                 else:
                     last_look(record)
         return dying
 
     def review_orphans(self, keep_any: bool = True) -> None:
+        orphans = self._orphans.values()
         if not keep_any:
             self._orphans.update((record.address, record) for _, record in self.new_orphans)
             self.new_orphans = []
-        for address, record in list(self._orphans.items()):
-            if not (keep_any and _has_other_holders(record)):
-                record.is_shared = False
-                self.released.append(self._orphans.pop(address))
-                self._heap.has_work = True
+        for record in [*filterfalse(Record.is_in_use, orphans)] if keep_any else [*orphans]:
+            record.is_shared = False
+            self.released.append(self._orphans.pop(record.address))
+            self._heap.has_work = True
 
     def forget_the_dead(self) -> None:
         dead, entries = self._dead[:], self._entries
@@ -208,9 +217,3 @@ class Lifetimes:
                 self._heap.journal.freed.append(entry.number)
             entry = self._entries[record.address] = _Entry(record, self._dead.append)
             entry.address, entry.number = record.address, record.number
-
-
-def _has_other_holders(record: Record) -> bool:
-    if record.weak is not None:
-        return record.weak() is not None
-    return getrefcount(record.held) > 2  # The record's reference, and this call's.

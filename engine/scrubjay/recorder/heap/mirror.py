@@ -11,6 +11,7 @@ from _weakref import getweakrefcount, ref
 from operator import is_
 
 from ..analysis.callees import verdicts
+from ..memory import version_of
 from ..transport.journal import OFFSET_MASK
 from ..transport.protocol import LONGER, UNSEEN
 from .classes import UNREADABLE, inherits, module_of, name_of
@@ -73,6 +74,8 @@ class Heap:
         """What the line that has just ended gave to unrecorded code."""
         self.closures: dict[str, deque[Callable[[], Record | None]]] = {}
         """The latest functions that share a variable of this name."""
+        self.crowded_closures: set[str] = set()
+        """The names for which one that is still in use has been left out."""
         self.weight = 0
         """Roughly the effort of checking everything."""
         self.generation_size = 0
@@ -134,6 +137,17 @@ class Heap:
             self._for_ever[record.address] = record
         self.unread.append(record)
         self.has_work = True
+        return record
+
+    def meet(self, value: Any) -> Record | None:
+        """As `see`, for a variable. If nothing else is to be done before the step, the object is
+        read at once, which spares that step the long way round."""
+        if self.has_work:
+            return self.see(value)
+        record = self.see(value)
+        if self.unread and not self.met:
+            self.finish()
+            self.has_work = self.needs_rescan or bool(self.met or self.lifetimes.released)
         return record
 
     def scalar(self, value: Any, old: object = None) -> object:
@@ -213,23 +227,37 @@ class Heap:
         shape = record.shape
         if shape.takes_weakrefs and not record.holds_finalizable and getweakrefcount(value):
             self.lifetimes.note_finalizable(record)
-        if shape.is_plain and shape.changes and shape.cls is type(value) and not record.stale:
-            try:
-                cells, length = shape.read(value, record.most)  # type: ignore[misc]
-            except UNREADABLE:
+        if not (shape.changes or record.stale):
+            record.checked = self.epoch
+            return False
+        reading = None
+        if shape.is_plain and shape.cls is type(value) and not record.stale:
+            version = shape.only_dictionary and version_of(shape.only_dictionary(value))
+            if version == -record.version and not is_late:
+                record.checked = self.epoch
                 return False
-            old = record.cells
-            if record.length == length and len(old) == len(cells) and all(map(is_, old, cells)):
+            if version != record.version:
+                try:
+                    cells, length = reading = shape.read(value, record.most)  # type: ignore[misc]
+                except UNREADABLE:
+                    return False
+                old = record.cells
+                if record.length == length and len(old) == len(cells) and all(map(is_, old, cells)):
+                    reading = None
+                record.version = version or 0
+            if reading is None:
                 record.checked, record.guessed_at = self.epoch, 0
                 record.read_at = self.journal.steps
                 return False
-        if shape.changes or record.stale:
-            since = self._unsure_since(record)
-            if is_late or (since is None and not self.needs_rescan):
-                since = record.read_at + 1
-            return self._refresh(record, value, since)
-        record.checked = self.epoch
-        return False
+        since = self._unsure_since(record)
+        if is_late or (since is None and not self.needs_rescan):
+            since = record.read_at + 1
+        return self._refresh(record, value, since, reading)
+
+    def has_the_same_version(self, record: Record) -> bool:
+        """Then `check` is quick, however large it is."""
+        get, value = record.shape.only_dictionary, record.held
+        return bool(get and value is not None and version_of(get(value)) == abs(record.version))
 
     def put(self, record: Record, position: int, value: Any) -> None:
         cells = record.cells
@@ -315,8 +343,14 @@ class Heap:
         if since is not None and since < self.journal.steps and not record.stale:
             self.journal.post(UNSEEN, record.number, since, self.journal.steps)
 
-    def _refresh(self, record: Record, value: Any, unsure_since: int | None) -> bool:
-        """Read it whole, and write what differs. True if anything did."""
+    def _refresh(
+        self,
+        record: Record,
+        value: Any,
+        unsure_since: int | None,
+        reading: tuple[list[Any], int] | None = None,
+    ) -> bool:
+        """Read it whole, unless there is a `reading`, and write what differs. True if any did."""
         shape, changes = record.shape, self.journal.changes
         written, was_stale = len(changes), record.stale
         if shape.update is not None:
@@ -328,7 +362,7 @@ class Heap:
             self._read_anew(record, value, True)
         elif shape.signature is None or self._has_new_signature(record, value):
             try:
-                cells, length = shape.read(value, record.most)  # type: ignore[misc]
+                cells, length = reading or shape.read(value, record.most)  # type: ignore[misc]
             except UNREADABLE:  # Another thread is changing it. It is still to be checked.
                 return False
             old = record.cells
@@ -390,7 +424,7 @@ class Heap:
         record.cells, record.links, record.length, record.most = cells, links, length, most
         journal = self.journal
         record.index, record.stale, record.read_at = None, is_unreadable, journal.steps
-        record.checked = self.epoch
+        record.checked, record.version = self.epoch, 0
         record.explored = -1 if record.depth or not most else self.wave
         note = record.note = "" if shape.note is None else shape.note(value)
         row = shape.types.get(note) or self._define_type(shape, note)
@@ -405,6 +439,9 @@ class Heap:
         if shape.kind == "function":
             for name in value.__code__.co_freevars:
                 latest = self.closures.setdefault(name, deque(maxlen=_RECENT_CLOSURES))
+                oldest = latest[0]() if len(latest) == _RECENT_CLOSURES else None
+                if oldest is not None and oldest.is_in_use():
+                    self.crowded_closures.add(name)
                 latest.append(ref(record))
         elif shape.layout == "grid":
             self.has_views |= shape.shares_memory(value)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import compress, repeat
 from operator import is_not
 
+from ..memory import HAS_VERSIONS, version_of
 from ..transport.protocol import NAMESPACE_TYPE
 from .classes import MISSING, inherits
 from .records import Record
@@ -36,7 +37,7 @@ def is_shown(name: object) -> bool:
 class Namespace(Record):
     """Its cells are name and value in turn. A deleted name keeps its place."""
 
-    __slots__ = ("_addresses", "_heap", "_size", "positions")
+    __slots__ = ("_heap", "_size", "positions")
 
     def __init__(self, heap: Heap, mapping: Any) -> None:
         # A metaclass may supply a mapping of its own, which only its own code can read.
@@ -47,7 +48,6 @@ class Namespace(Record):
         self.checked, self.read_at = heap.epoch, heap.journal.steps
         self.positions: dict[str, int] = {}
         self._heap, self._size = heap, -1
-        self._addresses: list[int] | None = None
         heap.emit(self.number, NAMESPACE_TYPE, [], 0)
 
     def link(self, name: str) -> Record | None:
@@ -56,7 +56,7 @@ class Namespace(Record):
 
     def check(self, names: Iterable[str]) -> None:
         heap, mapping, positions = self._heap, self.held, self.positions
-        self._addresses = None
+        self.signature = None
         for name in names:
             value = dict.get(mapping, name, MISSING)
             position = positions.get(name)
@@ -73,28 +73,35 @@ class Namespace(Record):
                     heap.has_work = True
 
     def check_all(self) -> None:
-        mapping, positions = self.held, self.positions
-        values = map(dict.get, repeat(mapping), positions, repeat(MISSING))
-        changed = list(compress(positions, map(is_not, values, self.cells[1::2])))
-        if changed or dict.__len__(mapping) != self._size:
-            keys = list(dict.keys(mapping))
+        changed = self._changed()
+        if changed or dict.__len__(self.held) != self._size:
+            keys, positions = list(dict.keys(self.held)), self.positions
             self._size = len(keys)
             self.check(changed + [key for key in keys if type(key) is str and key not in positions])
 
     def check_quickly(self) -> None:
-        """For a module whose own lines are not running, and which is seldom changed."""
-        heap, addresses = self._heap, [*map(id, dict.values(self.held))]
-        if addresses == self._addresses:
-            self.checked, self.read_at = heap.epoch, heap.journal.steps
-        else:
+        """As `Heap.check`, for when it has most likely not changed."""
+        heap, mapping = self._heap, self.held
+        signature = version_of(mapping) if HAS_VERSIONS else [*map(id, dict.values(mapping))]
+        if signature != self.signature and (dict.__len__(mapping) != self._size or self._changed()):
             heap.check(self)
-            self._addresses = addresses
+        self.checked, self.read_at, self.signature = heap.epoch, heap.journal.steps, signature
+
+    def _changed(self) -> list[str]:
+        mapping, positions = self.held, self.positions
+        values = map(dict.get, repeat(mapping), positions, repeat(MISSING))
+        names = [*compress(positions, map(is_not, values, self.cells[1::2]))]
+        return names and [
+            name
+            for name in names
+            if not self.has_at(positions[name], dict.get(mapping, name, MISSING))
+        ]
 
     def forget(self) -> None:
         """Let go of every value, and make the next check write them all."""
         self.cells, self.positions, self._size = [], {}, -1
         self._heap.emit(self.number, NAMESPACE_TYPE, [], 0)
-        self.links = self._addresses = None
+        self.links = self.signature = None
 
 
 _SHAPE = Shape(dict)

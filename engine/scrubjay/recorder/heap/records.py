@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from sys import getrefcount
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -42,6 +44,7 @@ class Record:
         "shape",
         "signature",
         "stale",
+        "version",
         "weak",
     )
     most: int
@@ -80,6 +83,9 @@ class Record:
         self.index: Any = None
         """For a dictionary or a set, where its keys are among the cells (see `keyed_edits`)."""
         self.signature: object = None
+        self.version = 0
+        """That of its dictionary (see `memory`), when it was last found to be as recorded. It is
+        negative if taken after one of the program's own edits, which hindsight must yet check."""
         self.stale = self.holds_finalizable = False
         self.is_shared = False
         """Unrecorded code may hold it, and so may bring it back."""
@@ -88,6 +94,12 @@ class Record:
         """The object, or None if it is dead."""
         return self.held if self.weak is None else self.weak()
 
+    def is_in_use(self) -> bool:
+        """Does anything but this record hold the object?"""
+        if self.weak is not None:
+            return self.weak() is not None
+        return getrefcount(self.held) > 2  # The record's reference, and this call's.
+
     def add_holder(self, address: int) -> None:
         if self.holders is None:
             self.holders = []
@@ -95,6 +107,12 @@ class Record:
         self.holder = address
         if len(self.holders) > _MOST_HOLDERS:
             self.holder, self.holders = MANY, None
+
+    def has_at(self, position: int, value: object) -> bool:
+        cell = self.cells[position]
+        return cell is value or (
+            issubclass(type(cell), Record) and cell.target() is value is not None
+        )
 
     def first_item(self) -> int:
         """The position of its items, which come after any fields."""

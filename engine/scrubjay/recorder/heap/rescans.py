@@ -130,11 +130,12 @@ class Rescans:
                 frame.parent.line if frame.parent and not frame.line.site else frame.line
             ).note_blind_write()
         if line.first_runs and heap.epoch_steps:
-            self._check_roots(frame.variables_read(line) + frame.places_read(line), is_free=True)
+            variables = frame.variables_read(line)
+            self._check_roots(variables + frame.places_read(line), is_free=True)
+            if any(record and record.shape.is_volatile for record in variables):
+                line.note_volatile_reads()
         elif line.checks_first and heap.epoch_steps:
-            self._check_shallowly(frame.targets(line), [])
-            if line.calls_unknown_code:
-                self._check_shallowly(frame.variables_read(line) + frame.places_read(line), [])
+            self.check_first(frame, line)
         if self._given:
             self._given = []
         if heap.met:
@@ -150,6 +151,15 @@ class Rescans:
             heap.has_work = True
         else:
             heap.has_work = frame.checked != heap.wave
+
+    def check_first(self, frame: Frame, line: Line) -> None:
+        """So that what the line does can be told from what unrecorded code has done."""
+        if line.probes or line.effects.after:
+            self._check_shallowly(frame.targets(line), [])
+        if line.checks_reads:
+            self._check_shallowly(frame.variables_read(line), [])
+        if line.calls_unknown_code:
+            self._check_shallowly(frame.places_read(line), [])
 
     def before_a_call(self, arguments: Iterable[Any]) -> list[Any] | None:
         """Unrecorded code is about to get these. The result is what to check afterwards. They are
@@ -175,6 +185,8 @@ class Rescans:
                 given.append(record)
                 if record.checked != heap.epoch and not self._explore(record, False):
                     self._infer(record, records + keys)
+                elif record.shape.is_library:
+                    self._check_state(record, keys)
         return given + keys if given else None
 
     def check_what_the_line_reads(self, frame: Frame) -> None:
@@ -246,9 +258,12 @@ class Rescans:
             self.check_everything()
         if heap.generation_size > _GENERATION:
             heap.generation_size = 0
-            for record in heap.lifetimes.start_generation():
-                self.last_look(record)
-                heap.weight -= record.shape.cost >> 1
+            heap.lifetimes.start_generation(self._retire)
+
+    def _retire(self, record: Record) -> None:
+        self._heap.weight -= record.shape.cost >> 1
+        if record.shape.changes:
+            self._heap.check(record, is_late=True)
 
     def _check_after_unrecorded_code(self, frame: Frame, always: bool) -> None:
         """The least that is done, whatever the credit."""
@@ -269,7 +284,7 @@ class Rescans:
                     self._check_shallowly(given, given)
             # Variables have nowhere to carry a mark.
             if frame.namespace is not None:
-                heap.check(frame.namespace)
+                frame.namespace.check_quickly()
             if frame.namespace is not frame.code.module:
                 frame.code.module.check_quickly()
             if self._nearby_credit <= 0:  # No wave will follow.
@@ -289,12 +304,18 @@ class Rescans:
                         record.explored = -1
                 else:
                     self._infer(record, hints)
-                if record.shape.is_library and record.links is not None:
-                    # Its methods keep its state in its own lists and dictionaries.
-                    parts = [part for part in record.links if part and part.shape.base is not None]
-                    self._check_shallowly(parts, hints)
+                if record.shape.is_library:
+                    self._check_state(record, hints)
+
+    def _check_state(self, record: Record, hints: list[Any]) -> None:
+        """A library's object keeps its state in its own lists and dictionaries."""
+        if record.links is not None:
+            parts = [part for part in record.links if part and part.shape.base is not None]
+            self._check_shallowly(parts, hints)
 
     def _can_afford(self, record: Record) -> bool:
+        if self._heap.has_the_same_version(record):
+            return True
         cost = record.shape.cost_of(record)
         if cost > self._nearby_credit:
             return False
@@ -431,6 +452,7 @@ class Rescans:
     def _suspect(self, record: Record) -> None:
         """What unrecorded code has changed once, it tends to change again."""
         suspects = self._suspects
+        record.shape.is_volatile |= record.shape.kind == "instance"
         if record.number not in suspects and record.shape.kind != "module":
             suspects[record.number] = ref(record)
             if len(suspects) > _MOST_SUSPECTS:

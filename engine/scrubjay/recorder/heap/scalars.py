@@ -40,8 +40,8 @@ class Encoded:
         self.cell = cell
 
 
-_BASIC = {id(cls) for cls in (type(None), bool, int, float, complex, str, bytes)}
-_BUILT_IN = _BASIC | {id(cls) for cls in (range, type(...), type(NotImplemented), Absent, Encoded)}
+BASIC = {id(cls) for cls in (type(None), bool, int, float, complex, str, bytes)}
+_BUILT_IN = BASIC | {id(cls) for cls in (range, type(...), type(NotImplemented), Absent, Encoded)}
 
 # Known by their text alone. Their own `repr` reaches no other object. Only these exact classes
 # count, never a subclass.
@@ -67,13 +67,13 @@ _encoders: dict[int, tuple[Callable[[], type | None], Encoder]] = {}
 
 
 def is_basic(value: object) -> bool:
-    return id(type(value)) in _BASIC
+    return id(type(value)) in BASIC
 
 
 def is_plain_key(key: Any) -> bool:
     """Can it be hashed and compared without running Python code?"""
     cls = type(key)
-    if id(cls) in _BASIC:
+    if id(cls) in BASIC:
         return True
     hashing, equality = find_member(cls, "__hash__"), find_member(cls, "__eq__")
     if hashing is tuple.__hash__ and equality is tuple.__eq__:

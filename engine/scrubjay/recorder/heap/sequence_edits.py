@@ -86,7 +86,7 @@ def ends(heap: Heap, record: Record, items: Any, detail: object) -> None:
     places = (_NEAR_AN_END, _NEAR_AN_END + 1, kept >> 1, kept - _NEAR_AN_END - 1)
     for shift in _SHIFTS if _SHORT < kept < length + _NEAR_AN_END - 1 else ():
         for at in places:
-            if at + shift >= length or get(items, at + shift) is not cells[first + at]:
+            if at + shift >= length or not record.has_at(first + at, get(items, at + shift)):
                 break
         else:
             break

@@ -26,12 +26,13 @@ from types import (
 )
 
 from ..interpreter import ORDERED_DICT_PRINTS_PAIRS
+from ..memory import HAS_VERSIONS
 from . import classes
 from .arrays import array_reader, memory_owner
 from .classes import MISSING, UNREADABLE, dotted_name, find_member, inherits, members_of, mro_of
 from .data_frames import frame_reader
 from .labels import fixed_label
-from .scalars import encode, is_scalar_class, scalar_part
+from .scalars import BASIC, encode, is_scalar_class, scalar_part
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ if TYPE_CHECKING:
     """From an object and the most items to keep, to its cells and its true length."""
 
 _flatten = chain.from_iterable
-_OUR_PACKAGE = __name__.rsplit(".", 2)[0]
+_read_slot = MemberDescriptorType.__get__
 _COST_OF_AN_ARRAY, _COST_OF_A_FRAME = 300, 8000
 _CONTAINERS: tuple[Any, ...] = (list, tuple, dict, set, frozenset, deque)
 _VIEWS = ("dict_keys", "dict_values", "dict_items", "mappingproxy")
@@ -102,8 +103,12 @@ class Shape:
         self.is_test_runners = False
         """A test runner's own object, which changes all the time and says nothing of the program.
         It is followed only where a variable holds it."""
+        self.is_volatile = False
+        """Unrecorded code is apt to change its instances, so a line that reads one checks it."""
         self.is_plain = False
         """If `read` gives what it gave before, then nothing about the object has changed."""
+        self.only_dictionary: Callable[[Any], Any] | None = None
+        """If one dictionary with a version holds all that is read: how to get it."""
         self.is_own = self.is_library = self.needs_noting = False
 
         self.members = tuple(map(members_of, mro_of(cls)))
@@ -127,7 +132,7 @@ class Shape:
     def release(self) -> None:
         """A class leads to its module's globals, which must be free to die at exit."""
         self.cls, self.members, self.dictionary, self.read = object, (), None, None
-        self.slots, self.getters = {}, {}
+        self.slots, self.getters, self.only_dictionary = {}, {}, None
 
     def like(self, kind: str, layout: str, read: Read) -> Shape:
         self.kind, self.layout, self.read = kind, layout, read
@@ -164,7 +169,7 @@ def make_shape(cls: type, selection: Selection) -> Shape:
         # They are large, and NumPy and pandas both go by reference counts.
         shape.is_finalizable = shape.is_held_weakly = cls is not bytearray
         return shape.like("other", "grid", grid)
-    if classes.module_of(cls).startswith(_OUR_PACKAGE):  # As `gc.get_objects` may turn up.
+    if classes.module_of(cls).startswith(classes.OUR_PACKAGE):  # As `gc.get_referrers` may turn up.
         _label_shape(shape)
         return shape
     own = shape.is_own = any(map(selection.owns_class, mro_of(cls)))
@@ -180,6 +185,7 @@ def make_shape(cls: type, selection: Selection) -> Shape:
     elif classes.is_written_in_python(cls) and (shape.dictionary or classes.slots_of(cls)):
         _instance_shape(shape)
         shape.is_library, shape.is_test_runners = True, name.startswith(_TEST_RUNNERS)
+        shape.is_volatile = True
     elif name == "functools.partial":
         shape.like("instance", "fields", _attributes("func", "args", "keywords"))
     else:
@@ -210,13 +216,20 @@ def _fields_reader(shape: Shape, is_mixed: bool) -> Callable[[Any], list[Any]]:
     shape.field_positions = {name: first + 2 * at for at, (name, _) in enumerate(slots)}
     shape.fixed_cells = is_mixed + len(head) + 2 * len(slots)
 
+    members = [get.__self__ for _, get in slots]  # type: ignore[attr-defined]
+    blank = [*head, *_flatten((name, MISSING) for name, _ in slots)]
+    values = slice(len(head) + 1, None, 2)
+
     def read(value: Any) -> list[Any]:
-        cells = head[:]
-        for name, get in slots:
-            try:
-                cells += (name, get(value))
-            except AttributeError:
-                cells += (name, MISSING)
+        cells = blank[:]
+        try:
+            cells[values] = map(_read_slot, members, repeat(value))
+        except AttributeError:
+            for at, (_, get) in enumerate(slots):
+                try:
+                    cells[values.start + 2 * at] = get(value)
+                except AttributeError:
+                    continue
         if dictionary is not None:
             cells += _flatten(dict.items(dictionary(value)))
         return cells
@@ -231,6 +244,7 @@ def _instance_shape(shape: Shape) -> None:
         head, dictionary = ["__class__", shape.cls] * shape.is_own, shape.dictionary
         items = dict.items
         shape.like("instance", "fields", lambda v, _: ([*head, *_flatten(items(dictionary(v)))], 0))
+        shape.only_dictionary = dictionary if HAS_VERSIONS else None
     elif plain is None:
         shape.like("instance", "fields", lambda value, most: (fields(value), 0))
     else:
@@ -253,8 +267,14 @@ def _items_reader(cls: type, base: Any) -> Read:
 
 
 def _read_ordered_dict(value: Any, most: int) -> tuple[list[Any], int]:
-    """Going through it in its own order would hash its keys. The cycle collector's view of it
-    names them in that order too, before anything else that it holds as a dictionary."""
+    """Going through it in its own order hashes its keys, which may run the program's code. The
+    cycle collector's view of it names them in that order too, before anything else."""
+    if BASIC.issuperset(map(id, map(type, dict.keys(value)))):
+        keys = [*islice(OrderedDict.__iter__(value), most)]
+        if len(keys) == min(dict.__len__(value), most):
+            cells = keys * 2
+            cells[::2], cells[1::2] = keys, map(dict.get, repeat(value), keys)
+            return cells, dict.__len__(value)
     entries = dict(zip(map(id, dict.keys(value)), dict.items(value)))
     ordered = filter(None, map(entries.pop, map(id, get_referents(value)), repeat(None)))
     return list(_flatten([*ordered, *entries.values()][:most])), dict.__len__(value)
@@ -276,12 +296,18 @@ def _container_shape(shape: Shape, base: Any) -> None:
     else:
         shape.like(base.__name__, "items", items)
         shape.changes = is_mutable
+        if HAS_VERSIONS and base is dict and not inherits(cls, OrderedDict):
+            shape.only_dictionary = _itself
     if inherits(cls, defaultdict):
         shape.note, shape.needs_noting, shape.is_plain = _factory_text, True, False
     elif inherits(cls, OrderedDict):
         shape.note = lambda value: "pairs" if ORDERED_DICT_PRINTS_PAIRS else ""
     elif base is deque:
         shape.note = lambda value: str(vars(deque)["maxlen"].__get__(value))
+
+
+def _itself(value: object) -> object:
+    return value
 
 
 def _factory_text(value: object) -> str:

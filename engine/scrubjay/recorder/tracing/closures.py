@@ -23,15 +23,16 @@ def share_changes(frame: Frame, before: list[object]) -> None:
                 if other is not frame and name in other.code.positions and other.code.is_function:
                     other.check_shared_variables()
         latest = heap.closures.get(name)
-        for weak in reversed(latest or ()):
+        if not latest:
+            continue
+        for weak in [*reversed(latest)]:
             record = weak()
-            if record is None:
-                continue
-            if is_its_own and record.number < frame.number:
+            if record is None or not record.is_in_use():
+                latest.remove(weak)
+            elif is_its_own and record.number < frame.number:
                 break  # It, and all before it, were made before this variable was.
-            function = record.target()
-            if function is not None and record.length >= 0:
-                heap.look(record, function)
+            elif record.length >= 0:
+                heap.look(record, record.target())
         else:
-            if latest and len(latest) == latest.maxlen and not (is_its_own and old is MISSING):
+            if name in heap.crowded_closures and not (is_its_own and old is MISSING):
                 heap.request_rescan()

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from dis import findlinestarts, get_instructions
-from functools import lru_cache
+from dis import findlinestarts
 from inspect import (
     CO_ASYNC_GENERATOR,
     CO_COROUTINE,
     CO_GENERATOR,
     CO_NEWLOCALS,
 )
-from opcode import opmap
 
-from ..analysis.line_effects import effects_of, unknown_effects
+from ..analysis.line_effects import UNKNOWN_EFFECTS, effects_of
 from ..analysis.peeking import Peeker
 from ..analysis.probes import ProbeMaker
+from ..analysis.stores import stores_by_line
 from ..heap.classes import MISSING
 from ..heap.namespaces import is_shown
 from ..interpreter import (
@@ -38,12 +37,6 @@ if TYPE_CHECKING:
     from .frames import Frame
 
 _NESTED_NAMES = ("<lambda>", "<genexpr>", "<listcomp>", "<setcomp>", "<dictcomp>")
-_STORES = {
-    number: name.split("_")
-    for name, number in opmap.items()
-    if name.startswith(("STORE", "DELETE")) or name.endswith("AND_CLEAR")
-    if not {"FAST", "DEREF", "NAME", "GLOBAL"}.isdisjoint(name.split("_"))
-}
 
 
 class Sites:
@@ -73,6 +66,7 @@ class Code:
         flags = code.co_flags
         self.is_function = bool(flags & CO_NEWLOCALS)
         self.is_resumable = bool(flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR))
+        self.is_async = bool(flags & CO_ASYNC_GENERATOR)
         self._parameters = code.co_varnames[: parameter_count(code)]
         # Outside a function, the only frame variables are those of inlined comprehensions.
         given = self._parameters + code.co_freevars if self.is_function else ()
@@ -108,7 +102,7 @@ class Code:
         self.spare: Frame | None = None
         """A follower whose frame has returned. Using it again is quicker than making one."""
         self._journal = heap.journal
-        self._stores = _stores_by_line(code, id(code))
+        self._stores = stores_by_line(code, id(code))
         self._catalog, self._source, self._maker = catalog, source, None
         if source is not None and (
             self.is_function or code.co_name == "<module>" or not self.names
@@ -152,7 +146,7 @@ class Code:
             stores = [*self._stores.get(line, ()), *self._stores.get(None, ())]
         else:
             stores = [store for on_line in self._stores.values() for store in on_line]
-        effects = unknown_effects()
+        effects = UNKNOWN_EFFECTS
         if self._maker is not None and self._source is not None:
             try:
                 statements = self._source.statements(line or 0, self.code.co_name in _NESTED_NAMES)
@@ -184,32 +178,6 @@ class Code:
             tuple(name for name in code.co_freevars if name in self.names),
             self.module.number,
         )
-
-
-@lru_cache(4096)
-def _stores_by_line(code: CodeType, address: int) -> dict[int | None, list[tuple[str, str]]]:
-    """Each line's stores, as the kind of variable and its name. The bytecode knows of some that
-    the source does not show, such as the end of an `except … as` block. A jump to itself is
-    noted as the kind SPIN.
-
-    Under pytest, each test's recorder asks again. The address tells apart code objects that are
-    equal but for their lines."""
-    starts: dict[int, int | None] = dict(findlinestarts(code))
-    if EVERY_LINE_HAS_AN_EVENT:
-        starts = {start: line for start, _, line in code.co_lines()}
-    stores: dict[int | None, list[tuple[str, str]]] = {}
-    line = None
-    for instruction in get_instructions(code):
-        line = starts.get(instruction.offset, line)
-        words = _STORES.get(instruction.opcode)
-        if words is not None:
-            names = instruction.argval
-            names = names if type(names) is tuple else (names,)
-            names = names[:1] if "LOAD" in words[2:] else names
-            stores.setdefault(line, []).extend((words[1], name) for name in names)
-        elif instruction.argval == instruction.offset and instruction.opname.startswith("JUMP"):
-            stores.setdefault(line, []).append(("SPIN", ""))
-    return stores
 
 
 def _line_order(code: CodeType) -> list[int]:

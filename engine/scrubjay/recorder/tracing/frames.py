@@ -133,7 +133,12 @@ class Frame:
                 if record is not None and record.explored == heap.wave:
                     cells.append(record)
                     written.append(record.ref)
-                elif value is None or (type(value) is int and NEGATIVE_BOUND < value < INT_BOUND):
+                elif (
+                    value is None
+                    or ((cls := type(value)) is int and NEGATIVE_BOUND < value < INT_BOUND)
+                    or (cls is str and len(value) <= LONGEST_TEXT)
+                    or cls is bool
+                ):
                     cells.append(value)
                     written.append(value)
                 else:
@@ -225,15 +230,20 @@ class Frame:
         opcode = code.bytecode[frame.f_lasti]
         if opcode in RETURNS:
             sites = code.returns
-        elif code.is_resumable and self._is_suspending(opcode):
+        elif code.is_resumable and (
+            (opcode in YIELDS and self.raised is None) or self._is_suspending(opcode)
+        ):
             sites = code.yields
-            if name_of(type(value)) == "async_generator_wrapped_value":
+            if code.is_async and name_of(type(value)) == "async_generator_wrapped_value":
                 value = get_referents(value)[0]
         else:
             sites = code.unwinds
         finish = self.finish
         if finish is not None:
-            self.settle() if sites is code.yields else finish(self, frame)
+            if sites is code.yields and not (finish is self.line.finish and self.line.only_binds):
+                self.settle()
+            else:
+                finish(self, frame)
         if heap.has_work and heap.lifetimes.released:
             self.tracer.release(self)
         step = journal.steps
@@ -268,6 +278,8 @@ class Frame:
                 # The rest of the line is yet to run.
                 if parent.line.calls_unknown_code or parent.line.first_runs:
                     self.tracer.rescans.check_what_the_line_reads(parent)
+            if parent.line.checks_first and heap.epoch_steps and heap.epoch_steps[-1] > parent.step:
+                self.tracer.rescans.check_first(parent, parent.line)
             if result is not None and (result.holds_finalizable or parent.line.calls_unknown_code):
                 parent.hold([result])
         if sites is code.yields:
@@ -288,7 +300,7 @@ class Frame:
         self.check_all()
         record, cell = self._see(error, None)
         record.is_shared = True  # The interpreter has it, until some `except` names it.
-        self._set(RESULT, cell)
+        self.heap.emit(self.number, RESULT, cell)
         self.tracer.before_a_step(self, IDLE)
         self.step = self.journal.step(self.code.exceptions.at(self.frame.f_lineno) + self.place)
         if self.raised is None or len(self.raised) > 16:
@@ -346,7 +358,7 @@ class Frame:
         for finding in apply(heap, findings) if findings else ():
             self.note_unplaced(finding)
 
-    def ask(self, probes: list[Probe], variables: Any) -> None:
+    def ask(self, probes: Iterable[Probe], variables: Any) -> None:
         for finding in apply(self.heap, ask(probes, variables, self.frame)):
             self.note_unplaced(finding)
 
@@ -364,7 +376,8 @@ class Frame:
         """Until the running line ends."""
         held = self.temporaries
         self.temporaries = temporaries + held[:_MOST_TEMPORARIES] if held else temporaries
-        self.finish = finish_any_line
+        if self.finish is not finish_any_line:
+            self.finish = _finish_and_let_go
 
     def bind(self, position: int, value: Any) -> bool:
         """Record one variable. True if it holds an object."""
@@ -391,7 +404,10 @@ class Frame:
             if value is cells[position]:
                 continue
             cell = value
-            if not (cls is int and NEGATIVE_BOUND < value < INT_BOUND):
+            if not (
+                (cls is int and NEGATIVE_BOUND < value < INT_BOUND)
+                or (cls is str and len(value) <= LONGEST_TEXT)
+            ):
                 record = heap.young.get(id(value))
                 if record is None or record.explored != heap.wave:
                     objects |= self.bind(position, value)
@@ -474,7 +490,7 @@ class Frame:
             constant = heap.constants.get(id(value))
             if constant is not None:
                 return constant
-            record = heap.see(value)
+            record = heap.meet(value)
             if record is None:
                 return value, heap.scalar(value, old)
         if record.explored != heap.wave and record.length >= 0:
@@ -496,10 +512,6 @@ class Frame:
             values.append(contents(value) if is_cell else value)
         return values
 
-    def _set(self, position: int, cell: object) -> None:
-        journal = self.journal
-        journal.changes.append((self.number, journal.steps & OFFSET_MASK, position, cell))
-
     def _begin_namespace(self, caller_step: int) -> None:
         heap, code, mapping = self.heap, self.code, self.frame.f_locals
         self.number = heap.next_number()
@@ -511,8 +523,12 @@ class Frame:
         heap.emit(self.number, FRAME_TYPE, cells + code.unbound_cells, 0)
 
     def _resume(self, caller_step: int) -> None:
-        self._set(CALL_STEP, self.journal.steps)
-        self._set(CALLER_STEP, caller_step)
+        number, step = self.number, self.journal.steps
+        offset = step & OFFSET_MASK
+        self.journal.changes += (
+            (number, offset, CALL_STEP, step),
+            (number, offset, CALLER_STEP, caller_step),
+        )
         self.finish = finish_any_line if self.pending or self.temporaries else self.line.finish
         if self.code.shared or self.cells[0] is UNKNOWN:
             self.cells[0] = None
@@ -564,6 +580,14 @@ class Frame:
             return False
         following = self.code.bytecode[self.frame.f_lasti + 2 :][:1]
         return opcode in YIELDS or (bool(following) and following[0] in DELEGATES)
+
+
+def _finish_and_let_go(followed: Frame, frame: FrameType) -> None:
+    if followed.line.finish is not None:
+        followed.line.finish(followed, frame)
+    if followed.temporaries and followed.heap.needs_rescan:
+        followed.heap.given += followed.temporaries
+    followed.temporaries = None
 
 
 def _resume_unannounced(followed: Frame, frame: FrameType) -> None:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from ..analysis.findings import apply_one
 from ..analysis.line_effects import LineEffects
+from ..analysis.stores import SPIN
 from ..heap.classes import MISSING
 from ..heap.edits import field
 from ..heap.records import Record
 from ..heap.scalars import INT_BOUND, LONGEST_TEXT, NEGATIVE_BOUND
-from ..interpreter import A_JUMP_TO_ITSELF_IS_SILENT
 from ..transport.journal import OFFSET_MASK
 from .variables import UNBOUND
 
@@ -36,6 +36,7 @@ class Line:
         "calls_unknown_code",
         "changes_early",
         "checks_first",
+        "checks_reads",
         "effects",
         "field_of",
         "finish",
@@ -45,6 +46,7 @@ class Line:
         "may_not_return",
         "names",
         "needs_preparing",
+        "only_binds",
         "probes",
         "shared",
         "site",
@@ -55,8 +57,10 @@ class Line:
     """Records what it has changed, once it has run. None if it changes nothing."""
     first_runs: int
     """For how many more runs it gets a closer look."""
-    trials: list[Probe]
+    trials: tuple[Probe, ...]
     needs_preparing: bool
+    only_binds: bool
+    """`finish` may as well be called when half of it has run."""
     changes_early: bool
     """Something may have changed by the time that it calls a function."""
 
@@ -74,12 +78,12 @@ class Line:
         self.site, self.effects, self._trusted = site, effects, trusted
         self.probes = effects.probes
         in_frame = bound("FAST", "DEREF")
-        self.locals = code.places(in_frame) if code else ()
+        self.locals = code.places(in_frame) if code and in_frame else ()
         """The frame's variables that it binds, each as its key and its position."""
         self.names, self.globals = bound("NAME"), bound("GLOBAL")
         self.shared = bound("DEREF")
         """Closure variables that it binds, which other frames and functions see too."""
-        is_shared = code is not None and not set(self.locals).isdisjoint(code.shared)
+        is_shared = code is not None and any(place in code.shared for place in self.locals)
         self.binds_elsewhere = bool(self.names or self.globals or self.shared or is_shared)
         self._is_function = code is not None and code.is_function
         self.field_of = 0
@@ -91,14 +95,18 @@ class Line:
         self.may_not_return = effects.may_not_return
         self.checks_first = False
         """What it is about to change is checked before it runs."""
+        self.checks_reads = False
+        """So is what it reads."""
         self.calls_unknown_code = False
         """Its probes have failed to say what it changes."""
-        self.spins = A_JUMP_TO_ITSELF_IS_SILENT and ("SPIN", "") in stores
+        self.spins = SPIN in stores
         self.start_trials()
 
     def start_trials(self) -> None:
         self.first_runs = _FIRST_RUNS
-        self.trials = [probe for probe in self.effects.trials if probe not in self.probes]
+        self.trials = self.effects.trials
+        if self.probes is not self.effects.probes:
+            self.trials = tuple(probe for probe in self.trials if probe not in self.probes)
         self._choose()
 
     def count_a_run(self) -> None:
@@ -106,12 +114,12 @@ class Line:
         if not self.first_runs:
             if self.trials:
                 self._trusted.append(self)
-            self.trials = []
+            self.trials = ()
             self._choose()
 
     def keep(self, trial: Probe) -> None:
-        self.probes = [*self.probes, trial]
-        self.trials = [probe for probe in self.trials if probe is not trial]
+        self.probes = (*self.probes, trial)
+        self.trials = tuple(probe for probe in self.trials if probe is not trial)
         self._choose()
 
     def note_blind_write(self) -> None:
@@ -119,12 +127,16 @@ class Line:
 
     def trust_for_now(self) -> None:
         """Nothing is in doubt, so there is nothing to check first."""
-        if not self.calls_unknown_code:
+        if not self.checks_reads:
             self.checks_first = False
             self._choose()
 
     def note_unknown_call(self) -> None:
         self.calls_unknown_code = self.may_not_return = True
+        self.note_volatile_reads()
+
+    def note_volatile_reads(self) -> None:
+        self.checks_reads = True
         self.note_blind_write()
 
     def _choose(self) -> None:
@@ -141,7 +153,7 @@ class Line:
             or effects.special
             or (effects.moves_its_target and probes)
         )
-        self.finish = finish_any_line
+        self.finish, self.only_binds = finish_any_line, False
         if self.trials or (effects.moves_its_target and probes) or self.spins or effects.special:
             return
         if not (probes or self.binds_elsewhere or effects.after or self.locals):
@@ -153,6 +165,7 @@ class Line:
             return
         elif not probes and not in_place:
             self.finish = _binder(self) if len(self.locals) == 1 else _many_binder(self)
+            self.only_binds = True
         elif len(probes) == 1 and not effects.after:
             self.finish = _field_setter(self) if self.field_of else _single_probe(self, probes[0])
 

@@ -12,6 +12,7 @@ from _thread import RLock, get_ident
 from ast import literal_eval
 from inspect import CO_NESTED, CO_NEWLOCALS, CO_VARKEYWORDS
 from sys import getrecursionlimit
+from types import MethodType
 
 from ..heap.classes import inherits
 from ..heap.collector import Collector
@@ -46,6 +47,11 @@ _TOO_DEEP = "maximum recursion depth exceeded"
 _MOST_KEYWORDS = 8
 _MANY_CALLS = 500
 _GENERATED = frozenset({"__eq__", "__ge__", "__gt__", "__hash__", "__init__", "__le__", "__lt__"})
+_NEVER_WAIT = frozenset(
+    """_collections_abc abc collections collections.abc copy dataclasses enum functools inspect
+    numbers types typing weakref""".split()  # noqa: SIM905
+)
+"""The steps so far are saved before any other unrecorded code is called."""
 
 
 class Tracer(bdb.Bdb):
@@ -74,6 +80,7 @@ class Tracer(bdb.Bdb):
         self.handover = Handover(self)
         self._recursion, self._collector = RecursionGuard(), Collector()
         self._watchers: dict[str, Watcher] = {}
+        self._prompt_files: set[str] = set()
         self._threads: dict[int, Thread] = {}
         self._main = self._last_thread = self._add_thread(settings.get("thread", "MainThread"))
         self._starting_threads = 0
@@ -97,7 +104,7 @@ class Tracer(bdb.Bdb):
     def start(self, innermost: FrameType | None) -> None:
         """Also follow those of the program's frames that are running already."""
         self.handover.take_over()
-        self._collector.slow_down(self.stand_ins)
+        self._collector.adjust(self.stand_ins)
         self._choose_path()
         frames = []
         while innermost is not None:
@@ -146,12 +153,17 @@ class Tracer(bdb.Bdb):
             code = frame.f_code
             known = self._codes.get(id(code))
             if known is not None and self._is_plain and known.module.held is frame.f_globals:
-                # What follows is `_enter`, for a function that has returned before.
-                followed = known.spare
-                if followed is not None and frame.f_trace is None:
-                    known.spare = None
+                # What follows is `_enter`, for code that has run before.
+                trace: Any = frame.f_trace
+                if trace is None:
+                    followed, known.spare = known.spare or Frame(self, known), None
                     followed.enter(frame, thread)
                     return followed.dispatch
+                if type(trace) is MethodType and trace.__func__ is Frame.dispatch:
+                    resumed: Any = trace.__self__
+                    if resumed.tracer is self:
+                        resumed.enter(frame, thread)
+                        return trace
             kind = self._kinds.get(code.co_filename) or self._classify(frame)
             if kind is OWN and not (self._start_at and self._is_too_early(frame, thread)):
                 if not self.takes_slow_path:
@@ -434,12 +446,14 @@ class Tracer(bdb.Bdb):
                 if given is not None:
                     caller.hold(given)
             heap.needs_rescan = heap.has_work = True
-            if self.journal.rows:  # It might crash, or never come back.
-                self.journal.flush()
+            if self.journal.rows and code.co_filename not in self._prompt_files:
+                self.journal.flush()  # It might crash, or never come back.
 
     def _classify(self, frame: FrameType) -> str:
         with self.lock:
             kind = self._recorder.selection.classify(frame)
+            if module_name(frame) in _NEVER_WAIT and frame.f_code.co_filename != "<string>":
+                self._prompt_files.add(frame.f_code.co_filename)
             watcher = self._recorder.libraries.watchers.get(module_name(frame))
             if watcher is not None and kind is not OWN and frame.f_code.co_filename[:1] != "<":
                 self._watchers[frame.f_code.co_filename] = watcher

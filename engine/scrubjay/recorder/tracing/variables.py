@@ -14,11 +14,11 @@ from __future__ import annotations
 
 import sys
 from inspect import CO_NEWLOCALS, CO_VARARGS, CO_VARKEYWORDS
-from struct import calcsize
 from types import CellType
 
 from ..heap.classes import MISSING
 from ..interpreter import FRAME_LAYOUT_IS_KNOWN
+from ..memory import WORD, c_type, words_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,33 +29,28 @@ if TYPE_CHECKING:
     Viewer = Callable[[FrameType], Any]
 
 UNBOUND = (KeyError, ValueError)
-_WORD = calcsize("P")
 _MOST_VIEWS = 2000
 _MOST_WORDS_IN_A_HEADER = 16
 
 
 def _viewer_maker() -> Callable[[int], Viewer] | None:
     """Where the array starts is found by looking for known values in a frame of our own."""
-    try:
-        from _ctypes import _SimpleCData
-    except ImportError:
+    # A frame object's second field points to the interpreter's frame.
+    addresses, words = words_from(object.__basicsize__ + WORD), words_from(WORD)
+    if not addresses:
         return None
-    word: Any = type("Word", (_SimpleCData,), {"_type_": "P"})
-    reference: Any = type("Reference", (_SimpleCData,), {"_type_": "O"})
-    memory = (word * (sys.maxsize // _WORD - 1)).from_address(_WORD)
-    # A frame object's second field points to the interpreter's frame. `memory` starts one word in.
-    field = object.__basicsize__ // _WORD
+    reference = c_type("O")
 
     def find(first: object, second: object) -> int | None:
-        start = memory[id(sys._getframe()) // _WORD + field] // _WORD - 1
-        words = memory[start : start + _MOST_WORDS_IN_A_HEADER]
-        pairs = list(zip(words, words[1:]))
+        start = addresses[id(sys._getframe()) // WORD] // WORD - 1
+        header = words[start : start + _MOST_WORDS_IN_A_HEADER]
+        pairs = list(zip(header, header[1:]))
         return pairs.index((id(first), id(second))) if (id(first), id(second)) in pairs else None
 
     found = find(object(), object())
     if found is None:
         return None
-    offset = found * _WORD
+    offset = found * WORD
 
     def make(count: int) -> Viewer:
         at = (reference * count).from_address
@@ -63,7 +58,7 @@ def _viewer_maker() -> Callable[[int], Viewer] | None:
         """Frames come and go at the same few addresses."""
 
         def view(frame: FrameType) -> Any:
-            address = memory[id(frame) // _WORD + field]
+            address = addresses[id(frame) // WORD]
             try:
                 return views[address]
             except KeyError:
@@ -99,7 +94,7 @@ def contents(value: Any) -> Any:
 
 def parameter_count(code: CodeType) -> int:
     flags = code.co_flags
-    starred = bool(flags & CO_VARARGS) + bool(flags & CO_VARKEYWORDS)
+    starred = (flags & CO_VARARGS > 0) + (flags & CO_VARKEYWORDS > 0)
     return code.co_argcount + code.co_kwonlyargcount + starred
 
 
@@ -107,8 +102,9 @@ def arguments_of(frame: FrameType) -> list[Any]:
     """Those of a function that is starting or resuming."""
     code = frame.f_code
     if _make_viewer is not None:
+        count = parameter_count(code)
         try:
-            values: list[Any] = _viewer(parameter_count(code))(frame)[:]
+            values: list[Any] = (_viewers.get(count) or _viewer(count))(frame)[:]
         except ValueError:  # A generator has deleted one.
             return []
         return list(map(contents, values)) if code.co_cellvars else values

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 _SECONDS_BETWEEN_SAVES = 0.25
 _SECONDS_TO_END_BY_ITSELF = 0.3
+_LONGEST_SLEEP = 0.015
+"""No program fills the journal in that time. Waking costs as much as a hundred steps."""
 _TOO_OLD = 86
 
 
@@ -136,7 +138,7 @@ class SupervisedRun:
                 saved = now
                 self._copy(everything=True)
             elif not are_children_busy:
-                time.sleep(0.002)
+                time.sleep(min(0.002 + child.seconds / 100, _LONGEST_SLEEP))
             self.waiting_for_input = words[WAITING] == FOR_INPUT
             # One thread may wait for the user while another runs away.
             if self.steps != steps:

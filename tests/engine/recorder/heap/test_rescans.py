@@ -164,3 +164,39 @@ def test_long_programs_with_libraries_callbacks_and_threads(record_source, tmp_p
     tally, faults = check_against_witness(recording, seen)
     assert faults == []
     assert len(recording.threads) > 1 and tally["stale"] < tally["objects"] / 50
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "with ExitStack() as used:\n        for k in range(n % 7 // 6): used.callback(idle)\n"
+        "        idle()",
+        "used = Refusal(n)",
+        "used = table\n    used[str(isinstance(n, Sized) or n % 70)] = [n]",
+    ],
+)
+def test_what_a_hot_line_reads_is_not_marked(record_source, body):
+    recording = record_source(
+        f"from collections.abc import Sized\nfrom contextlib import ExitStack\n{LARGE_HEAP}"
+        "table = {}\ndef idle():\n    return isinstance(0, Sized)\n"
+        "class Refusal(Exception):\n    def __init__(used, n):\n"
+        "        Exception.__init__(used, used.text())\n"
+        "    def text(used):\n        return idle() or used.args\n"
+        f"def work(n):\n    {body}\nfor n in range(1200): work(n)\n"
+    )
+    (lines,) = [source.split("\n") for source in recording.sources.values()]
+    steps = [s for s in recording.steps() if s.event == "line" and "used" in lines[s.line - 1]]
+    texts = [recording.state(step.index).locals().get("used", "") for step in steps[::13]]
+    assert len(texts) > 80 and not [text for text in texts if text.endswith(STALE)]
+
+
+def test_an_edit_that_the_analysis_misses_is_found_in_a_dictionary(record_source):
+    """Its version is carried through the line's own edit, which must not hide the other one."""
+    recording = record_source(
+        f"import abc\n{LARGE_HEAP}class Key(abc.ABC): pass\n"
+        "table = dict.fromkeys(range(500))\nsly = abs\n"
+        "def work():\n    isinstance(table, Key)\n    table[1] = sly(7)\n"
+        "for n in range(50): work()\nsly = table.pop\nwork()\nsly = abs\nwork()\nend = 1\n"
+    )
+    table = final(recording).object(final(recording).lookup("table"))
+    assert table.stale or 7 not in dict(table.entries)
