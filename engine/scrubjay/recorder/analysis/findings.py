@@ -82,8 +82,8 @@ def apply_one(heap: Heap, finding: tuple[Any, Any, Any], count: int) -> None:
         heap.look(record, value)
     else:
         edit(heap, record, value, count if edit is tail else detail)
-        if shape.only_dictionary and record.checked == heap.epoch and heap.epoch_steps:
-            record.version = 0 if heap.needs_rescan else -version_of(shape.only_dictionary(value))
+        if shape.is_versioned_dict and record.checked == heap.epoch and heap.epoch_steps:
+            record.version = 0 if heap.needs_rescan else -version_of(value)
     if heap.has_views and shape.layout == "grid":
         heap.request_rescan()
 

@@ -254,11 +254,6 @@ class Heap:
             since = record.read_at + 1
         return self._refresh(record, value, since, reading)
 
-    def has_the_same_version(self, record: Record) -> bool:
-        """Then `check` is quick, however large it is."""
-        get, value = record.shape.only_dictionary, record.held
-        return bool(get and value is not None and version_of(get(value)) == abs(record.version))
-
     def put(self, record: Record, position: int, value: Any) -> None:
         cells = record.cells
         old = cells[position]

@@ -24,6 +24,7 @@ from __future__ import annotations
 from _weakref import ref
 from types import BuiltinFunctionType, MethodType
 
+from ..memory import version_of
 from ..transport.protocol import UNCHECKED
 from . import keyed_edits, sequence_edits
 from .classes import UNKNOWN
@@ -134,7 +135,7 @@ class Rescans:
             self._check_roots(variables + frame.places_read(line), is_free=True)
             if any(record and record.shape.is_volatile for record in variables):
                 line.note_volatile_reads()
-        elif line.checks_first and heap.epoch_steps:
+        elif (line.checks_first or line.checks_variables) and heap.epoch_steps:
             self.check_first(frame, line)
         if self._given:
             self._given = []
@@ -154,12 +155,12 @@ class Rescans:
 
     def check_first(self, frame: Frame, line: Line) -> None:
         """So that what the line does can be told from what unrecorded code has done."""
-        if line.probes or line.effects.after:
+        if line.checks_first and (line.probes or line.effects.after):
             self._check_shallowly(frame.targets(line), [])
-        if line.checks_reads:
-            self._check_shallowly(frame.variables_read(line), [])
         if line.calls_unknown_code:
-            self._check_shallowly(frame.places_read(line), [])
+            self._check_shallowly(frame.variables_read(line) + frame.places_read(line), [])
+        elif line.checks_variables:
+            self._check_shallowly(frame.volatile_variables(line), [])
 
     def before_a_call(self, arguments: Iterable[Any]) -> list[Any] | None:
         """Unrecorded code is about to get these. The result is what to check afterwards. They are
@@ -314,8 +315,8 @@ class Rescans:
             self._check_shallowly(parts, hints)
 
     def _can_afford(self, record: Record) -> bool:
-        if self._heap.has_the_same_version(record):
-            return True
+        if record.shape.is_versioned_dict and version_of(record.target()) == abs(record.version):
+            return True  # However large it is, one comparison will do.
         cost = record.shape.cost_of(record)
         if cost > self._nearby_credit:
             return False

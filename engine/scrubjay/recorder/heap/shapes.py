@@ -109,7 +109,7 @@ class Shape:
         """If `read` gives what it gave before, then nothing about the object has changed."""
         self.only_dictionary: Callable[[Any], Any] | None = None
         """If one dictionary with a version holds all that is read: how to get it."""
-        self.is_own = self.is_library = self.needs_noting = False
+        self.is_own = self.is_library = self.is_versioned_dict = self.needs_noting = False
 
         self.members = tuple(map(members_of, mro_of(cls)))
         self.dictionary = classes.dictionary_getter(cls)
@@ -297,7 +297,7 @@ def _container_shape(shape: Shape, base: Any) -> None:
         shape.like(base.__name__, "items", items)
         shape.changes = is_mutable
         if HAS_VERSIONS and base is dict and not inherits(cls, OrderedDict):
-            shape.only_dictionary = _itself
+            shape.only_dictionary, shape.is_versioned_dict = _itself, True
     if inherits(cls, defaultdict):
         shape.note, shape.needs_noting, shape.is_plain = _factory_text, True, False
     elif inherits(cls, OrderedDict):

@@ -447,7 +447,18 @@ class Frame:
             self.line, self.finish = line, finish
 
     def variables_read(self, line: Line) -> list[Record | None]:
-        return self._records_named(line.effects.names)
+        found = [self.cells[at] for at in line.reads if issubclass(type(self.cells[at]), Record)]
+        return found + self._globals_named(line.other_reads) if line.other_reads else found
+
+    def volatile_variables(self, line: Line) -> list[Record]:
+        """Those of the frame's own that the line reads, and that are in doubt."""
+        cells, epoch = self.cells, self.heap.epoch
+        read = self.variables_read(line) if self.namespace else map(cells.__getitem__, line.reads)
+        return [
+            each
+            for each in read
+            if issubclass(type(each), Record) and each.checked != epoch and each.shape.is_volatile
+        ]
 
     def places_read(self, line: Line) -> list[Record | None]:
         """The objects at the attributes and items that a line reads."""
@@ -463,19 +474,15 @@ class Frame:
     def everything_named(self) -> list[Record]:
         """The objects in its variables, and in the globals that its code mentions."""
         own = [cell for cell in self.cells if issubclass(type(cell), Record)]
-        return [*own, *filter(None, self._records_named(self.code.code.co_names, False))]
+        return [*own, *filter(None, self._globals_named(self.code.code.co_names))]
 
-    def _records_named(self, names: Iterable[str], in_frame: bool = True) -> list[Record | None]:
-        found, code, namespace = [], self.code, self.namespace
+    def _globals_named(self, names: Iterable[str]) -> list[Record | None]:
+        found, module, namespace = [], self.code.module, self.namespace
         for name in names:
-            if in_frame and name in code.positions:
-                cell = self.cells[code.positions[name]]
-                if issubclass(type(cell), Record):
-                    found.append(cell)
-            elif namespace is not None and name in namespace.positions:
+            if namespace is not None and name in namespace.positions:
                 found.append(namespace.link(name))
-            elif name in code.module.positions:
-                found.append(code.module.link(name))
+            elif name in module.positions:
+                found.append(module.link(name))
         return found
 
     def _see(self, value: Any, old: object) -> tuple[Any, Any]:
@@ -542,6 +549,8 @@ class Frame:
             self.tracer.before_a_step(self, line)
         elif line.checks_first:
             line.trust_for_now()
+        elif line.checks_variables and heap.epoch_steps and self.volatile_variables(line):
+            self.tracer.before_a_step(self, line)
         if line.effects.special:
             self.tracer.prepare_for(self, line)
         self._add_line_step(line)

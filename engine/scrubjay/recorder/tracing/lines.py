@@ -36,7 +36,7 @@ class Line:
         "calls_unknown_code",
         "changes_early",
         "checks_first",
-        "checks_reads",
+        "checks_variables",
         "effects",
         "field_of",
         "finish",
@@ -47,7 +47,9 @@ class Line:
         "names",
         "needs_preparing",
         "only_binds",
+        "other_reads",
         "probes",
+        "reads",
         "shared",
         "site",
         "spins",
@@ -80,6 +82,10 @@ class Line:
         in_frame = bound("FAST", "DEREF")
         self.locals = code.places(in_frame) if code and in_frame else ()
         """The frame's variables that it binds, each as its key and its position."""
+        positions = code.positions if code else {}
+        self.reads = tuple(positions[name] for name in effects.names if name in positions)
+        """The positions of the frame's variables that it reads."""
+        self.other_reads = tuple(name for name in effects.names if name not in positions)
         self.names, self.globals = bound("NAME"), bound("GLOBAL")
         self.shared = bound("DEREF")
         """Closure variables that it binds, which other frames and functions see too."""
@@ -95,8 +101,8 @@ class Line:
         self.may_not_return = effects.may_not_return
         self.checks_first = False
         """What it is about to change is checked before it runs."""
-        self.checks_reads = False
-        """So is what it reads."""
+        self.checks_variables = False
+        """So are the variables that it reads, if their objects are volatile (see `Shape`)."""
         self.calls_unknown_code = False
         """Its probes have failed to say what it changes."""
         self.spins = SPIN in stores
@@ -127,17 +133,16 @@ class Line:
 
     def trust_for_now(self) -> None:
         """Nothing is in doubt, so there is nothing to check first."""
-        if not self.checks_reads:
+        if not self.calls_unknown_code:
             self.checks_first = False
             self._choose()
 
     def note_unknown_call(self) -> None:
         self.calls_unknown_code = self.may_not_return = True
-        self.note_volatile_reads()
+        self.note_blind_write()
 
     def note_volatile_reads(self) -> None:
-        self.checks_reads = True
-        self.note_blind_write()
+        self.checks_variables = self.needs_preparing = True
 
     def _choose(self) -> None:
         effects, probes = self.effects, self.probes + self.trials
@@ -149,6 +154,7 @@ class Line:
             self.first_runs
             or self.may_not_return
             or self.checks_first
+            or self.checks_variables
             or self.spins
             or effects.special
             or (effects.moves_its_target and probes)

@@ -200,3 +200,13 @@ def test_an_edit_that_the_analysis_misses_is_found_in_a_dictionary(record_source
     )
     table = final(recording).object(final(recording).lookup("table"))
     assert table.stale or 7 not in dict(table.entries)
+
+
+def test_an_object_that_changes_its_class_beside_a_library(record_source):
+    recording = record_source(
+        LARGE_HEAP + "import copy\nclass Real: pass\nclass Lazy:\n"
+        "    def wake(self):\n        copy.copy(1)\n        self.__class__ = Real\n"
+        "for n in range(20):\n    lazy = Lazy()\n    lazy.wake()\nend = 1\n"
+    )
+    assert recording.ending.outcome == "finished"
+    assert final(recording).locals()["lazy"] == "Real()"
