@@ -21,7 +21,7 @@ from ..heap.scalars import INT_BOUND, LONGEST_TEXT, NEGATIVE_BOUND
 from ..interpreter import DELEGATES, ITERATES, RETURNS, YIELDS
 from ..transport.journal import OFFSET_MASK
 from ..transport.protocol import CALL_STEP, CALLER_STEP, FIRST_VARIABLE, FRAME_TYPE, RESULT
-from . import closures
+from . import closures, reads
 from .lines import IDLE, finish_any_line
 from .variables import UNBOUND, contents
 
@@ -345,7 +345,7 @@ class Frame:
         if finished:
             if effects.special == "resizes":  # See `Lifetimes.leave_alone`.
                 self.check_all()
-                self.places_read(line)
+                reads.places_read(self, line)
             self.pending = None
             if self.temporaries:
                 if heap.needs_rescan or UNKNOWN in findings:
@@ -446,45 +446,6 @@ class Frame:
         finally:
             self.line, self.finish = line, finish
 
-    def variables_read(self, line: Line) -> list[Record | None]:
-        found = [self.cells[at] for at in line.reads if issubclass(type(self.cells[at]), Record)]
-        return found + self._globals_named(line.other_reads) if line.other_reads else found
-
-    def volatile_variables(self, line: Line) -> list[Record]:
-        """Those of the frame's own that the line reads, and that are in doubt."""
-        cells, epoch = self.cells, self.heap.epoch
-        read = self.variables_read(line) if self.namespace else map(cells.__getitem__, line.reads)
-        return [
-            each
-            for each in read
-            if issubclass(type(each), Record) and each.checked != epoch and each.shape.is_volatile
-        ]
-
-    def places_read(self, line: Line) -> list[Record | None]:
-        """The objects at the attributes and items that a line reads."""
-        peeks = line.effects.places()
-        variables, find = self.variables() if peeks else None, self.heap.lifetimes.find
-        return [find(peek(variables, self.frame)) for peek in peeks]
-
-    def targets(self, line: Line) -> list[Record | None]:
-        """The objects that a line is about to change."""
-        findings = ask(line.probes + line.effects.after, self.variables(), self.frame)
-        return [self.heap.lifetimes.find(each[1]) for each in findings if type(each) is tuple]
-
-    def everything_named(self) -> list[Record]:
-        """The objects in its variables, and in the globals that its code mentions."""
-        own = [cell for cell in self.cells if issubclass(type(cell), Record)]
-        return [*own, *filter(None, self._globals_named(self.code.code.co_names))]
-
-    def _globals_named(self, names: Iterable[str]) -> list[Record | None]:
-        found, module, namespace = [], self.code.module, self.namespace
-        for name in names:
-            if namespace is not None and name in namespace.positions:
-                found.append(namespace.link(name))
-            elif name in module.positions:
-                found.append(module.link(name))
-        return found
-
     def _see(self, value: Any, old: object) -> tuple[Any, Any]:
         """What `cells` keeps for a value, and what is written for it."""
         cls, heap = type(value), self.heap
@@ -549,7 +510,7 @@ class Frame:
             self.tracer.before_a_step(self, line)
         elif line.checks_first:
             line.trust_for_now()
-        elif line.checks_variables and heap.epoch_steps and self.volatile_variables(line):
+        elif line.checks_variables and heap.epoch_steps and reads.volatile_variables(self, line):
             self.tracer.before_a_step(self, line)
         if line.effects.special:
             self.tracer.prepare_for(self, line)

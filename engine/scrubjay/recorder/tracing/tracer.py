@@ -10,14 +10,12 @@ from __future__ import annotations
 import bdb
 from _thread import RLock, get_ident
 from ast import literal_eval
-from inspect import CO_NESTED, CO_NEWLOCALS, CO_VARKEYWORDS
 from sys import getrecursionlimit
 from types import MethodType
 
 from ..heap.classes import inherits
 from ..heap.collector import Collector
 from ..heap.records import Record
-from ..heap.rescans import Rescans
 from ..interpreter import (
     A_TRACED_CLASS_LOSES_ITS_CLASS,
     EVERY_EVENT_TAKES_A_SNAPSHOT,
@@ -25,14 +23,17 @@ from ..interpreter import (
 )
 from ..selection import OWN, RECORDER_FOLDER, UNRECORDED, is_in_standard_library, module_name
 from ..transport.protocol import FACT
-from . import tracebacks
+from . import reads, tracebacks
 from .catalog import Catalog
 from .frames import Frame
 from .handover import Handover, restore_frames
 from .lanes import Lanes
+from .library_calls import LibraryCalls
 from .recursion import RecursionGuard
+from .rescans import Rescans
 from .threads import Thread
-from .variables import arguments_of, defines_class_attribute
+from .turns import Turns
+from .variables import defines_class_attribute
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,14 +45,7 @@ if TYPE_CHECKING:
     from .lines import Line
 
 _TOO_DEEP = "maximum recursion depth exceeded"
-_MOST_KEYWORDS = 8
 _MANY_CALLS = 500
-_GENERATED = frozenset({"__eq__", "__ge__", "__gt__", "__hash__", "__init__", "__le__", "__lt__"})
-_NEVER_WAIT = frozenset(
-    """_collections_abc abc collections collections.abc copy dataclasses enum functools inspect
-    numbers types typing weakref""".split()  # noqa: SIM905
-)
-"""The steps so far are saved before any other unrecorded code is called."""
 
 
 class Tracer(bdb.Bdb):
@@ -80,12 +74,10 @@ class Tracer(bdb.Bdb):
         self.handover = Handover(self)
         self._recursion, self._collector = RecursionGuard(), Collector()
         self._watchers: dict[str, Watcher] = {}
-        self._prompt_files: set[str] = set()
         self._threads: dict[int, Thread] = {}
-        self._main = self._last_thread = self._add_thread(settings.get("thread", "MainThread"))
+        self._main = self._add_thread(settings.get("thread", "MainThread"))
+        self._turns, self._library_calls = Turns(self, self._main), LibraryCalls(self)
         self._starting_threads = 0
-        self._queueing: list[Thread] = []
-        """Those that have an event, and are waiting for the lock."""
         self._start_at: str | None = settings["start_at"]
         self._edit: tuple[int, str, str, int | None] | None = settings["edit"]
         self._refused: FrameType | None = None
@@ -173,7 +165,7 @@ class Tracer(bdb.Bdb):
                 top = thread.top
                 if top is not None and top.frame is frame.f_back:
                     if kind is UNRECORDED:
-                        self._call_unrecorded_code(top, frame)
+                        self._library_calls.begin(top, frame)
                 elif kind is UNRECORDED:
                     heap = self.heap
                     heap.needs_rescan = heap.has_work = True
@@ -193,7 +185,7 @@ class Tracer(bdb.Bdb):
         if not self.active:
             return False
         thread = followed.thread if followed.frame is not None else self.current_thread()
-        self._take_turn(thread)
+        self._turns.take(thread)
         try:
             if not self.active:
                 return False
@@ -256,7 +248,7 @@ class Tracer(bdb.Bdb):
             self.rescans.before_a_collection(is_free=line.first_runs > 0)
             self.release(followed)
         else:
-            for record in followed.variables_read(line) + followed.places_read(line):
+            for record in reads.variables_read(followed, line) + reads.places_read(followed, line):
                 if record is not None and record.weak and record.shape.layout == "grid":
                     self.heap.lifetimes.leave_alone(record)
                     line.note_unknown_call()
@@ -338,6 +330,11 @@ class Tracer(bdb.Bdb):
             if thread.tripwire is tripwire and thread is not self._main:
                 del self._threads[ident]
 
+    def note_if_alone(self, thread: Thread) -> None:
+        """Once the other threads have ended, events need no lock."""
+        if self.threaded and len(self._threads) == 1 and thread is self._main:
+            self._choose_path()
+
     def watch_greenlets(self, names: dict[str, Any]) -> None:
         self.lanes.watch_greenlets(names)
         self._choose_path()
@@ -369,44 +366,8 @@ class Tracer(bdb.Bdb):
             self._choose_path()
         return room < 0
 
-    def _take_turn(self, thread: Thread) -> None:
-        """Take the lock, and record what has happened since this lane's last event."""
-        self._queueing.append(thread)
-        try:
-            self.lock.acquire()
-        finally:
-            self._queueing.remove(thread)
-        try:
-            if self.active:
-                self._catch_up_with_others(thread)
-        except BaseException:
-            self.lock.release()
-            raise
-
-    def _catch_up_with_others(self, thread: Thread) -> None:
-        previous, self._last_thread = self._last_thread, thread
-        if previous is not thread or self._queueing:
-            # They may have run the rest of their lines by now.
-            for other in {previous, *self._queueing} - {thread}:
-                if other.top is not None and other.top.finish is not None and not other.disturbed:
-                    other.top.settle()
-        has_switched = previous is not thread
-        if self.lanes.current_greenlet is not None:
-            lane = self.lanes.lane_of_greenlet(thread)
-            if lane != thread.lane:
-                if thread.top is not None:
-                    thread.top.settle()
-                thread.switch(lane)
-                has_switched = True
-        if has_switched:
-            self.heap.request_rescan()
-            for followed in thread.frames():
-                followed.check_shared_variables()
-        elif self.threaded and len(self._threads) == 1 and thread is self._main:
-            self._choose_path()
-
     def _enter_slowly(self, frame: FrameType, thread: Thread) -> Any:
-        self._take_turn(thread)
+        self._turns.take(thread)
         try:
             return self._enter(frame, thread) if self.active else None
         finally:
@@ -426,34 +387,9 @@ class Tracer(bdb.Bdb):
         followed.enter(frame, thread)
         return followed.dispatch
 
-    def _call_unrecorded_code(self, caller: Frame, frame: FrameType) -> None:
-        code, heap = frame.f_code, self.heap
-        if code.co_filename == "<string>" and (
-            code.co_varnames[:1] == ("_cls",)
-            or (code.co_name in _GENERATED and code.co_flags & CO_NESTED)
-        ):
-            # A method that `dataclasses` or `namedtuple` wrote. At most it fills in its own object.
-            subject = arguments_of(frame)[0] if code.co_name == "__init__" else None
-            if heap.lifetimes.find(subject) is None:
-                return
-        with self.lock:
-            if not self.active:
-                return
-            if caller.line.changes_early and not heap.needs_rescan:
-                caller.settle()
-            if code.co_flags & CO_NEWLOCALS:
-                given = self.rescans.before_a_call(_arguments(frame))
-                if given is not None:
-                    caller.hold(given)
-            heap.needs_rescan = heap.has_work = True
-            if self.journal.rows and code.co_filename not in self._prompt_files:
-                self.journal.flush()  # It might crash, or never come back.
-
     def _classify(self, frame: FrameType) -> str:
         with self.lock:
             kind = self._recorder.selection.classify(frame)
-            if module_name(frame) in _NEVER_WAIT and frame.f_code.co_filename != "<string>":
-                self._prompt_files.add(frame.f_code.co_filename)
             watcher = self._recorder.libraries.watchers.get(module_name(frame))
             if watcher is not None and kind is not OWN and frame.f_code.co_filename[:1] != "<":
                 self._watchers[frame.f_code.co_filename] = watcher
@@ -488,13 +424,3 @@ class Tracer(bdb.Bdb):
             if followed.cells is not None:
                 followed.check_all()
         self.heap.request_rescan()
-
-
-def _arguments(frame: FrameType) -> list[Any]:
-    """Those of `**keywords` count one by one."""
-    arguments = arguments_of(frame)
-    if frame.f_code.co_flags & CO_VARKEYWORDS and arguments:
-        keywords = arguments[-1]
-        if type(keywords) is dict and len(keywords) <= _MOST_KEYWORDS:
-            arguments += keywords.values()
-    return arguments

@@ -1,4 +1,4 @@
-"""The steps at which an object may not be as recorded (see `recorder/heap/rescans.py`)."""
+"""The steps at which an object may not be as recorded (see `recorder/tracing/rescans.py`)."""
 
 from bisect import bisect_right
 from functools import cached_property

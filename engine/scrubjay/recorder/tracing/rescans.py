@@ -24,23 +24,24 @@ from __future__ import annotations
 from _weakref import ref
 from types import BuiltinFunctionType, MethodType
 
+from ..heap import keyed_edits, sequence_edits
+from ..heap.classes import UNKNOWN
+from ..heap.mirror import CREDIT_PER_STEP, FULL_CREDIT
+from ..heap.records import Record
+from ..heap.scalars import is_plain_key
 from ..memory import version_of
 from ..transport.protocol import UNCHECKED
-from . import keyed_edits, sequence_edits
-from .classes import UNKNOWN
-from .mirror import CREDIT_PER_STEP, FULL_CREDIT
-from .records import Record
-from .scalars import is_plain_key
+from . import reads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any
 
-    from ..tracing.frames import Frame
-    from ..tracing.lines import Line
-    from .mirror import Heap
-    from .namespaces import Namespace
+    from ..heap.mirror import Heap
+    from ..heap.namespaces import Namespace
+    from .frames import Frame
+    from .lines import Line
 
 # All in compared items, as in `mirror`.
 _MOST_CREDIT, _MOST_DEBT = 1_000_000, 20_000
@@ -131,8 +132,8 @@ class Rescans:
                 frame.parent.line if frame.parent and not frame.line.site else frame.line
             ).note_blind_write()
         if line.first_runs and heap.epoch_steps:
-            variables = frame.variables_read(line)
-            self._check_roots(variables + frame.places_read(line), is_free=True)
+            variables = reads.variables_read(frame, line)
+            self._check_roots(variables + reads.places_read(frame, line), is_free=True)
             if any(record and record.shape.is_volatile for record in variables):
                 line.note_volatile_reads()
         elif (line.checks_first or line.checks_variables) and heap.epoch_steps:
@@ -156,11 +157,13 @@ class Rescans:
     def check_first(self, frame: Frame, line: Line) -> None:
         """So that what the line does can be told from what unrecorded code has done."""
         if line.checks_first and (line.probes or line.effects.after):
-            self._check_shallowly(frame.targets(line), [])
+            self._check_shallowly(reads.targets(frame, line), [])
         if line.calls_unknown_code:
-            self._check_shallowly(frame.variables_read(line) + frame.places_read(line), [])
+            self._check_shallowly(
+                reads.variables_read(frame, line) + reads.places_read(frame, line), []
+            )
         elif line.checks_variables:
-            self._check_shallowly(frame.volatile_variables(line), [])
+            self._check_shallowly(reads.volatile_variables(frame, line), [])
 
     def before_a_call(self, arguments: Iterable[Any]) -> list[Any] | None:
         """Unrecorded code is about to get these. The result is what to check afterwards. They are
@@ -194,11 +197,11 @@ class Rescans:
         line = frame.line
         is_free = line.first_runs > 0
         if is_free or self._nearby_credit > 0:
-            self._check_roots(frame.variables_read(line), is_free)
+            self._check_roots(reads.variables_read(frame, line), is_free)
             if line.calls_unknown_code:
-                self._check_roots(frame.places_read(line), is_free)
+                self._check_roots(reads.places_read(frame, line), is_free)
         if line.calls_unknown_code:
-            records = frame.variables_read(line) + frame.places_read(line)
+            records = reads.variables_read(frame, line) + reads.places_read(frame, line)
             self._check_shallowly(records, [])
             for record in filter(None, records):
                 record.is_shared = True
@@ -355,8 +358,8 @@ class Rescans:
         self._check_namespace(frame.code.module)
         is_free = line.first_runs > 0 or not frame.lines
         if is_free or self._nearby_credit > 0:
-            self._check_roots(frame.variables_read(line), is_free)
-            if not self._check_roots(frame.everything_named(), not frame.lines):
+            self._check_roots(reads.variables_read(frame, line), is_free)
+            if not self._check_roots(reads.everything_named(frame), not frame.lines):
                 return
         frame.checked = frame.code.checked = heap.wave
 
