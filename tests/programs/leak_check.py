@@ -19,4 +19,4 @@ def work():
 kept = work()
 print(jobs_alive())
 del kept
-print(jobs_alive(), any("recorder" in str(type(each)) for each in gc.get_objects(0)))
+print(jobs_alive(), any(type(each).__name__ == "Record" for each in gc.get_objects(0)))

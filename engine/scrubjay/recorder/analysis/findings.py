@@ -83,7 +83,7 @@ def apply_one(heap: Heap, finding: tuple[Any, Any, Any], count: int) -> None:
     else:
         edit(heap, record, value, count if edit is tail else detail)
         if shape.is_versioned_dict and record.checked == heap.epoch and heap.epoch_steps:
-            record.version = 0 if heap.needs_rescan else -version_of(value)
+            record.version = 0 if heap.needs_rescan and record.is_shared else -version_of(value)
     if heap.has_views and shape.layout == "grid":
         heap.request_rescan()
 

@@ -72,14 +72,21 @@ def _addresses_of_ours(everything: list[object]) -> set[int]:
     addresses = {*map(id, found)}
     references: dict[int, int] = {}
     while found:
-        found = [*filter(is_tracked, get_referents(*found))]
-        _count_elements(references, map(id, found))
-        parts = dict(zip(map(id, found), found))
-        del found
-        for address in addresses.intersection(parts):
-            del parts[address]
-        counts = [*map(getrefcount, parts.values())]
-        others = map(sub, counts, map(references.__getitem__, parts))
-        found = [*compress(parts.values(), map(_REFERENCES_WHILE_COUNTING.__eq__, others))]
+        found = _held_only_by_us(found, addresses, references)
         addresses.update(map(id, found))
     return addresses
+
+
+def _held_only_by_us(
+    found: list[object], known: set[int], references: dict[int, int]
+) -> list[object]:
+    """Among the parts of what has just been found. `references` counts those from our side."""
+    found = [*filter(is_tracked, get_referents(*found))]
+    _count_elements(references, map(id, found))
+    parts = dict(zip(map(id, found), found))
+    del found
+    for address in known.intersection(parts):
+        del parts[address]
+    counts = [*map(getrefcount, parts.values())]
+    others = map(sub, counts, map(references.__getitem__, parts))
+    return [*compress(parts.values(), map(_REFERENCES_WHILE_COUNTING.__eq__, others))]

@@ -8,6 +8,7 @@ from ..heap.records import Record
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from typing import Any
 
     from .frames import Frame
     from .lines import Line
@@ -23,7 +24,7 @@ def variables_read(followed: Frame, line: Line) -> list[Record | None]:
 def volatile_variables(followed: Frame, line: Line) -> list[Record]:
     """Those of the frame's own that the line reads, and that are in doubt."""
     cells, epoch = followed.cells, followed.heap.epoch
-    read = (
+    read: Iterable[Any] = (
         variables_read(followed, line) if followed.namespace else map(cells.__getitem__, line.reads)
     )
     return [
