@@ -4,6 +4,7 @@ import threading
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from operator import index, itemgetter
 
 from scrubjay.recording.format.blocks import BUCKETS
@@ -60,10 +61,11 @@ class Replay:
         cells = self.at(number, within.start - 1).copy() if within.start > 0 else Cells()
         steps: list[int] = []
         last = watched(cells) if cells.type >= 0 else []
-        for step, change in self._history(number, within):
-            _apply(cells, (change,))
+        # Between two changes of one step the cells may not fit together, so look only after all.
+        for step, changes in groupby(self._history(number, within), key=itemgetter(0)):
+            _apply(cells, [change for _, change in changes])
             now = watched(cells)
-            if now is not last and not now == last == [] and step not in steps[-1:]:
+            if now is not last and not now == last == []:
                 steps.append(step)
             last = now
         return steps
