@@ -1,7 +1,7 @@
 """Every small edit of some lines of a file."""
 
 import ast
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 
 from scrubjay.assistant.edits.beginners import beginner_edits
 from scrubjay.assistant.edits.calls import call_edits
@@ -34,13 +34,16 @@ _KINDS = (
 )
 
 
-def small_edits(text: str, lines: Container[int], types: Types) -> Iterator[Edit]:
+def small_edits(
+    text: str, lines: Container[int], types: Types, tested_words: Sequence[str] = ()
+) -> Iterator[Edit]:
     """In no order, with repeats, and not all of them valid Python."""
     tree = parse_quietly(text)
     if tree is None:
         yield from syntax_edits(text)
         return
     for scope in scopes(Parsed(text, tree), types):
+        scope.tested_words = tested_words
         edits = list(scope_edits(scope, lines))
         yield from edits
         yield from made_throughout(text, edits)

@@ -176,7 +176,9 @@ def _display(scope: EditScope, node: ast.Tuple | ast.List | ast.Set) -> Iterator
                 (parsed.end(first), parsed.end(second)),
             )
             for start, end in spans:
-                yield Edit(5.5, first.lineno, start, end, "", "an item was not wanted", "", True)
+                yield Edit(
+                    5.5, first.lineno, start, end, "", "an item was not wanted", removes=True
+                )
 
 
 def _missing_steps(items: list[ast.expr]) -> set[str]:

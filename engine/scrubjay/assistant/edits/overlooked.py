@@ -1,11 +1,12 @@
 """Cases that working code overlooks, which is what most fixes in released packages are about."""
 
 import ast
+import itertools
 from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.edits.parsed import is_docstring
-from scrubjay.assistant.edits.scope import EditScope, Function
+from scrubjay.assistant.edits.scope import EditScope, Function, parameters
 from scrubjay.source.names import called_name
 from scrubjay.source.statements import head_nodes, lines_of
 
@@ -20,8 +21,14 @@ def overlooked_edits(scope: EditScope, node: ast.AST) -> Iterator[Edit]:
             yield from _another_member(scope, some)
         case ast.Call(args=[_, ast.Tuple() as some]) if called_name(node) == "isinstance":
             yield from _another_member(scope, some)
-        case ast.stmt() if isinstance(scope.owner, Function) and not is_docstring(node):
-            yield from _none_guard(scope, node)
+        case ast.Assign(
+            [ast.Name() | ast.Attribute()], ast.Tuple() | ast.List() | ast.Set() as some
+        ):
+            if len(some.elts) > 1 and len(set(map(_kind, some.elts))) == 1:
+                yield from _another_member(scope, some)
+    if isinstance(node, ast.stmt) and isinstance(scope.owner, Function) and not is_docstring(node):
+        yield from _none_guard(scope, node)
+        yield from _special_names_guard(scope, scope.owner, node)
 
 
 def _kind(node: ast.AST) -> object:
@@ -41,10 +48,30 @@ def _another_member(scope: EditScope, members: ast.Tuple | ast.List | ast.Set) -
     present = set(map(ast.unparse, members.elts))
     found = (n for n in ast.walk(parsed.tree) if isinstance(n, ast.expr) and _kind(n) in kinds)
     nearest = map(ast.unparse, sorted(found, key=lambda n: abs(n.lineno - members.lineno)))
-    others = [text for text in dict.fromkeys(nearest) if text not in present]
+    # The case that was left out is often spelt out in the test that fails.
+    tested = (repr(word) for word in scope.tested_words if _kind(ast.Constant(word)) in kinds)
+    options = [*itertools.islice((t for t in tested if t not in present), 8), *nearest]
+    others = [text for text in dict.fromkeys(options) if text not in present]
     at = parsed.end(members.elts[-1])
     for rank, text in enumerate(others[:_MOST_ALTERNATIVES]):
-        yield Edit(4 + rank / 10, members.lineno, at, at, f", {text}", "a case was left out")
+        yield Edit(3 + rank / 10, members.lineno, at, at, f", {text}", "a case was left out")
+
+
+def _special_names_guard(scope: EditScope, method: Function, node: ast.stmt) -> Iterator[Edit]:
+    """`copy` and `pickle` ask an object for special methods, and believe whatever it answers."""
+    first = next(statement for statement in method.body if not is_docstring(statement))
+    parsed, given = scope.parsed, parameters(method)
+    if (
+        method.name == "__getattr__"
+        and len(given) == 2
+        and node is first
+        and parsed.stands_alone(node)
+    ):
+        indent, name = parsed.indent(node), given[1]
+        step = indent.removeprefix(parsed.indent(method))
+        text = f'{indent}if {name}.startswith("__"):\n{indent}{step}raise AttributeError({name})\n'
+        why = "`__getattr__` also answered for special methods that the object does not have"
+        yield parsed.insert(lines_of(node).start, text, 2, why, node.lineno)
 
 
 def _none_guard(scope: EditScope, node: ast.stmt) -> Iterator[Edit]:

@@ -72,6 +72,8 @@ class EditScope:
         self.nodes = list(own_nodes(owner))
         self.thorough = True
         """If False, the long lists of edits that cost over `CHEAP` are skipped, to save time."""
+        self.tested_words: Sequence[str] = ()
+        """Words and signs from the texts in the tests that fail."""
         self._types = types
         self._reaches: dict[ast.AST, list[str]] = {}
 

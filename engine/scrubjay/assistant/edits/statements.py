@@ -170,7 +170,9 @@ def _removed(parsed: Parsed, node: ast.stmt, block: list[ast.stmt]) -> Iterator[
             if kept and parsed.stands_alone(kept[0]):
                 text = re.sub(r"^(\s*)elif\b", r"\1if", parsed.moved(kept[0], indent, kept[-1]))
                 span = parsed.whole_lines(node)
-                yield Edit(4.5, node.lineno, *span, text, "a condition was not wanted", "", True)
+                yield Edit(
+                    4.5, node.lineno, *span, text, "a condition was not wanted", removes=True
+                )
         if node.orelse and parsed.indent(node.orelse[0]) != indent:
             span = parsed.line_start(lines_of(node.body[-1]).stop), parsed.whole_lines(node)[1]
             yield Edit(4.5, node.orelse[0].lineno, *span, "", why, removes=True)
@@ -210,7 +212,7 @@ def _moved(parsed: Parsed, node: ast.stmt, block: list[ast.stmt]) -> Iterator[Ed
         before = (getattr(before, "orelse", None) or before.body)[-1]
         text = parsed.moved(node, parsed.indent(before))
         early = isinstance(node, ast.Return)
-        yield Edit(3, node.lineno, start, end, text, why, "never ends", early)
+        yield Edit(3, node.lineno, start, end, text, why, cures="never ends", removes=early)
         for final in itertools.takewhile(lambda s: not isinstance(s, ast.Return), rest[1:4]):
             text, span = (
                 parsed.moved(node, parsed.indent(before), final),
@@ -233,7 +235,9 @@ def _moved_down(parsed: Parsed, node: ast.stmt, after: ast.stmt, distance: int) 
     between = parsed.text[end:top]
     if not isinstance(after, ast.Return | ast.Break | ast.Continue):
         early = isinstance(node, ast.Return)
-        yield Edit(3.5 + distance, node.lineno, start, stop, between + other + own, why, "", early)
+        yield Edit(
+            3.5 + distance, node.lineno, start, stop, between + other + own, why, removes=early
+        )
         if distance:
             yield Edit(3.5 + distance, after.lineno, start, stop, other + own + between, why)
     if isinstance(after, _LOOPS) and isinstance(node, ast.Assign):

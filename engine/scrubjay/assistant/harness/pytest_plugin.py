@@ -28,6 +28,9 @@ class PytestPlugin:
         self._focus = focus = setup["focus"]
         self._first = setup["first"]
         self._files = {os.path.basename(test.partition("::")[0]) for test in focus}
+        named = [word for word in setup["words"] if "::" in word or os.path.exists(word)]
+        self._named = focus or (named if all("::" in word for word in named) else [])
+        """Collecting a file's other tests can take longer than running these."""
         self._session: Any = None
         self._stopped = False
 
@@ -59,8 +62,10 @@ class PytestPlugin:
         unwanted = name.endswith(".py") and name != "__init__.py" and name not in self._files
         return True if self._focus and unwanted else None
 
-    def pytest_pycollect_makeitem(self, name: str) -> list[object] | None:
-        return [] if self._focus and not any(f"::{name}" in t for t in self._focus) else None
+    def pytest_pycollect_makeitem(self, collector: Any, name: str) -> list[object] | None:
+        whole = f"::{collector.name}"
+        wanted = any(f"::{name}" in test or test.endswith(whole) for test in self._named)
+        return [] if self._named and not wanted else None
 
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
         items.sort(key=lambda item: item.nodeid.partition("::")[0] not in self._first)

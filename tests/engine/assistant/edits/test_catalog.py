@@ -53,6 +53,7 @@ def versions(text, types=None):
         ("try: g()\n    except TypeError: h()", "try: g()\n    except KeyError: h()"),
         ("y = a[:b / 2], a[b / 2:]", "y = a[:b // 2], a[b // 2:]"),
         ("a[0][1], a[b][1] = a[b][1], a[0][1]", "a[0], a[b] = a[b], a[0]"),
+        ("y = (k.A, k.B)\n    g(k.C)", "y = (k.A, k.B, k.C)\n    g(k.C)"),
         ("y = len(a - 1)", "y = len(a) - 1"),
         ("y = 'True'", "y = True"),
         ("y = a[0][1]\n    if b[1] > y: y = b", "y = a[0]\n    if b[1] > y[1]: y = b"),
@@ -129,3 +130,15 @@ def test_nearly_every_edit_is_valid_python(name):
 )
 def test_overlooked_cases_and_beginners_slips_are_one_edit_away(wrong, right):
     assert right in versions(wrong, {"f:a": ["NoneType"]})
+
+
+def test_a_case_that_was_left_out_is_taken_from_the_failing_test():
+    text = "def is_sign(c):\n    return c in ('+', '-')\n"
+    edited = {edit.applied(text) for edit in small_edits(text, [2], {}, ["two", "~"])}
+    assert text.replace("'-'", "'-', '~'") in edited
+
+
+def test_getattr_is_kept_from_answering_for_special_methods():
+    text = "class A:\n    def __getattr__(self, key):\n        return A()\n"
+    guard = '        if key.startswith("__"):\n            raise AttributeError(key)\n'
+    assert text.replace("        return", guard + "        return") in versions(text)

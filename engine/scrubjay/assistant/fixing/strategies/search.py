@@ -1,9 +1,11 @@
 """Trying small edits, likeliest first, and then further edits on top of those that helped."""
 
+import ast
 import heapq
 import itertools
 import math
 import queue
+import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -16,6 +18,7 @@ from scrubjay.assistant.fixing.diagnosis.suspects import Suspect, rank_suspects
 from scrubjay.assistant.fixing.judging.checker import Checker
 from scrubjay.assistant.fixing.judging.guards import inputs_and_alarms
 from scrubjay.assistant.fixing.judging.outcome import CheckResults, FileLine
+from scrubjay.source.parsing import parse_quietly
 
 MOST_EDITS = 3
 ENOUGH_RIVALS = 12
@@ -64,6 +67,7 @@ class Search:
         self._case = case
         self._checkers = checkers
         self._accept = accept
+        self._tested_words = list(dict.fromkeys(_tested_words(case)))
         self._judged = case.judges_results
         self._queue: list[tuple[float, int, _Attempt | _Start]] = []
         self._order = itertools.count()
@@ -153,7 +157,8 @@ class Search:
             }
             text, protected = case.project.text(name, texts), case.protection(name, texts).lines
             fixed = [] if self._judged else inputs_and_alarms(text)
-            for edit in small_edits(text, line_costs, start.outcome.types.get(name, {})):
+            types = start.outcome.types.get(name, {})
+            for edit in small_edits(text, line_costs, types, self._tested_words):
                 cost = edit.cost / 2 if edit.cures in kinds else edit.cost
                 if not self._judged:
                     touches = any(a <= edit.start and edit.end <= b for a, b in fixed)
@@ -240,6 +245,19 @@ class Search:
         alike = self._alike[effect] = self._alike.get(effect, 0) + 1
         priority += 0.7 * math.log(alike)
         self._push(priority + 1, _Start(candidate, outcome, priority))
+
+
+def _tested_words(case: Case) -> Iterator[str]:
+    """The signs and words in the texts of the first few test functions that fail."""
+    failing = [name for name, passed in case.before.tests.items() if not passed][:3]
+    names = {re.split(r"::|\.", name.partition("[")[0])[-1] for name in failing}
+    for file in filter(case.is_test_file, case.loaded if names else ()):
+        for test in ast.walk(parse_quietly(case.project.sources[file].text) or ast.Pass()):
+            if isinstance(test, ast.FunctionDef) and test.name in names:
+                for node in ast.walk(test):
+                    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                        for word in re.findall(r"\w+|\S", node.value):
+                            yield from (word, word.upper())
 
 
 def _moved_on(outcome: CheckResults, parent: CheckResults) -> bool:
