@@ -20,6 +20,8 @@ def decode_text(data: bytes) -> str:
 
     A Python file says its own encoding: see `scrubjay.source.source_file`.
     """
+    if not data:  # The library would log that it could not decode it.
+        return ""
     from bs4 import UnicodeDammit  # Slow to import, and most commands read no text.
 
     text = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252"]).unicode_markup

@@ -84,6 +84,8 @@ class MainWindow(QMainWindow):
         bench.panes.simple_changed.connect(self._fit_view)
         bench.runs.recorded.connect(lambda: self.source.setFocus())
         self._show_page()
+        if preferences.problem:
+            bench.notify(preferences.problem, "warning", key="preferences")
 
     def _lay_out(self) -> None:
         self.bench.panes.area.setCentralWidget(self.source)
