@@ -1,10 +1,14 @@
-"""Retake the pictures in docs/images from the real window: python docs/take_screenshots.py
+"""Retake the pictures in docs/images from the real window: python docs/take_screenshots.py [HOME]
 
-It needs no screen, and uses neither your settings nor your chat models.
+It needs no screen, and uses neither your settings nor your chat models. A traceback shows the
+example's path, so give as HOME a folder with a plain name, such as /home/me. It must not exist.
 """
 
 import os
+import shutil
+import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 from scrubjay.navigation.variables.places import find_place
@@ -101,9 +105,19 @@ def the_simple_view(camera):
     camera.take("simple")
 
 
+@contextmanager
+def new_folder():
+    folder = Path(sys.argv[1] if sys.argv[1:] else tempfile.mkdtemp()).absolute()
+    folder.mkdir(exist_ok=not sys.argv[1:])
+    try:
+        yield str(folder)
+    finally:
+        shutil.rmtree(folder)
+
+
 def main():
     IMAGES.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory() as home:
+    with new_folder() as home:
         for kind in ("CONFIG", "DATA", "STATE", "CACHE"):
             os.environ[f"XDG_{kind}_HOME"] = home
         os.environ |= {"QT_QPA_PLATFORM": "offscreen", "QT_SCALE_FACTOR": "1.5"}

@@ -155,7 +155,14 @@ class OutputPane(FollowingPane):
             self._live = Transcript() if self.bench.runs.running else None
             self._was_waiting, self._followed = False, -1
             self._input_bar.hide()
+            if self._live and self._is_looked_for():
+                self.bench.panes.show("output")
             self.refresh_if_seen()
+
+    def _is_looked_for(self) -> bool:
+        """Whoever starts a run wants its output, unless they closed this pane or only saved."""
+        panes, on_save = self.bench.panes, self.bench.actions["record-on-save"].isChecked()
+        return (panes.simple or panes.is_shown("output")) and not on_save
 
     def _add_live(self, stream: str, text: str) -> None:
         if self._live is None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QMessageBox
 from scrubjay_app.gui.shell.actions import key_names
 from scrubjay_app.gui.shell.contributions import Action
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import column
+from scrubjay_app.gui.widgets.basic import column, size_dialog
 from scrubjay_app.gui.widgets.row_list import RowList
 from scrubjay_app.gui.widgets.rows import Row, RowColumn, Span
 from scrubjay_app.gui.widgets.theme import theme
@@ -125,7 +125,7 @@ class KeysDialog(QDialog):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench.window)
         self.setWindowTitle("Keys")
-        self.resize(theme().px(560), theme().px(560))
+        size_dialog(self, 560, 560)
         self.finished.connect(self.deleteLater)
         menus: dict[str, list[Row]] = {"Go": [], "Run": []}
         for action in bench.actions:

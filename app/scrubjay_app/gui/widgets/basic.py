@@ -189,3 +189,9 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
     widget.style().unpolish(widget)
     widget.setProperty(name, value)
     widget.style().polish(widget)
+
+
+def size_dialog(dialog: QWidget, width: int, height: int) -> None:
+    """To that size before zoom, or less on a small screen, so that its buttons stay in reach."""
+    room = dialog.screen().availableSize() - QSize(20, 60)
+    dialog.resize(QSize(theme().px(width), theme().px(height)).boundedTo(room))

@@ -75,6 +75,13 @@ def test_f5_runs_again_however_the_last_run_ended(window, qtbot, first):
     assert output(window) == ["again"]
 
 
+@pytest.mark.parametrize("hide", [lambda p: p.hide("output"), lambda p: p.show("prompt")])
+def test_a_run_brings_its_output_to_the_front(window, qtbot, hide):
+    hide(window.bench.panes)
+    run(window, qtbot, "print(1)\n")
+    assert "output" in window.bench.panes.in_front()
+
+
 def test_an_endless_run_says_so_and_names_its_loop(window, qtbot, monkeypatch):
     monkeypatch.setattr(long_runs, "_SIMPLE_PATIENCE", 0)
     window.source.view.document().replace_text("n = 3\nwhile n != 0:\n    n -= 2\n")

@@ -22,7 +22,7 @@ from scrubjay_app.gui.features.prediction.expected_pane import ID as EXPECTED
 from scrubjay_app.gui.shell.jobs import Job
 from scrubjay_app.gui.shell.running.endings import ENDING
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import Choice, button, column, label, restyle, row
+from scrubjay_app.gui.widgets.basic import Choice, button, column, label, restyle, row, size_dialog
 from scrubjay_app.gui.widgets.theme import theme
 
 _REPLAY = "student's run"
@@ -48,7 +48,7 @@ class ClassWindow(QDialog):
         self._packed = packed
         self._python = project_python(assignment.solution.absolute())
         self.setWindowTitle(f"Submissions in {folder.name}")
-        self.resize(theme().px(1060), theme().px(600))
+        size_dialog(self, 1060, 600)
         self.heading = label("Running the solution…", "heading")
         self.progress = QProgressBar(maximum=len(submissions), textVisible=False)
         self.progress.setFixedSize(theme().px(220), theme().px(8))

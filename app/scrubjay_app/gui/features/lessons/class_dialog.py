@@ -30,7 +30,7 @@ from scrubjay.lessons.class_table import (
     read_class,
 )
 from scrubjay.lessons.results import Response
-from scrubjay_app.gui.widgets.basic import ElidedLabel, button, column, label, row, tip
+from scrubjay_app.gui.widgets.basic import ElidedLabel, button, column, label, row, size_dialog, tip
 from scrubjay_app.gui.widgets.prose import Prose
 from scrubjay_app.gui.widgets.theme import theme
 
@@ -41,7 +41,7 @@ class ClassDialog(QDialog):
         self.tables, notes = read_class(folder)
         super().__init__(parent)
         self.setWindowTitle("Class Results")
-        self.resize(QSize(theme().px(1040), theme().px(580)).boundedTo(parent.size() * 0.92))
+        size_dialog(self, 1040, 580)
         self._folder = folder
         self._lessons = QComboBox()
         self._lessons.setAccessibleName("Lesson")

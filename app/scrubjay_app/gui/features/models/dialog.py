@@ -14,7 +14,16 @@ from scrubjay_app.gui.features.models.card import ModelCard
 from scrubjay_app.gui.features.models.events import ModelEvents
 from scrubjay_app.gui.features.models.tasks import Tasks
 from scrubjay_app.gui.shell.workbench import Workbench
-from scrubjay_app.gui.widgets.basic import Choice, ask, button, column, label, pop_up, row
+from scrubjay_app.gui.widgets.basic import (
+    Choice,
+    ask,
+    button,
+    column,
+    label,
+    pop_up,
+    row,
+    size_dialog,
+)
 from scrubjay_app.gui.widgets.theme import theme
 from scrubjay_app.model_choice import Models
 from scrubjay_models import installing, llama_setup
@@ -70,7 +79,7 @@ class ModelsDialog(QDialog):
         layout.addLayout(footer)
         self.setLayout(layout)
         self.setMinimumSize(px(460), px(340))
-        self.resize(px(680), min(px(570), self.screen().availableSize().height() - 60))
+        size_dialog(self, 680, 570)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
