@@ -1,6 +1,7 @@
 """A leak check sees neither the recorder's objects nor what the program has let go of."""
 
 import gc
+from operator import attrgetter
 
 
 class Job:
@@ -8,7 +9,7 @@ class Job:
 
 
 def jobs_alive():
-    return sum(type(each) is Job for each in gc.get_objects())
+    return list(map(type, gc.get_objects())).count(Job)
 
 
 def work():
@@ -19,4 +20,4 @@ def work():
 kept = work()
 print(jobs_alive())
 del kept
-print(jobs_alive(), any(type(each).__name__ == "Record" for each in gc.get_objects(0)))
+print(jobs_alive(), "Record" in map(attrgetter("__name__"), map(type, gc.get_objects(0))))

@@ -33,7 +33,7 @@ _IMMUTABLE_TYPE = 1 << 8
 
 _mro_of: Callable[[type], tuple[type, ...] | None] = vars(type)["__mro__"].__get__
 bases_of: Callable[[type], tuple[type, ...]] = vars(type)["__bases__"].__get__
-members_of: Callable[[type], Mapping[str, Any]] = vars(type)["__dict__"].__get__
+_members_of: Callable[[type], Mapping[str, Any] | None] = vars(type)["__dict__"].__get__
 name_of: Callable[[type], str] = vars(type)["__name__"].__get__
 qualified_name_of: Callable[[type], str] = vars(type)["__qualname__"].__get__
 _flags_of: Callable[[type], int] = vars(type)["__flags__"].__get__
@@ -41,6 +41,10 @@ _flags_of: Callable[[type], int] = vars(type)["__flags__"].__get__
 
 def mro_of(cls: type) -> tuple[type, ...]:
     return _mro_of(cls) or (cls,)  # It has none while its metaclass is working one out.
+
+
+def members_of(cls: type) -> Mapping[str, Any]:
+    return _members_of(cls) or {}  # A built-in one may have none until it is first used.
 
 
 def module_of(cls: type) -> str:
