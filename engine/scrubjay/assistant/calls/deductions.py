@@ -58,7 +58,7 @@ _FINISHES = [
 
 
 @dataclass(frozen=True)
-class _Case:
+class _Guard:
     """Its texts call the arguments `{0}`, `{1}` and so on."""
 
     test: str
@@ -92,7 +92,7 @@ class Deductions:
                 gaps = {role: f"{{{at}}}" for role, at in zip(roles, places, strict=True)}
                 yield template.format(r="{r}", **gaps)
 
-    def _find_cases(self) -> Iterator[_Case]:
+    def _find_cases(self) -> Iterator[_Guard]:
         for rank, (template, why) in enumerate(_CASES):
             for test in self._filled(template):
                 truths = [_evaluated(test, row[1]) for row in self._rows]
@@ -104,7 +104,7 @@ class Deductions:
                 for answer in (constant, *(t for a in _ANSWERS for t in self._filled(a))):
                     if all(_same(_evaluated(answer, row[1]), row[2]) for row in rows):
                         covers = frozenset(row[0] for row in rows)
-                        yield _Case(test, answer, 3 if rank < 2 else 4, why, covers)
+                        yield _Guard(test, answer, 3 if rank < 2 else 4, why, covers)
                         break
 
     def edits(

@@ -10,23 +10,19 @@ from typing import Literal, TypeAlias
 
 from scrubjay.assistant.edits.edit import Edit
 from scrubjay.assistant.fixing.case import Candidate, Case
+from scrubjay.assistant.fixing.casebook import Casebook
 from scrubjay.assistant.fixing.diagnosis.baseline import open_case
 from scrubjay.assistant.fixing.diagnosis.clues import Clues
-from scrubjay.assistant.fixing.diagnosis.evidence import Evidence, read_clues
 from scrubjay.assistant.fixing.diagnosis.suspects import (
-    Suspect,
     rank_suspects,
-    spread_over_functions,
-    with_trials,
 )
 from scrubjay.assistant.fixing.goals.goal import FixError, Goal
 from scrubjay.assistant.fixing.judging.checker import Checker
 from scrubjay.assistant.fixing.judging.guards import objection_to_text
-from scrubjay.assistant.fixing.judging.outcome import CheckResults, Fault
+from scrubjay.assistant.fixing.judging.outcome import CheckResults
 from scrubjay.assistant.fixing.judging.ranking import Ranked, rank
 from scrubjay.assistant.fixing.judging.referee import Referee
-from scrubjay.assistant.fixing.reason import find_reason
-from scrubjay.assistant.fixing.report import News, Ranking, Report, Status, Turn, Verdict
+from scrubjay.assistant.fixing.report import News, Report, Status, Turn
 from scrubjay.assistant.fixing.strategies.agent import Agent, Mode
 from scrubjay.assistant.fixing.strategies.by_calls import search_by_asserts
 from scrubjay.assistant.fixing.strategies.debugger import Debugger
@@ -40,9 +36,7 @@ from scrubjay.assistant.fixing.strategies.reverting import (
 from scrubjay.assistant.fixing.strategies.rewriting import foci, hunks_undone
 from scrubjay.assistant.fixing.strategies.search import Search
 from scrubjay.assistant.fixing.strategies.self_debugging import Feedback, SelfDebugging
-from scrubjay.assistant.fixing.wording import checked_against, how_it_ran, summary_of_fix, why
-from scrubjay.assistant.fixing.workspace.patch import Patch
-from scrubjay.assistant.fixing.workspace.project import Texts
+from scrubjay.assistant.fixing.wording import checked_against, summary_of_fix
 from scrubjay.assistant.permission import EVERYTHING, Permission
 from scrubjay.errors import ModelError
 from scrubjay.language_model import LanguageModel
@@ -52,7 +46,6 @@ from scrubjay.processes.guardian import scratch_folder
 
 Strategy: TypeAlias = Literal["search", "self-debugging", "agent"]
 STRATEGIES: tuple[Strategy, ...] = ("search", "self-debugging", "agent")
-SUSPECTS_SHOWN = 8
 _SHARE_OF_SEARCH = 0.55
 _SHARE_OF_CALLS = 0.75
 _RIVALS = 6
@@ -146,8 +139,7 @@ class _Fixer:
         # Ranking and confirming come after the search, and belong to the budget too.
         reserve = min(options.budget / (8 if likeness else 5), 1.5 + 3 * self._case.cpu_seconds)
         self._deadline = started + options.budget - reserve
-        self._evidence: Evidence | None = None
-        self._suspects: list[Suspect] = []
+        self._casebook = Casebook(referee, stack, self._must_agree, bool(options.recordings))
         self._search: Search | None = None
         self._watched: dict[int, CheckResults] = {}
         self._told = 0.0
@@ -156,9 +148,9 @@ class _Fixer:
         case = self._case
         if case.before.passed and not self._counterexample:
             return self._review() if may_fix and case.goal.description else self._nothing_wrong()
-        self._locate()
+        self._casebook.locate()
         if not may_fix:
-            return self._report("hints", "Look at these lines first.")
+            return self._casebook.report("hints", "Look at these lines first.")
         if self._options.proposal is None:
             return self._look_for_fix()
         if confirmed := self._try_proposal(self._options.proposal):
@@ -195,8 +187,10 @@ class _Fixer:
 
     def _not_found(self, preparing: float) -> Report:
         budget, refused = self._options.budget, self._referee.refused
-        if not self._suspects and not self._counterexample:
-            return self._report("not found", "No fix was found: only tests ran before the failure.")
+        if not self._casebook.suspects and not self._counterexample:
+            return self._casebook.report(
+                "not found", "No fix was found: only tests ran before the failure."
+            )
         said = ["No fix was found."]
         if preparing > budget / 2 and self._clock() > self._deadline:
             said.append(
@@ -212,33 +206,8 @@ class _Fixer:
             said.append(
                 f"Edits that met the goal were refused: they broke `{refused[0]}` or others."
             )
-        said += ["These lines are the likeliest."] * bool(self._suspects)
-        return self._report("not found", " ".join(said))
-
-    def _record(self, texts: Texts, outcome: CheckResults, name: str) -> Evidence | None:
-        """The counterexample alone, if there is one: it is the shortest run that goes wrong."""
-        likeness, found = self._must_agree, self._counterexample
-        if likeness and found and "/" not in (file := likeness.file.name):
-            program = likeness.with_further_test(self._case.project.text(file, texts))
-            faults = () if texts else (Fault(found.seen.raises or "AssertionError"),)
-            outcome = CheckResults(checks=(), faults=faults)
-            return self._referee.record({**texts, file: program}, outcome, name, script=file)
-        return self._referee.record(texts, outcome, name)
-
-    def _locate(self) -> None:
-        case, clues, referee = self._case, Clues(), self._referee
-        referee.tell(Status("Ranking the suspect lines"))
-        self._evidence = self._record({}, case.before, "before")
-        if self._evidence is not None:
-            self._stack.callback(self._evidence.recording.close)
-            referee.deadline = self._clock() + min(2, self._options.budget / 20)
-            clues = read_clues(case, self._evidence, referee.monitor)
-        case.passing_elsewhere = referee.suite.passing_counts(min(4, self._options.budget / 6))
-        compared = self._must_agree if self._counterexample and case.loaded else None
-        self._suspects = rank_suspects(
-            case, compared.as_checks() if compared else case.before, clues
-        )
-        referee.tell(Ranking(self._ranked_suspects()[:SUSPECTS_SHOWN]))
+        said += ["These lines are the likeliest."] * bool(self._casebook.suspects)
+        return self._casebook.report("not found", " ".join(said))
 
     def _schedule(self) -> list[tuple[Strategy, float]]:
         """Each with its share of the time that is left. Search takes back what is not used."""
@@ -252,11 +221,15 @@ class _Fixer:
         options, referee = self._options, self._referee
         if strategy == "search" or options.model is None:
             return self._attempt_search()
-        where = foci(self._case, self._ranked_suspects())
+        where = foci(self._case, self._casebook.ranked_suspects())
         if strategy == "self-debugging":
             candidate = SelfDebugging(options.model, referee, options.feedback).run(where)
         else:
-            debugger = Debugger(self._evidence, options.predictor) if self._evidence else None
+            debugger = (
+                Debugger(self._casebook.evidence, options.predictor)
+                if self._casebook.evidence
+                else None
+            )
             candidate = Agent(options.model, referee, debugger, options.mode).run(where)
         if candidate is None:
             return None
@@ -273,7 +246,8 @@ class _Fixer:
                 return None
             made = (closing(Checker(case, case.focus)) for _ in range(_processors()))
             checkers = list(map(self._stack.enter_context, made))
-            self._search = Search(case, self._suspects, checkers, self._accept)
+            self._search = Search(case, self._casebook.suspects, checkers, self._accept)
+            self._casebook.search = self._search
         while referee.has_time() and not self._search.exhausted:
             found = self._search.run(referee.deadline, self._tick)
             if report := self._confirmed([(c, self._watched[id(c)]) for c in found]):
@@ -291,7 +265,7 @@ class _Fixer:
                 referee.tried += 1
                 return referee.has_time() and self._accept(candidate)
 
-            found = least_reverted(case, self._right, self._suspects, works)
+            found = least_reverted(case, self._right, self._casebook.suspects, works)
             if found and (not is_a_file or is_still_theirs(case, found, self._right)):
                 return self._confirmed([(found, referee.judge(found))])
         if likeness and self._counterexample:
@@ -333,7 +307,7 @@ class _Fixer:
     def _tick(self, tried: int = 0) -> None:
         if time.monotonic() - self._told > 0.2:
             self._told = time.monotonic()
-            tried += self._referee.tried + (self._search.tried if self._search else 0)
+            tried += self._casebook.tried
             self._referee.tell(Status(f"Trying small edits: {tried:,} so far"))
 
     def _trimmed(self, candidate: Candidate) -> Candidate:
@@ -364,10 +338,12 @@ class _Fixer:
             left = self._started + self._options.budget - self._clock()
             suite = referee.check_suite(entry.candidate, max(left, case.run_seconds))
             if not suite.broken:
-                report = self._report("fixed", summary_of_fix(entry.candidate))
+                report = self._casebook.report("fixed", summary_of_fix(entry.candidate))
                 notes = [suite.note, *entry.notes, self._still_differs(entry.candidate)]
                 checked = [checked_against(case, outcome), *filter(None, notes)]
-                return self._with_patch(replace(report, checked=checked), entry.candidate, outcome)
+                return self._casebook.with_patch(
+                    replace(report, checked=checked), entry.candidate, outcome
+                )
         return None
 
     def _still_differs(self, candidate: Candidate) -> str:
@@ -385,61 +361,26 @@ class _Fixer:
                 "Give a test or the expected output, or install a model: `scrubjay models`."
             )
         referee.deadline = self._deadline
-        self._suspects = rank_suspects(case, case.before, Clues())
+        self._casebook.suspects = rank_suspects(case, case.before, Clues())
         words = (case.goal.description or "").replace("(", " ").split()
-        where = sorted(foci(case, self._suspects), key=lambda f: (f.name not in words, not f.name))
+        where = sorted(
+            foci(case, self._casebook.suspects), key=lambda f: (f.name not in words, not f.name)
+        )
         candidate = SelfDebugging(model, referee).review(where)
         outcome = referee.confirm(candidate) if candidate else None
         if candidate is None or outcome is None or not outcome.passed:
-            return self._report("not found", f"{model.name} proposed no change that runs.")
+            return self._casebook.report("not found", f"{model.name} proposed no change that runs.")
         summary = "Unconfirmed: a model's proposal. It runs, but nothing checks its results."
-        return self._with_patch(self._report("unconfirmed", summary), candidate, outcome)
+        return self._casebook.with_patch(
+            self._casebook.report("unconfirmed", summary), candidate, outcome
+        )
 
     def _nothing_wrong(self) -> Report:
         if self._likeness:
             summary = f"`{self._case.launch.label}` does not fail. {self._likeness.agreement()}"
-            return self._report("nothing wrong", summary)
-        return self._report(
+            return self._casebook.report("nothing wrong", summary)
+        return self._casebook.report(
             "nothing wrong",
             f"`{self._case.launch.label}` does not fail, so there is nothing to fix against. "
             "Give a failing test, the expected output, or a value and what it should be.",
-        )
-
-    def _ranked_suspects(self) -> list[Suspect]:
-        ranked = with_trials(self._suspects, self._search.helped if self._search else {})
-        sources = self._case.project.sources
-        return spread_over_functions(ranked, {s.file: sources[s.file].text for s in ranked})
-
-    def _report(self, verdict: Verdict, summary: str) -> Report:
-        kept = self._options.recordings and self._evidence
-        return Report(
-            verdict,
-            summary,
-            str(self._counterexample or how_it_ran(self._referee, self._case.before)),
-            self._ranked_suspects()[:SUSPECTS_SHOWN],
-            before_recording=kept.recording.path if kept else None,
-            tried=self._referee.tried + (self._search.tried if self._search else 0),
-        )
-
-    def _with_patch(self, report: Report, candidate: Candidate, outcome: CheckResults) -> Report:
-        case, before, reason = self._case, self._evidence, None
-        after = self._record(candidate.texts, outcome, "after")
-        if after:
-            self._stack.callback(after.recording.close)
-        if before and after:
-
-            def is_test(file: str, line: int) -> bool:
-                name = before.name_of(file)
-                known = name in case.project.sources and not self._counterexample
-                return known and line in case.protection(name).lines
-
-            reason = find_reason(before.recording, after.recording, before.step, is_test)
-        return replace(
-            report,
-            patch=Patch.between(case.project.sources, candidate.texts),
-            source=candidate.source,
-            why=why(candidate, reason),
-            step=reason.step if reason else None,
-            after=how_it_ran(self._referee, outcome),
-            after_recording=after.recording.path if after and self._options.recordings else None,
         )

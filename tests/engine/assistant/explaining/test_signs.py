@@ -56,3 +56,12 @@ def test_a_mistake_that_raises_nothing(record_source, source):
 
 def test_sound_code_has_no_slips(record_source):
     assert Explainer(record_source(SOUND)).slips() == []
+
+
+@pytest.mark.parametrize(
+    ("docstring", "is_named"), [("The first word.", True), ("The first word, or None.", False)]
+)
+def test_a_none_that_is_documented_is_no_missing_return(record_source, docstring, is_named):
+    source = f"def first(words):\n    {docstring!r}\n    if words:\n        return words[0]\n"
+    account = Explainer(record_source(source + "first([]).upper()\n")).ending()
+    assert ("A missing return" in account.text) == is_named

@@ -3,10 +3,12 @@
 import ast
 import builtins
 import math
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 
+from scrubjay.assistant.edits.scope import Function
 from scrubjay.assistant.explaining.account import code, counted
 from scrubjay.assistant.explaining.moment import BRIEF, Moment, is_data, is_value
 from scrubjay.assistant.explaining.signs.mistake import (
@@ -159,6 +161,8 @@ def missing_return(moment: Moment) -> Mistake | None:
         isinstance(moment.statement, ast.Expr)
         and called_name(moment.statement.value) == function.name
     )
+    if not (never or dropped) and _means_none(function, caller.nodes, calls[0]):
+        return None
     prints = any(called_name(node) == "print" for node in ast.walk(function))
     if never and prints:
         evidence = f"{code(function.name)} prints its result, and that returns nothing. So "
@@ -167,6 +171,17 @@ def missing_return(moment: Moment) -> Mistake | None:
         return blame(moment, "`print` where `return` was meant", evidence, remedy)
     remedy = "End every path through the function with `return` and its result."
     return blame(moment, "A missing return", evidence, remedy, never or dropped)
+
+
+def _means_none(function: Function, callers_nodes: Iterable[ast.AST], call: ast.AST) -> bool:
+    """Whether the function says that it may give `None`, or its caller asks whether it did."""
+    said = (ast.get_docstring(function) or "") + ast.unparse(function.returns or ast.Pass())
+    return bool(re.search(r"\b(None|Optional)\b", said)) or any(
+        call in ast.iter_child_nodes(node)
+        and (isinstance(node, ast.BoolOp) or " None" in ast.unparse(node))
+        for node in callers_nodes
+        if isinstance(node, ast.BoolOp | ast.Compare)
+    )
 
 
 def _is_numeral(value: object) -> bool:
