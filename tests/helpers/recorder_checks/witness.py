@@ -32,7 +32,7 @@ def fields_of(value):
         for name, member in members.items():
             if name == "__dict__" and type(member) is types.GetSetDescriptorType:
                 fields.update(member.__get__(value))
-            elif type(member) is types.MemberDescriptorType and has_fields:
+            elif type(member) is types.MemberDescriptorType and has_fields and name[:2] != "__":
                 try:
                     fields[name] = member.__get__(value)
                 except AttributeError:

@@ -93,7 +93,8 @@ def slots_of(cls: type) -> list[tuple[str, Callable[[object], object]]]:
     return [
         (name, member.__get__)
         for base in reversed(mro_of(cls))
-        if "__slots__" in members_of(base)
+        if "__slots__" in members_of(base) or dotted_name(base) == "functools.partial"
         for name, member in members_of(base).items()
         if type(member) is MemberDescriptorType and member.__objclass__ is base
+        if not name.endswith("offset__")
     ]

@@ -210,3 +210,12 @@ def test_an_object_that_changes_its_class_beside_a_library(record_source):
     )
     assert recording.ending.outcome == "finished"
     assert final(recording).locals()["lazy"] == "Real()"
+
+
+def test_a_subclass_of_partial_shows_what_it_wraps(record_source):
+    recording = record_source(
+        "import functools\nclass Bound(functools.partial): pass\nb = Bound(max, 3)\nend = 1\n"
+    )
+    fields = final(recording).object(final(recording).lookup("b")).fields
+    assert set(fields) == {"func", "args", "keywords"}
+    assert final(recording).text(fields["args"]) == "(3,)"
