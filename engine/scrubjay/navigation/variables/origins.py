@@ -47,6 +47,7 @@ and one that kept a later assignment from running."""
 CALLS_SHOWN = 8
 _TEXT_LIMIT = 200
 _CONDITIONS_SHOWN = 3
+_COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
 _CODE = ("function", "class", "module")
 _CLASS_DATA = ("scalar", "list", "tuple", "set", "dict")
 _GIVE_NOTHING = ("__init__", "__new__", "__exit__", "__del__", "__setitem__", "__setattr__")
@@ -205,6 +206,10 @@ class _Tracer:
         label, text = f"{state.step.function}(…)", state.text(state.value, _TEXT_LIMIT)
 
         def inputs() -> list[Origin]:
+            if (
+                state.step.function in _COMPREHENSIONS
+            ):  # Its caller lists the variables that it reads.
+                return [*map(self.of_return, self._returns(state.frame.call_step, index, None))]
             statements = statements_of(self._recording, line)
             # A function that runs off its end got there by the test on its last line.
             gives = (ast.Return, ast.Yield, ast.YieldFrom, ast.Lambda, ast.If, ast.While, ast.For)

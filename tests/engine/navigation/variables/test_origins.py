@@ -67,3 +67,11 @@ def test_origins_always_lead_backward(sample):
         for _, item in trail([start], limit=15):
             assert item not in item.inputs()
             assert all(i.step <= item.step or i.kind == "returned" for i in item.inputs())
+
+
+@pytest.mark.parametrize("made", ["[half(n) for n in xs]", "sum(half(n) for n in xs)"])
+def test_a_value_is_followed_through_a_comprehension(record_source, made):
+    recording = record_source(f"def half(n):\n    return n // 2\nxs = [4, 9]\nx = {made}\n")
+    end = len(recording) - 1
+    found = trail([origin(recording, find_place(recording.state(end), "x"), end)])
+    assert [item.text for _, item in found if item.label == "half(…)"] == ["2", "4"]
