@@ -102,7 +102,9 @@ def measure_fixes(task, names, folder, options):
         if report.fixed:
             report.patch.apply()
             fixed = script.read_text(encoding="utf-8").removesuffix(tests)
-            row["agrees"] = results([fixed], list(fair)) == [list(fair.values())]
+            pairs = zip(fair, results([fixed], list(fair))[0], strict=True)
+            differs = min((call for call, got in pairs if got != fair[call]), key=len, default=None)
+            row.update(agrees=differs is None, differs=differs, doubtful=report.is_doubtful)
             row["kept"] = round(share_kept(task["wrong"][name], fixed), 2)
         print(row, report.why, report.patch.diff if report.patch else "", sep="\n", flush=True)
         yield row
@@ -114,6 +116,8 @@ def summarise_fixes(rows):
     print(f"programs that fail: {len(failing)} of {len(rows)}")
     print(f"fixed, and agree on new inputs: {len(right)}")
     print(f"confirmed, but wrong on new inputs: {sum(r.get('agrees') is False for r in rows)}")
+    doubtful = [row["agrees"] for row in rows if row.get("doubtful")]
+    print(f"reported as doubtful: {doubtful.count(False)} wrong, {doubtful.count(True)} right")
     print(f"lines kept, in those that agree: {statistics.mean(r['kept'] for r in right):.0%}")
     print(f"median seconds to a fix: {statistics.median(r['seconds'] for r in right)}")
 

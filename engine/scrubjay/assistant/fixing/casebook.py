@@ -107,6 +107,7 @@ class Casebook:
             report,
             patch=Patch.between(case.project.sources, candidate.texts),
             source=candidate.source,
+            is_doubtful=bool(candidate.doubt),
             why=why(candidate, reason),
             step=reason.step if reason else None,
             after=how_it_ran(self._referee, outcome),

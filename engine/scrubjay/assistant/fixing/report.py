@@ -58,6 +58,8 @@ class Report:
     after_recording: Path | None = None
     tried: int = 0
     seconds: float = 0.0
+    is_doubtful: bool = False
+    """Whether the fix passes, and still seems to go wrong on a call that the summary names."""
 
     @property
     def fixed(self) -> bool:

@@ -81,6 +81,22 @@ def test_the_same_input_gives_the_same_fix(write, monkeypatch, check):
     assert len(reports) == 1 and b"+        if mark < limit:" in reports.pop()
 
 
+def test_a_fix_that_passes_is_doubted_if_a_further_call_goes_wrong(write):
+    script = write(
+        "words.py",
+        """
+        def score(word):
+            points = {"cat": 3, "dog": 4, "ox": 9}
+            return points[word] - len(word)
+        assert score("cat") == 6
+        assert score("ox") == 11
+        """,
+    )
+    report = find_fix(Goal(script), PATIENT)
+    assert added(report) == ["    return points[word] + len(word)"] and report.is_doubtful
+    assert "may remain: with it, `score('')` raises KeyError." in report.summary
+
+
 def test_the_windows_launcher_means_the_projects_python(write):
     script = write("calc.py", "def add(a, b):\n    return a - b\n")
     write("check.py", "from calc import add\nassert add(2, 3) == 5\n")

@@ -147,8 +147,9 @@ def report(found: "Report") -> str:
     has_step = found.before_recording and found.step is not None
     step = link(f"run:{found.step}", "go to this step") if has_step else ""
     origin = "a model" if found.source == "model" else "a search of small edits"
+    said = found.summary if found.is_doubtful or not found.fixed else ""
     parts = [
-        paragraph("" if found.fixed else found.summary, "warning" if found.patch else ""),
+        paragraph(said, "warning" if found.patch else ""),
         diff(found.patch.diff) if found.patch else "",
         row("Why", found.why, step),
         row("Checked", " ".join(found.checked)),

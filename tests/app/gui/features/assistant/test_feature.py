@@ -152,6 +152,26 @@ def test_the_goal_dialog_gives_what_was_chosen(bench, tmp_path):
     )
 
 
+def test_a_right_version_is_named_in_the_goal_dialog(
+    qtbot, bench, feature, open_source, monkeypatch
+):
+    script = open_source(WRONG).settings.script
+    script.with_name("solution.py").write_text("def total(xs):\n    return sum(xs)\n")
+
+    def fill_in(dialog):
+        dialog.kind.setCurrentIndex(dialog.kind.findData("like"))
+        qtbot.keyClicks(dialog.like, "solution.py")
+        dialog.budget.setValue(300)
+        return True
+
+    monkeypatch.setattr(GoalDialog, "exec", fill_in)
+    with answering("Run"):
+        bench.actions["fix-with-goal"].trigger()
+    idle(qtbot, bench)
+    assert "+         result += xs[i]" in shown(feature)
+    assert "It agrees with solution.py" in shown(feature)
+
+
 def test_a_lesson_takes_back_what_it_does_not_allow(qtbot, bench, feature, open_source):
     model = give_model(bench)
     open_source(CRASH)
