@@ -157,21 +157,12 @@ class Assessor:
             version = None
         edits = version.edits if version else ()
         kind = self._kind(own, found, edits)
-        line = _line_to_look_at(found, edits)
-        where = f" Look at line {line}." if line and kind is not mistakes.NOT_WRITTEN else ""
         note = "".join(f"`{name}` comes from the solution. " for name in imitation.supplied)
         if version is None and kind is not mistakes.NOT_WRITTEN:
             note = _NO_FIX
-        return Assessment(
-            submission,
-            kind.name,
-            str(found),
-            f"{found}{where} {kind.question}",
-            found,
-            line=line,
-            fixed_text=own.restored(version.text) if version else None,
-            note=note.strip(),
-        )
+        wrong = _wrong(submission, kind, found, _line_to_look_at(found, edits))
+        fixed = own.restored(version.text) if version else None
+        return replace(wrong, fixed_text=fixed, note=note.strip())
 
     def _judged_program(self, submission: Submission, whole: str, deadline: float) -> Assessment:
         text, (specification,) = programs.as_function(whole), self._assignment.specifications
@@ -180,24 +171,16 @@ class Assessor:
             note = programs.wording_note(self._caller, text, specification)
             return Assessment(submission, note=note)
         if not is_written(functions_in(text)[PROGRAM]):
-            kind = mistakes.NO_PROGRAM
-            return Assessment(submission, kind.name, str(found), kind.question, found)
+            return _wrong(submission, mistakes.NO_PROGRAM, found, line=0)
         version = self._repaired(submission, text, deadline).version
         if version and not programs.keeps_most(text, version.text):
             version = None
         edits = version.edits if version else ()
         kind = mistakes.kind_of_program_mistake(found, edits)
-        line = max(0, _line_to_look_at(found, edits) - 1)
-        return Assessment(
-            submission,
-            kind.name,
-            str(found),
-            f"{found}{f' Look at line {line}.' * bool(line)} {kind.question}",
-            found,
-            line=line,
-            fixed_text=programs.as_program(version.text) if version else None,
-            note="" if version else _NO_FIX,
-        )
+        wrong = _wrong(submission, kind, found, max(0, _line_to_look_at(found, edits) - 1))
+        if version is None:
+            return replace(wrong, note=_NO_FIX)
+        return replace(wrong, fixed_text=programs.as_program(version.text))
 
     def _repaired(self, submission: Submission, text: str, deadline: float) -> Imitation:
         try:
@@ -250,6 +233,14 @@ class Assessor:
                 patch = Patch.between({name: source}, {name: assessment.fixed_text})
                 return replace(assessment, diff=patch.diff)
         return assessment
+
+
+def _wrong(
+    submission: Submission, kind: mistakes.MistakeKind, found: Counterexample, line: int
+) -> Assessment:
+    where = f" Look at line {line}." if line and kind is not mistakes.NOT_WRITTEN else ""
+    hint = f"{found}{where} {kind.question}"
+    return Assessment(submission, kind.name, str(found), hint, found, line=line)
 
 
 def _line_to_look_at(found: Counterexample, edits: Sequence[Edit]) -> int:
