@@ -2,14 +2,18 @@
 
     python -m tests.benchmarks.neural_packages FOLDER... [--python PYTHON] [--keep FOLDER]
 
-Each FOLDER is an unpacked source release. Some of its test files are recorded, one run each, and
-lines are drawn evenly from the runs. An abstention counts as wrong. Packages weigh the same.
+Each FOLDER is an unpacked source release. A random sample of all its tests is recorded (see
+`draw_tests.py`), and lines are drawn from that run. An abstention counts as wrong.
+Packages weigh the same.
 """
 
 import argparse
-import random
+import os
 import re
+import shutil
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -17,6 +21,7 @@ from pathlib import Path
 
 import numpy as np
 
+from scrubjay.navigation.flow.verdicts import verdicts
 from scrubjay.prediction.comparison import judge
 from scrubjay.prediction.neural import NeuralPredictor
 from scrubjay.prediction.wording import summary
@@ -30,27 +35,35 @@ from tests.benchmarks.neural_debugger import in_this_process
 TEST_CODE = re.compile(r"(^|/)(tests?/|test_|conftest)")
 
 
-def recordings(package, options):
-    files = sorted(package.rglob("test_*.py"))
-    random.Random(0).shuffle(files)
-    for file in files[: options.files]:
-        path = options.keep / f"{package.name}-{file.stem}.jay"
-        if not path.exists():
-            settings = RunSettings(
-                module="pytest",
-                arguments=("-q", "-p", "no:cacheprovider", "-o", "addopts=", str(file)),
-                python=options.python,
-                directory=package,
-                environment={"PYTHONPATH": str(package / "src"), "PYTHONDONTWRITEBYTECODE": "1"},
-                hash_seed=0,
-                limits=Limits(steps=options.steps, seconds=options.seconds),
-            )
-            record(settings, path).close()
-        yield Recording.open(path)
+def record_tests(package, options):
+    path = options.keep / f"{package.name}.jay"
+    if path.exists():
+        return Recording.open(path)
+    shutil.copy(Path(__file__).with_name("draw_tests.py"), options.keep)
+    files = sorted(f for f in package.rglob("test_*.py") if f.stem not in options.skip)
+    arguments = ("-q", "-p", "no:cacheprovider", "-p", "draw_tests", "-o", "addopts=", "--tb=no")
+    arguments += ("--continue-on-collection-errors", *map(str, files))
+    environment = {
+        "PYTHONPATH": os.pathsep.join(map(str, (package / "src", options.keep))),
+        "PYTHONPYCACHEPREFIX": str(options.keep / "bytecode"),
+        "DRAWN_TESTS": str(path.with_suffix(".json")),
+    }
+    drawing = [options.python, "-m", "pytest", *arguments]
+    subprocess.run(drawing, cwd=package, env=os.environ | environment, capture_output=True)
+    settings = RunSettings(
+        module="pytest",
+        arguments=arguments,
+        python=options.python,
+        directory=package,
+        environment=environment,
+        hash_seed=0,
+        limits=Limits(steps=3_000_000, seconds=options.seconds),
+    )
+    return record(settings, path)
 
 
 def own_lines(recording, package):
-    """Line steps of the package's functions from the first test on, with a next state."""
+    """Line steps of the package's functions during a test, with a next state."""
 
     def is_test(site):
         return bool(TEST_CODE.search(site.code.file.removeprefix(str(package))))
@@ -59,27 +72,36 @@ def own_lines(recording, package):
         return site.event == "line" and site.code.kind not in ("module", "class")
 
     columns = recording.columns()
-    tests = np.array([is_function(s) and is_test(s) for s in recording.sites], bool)[columns.site]
     own = np.array([is_function(s) and not is_test(s) for s in recording.sites], bool)[columns.site]
-    begun = np.cumsum(tests) > 0
+    in_test = np.zeros(len(own), bool)
+    for verdict in verdicts(recording):
+        in_test[verdict.steps.start : verdict.steps.stop] = True
     comes_back = np.minimum.accumulate(columns.depth[::-1])[::-1][1:] <= columns.depth[:-1]
-    return np.flatnonzero((own & begun)[:-1] & comes_back).tolist()
+    return np.flatnonzero((own & in_test)[:-1] & comes_back)
+
+
+def draw(recording, steps, options):
+    """By source line, one that runs once is as likely as one that runs a thousand times."""
+    chances = None
+    if options.by == "line":
+        sites = recording.columns().site[steps]
+        chances = 1 / np.bincount(sites)[sites]
+        chances /= chances.sum()
+    count = min(len(steps), options.lines)
+    chance = np.random.default_rng(options.seed)
+    return sorted(chance.choice(steps, count, replace=False, p=chances).tolist())
 
 
 def measure(package, model, options):
-    runs = [(each, own_lines(each, package)) for each in recordings(package, options)]
-    usable = [(recording, lines) for recording, lines in runs if lines]
-    chance, results = random.Random(options.seed), []
-    for recording, lines in usable:
-        predictor = NeuralPredictor(model)
-        for index in sorted(chance.sample(lines, min(len(lines), options.lines // len(usable)))):
+    predictor, results = NeuralPredictor(model), []
+    with record_tests(package, options) as recording:
+        steps = own_lines(recording, package)
+        for index in draw(recording, steps, options) if len(steps) else ():
             started = time.thread_time()
             prediction = predictor.predict(recording, index)
             seconds = time.thread_time() - started
             comparison = judge(recording, index, "step-over", prediction)
-            results.append((comparison, seconds, recording.step(index), recording.path))
-    for recording, _ in runs:
-        recording.close()
+            results.append((comparison, seconds, recording.step(index)))
     return results
 
 
@@ -96,14 +118,14 @@ def figures(results):
 
 def explain(results, most):
     kinds, examples = Counter(), {}
-    for comparison, _, step, path in results:
+    for comparison, _, step in results:
         if comparison.verdict != "match":
             is_wrong = comparison.verdict == "mismatch"
             sign = "!!" if comparison.is_confident_mismatch else "! " if is_wrong else "  "
             place = f"{Path(step.file).name}:{step.line}"
             kind = sign + (place if is_wrong else summary(comparison)[:34])
             kinds[kind] += 1
-            examples[kind] = f"{sign}{summary(comparison)[:150]} [{place} {path.stem} {step.index}]"
+            examples[kind] = f"{sign}{summary(comparison)[:150]} [{place} {step.index}]"
     for rank, (kind, count) in enumerate(kinds.most_common()):
         if rank < most or kind.startswith("!!"):
             print(f"  {count:4} {examples[kind]}")
@@ -121,13 +143,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     add = parser.add_argument
     add("packages", type=lambda text: Path(text).resolve(), nargs="+")
-    add("--python", help="an interpreter that has pytest")
+    add("--python", default=sys.executable, help="an interpreter that has pytest")
     add("--model", help="a model's name or path, `untrained` or `oracle`")
     add("--numpy", action="store_true", help="run the model without llama.cpp")
     add("--lines", type=int, default=200, help="from each package")
-    add("--files", type=int, default=4, help="test files of each package")
-    add("--steps", type=int, default=40_000, help="recorded from each test file")
-    add("--seconds", type=float, default=120, help="for recording one test file")
+    add("--by", choices=("step", "line"), default="step", help="what is equally likely to be drawn")
+    add("--seconds", type=float, default=900, help="for recording one package")
+    add("--skip", nargs="*", default=(), metavar="NAME", help="test modules to leave out")
     add("--seed", type=int, default=0)
     add("--why", type=int, default=0, metavar="N", help="list the N commonest kinds of miss")
     add("--keep", type=Path, help="a folder to keep the recordings in")

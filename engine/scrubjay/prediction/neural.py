@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 
 from scrubjay.monitor import UNWATCHED, Monitor
@@ -10,7 +11,7 @@ from scrubjay.prediction.asking.batches import side_by_side
 from scrubjay.prediction.asking.calculator import Calculator, RememberingModel
 from scrubjay.prediction.inverse.pasts import offer_pasts
 from scrubjay.prediction.operations import OperationModel
-from scrubjay.prediction.partial import the_rest
+from scrubjay.prediction.partial import PartlyKnown, the_rest
 from scrubjay.prediction.predictions import Action, Prediction, Snapshot, is_inverse
 from scrubjay.prediction.walker.frames import Thrown
 from scrubjay.prediction.walker.language.statements import Endless
@@ -23,7 +24,7 @@ from scrubjay.prediction.walker.world import World
 from scrubjay.recording.recording import Recording
 from scrubjay.recording.steps import Step
 
-WALKER_VERSION = 3
+WALKER_VERSION = 4
 """Part of the identity. Raise it when the walker's answers change, to drop kept ones."""
 
 
@@ -82,6 +83,8 @@ class NeuralPredictor:
             if is_inverse(action):
                 return offer_pasts(world, action)
             return account(calculator, _forward(world, past, action, line))
+        except PartlyKnown as known:
+            return replace(account(calculator, None, str(known)), missing=known.missing)
         except DEAD_ENDS as dead_end:
             return account(calculator, None, reason_for(dead_end))
 
@@ -109,7 +112,7 @@ def _forward(world: World, past: Past, action: Action, line: int | None) -> Snap
         resumption.top().gaps = gaps
     try:
         event = next(filter(arrived, limited(resumption.events())), None)
-        state = event and world.snapshot(event, allows_gaps=bool(gaps))
+        state = world.snapshot(event, allows_gaps=bool(gaps)) if event else None
     except Endless:
         if not gaps:
             return Snapshot("exit", None, value="never")
@@ -119,9 +122,9 @@ def _forward(world: World, past: Past, action: Action, line: int | None) -> Snap
             raise
         state = None
     if gaps:
-        raise Abstention(
-            the_rest(resumption.top(), start.line, gaps, state) if state else gaps[0][1]
-        )
+        if state is None:
+            raise Abstention(gaps[0][1])
+        raise the_rest(resumption.top(), start.line, gaps, state)
     return state or exit_snapshot(resumption.machine.result)
 
 

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Sequence
 
+from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.predictions import Snapshot
 from scrubjay.prediction.walker.frames import Frame
 from scrubjay.source.names import names_bound_by
@@ -11,8 +12,16 @@ from scrubjay.source.statements import head_nodes, path_to
 _LONGEST = 60
 
 
-def the_rest(frame: Frame, line: int, gaps: Sequence[tuple[ast.expr, str]], state: Snapshot) -> str:
-    """An abstention's reason. It names only what the line binds, as the gap may change anything."""
+class PartlyKnown(Abstention):
+    def __init__(self, reason: str, missing: str, rest: str) -> None:
+        super().__init__(f"{reason} With ? for {missing}, the rest is: {rest}.")
+        self.missing = missing
+
+
+def the_rest(
+    frame: Frame, line: int, gaps: Sequence[tuple[ast.expr, str]], state: Snapshot
+) -> PartlyKnown:
+    """It names only what the line binds, as the gap may change anything."""
     body = getattr(frame.routine.node, "body", None)
     path = path_to(body, line) if isinstance(body, list) else []
     heads = [head_nodes(each) for each in path[-1:] if isinstance(each, ast.stmt)]
@@ -24,7 +33,7 @@ def the_rest(frame: Frame, line: int, gaps: Sequence[tuple[ast.expr, str]], stat
     elif state.value is not None:
         said.append(f"{'returns' if state.event == 'return' else 'raises'} {_short(state.value)}")
     node, reason = gaps[0]
-    return f"{reason} With ? for {_short(ast.unparse(node))}, the rest is: {', '.join(said)}."
+    return PartlyKnown(reason, _short(ast.unparse(node)), ", ".join(said))
 
 
 def _short(text: str) -> str:

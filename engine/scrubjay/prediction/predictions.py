@@ -68,6 +68,8 @@ class Prediction:
     cropped: bool = False
     alternatives: tuple[Snapshot, ...] = ()
     """For an inverse action, the other pasts that it offers."""
+    missing: str = ""
+    """If it abstains on only one part of the line, that part's source. `reason` has the rest."""
 
 
 class Predictor(Protocol):

@@ -107,6 +107,8 @@ def _row(step: Step, comparison: Comparison, chain: bool) -> dict[str, object]:
         "differences": [part.name for part in comparison.differences],
         "reason": prediction.reason or None,
     }
+    if prediction.missing:
+        row["missing"] = prediction.missing
     if sentence := surprise(comparison):
         row["surprise"] = sentence
     if prediction.alternatives:

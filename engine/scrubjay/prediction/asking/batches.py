@@ -21,14 +21,23 @@ WIDTH = 32
 
 
 def side_by_side(model: RememberingModel, jobs: Iterable[Job[T]], width: int = WIDTH) -> list[T]:
-    """Each job's result, in order. A job must ask only the model that it is given."""
+    """Each job's result, in order. A job must ask only the model that it is given.
+
+    An iterator that has run dry is asked again after each batch, so a job may give rise to others.
+    """
     queue, results = enumerate(jobs), dict[int, T]()
     workers: list[_Worker[T]] = []
     try:
-        while len(workers) < width and (not workers or workers[-1].wanted):
-            workers.append(_Worker(model, queue, results))
-            workers[-1].take_turn()
-        while waiting := [worker for worker in workers if worker.wanted]:
+        while True:
+            for number in range(width):
+                if number == len(workers):
+                    workers.append(_Worker(model, queue, results))
+                if not workers[number].wanted:
+                    workers[number].take_turn()
+                    if not workers[number].wanted:
+                        break
+            if not (waiting := [worker for worker in workers if worker.wanted]):
+                break
             model.learn({key: each for worker in waiting for key, each in worker.wanted.items()})
             for worker in waiting:
                 worker.take_turn()
@@ -67,8 +76,11 @@ class _Worker(Generic[T]):
     def _work(self) -> None:
         self._its_turn.acquire()
         try:
-            while not self._is_stopped and (numbered := next(self._queue, None)):
-                self._results[numbered[0]] = numbered[1](self._model)
+            while not self._is_stopped:
+                if numbered := next(self._queue, None):
+                    self._results[numbered[0]] = numbered[1](self._model)
+                else:
+                    self._wait_for({})
         except BaseException as failure:
             self._failure = failure
         self._our_turn.release()

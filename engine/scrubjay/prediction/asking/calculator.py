@@ -10,6 +10,7 @@ from typing import Any
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking import container_splits, number_splits, text_splits
+from scrubjay.prediction.asking.familiarity import is_unfamiliar
 from scrubjay.prediction.asking.memory import RememberingModel
 from scrubjay.prediction.asking.pieces import Asker, Effect, OperationFailed
 from scrubjay.prediction.asking.spelling import brief, spell
@@ -25,7 +26,6 @@ LONGEST_OPERAND = 64
 MOST_QUESTIONS = 5_000
 _ABOUT_TYPES = ("TypeError", "AttributeError")
 """Where letters stand in for objects, the model would be saying these of the letters."""
-_LONG_NUMBER = 10**8
 _WHEN_UNFAMILIAR = 0.8
 """The most that an answer counts for, in a form that the model has seldom met."""
 _LONGEST_READ_WHOLE = 20
@@ -33,7 +33,15 @@ _ABOUT_ONE_PART = {
     "get", "set", "del", "in", "not in", "pop", "setdefault", "append", "add", "bool", "not", "len",
 }  # fmt: skip
 _UNCHANGING = frozenset({type(None), bool, int, float, str, bytes, range})
-_SPLITS = (container_splits.SPLITS, text_splits.SPLITS, number_splits.SPLITS)
+_SPLITS = (
+    container_splits.AS_LISTS,
+    text_splits.ON_BYTES,
+    text_splits.WITHIN_BOUNDS,
+    text_splits.RARE_FORMS,
+    container_splits.SPLITS,
+    text_splits.SPLITS,
+    number_splits.SPLITS,
+)
 
 
 @dataclass
@@ -196,7 +204,9 @@ class Calculator:
             except TypeError:
                 return _Attempt(Abstention(f"The model's answer to {question} is not a value."))
             text = said.answer if said else _describe(effect)
-        confidence = min(answer.confidence, _WHEN_UNFAMILIAR if _is_unfamiliar(operation) else 1)
+        confidence = answer.confidence
+        if confidence > _WHEN_UNFAMILIAR and is_unfamiliar(stand_ins.operation, answer):
+            confidence = _WHEN_UNFAMILIAR
         working = said or Working(question, text, confidence, cropped)
         if not stand_ins.are_used:
             self._model.settled[key, cropped] = working
@@ -210,18 +220,6 @@ def _is_about_one_part(operation: Operation) -> bool:
     whole = operation.operands[is_test] if applies else None
     kinds = (dict, set, frozenset) if is_test else (dict, set, list, tuple, str)
     return isinstance(whole, kinds) and len(whole) > _LONGEST_READ_WHOLE
-
-
-def _is_unfamiliar(operation: Operation) -> bool:
-    """The model is surer of these than it should be."""
-    operands: tuple[Any, ...] = operation.operands
-    first = operands[0] if operands else None
-    if operation.kind == "method":
-        return type(first) is bytes and operation.name != "decode"
-    if operation.name in ("repr", "ascii"):
-        return type(first) is str and not first.isascii()
-    is_arithmetic = operation.kind == "binary" and all(type(each) is int for each in operands)
-    return is_arithmetic and any(abs(each) >= _LONG_NUMBER for each in operands)
 
 
 def _is_index(operation: Operation) -> bool:

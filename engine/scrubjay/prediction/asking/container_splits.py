@@ -132,6 +132,8 @@ def _repeat(ask: Asker, items: Any, times: Any) -> Effect | None:
 
 def _compare(ask: Asker, left: Any, right: Any) -> Effect | None:
     """The first pair of pieces that differ decides."""
+    if isinstance(left, dict | set | frozenset) and ask.name in ("==", "!="):
+        return _compare_members(ask, left, right)
     if type(left) is not type(right):
         return None
     if not (is_long(left) or is_long(right)):
@@ -145,6 +147,26 @@ def _compare_items(ask: Asker, left: Any, right: Any) -> Effect:
         if not ask("binary", "==", *pair):
             return ask.again(*pair)
     return ask.again(ask("call", "len", left), ask("call", "len", right))
+
+
+def _compare_members(ask: Asker, left: Any, right: Any) -> Effect | None:
+    """Dicts or sets of one size are equal if the second has each member of the first."""
+    is_dict = isinstance(left, dict)
+    if not isinstance(right, dict if is_dict else set | frozenset) or len(left) > 200:
+        return None
+    if is_dict and (type(left) is not dict or type(right) is not dict):
+        return None  # To an `OrderedDict` or a `Counter`, equality means something else.
+
+    def is_shared(key: Any) -> Any:
+        found = ask("binary", "in", key, right)
+        if not (found and is_dict):
+            return found
+        theirs = ask("subscript", "get", right, key)
+        is_object = theirs is left[key] and not isinstance(theirs, int | str | None)
+        return is_object or ask("binary", "==", left[key], theirs)
+
+    same = ask("binary", "==", ask("call", "len", left), ask("call", "len", right))
+    return Effect(bool(same and all(map(is_shared, _as_list(ask, left)))) == (ask.name == "=="))
 
 
 def _membership(ask: Asker, item: Any, whole: Any) -> Effect | None:
@@ -281,10 +303,23 @@ def _sorted(ask: Asker, whole: Any) -> Effect | None:
     return Effect(None, runs[0]) if ask.name == "sort" else Effect(runs[0])
 
 
+def _as_items(ask: Asker, whole: Any, *rest: Any) -> Effect | None:
+    """The model reads bytes as text, and is surer of a short range than it should be."""
+    if type(whole) is not bytes and not (type(whole) is range and len(whole) <= 2 * PIECE):
+        return None
+    if type(whole) is range and whole and ask.name != "sorted":
+        return None
+    return None if slice in map(type, rest) else ask.again(list(whole), *rest)
+
+
 def _splits(kind: str, names: str, split: Split) -> dict[tuple[str, str], Split]:
     return {(kind, name.replace("_", " ")): split for name in names.split()}
 
 
+AS_LISTS = {
+    **_splits("call", "all any bool len list max min set sorted sum tuple", _as_items),
+    ("subscript", "get"): _as_items,
+}
 SPLITS: dict[tuple[str, str], Split] = {
     **_splits("call", "len", _length),
     **_splits("call", "bool isinstance type", _first_piece),

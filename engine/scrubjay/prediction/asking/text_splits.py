@@ -17,6 +17,8 @@ from scrubjay.prediction.asking.pieces import (
     is_long,
 )
 
+RARE_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+RARE_BYTE = re.compile(rb"[^\t\n\r -~]")
 PERCENT_FIELD = re.compile(r"%(?:\((?P<name>[^()]*)\))?(?P<form>[-#0 +*\d.]*(?P<code>[a-zA-Z%]))")
 
 
@@ -151,6 +153,8 @@ def _affix(ask: Asker, text: Any, affix: Any) -> Effect | None:
 
 
 def _join(ask: Asker, separator: Any, whole: Any) -> Effect | None:
+    if isinstance(whole, dict):
+        return ask.again(separator, list(whole))
     if not isinstance(separator, str) or not isinstance(whole, str | list | tuple):
         return None
     if len(whole) <= 3:
@@ -273,10 +277,74 @@ def _split_some(ask: Asker, text: Any, separator: Any, most: Any) -> Effect | No
     return Effect([text, *words[::-1]] if backward else [*words, text])
 
 
+def _between(ask: Asker, text: Any, sought: Any, start: Any, stop: Any = None) -> Effect | None:
+    """A search from one place to another is a search of that slice."""
+    if not isinstance(text, str) or not sought or "" in tuple(sought) or (start or 0) < 0:
+        return None
+    answer = ask.again(ask("subscript", "get", text, slice(start, stop)), sought).value
+    is_place = ask.name.endswith(("find", "index")) and answer != -1 and start
+    return Effect(ask("binary", "+", start, answer) if is_place else answer)
+
+
+def _in_common_characters(ask: Asker, *operands: Any) -> Effect | None:
+    """Letters stand in for characters that the model seldom meets, where only sameness matters."""
+    texts = [each for each in operands if isinstance(each, str)]
+    rare = sorted({each for text in texts for each in RARE_CHARACTER.findall(text)})
+    spare = [letter for letter in "QZXJKVW" if not any(letter in text for text in texts)]
+    is_by_sameness = len(texts) > 1 or ask.kind == "subscript"
+    only_texts = all(isinstance(each, str | int | slice) for each in operands)
+    if not is_by_sameness or not only_texts or not 0 < len(rare) <= len(spare):
+        return None
+    pairs = "".join(rare), "".join(spare[: len(rare)])
+    there, back = str.maketrans(*pairs), str.maketrans(*pairs[::-1])
+    return Effect(_translated(ask.again(*_translated(operands, there)).value, back))
+
+
+def _as_text(ask: Asker, whole: Any, *rest: Any) -> Effect | None:
+    """The model reads bytes as text, and would answer with text."""
+    if type(whole) is not bytes or ask.keywords:
+        return None
+    return Effect(_recoded(ask.again(*_recoded((whole, *rest), bytes)).value, str))
+
+
+def _recoded(value: Any, kind: type) -> Any:
+    """With each ASCII text of this kind as one of the other. It must hold no other text."""
+    if isinstance(value, list | tuple):
+        return type(value)(_recoded(part, kind) for part in value)
+    if not isinstance(value, str | bytes):
+        return value
+    if not isinstance(value, kind) or (isinstance(value, bytes) and RARE_BYTE.search(value)):
+        raise TypeError("it is treated differently as text")
+    return value.decode() if isinstance(value, bytes) else value.encode("ascii")
+
+
+def _translated(value: Any, table: dict[int, int]) -> Any:
+    if isinstance(value, list | tuple):
+        return type(value)(_translated(part, table) for part in value)
+    return value.translate(table) if isinstance(value, str) else value
+
+
 def _splits(names: str, split: Split) -> dict[tuple[str, str], Split]:
     return {("method", name): split for name in names.split()}
 
 
+_SEARCHES = "startswith endswith count find rfind index rindex"
+RARE_FORMS: dict[tuple[str, str], Split] = {
+    **_splits(
+        f"{_SEARCHES} replace split rsplit partition rpartition strip lstrip rstrip removeprefix "
+        "removesuffix",
+        _in_common_characters,
+    ),
+    ("subscript", "get"): _in_common_characters,
+    ("binary", "in"): _in_common_characters,
+    ("binary", "not in"): _in_common_characters,
+}
+ON_BYTES = _splits(
+    "upper lower strip lstrip rstrip split rsplit splitlines replace partition rpartition join "
+    "removeprefix removesuffix startswith endswith isdigit isalpha isalnum isspace",
+    _as_text,
+)
+WITHIN_BOUNDS = _splits(_SEARCHES, _between)
 SPLITS: dict[tuple[str, str], Split] = {
     **_splits("upper lower swapcase casefold title", _by_character),
     **_splits("capitalize", _capitalize),

@@ -190,6 +190,7 @@ def test_it_predicts_the_rest_of_a_line_and_names_the_unknown_part(record_source
     comparison = compare(recording, NeuralPredictor(Oracle()), at_line(recording, 5))
     assert comparison.verdict == "abstained"
     assert "random" in comparison.prediction.reason
+    assert comparison.prediction.missing == "roll()"
     assert (
         "With ? for roll(), the rest is: x = [3, ?], on to line 6." in comparison.prediction.reason
     )
@@ -207,9 +208,23 @@ def test_an_unknown_call_that_is_over_does_not_stop_the_rest_of_its_statement(re
 )  # fmt: skip
 def test_a_value_of_an_unknown_type_never_leads_to_a_guess(record_source, code):
     recording = record_source(
-        f"from decimal import Decimal as D\nprices = [D(1), D(2)]\nx = {code}"
+        f"from fractions import Fraction as D\nprices = [D(1), D(2)]\nx = {code}"
     )
     assert NeuralPredictor(Oracle()).predict(recording, at_line(recording, 3)).state is None
+
+
+def test_recorded_decimals_dates_and_library_constants(record_source):
+    recording = record_source("""
+        import datetime, inspect
+        from decimal import Decimal
+        prices, day = [Decimal("1.50"), Decimal(2)], datetime.date(2024, 2, 27)
+        total = sum(p for p in prices) * 3
+        later = day + datetime.timedelta(weeks=1)
+        gap = (later - day).days if total > 10 else None
+        kind = inspect.Parameter.KEYWORD_ONLY
+    """)
+    lines = [step.index for step in recording.steps() if step.event == "line" and not step.depth]
+    assert misses(recording, "step-over", lines[2:]) == []
 
 
 def test_it_follows_enums_and_recorded_named_tuples(record_source):

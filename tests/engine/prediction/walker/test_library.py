@@ -18,6 +18,10 @@ from itertools import accumulate, chain, combinations, combinations_with_replace
 from itertools import count, cycle, dropwhile, filterfalse, groupby, islice, pairwise
 from itertools import permutations, product, repeat, starmap, takewhile, tee, zip_longest
 from numbers import Number
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from typing import cast
+import posixpath
 
 Point = namedtuple("Point", "x y", defaults=[0])
 
@@ -75,6 +79,11 @@ slice(None, -9, -1).indices(4), slice(1, 9).indices(4), frozenset("a") <= frozen
 copy.copy(Size(2)).n, copy.deepcopy({"a": [(1, [2])]}), math.isinf(-1e999), math.isfinite(2)
 textwrap.dedent("  a\\n   b"), string.capwords("ab cd"), re.escape("a.b c")
 "%s|%5r|%d%%" % (Card(1), "a", 2), "{c.rank:>3}{0}".format([Card(2)], c=Card(1))
+posixpath.join("a", "b/", "c.txt"), posixpath.basename("/a/b"), posixpath.splitext("a/b.c")
+cast(Sequence[str], ["a"]), "n" in Size.__dict__, "__eq__" in Size.__dict__
+sum([Decimal("1.50"), Decimal(2)]) * Decimal("-0.1"), 3 - Decimal("0.25"), not Decimal("0.0")
+Decimal("1.0") == 1, Decimal("1.1") in [Decimal("1.10")], max(Decimal("2.5"), Decimal(3))
+timedelta(hours=-1) * 3, timedelta(weeks=1) > timedelta(6), date(2000, 1, 2) != date(2000, 1, 2)
 hasattr(Size(1), "m"), getattr(len, "m", 0), callable(Size), callable(Size(1)), Size.__name__
 """.strip().splitlines()
 
@@ -99,6 +108,23 @@ def outcomes(simulator, expression):
 def test_it_gives_what_python_gives(simulator, expression):
     predicted, expected = outcomes(simulator, expression)
     assert predicted == expected
+
+
+def test_dates_are_worked_out_as_python_does(simulator):
+    chance = random.Random(0)
+
+    def some(kind):
+        time = "" if kind == "date" else f", {chance.randrange(24)}, {chance.randrange(60)}, 7"
+        year = chance.choice([1899, 1900, 1901]) if chance.random() < 0.2 else 1904
+        return f"{kind}({year}, {chance.randint(1, 12)}, {chance.randint(1, 28)}{time})"
+
+    for kind in ("date", "datetime") * 10:
+        span = f"timedelta({chance.randint(-400, 400)}, hours={chance.randint(-30, 30)})"
+        a, b = some(kind), some(kind)
+        predicted, expected = outcomes(
+            simulator, f"{a} + {span}, {a} - {span}, {a} - {b}, {a} < {b}"
+        )
+        assert predicted == expected
 
 
 def random_pattern(chance, depth=0):

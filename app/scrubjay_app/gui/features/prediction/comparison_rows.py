@@ -13,7 +13,7 @@ from scrubjay_app.gui.widgets.rows import Row, Span, note_row
 def headline(comparison: Comparison) -> str:
     prediction, verdict = comparison.prediction, comparison.verdict
     if verdict == "abstained":
-        return "No prediction"
+        return "Predicted in part" if prediction.missing else "No prediction"
     title = f"{SIGNS[verdict]} {verdict.capitalize()}"
     if not prediction.needs_model:
         return f"{title} · nothing to compute"

@@ -27,7 +27,7 @@ QUIET_MODULES = frozenset(
     bisect collections colorsys contextlib copy dataclasses datetime decimal enum errno
     fractions functools gc heapq inspect io itertools json keyword logging math numbers operator
     os pathlib queue re statistics string sys textwrap threading time types typing unittest uuid
-    warnings weakref
+    warnings weakref genericpath ntpath posixpath
     """.split()  # noqa: SIM905
 )
 _QUIET_PARTS = frozenset({"collections.abc"})

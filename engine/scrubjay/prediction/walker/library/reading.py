@@ -8,6 +8,7 @@ reports no steps there. Each operation on the way still goes to the model.
 
 import ast
 import contextlib
+import enum
 import linecache
 import re
 import sys
@@ -28,15 +29,17 @@ from scrubjay.prediction.walker.objects import (
     Scope,
     Unknown,
     extending,
+    gap,
 )
 from scrubjay.prediction.walker.syntax.routines import FileRoutines, Routine
+from scrubjay.recording.as_recorded import as_recorded
 from scrubjay.recording.values import Opaque
 
 READ = (
-    "bisect", "collections", "collections.abc", "colorsys", "contextlib", "functools", "heapq",
-    "operator", "string", "textwrap",
+    "bisect", "collections", "collections.abc", "colorsys", "contextlib", "functools",
+    "genericpath", "heapq", "ntpath", "operator", "posixpath", "string", "textwrap",
 )  # fmt: skip
-"""The modules whose source is followed. They reach nothing outside the program."""
+"""The modules whose source is followed. They reach outside the program only through C."""
 
 _IN_C_AND_PYTHON = {"_bisect", "_collections", "_heapq", "_operator"}
 _SCALARS = (type(None), bool, int, float, str, bytes)
@@ -67,9 +70,13 @@ def adopt(real: Any) -> Object:
         return Method(adopt(owner), real.__name__) if is_bound else Library.of(real)
     if real is ... or real is NotImplemented:
         return Library(repr(real))
-    cls = Library.of(kind)
+    cls, reason = Library.of(kind), f"The model does not know values of type {kind.__name__}."
+    if isinstance(real, enum.Enum):
+        return Unknown(as_recorded(real), reason, cls)
+    if any("__repr__" in vars(base) for base in kind.__mro__[:-1]):
+        return gap(reason, cls)  # How a recording would write it is not known either.
     text = Opaque(kind.__name__, f"<{cls.name} object>", str(id(real)))
-    return Unknown(text, f"The model does not know values of type {kind.__name__}.", cls)
+    return Unknown(text, reason, cls)
 
 
 class _Globals(dict[str, Object]):

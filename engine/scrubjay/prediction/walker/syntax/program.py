@@ -40,8 +40,8 @@ class Program:
 
     def functions(self, file: str, recorded_line: int) -> list[Routine]:
         line = self.line(file, recorded_line)
-        routines = self.outline(file).routines.values() if file in self._sources else ()
-        return [r for r in routines if isinstance(r.node, Definition) and r.first_line == line]
+        routines = self.outline(file).beginning_at(line) if file in self._sources else ()
+        return [each for each in routines if isinstance(each.node, Definition)]
 
     def classes(self, qualified_name: str) -> Sequence[Routine]:
         routines = self._headed("class", qualified_name.rpartition(".")[2])

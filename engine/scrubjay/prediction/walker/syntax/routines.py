@@ -1,9 +1,11 @@
 """The functions, classes and comprehensions of a source file, and the names that each one binds."""
 
 import ast
-from collections.abc import Iterator
+import copy
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from functools import cached_property
+from typing import Self, TypeAlias
 
 from scrubjay.source.names import names_bound_by
 from scrubjay.source.parsing import parse_module
@@ -34,11 +36,11 @@ class Routine:
     declared_global: set[str] = field(default_factory=set)
     is_generator: bool = False
 
-    @property
+    @cached_property
     def name(self) -> str:
         return _NAMES.get(type(self.node)) or str(getattr(self.node, "name", ""))
 
-    @property
+    @cached_property
     def qualified_name(self) -> str:
         parent = self.parent
         if parent is None or parent.parent is None:
@@ -46,12 +48,12 @@ class Routine:
         within = ".<locals>." if isinstance(parent.node, Definition) else "."
         return f"{parent.qualified_name}{within}{self.name}"
 
-    @property
+    @cached_property
     def first_line(self) -> int:
         first = next(iter(getattr(self.node, "decorator_list", ())), self.node)
         return int(getattr(first, "lineno", 0))
 
-    @property
+    @cached_property
     def is_function(self) -> bool:
         return not isinstance(self.node, ast.Module | ast.ClassDef)
 
@@ -81,12 +83,23 @@ class FileRoutines:
         for routine, names in self._used.items():
             for name in names - routine.bound - routine.declared_global:
                 _capture(routine, name)
+        self._by_line = _by_line(self.routines.values())
 
     def find(self, name: str, first_line: int) -> list[Routine]:
         """More than one only for lambdas or comprehensions that share a line."""
         if name == "<module>":
             return [self.module]
-        return [r for r in self.routines.values() if r.first_line == first_line and r.name == name]
+        return [each for each in self.beginning_at(first_line) if each.name == name]
+
+    def beginning_at(self, line: int) -> list[Routine]:
+        return self._by_line.get(line, [])
+
+    def with_routines(self, routines: Iterable[Routine]) -> Self:
+        """A copy that has these in place of its own."""
+        other = copy.copy(self)
+        other.routines = {each.node: each for each in routines}
+        other._by_line = _by_line(other.routines.values())
+        return other
 
     def _survey(self, node: ast.AST, parent: Routine | None) -> Routine:
         routine = self.routines[node] = Routine(node, self, parent)
@@ -122,6 +135,13 @@ class FileRoutines:
             names -= private
             names.update(map(routine.mangled, private))
         return routine
+
+
+def _by_line(routines: Iterable[Routine]) -> dict[int, list[Routine]]:
+    table: dict[int, list[Routine]] = {}
+    for routine in routines:
+        table.setdefault(routine.first_line, []).append(routine)
+    return table
 
 
 def parameters(arguments: ast.arguments) -> list[ast.arg]:

@@ -1,6 +1,7 @@
 """Reading and writing attributes, by Python's rules for descriptors."""
 
 import ast
+from enum import Enum
 from types import FunctionType, MethodDescriptorType, ModuleType, WrapperDescriptorType
 
 from scrubjay.prediction.abstention import Abstention
@@ -50,6 +51,8 @@ _PARTS_OF_VALUES = {
     "year", "month", "day", "hour", "minute", "second", "microsecond", "days", "seconds",
     "microseconds", "numerator", "denominator",
 }  # fmt: skip
+_SHOWS_ALL = 0.85
+"""It leaves out the members that Python adds, and the real `__dict__` cannot be changed."""
 _OF_FUNCTIONS = frozenset(
     {"__name__", "__qualname__", "__doc__", "__module__", "__annotations__", "__type_params__"}
 )
@@ -62,6 +65,7 @@ def library_member(owner: str, name: str) -> Object:
     is_constant = dotted.startswith(_SAME_EVERYWHERE) and isinstance(
         real, int | float | str | tuple
     )
+    is_constant |= isinstance(real, Enum)
     is_named = isinstance(real, NAMED) and not isinstance(real, ModuleType)
     return adopt(real) if (is_named or is_constant) and dotted not in BY_NAME else Library(dotted)
 
@@ -184,6 +188,9 @@ def _of_class(frame: Frame, cls: Class, name: str) -> Walk[Object]:
         return _from_source(frame, cls.routine.node, cls.routine.outline.file, name)
     if (member := class_member(frame, cls, name)) is not MISSING and name != "__doc__":
         return (yield from _bound(frame, member, MISSING, cls))
+    if name == "__dict__" and cls.routine:
+        frame.world.calculator.assume("that the recording shows all of a class", _SHOWS_ALL)
+        return dict(_loaded(frame, cls.fields))
     is_slot = class_member(frame, cls, "__slots__") not in (MISSING, ())
     is_built_in = any(hasattr(getattr(base, "real", None), name) for base in cls.lineage)
     has_more = hasattr(type, name) or metaclass_defines(frame, cls, name, "__getattr__")

@@ -9,6 +9,7 @@ from scrubjay.prediction.asking.stand_ins import bare, is_data, is_plain
 from scrubjay.prediction.walker.frames import Frame, Thrown, Walk, error
 from scrubjay.prediction.walker.library import regexes
 from scrubjay.prediction.walker.library.substitutes import containers as substitutes
+from scrubjay.prediction.walker.library.substitutes.quantities import made_of, parts_of
 from scrubjay.prediction.walker.objects import (
     CACHED,
     MISSING,
@@ -35,6 +36,7 @@ from scrubjay.prediction.walker.values import (
     methods,
     operators,
     ordering,
+    quantities,
 )
 from scrubjay.prediction.walker.values.classes import (
     alternatives,
@@ -297,6 +299,19 @@ def _classes(frame: Frame, name: str, args: Args, kwargs: Named) -> Walk[Object]
             return gap("A hash differs from one run to the next.", Library("int"))
         case "id", [_]:
             return gap("An object's address is up to Python.", Library("int"))
+    return MISSING
+
+
+@_handles(f"decimal.Decimal {Library.of(parts_of).name} {Library.of(made_of).name}")
+def _quantities(frame: Frame, name: str, args: Args, kwargs: Named) -> Walk[Object]:
+    yield from ()
+    match name.rpartition(".")[2], args:
+        case "Decimal", [literal] if not kwargs:
+            return quantities.written_decimal(literal) or MISSING
+        case "parts_of", [value]:
+            return quantities.parts_of(frame, value)
+        case "made_of", [kind, *numbers]:
+            return quantities.made_of(frame, kind, numbers)
     return MISSING
 
 

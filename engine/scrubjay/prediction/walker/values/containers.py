@@ -8,11 +8,13 @@ from scrubjay.prediction.walker.objects import (
     MISSING,
     Class,
     Instance,
+    Library,
     Method,
     Object,
     Regex,
     RegexMatch,
     View,
+    gap,
     is_a,
 )
 from scrubjay.prediction.walker.values import calls, formatting, operators, ordering
@@ -166,6 +168,10 @@ def subscript(
         return members[key]
     if isinstance(container, Instance | Cursor | View | Regex):
         raise error("TypeError")
+    real = container.real if isinstance(container, Library) else None
+    if name == "get" and isinstance(real, type) and hasattr(real, "__class_getitem__"):
+        # As in `cast(Sequence[str], names)`, where nothing looks at it.
+        return gap("The predictor does not follow type hints.")
     raise unknowable(container)
 
 

@@ -8,6 +8,7 @@ from scrubjay.prediction.abstention import Abstention
 from scrubjay.prediction.asking.stand_ins import is_data, is_plain
 from scrubjay.prediction.walker.frames import Frame, Walk, error
 from scrubjay.prediction.walker.library.substitutes import containers as substitutes
+from scrubjay.prediction.walker.library.substitutes.quantities import operate
 from scrubjay.prediction.walker.objects import (
     GAP,
     Class,
@@ -20,7 +21,7 @@ from scrubjay.prediction.walker.objects import (
     is_placeholder,
     lineage,
 )
-from scrubjay.prediction.walker.values import calls, containers, formatting
+from scrubjay.prediction.walker.values import calls, containers, formatting, quantities
 from scrubjay.prediction.walker.values.classes import metaclass_defines
 from scrubjay.prediction.walker.values.equality import compares_by_identity, needs_walking
 from scrubjay.prediction.walker.values.iteration import Recorded, gather
@@ -50,6 +51,8 @@ def truth(frame: Frame, value: Object) -> Walk[bool]:
         if not isinstance(answer, bool):
             raise Abstention("The model's answer to a condition was neither True nor False.")
         return answer
+    if quantities.is_quantity(value) and value.cls.name == "decimal.Decimal":
+        return (yield from truth(frame, quantities.parts_of(frame, value)[1]))
     real = getattr(value.cls, "real", None) if isinstance(value, Unknown) else None
     if not isinstance(real, type) or hasattr(real, "__bool__") or hasattr(real, "__len__"):
         require_known(value)
@@ -139,6 +142,9 @@ def built_in_binary(frame: Frame, symbol: str, left: Object, right: Object) -> W
         return (yield from formatting.percent(frame, left, right))
     if is_data(left) and is_data(right):
         return (yield from _on_data(frame, symbol, left, right))
+    are_quantities = [quantities.is_quantity(each) or type(each) is int for each in (left, right)]
+    if all(are_quantities) and symbol in quantities.SYMBOLS:
+        return (yield from calls.substitute(frame, operate, symbol, left, right))
     if symbol in ("==", "!="):
         return _equal_objects(frame, left, right) == (symbol == "==")
     require_known(left, right)

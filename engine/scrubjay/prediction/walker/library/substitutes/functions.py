@@ -96,6 +96,15 @@ def unchanged(decorated: Any) -> Any:
     return decorated
 
 
+@stands_for("posix.fspath", "nt.fspath", "os.fspath")
+def as_path(path: Any) -> Any:
+    if isinstance(path, (str, bytes)):
+        return path
+    if not hasattr(path, "__fspath__"):
+        raise TypeError(f"expected str, bytes or os.PathLike object, not {type(path).__name__}")
+    return path.__fspath__()
+
+
 @stands_for("copy.copy")
 def shallow_copy(x: Any) -> Any:
     if hasattr(type(x), "__copy__"):
