@@ -16,6 +16,7 @@ from pathlib import Path
 
 from repair import read_bugs
 
+from scrubjay.assistant.expectations.expectation import FITS
 from scrubjay.assistant.expectations.expecting import BUDGET, expect
 from scrubjay.prediction.predictions import CONFIDENT
 from scrubjay.recording.capture.run import record
@@ -52,6 +53,7 @@ def measure(home, model, budget, clock):
     return {
         "id": home.name,
         "place": place_among((each.file, each.line) for each in findings.expectations),
+        "is_imagined": bool(first and first.is_imagined),
         "suspect": place_among(findings.suspects),
         "confidence": first and round(first.confidence, 3),
         "imagined": findings.imagined,
@@ -68,11 +70,13 @@ def summarise(rows):
     for key, label in (("place", "expectations"), ("suspect", "the suspects' ranking alone")):
         share(f"{label}, faulty line first", sum(row[key] == 1 for row in rows))
         share(f"{label}, among the first three", sum(row[key] in (1, 2, 3) for row in rows))
-    share("nothing fits", sum(row["confidence"] is None for row in rows))
-    for low, high in ((CONFIDENT, 1), (0.5, CONFIDENT), (-1, 0.5)):
+    imagined = sum(row["place"] == 1 and row["is_imagined"] for row in rows)
+    share("faulty line first, with an imagined line for it", imagined)
+    share("nothing fits", sum((row["confidence"] or 0) < FITS for row in rows))
+    for low, high in ((CONFIDENT, 1), (0.5, CONFIDENT), (FITS, 0.5)):
         band = [r for r in rows if r["confidence"] is not None and low < r["confidence"] <= high]
         wrong = sum(row["place"] != 1 for row in band)
-        share(f"wrong with a confidence from {max(low, 0)} to {high}", wrong, len(band))
+        share(f"wrong with a confidence from {low} to {high}", wrong, len(band))
     seconds = [row["seconds"] for row in rows]
     print(f"seconds: median {statistics.median(seconds):.1f}, longest {max(seconds):.1f}")
 

@@ -4,13 +4,17 @@
 
 Each FOLDER is an unpacked source release, and is copied first. A slip is one changed operator or
 number, on a random line that a random test file runs. It is kept if it makes a test there fail.
+That file's run is recorded up to its tenth failure, or for 400,000 steps.
 """
 
 import argparse
 import json
+import os
 import random
 import re
 import shutil
+import subprocess
+import sys
 import tempfile
 import tokenize
 from pathlib import Path
@@ -23,17 +27,33 @@ SWAPS = {"<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "==", "+"
 SWAPS |= {"+=": "-=", "-=": "+=", "and": "or", "or": "and", "True": "False", "False": "True"}
 SWAPS |= {"0": "1", "1": "2", "2": "1", "not": "", "min": "max", "max": "min"}
 TEST_CODE = re.compile(r"(^|/)(tests?/|test_|conftest)")
-LIMITS = Limits(steps=1_000_000, seconds=90)
-TRIES = 4
+LIMITS = Limits(steps=400_000, seconds=60)
+PYTEST = ("-q", "-p", "no:cacheprovider", "-o", "addopts=", "--tb=no")
+TRIES = 5
+
+
+def environment(package):
+    return {"PYTHONPATH": str(package / "src"), "PYTHONDONTWRITEBYTECODE": "1"}
+
+
+def fails_plainly(package, test_file, python):
+    """Many slips are harmless, and a plain run shows that sooner than a recorded one."""
+    command = [python or sys.executable, "-m", "pytest", "-x", *PYTEST, str(test_file)]
+    variables = os.environ | environment(package)
+    try:
+        ran = subprocess.run(command, cwd=package, env=variables, capture_output=True, timeout=5)
+    except subprocess.TimeoutExpired:
+        return False
+    return ran.returncode == 1
 
 
 def record_tests(package, test_file, python, path):
     settings = RunSettings(
         module="pytest",
-        arguments=("-q", "-p", "no:cacheprovider", "-o", "addopts=", "--tb=no", str(test_file)),
+        arguments=(*PYTEST, "--maxfail=10", str(test_file)),
         python=python,
         directory=package,
-        environment={"PYTHONPATH": str(package / "src"), "PYTHONDONTWRITEBYTECODE": "1"},
+        environment=environment(package),
         hash_seed=0,
         limits=LIMITS,
     )
@@ -56,7 +76,7 @@ def put_slips(package, options, scratch):
     for _ in range(TRIES * options.each):
         if (test_file := chance.choice(test_files)) not in possible:
             with record_tests(package, test_file, options.python, scratch) as recording:
-                passes = recording.ending.exit_code == 0
+                passes = not any(verdict.failed for verdict in verdicts(recording))
                 possible[test_file] = list(possible_slips(recording, package)) if passes else []
         if not possible[test_file]:
             continue
@@ -65,8 +85,9 @@ def put_slips(package, options, scratch):
         lines = right.split("\n")
         lines[line - 1] = lines[line - 1][:start] + SWAPS[token.string] + lines[line - 1][stop:]
         file.write_text("\n".join(lines), "utf-8")
-        with record_tests(package, test_file, options.python, scratch) as recording:
-            fails = any(verdict.failed for verdict in verdicts(recording))
+        if fails := fails_plainly(package, test_file, options.python):
+            with record_tests(package, test_file, options.python, scratch) as recording:
+                fails = any(verdict.failed for verdict in verdicts(recording))
         file.write_text(right, "utf-8")
         if fails:
             home = options.out / f"{package.name}-{options.seed}-{kept}"

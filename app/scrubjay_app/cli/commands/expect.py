@@ -10,15 +10,14 @@ from scrubjay.assistant.expectations.like import read_reference
 from scrubjay.assistant.expectations.wanted import Wanted
 from scrubjay.assistant.expectations.wording import GUESS_NOTE
 from scrubjay.errors import ScrubjayError
+from scrubjay.navigation.variables.naming import last_step_with
 from scrubjay.prediction.wording import percent
 from scrubjay.recording.recording import Recording
-from scrubjay.source.outline import outline
 from scrubjay_app.cli.printing import add_json_flag, print_json, print_text
 from scrubjay_app.model_choice import Models, add_model_option
 from scrubjay_app.predictor_choice import choose_operation_model
 
 _FIELDS = "step", "file", "line", "meant", "expected", "actual"
-_SUSPECTS_SHOWN = 3
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--budget", metavar="S", type=float, default=BUDGET, help=f"seconds (default: {BUDGET:g})"
     )
     wrong = parser.add_argument_group("a value that is wrong")
-    wrong.add_argument("--step", metavar="N", type=int, help="where it is wrong (default: the end)")
+    wrong.add_argument("--step", metavar="N", type=int, help="where it is wrong (default: last)")
     wrong.add_argument(
         "--value", metavar="NAME", help="such as total or rows[0] (default: what the call returns)"
     )
@@ -49,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
             budget=arguments.budget,
         )
         if not arguments.json:
-            _print(recording, findings)
+            _print(findings)
             return 0
     for expectation in findings.expectations:
         print_json(_row(expectation))
@@ -66,7 +65,7 @@ def _wanted(arguments: argparse.Namespace, recording: Recording) -> Wanted | Non
         raise ScrubjayError("Say which value is wrong: --value NAME, or --step N for a result.")
     if literal is None:
         return None
-    return Wanted(len(recording) - 1 if step is None else step, name or "", literal)
+    return Wanted(last_step_with(recording, name) if step is None else step, name or "", literal)
 
 
 def _row(expectation: Expectation) -> dict[str, object]:
@@ -75,25 +74,27 @@ def _row(expectation: Expectation) -> dict[str, object]:
     return row | {"call": expectation.call, "support": expectation.support}
 
 
-def _print(recording: Recording, findings: ExpectationReport) -> None:
+def _print(findings: ExpectationReport) -> None:
     if findings.failure:
         print_text(f"{findings.failure}\n")
     if findings.note:
         print_text(findings.note + "\n" * bool(findings.expectations))
     for each in findings.expectations:
         print_text(f"step {each.step}, {Path(each.file).name}:{each.line}   {each.source}")
-        rows = [("call", each.call), ("expected", each.expected), ("actual", each.actual)]
-        if each.meant is not None:
-            rows.append(("", f"{supposing(each)}  {each.meant}".rstrip()))
-        rows.append((f"{percent(each.confidence)} sure", each.support))
-        for label, text in rows:
+        for label, text in _rows(each):
             if text:
                 indent = " " * (13 + (0 if label else len(supposing(each)) + 2))
                 print_text(f"  {label:<11}" + text.replace("\n", f"\n{indent}"))
         print_text("")
-    if findings.expectations:
+    if findings.guesses:
         print_text(GUESS_NOTE)
-    elif findings.suspects:
-        print_text("\nThe likeliest lines, judged only by what ran:")
-        for file, line in findings.suspects[:_SUSPECTS_SHOWN]:
-            print_text(f"  {Path(file).name}:{line}   {outline(recording, file).text(line)}")
+
+
+def _rows(each: Expectation) -> list[tuple[str, str | None]]:
+    sure = f"{percent(each.confidence)} sure", each.support
+    if not each.is_imagined:
+        return [sure]
+    rows = [("call", each.call), ("expected", each.expected), ("actual", each.actual)]
+    if each.meant is not None:
+        rows.append(("", f"{supposing(each)}  {each.meant}".rstrip()))
+    return [*rows, sure]

@@ -61,6 +61,8 @@ class Expectation:
     future: tuple[ImaginedStep, ...] = field(default=(), repr=False)
     """From just after `step` until the failure would have come."""
     edit: Edit | None = field(default=None, repr=False)
+    is_imagined: bool = True
+    """False for a line that is suspected only by what ran. Nothing is known of what was meant."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,11 @@ class ExpectationReport:
     """Files and lines, as they were ranked before anything was imagined."""
     imagined: int = 0
     """How many variations were walked."""
+
+    @property
+    def guesses(self) -> tuple[Expectation, ...]:
+        """Those that were imagined."""
+        return tuple(each for each in self.expectations if each.is_imagined)
 
 
 def supposing(expectation: Expectation) -> str:

@@ -2,8 +2,7 @@
 
 import math
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -21,8 +20,10 @@ from scrubjay.assistant.expectations.scenes import Stage
 from scrubjay.assistant.expectations.search import ExpectationSearch, Fit
 from scrubjay.assistant.expectations.suspects import rank
 from scrubjay.assistant.expectations.wanted import Wanted, WrongValue, wrong_value
-from scrubjay.assistant.expectations.wording import both_sides, support
+from scrubjay.assistant.expectations.weighing import WeighedLine, weigh
+from scrubjay.assistant.expectations.wording import both_sides, support, what_came_next
 from scrubjay.assistant.fixing.diagnosis.clues import clues_at
+from scrubjay.assistant.fixing.diagnosis.suspects import Suspect
 from scrubjay.assistant.permission import EVERYTHING, Permission
 from scrubjay.errors import Cancelled, ScrubjayError
 from scrubjay.monitor import UNWATCHED, Monitor
@@ -30,6 +31,7 @@ from scrubjay.navigation.variables.origins import line_inputs
 from scrubjay.prediction.asking.calculator import Calculator
 from scrubjay.prediction.asking.memory import RememberingModel
 from scrubjay.prediction.operations import OperationModel
+from scrubjay.prediction.predictions import CONFIDENT
 from scrubjay.recording.recording import Recording
 from scrubjay.source.outline import outline
 
@@ -37,10 +39,6 @@ BUDGET = 10.0
 MOST_EXPECTATIONS = 5
 # Shares of the budget, each counted from its start.
 _CLUES_BY, _REFERENCE_BY, _SEARCH_BY = 0.15, 0.6, 0.88
-_NONE_OF_THESE, _BORNE_OUT = 4.5, 1.0
-"""The cost of "the fault is something else", and what each check that a fit passes adds to it."""
-_FLAWED = 0.75
-"""The most confidence in a variation that is itself imagined to fail a check."""
 _NO_SUSPECTS = "Nothing fits: only tests ran, or the source is too new for this Python to read."
 _NOTHING_FAILED = "Nothing failed in this run, so there is no sign of what was meant."
 
@@ -101,9 +99,9 @@ def _compare_with(
     if call is None:
         findings = _search(recording, None, like, model, deadlines)
         note = comparison.summary + f" {findings.note}" * bool(findings.failure)
-        return replace(findings, note=findings.note if findings.expectations else note)
+        return replace(findings, note=findings.note if findings.guesses else note)
     findings = _search(recording, call.wrong_value, like, model, deadlines)
-    whole, others = call.expectation, findings.expectations
+    whole, others = call.expectation, findings.guesses
     if others and others[0].confidence > 0.5:
         results = {"call": whole.call, "expected": whole.expected, "actual": whole.actual}
         sure = whole.confidence * others[0].confidence
@@ -134,7 +132,8 @@ def _search(
     search = ExpectationSearch(stage, suspects)
     search.propose(reference.differences(stage.program, like))
     is_complete = search.run(model, deadlines.report)
-    expectations = tuple(_expectations(stage, search.fits, model, deadlines))
+    lines = _one_for_a_statement(recording, weigh(suspects, search.fits, search.tried))
+    expectations = tuple(_expectations(stage, lines, model, deadlines))
     return ExpectationReport(
         expectations,
         failure.sentence,
@@ -144,12 +143,23 @@ def _search(
     )
 
 
+def _one_for_a_statement(recording: Recording, lines: Sequence[WeighedLine]) -> list[WeighedLine]:
+    """The likeliest few. A statement's other lines would only crowd out other statements."""
+    kept: dict[object, WeighedLine] = {}
+    for each in lines:
+        file, line = each.place
+        kept.setdefault(outline(recording, file).statement_at(line) or each.place, each)
+        if len(kept) == MOST_EXPECTATIONS:
+            break
+    return list(kept.values())
+
+
 def _unseen(recording: Recording) -> str:
     return f"{recording.ending.reason} No recorded line failed, so there is none to imagine from."
 
 
 def _note(expectations: Sequence[Expectation], search: ExpectationSearch, is_complete: bool) -> str:
-    if expectations:
+    if any(each.is_imagined for each in expectations):
         return (
             "" if expectations[0].confidence >= FITS else "Nothing fits well. These come nearest."
         )
@@ -161,31 +171,43 @@ def _note(expectations: Sequence[Expectation], search: ExpectationSearch, is_com
 
 
 def _expectations(
-    stage: Stage, fits: Sequence[Fit], model: RememberingModel, deadlines: _Deadlines
+    stage: Stage, lines: Sequence[WeighedLine], model: RememberingModel, deadlines: _Deadlines
 ) -> Iterator[Expectation]:
-    by_line = defaultdict(list)
-    for fit in sorted(fits, key=lambda fit: fit.cost):
-        by_line[fit.variation.file, fit.variation.edit.line].append(fit)
-    weights = {line: _weight(own) for line, own in by_line.items()}
-    likeliest = sorted(weights, key=lambda line: -weights[line])[:MOST_EXPECTATIONS]
-    checks = by_line[likeliest[0]][0].checks if likeliest else []
-    margin = 0 if "failed" in checks else checks.count("passed")
-    total = sum(weights.values()) + math.exp(-_NONE_OF_THESE - _BORNE_OUT * margin)
-    for line in likeliest:
-        # The model has given these answers already, so the likeliest is always worth telling.
-        must_stop = deadlines.at(math.inf if line == likeliest[0] else 1)
-        calculator = Calculator(model, monitor=Monitor(cancelled=must_stop))
-        with suppress(Cancelled):
-            told = (
-                _tell(stage, fit, weights[line] / total, calculator) for fit in by_line[line][:3]
-            )
-            if expectation := next(filter(None, told), None):
-                yield expectation
+    most, share = 1.0, math.inf
+    is_settled = bool(lines) and lines[0].share > CONFIDENT
+    for line in lines:
+        told = None
+        if line.fits:
+            # The model has given these answers already, so the likeliest is always worth telling.
+            calculator = Calculator(model, monitor=Monitor(cancelled=deadlines.at(share)))
+            with suppress(Cancelled):
+                each = (
+                    _tell(stage, fit, line.confidence(fit), calculator) for fit in line.fits[:3]
+                )
+                told = next(filter(None, each), None)
+            share = 1
+        if told is None and line.suspect and not (is_settled and most < 1):
+            told = _only_suspected(stage, line.suspect, line.confidence(None))
+        if told:
+            most = min(most, told.confidence)
+            yield replace(told, confidence=most)
 
 
-def _weight(fits: Iterable[Fit]) -> float:
-    """Several fits on one line are often one idea spelt in several ways, so each counts less."""
-    return sum(math.exp(-fit.cost) / rank for rank, fit in enumerate(fits, 1))
+def _only_suspected(stage: Stage, suspect: Suspect, confidence: float) -> Expectation | None:
+    if (step := stage.latest_run(suspect.file, suspect.line)) is None:
+        return None
+    return Expectation(
+        step=step,
+        file=suspect.file,
+        line=suspect.line,
+        source=suspect.source,
+        meant=None,
+        expected="not known",
+        actual=what_came_next(stage.survey.recording, step),
+        confidence=confidence,
+        support=f"Suspected only by what ran: {'; '.join(suspect.reasons)}.",
+        is_imagined=False,
+    )
 
 
 def _tell(stage: Stage, fit: Fit, confidence: float, calculator: Calculator) -> Expectation | None:
@@ -203,10 +225,10 @@ def _tell(stage: Stage, fit: Fit, confidence: float, calculator: Calculator) -> 
         meant=meant,
         expected=expected,
         actual=actual,
-        confidence=min(confidence, _FLAWED if "failed" in fit.checks else 0.99),
+        confidence=confidence,
         change=change,
         mistake=variation.edit.why,
-        support=support(fit.cures, fit.checks, fit.setting.is_whole),
+        support=support(fit),
         differences=tuple(
             DifferingVariable(part.name, part.predicted, part.actual)
             for part in parting.parts

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from scrubjay.assistant.edits.catalog import only_hides, scope_edits
 from scrubjay.assistant.edits.edit import Edit
+from scrubjay.assistant.edits.operators import WRONG_OPERATOR
 from scrubjay.assistant.edits.parsed import Parsed
 from scrubjay.assistant.edits.scope import CHEAP, EditScope, scopes
 from scrubjay.assistant.expectations.episodes import WRONG_VALUE
@@ -43,40 +44,50 @@ class Proposals:
     def first(self, suspects: Sequence[Suspect]) -> Iterator[tuple[float, Variation]]:
         """In a small program, that is all of them."""
         few = suspects if len(suspects) <= _FEW_LINES else ()
+        costs = list(zip(few, line_costs(few), strict=True))
         for file in dict.fromkeys(suspect.file for suspect in few):
-            line_costs = {each.line: _line_cost(each) for each in few if each.file == file}
-            yield from self.listed(Listing(file, line_costs, thorough=True))
+            own = {each.line: cost for each, cost in costs if each.file == file}
+            yield from self.listed(Listing(file, own, thorough=True))
 
     def later(self, suspects: Sequence[Suspect]) -> Iterator[tuple[float, Variation, Listing]]:
         """Each with the least that its edits cost, and a variation that marks its line's place."""
         starts: dict[str, list[int]] = {}
-        for rank, suspect in enumerate(suspects if len(suspects) > _FEW_LINES else ()):
+        many = suspects if len(suspects) > _FEW_LINES else ()
+        for suspect, line_cost in zip(many, line_costs(many), strict=True):
             file, line = suspect.file, suspect.line
             if file not in starts:
                 lines = self._program.sources[file].split("\n")
                 starts[file] = [0, *itertools.accumulate(len(each) + 1 for each in lines)]
-            start, line_cost = (
-                starts[file][line - 1],
-                _line_cost(suspect) + _CROWDING * math.log1p(rank / 5),
-            )
+            start = starts[file][line - 1]
             place = Variation(self._program, file, Edit(0, line, start, start + 1, " ", ""))
             yield line_cost + _CHEAPEST, place, Listing(file, {line: line_cost}, thorough=False)
             yield line_cost + CHEAP, place, Listing(file, {line: line_cost}, thorough=True)
 
     def listed(self, listing: Listing) -> Iterator[tuple[float, Variation]]:
-        file, line_costs, episode = listing.file, listing.line_costs, self._survey.failing[0]
+        file, costs, episode = listing.file, listing.line_costs, self._survey.failing[0]
         kind = episode.failure.kind if episode.failure else ""
         is_judged = episode.failed_check is not None or kind == WRONG_VALUE
-        tests, least = self._survey.tests.lines(file) - line_costs.keys(), min(line_costs.values())
+        tests, least = self._survey.tests.lines(file) - costs.keys(), min(costs.values())
         for edit in self._edits(listing):
-            cost = edit.cost / 2 if edit.cures == kind else edit.cost
-            if not is_judged and edit.cures != kind:
+            is_a_cure = edit.cures == kind or self._is_blamed(file, edit)
+            cost = edit.cost / 2 if is_a_cure else edit.cost
+            if not is_judged and not is_a_cure:
                 cost += _UNJUDGED + _HIDES * only_hides(edit, {kind})
             if edit.line not in tests:
                 yield (
-                    cost + line_costs.get(edit.line, least + 1),
+                    cost + costs.get(edit.line, least + 1),
                     Variation(self._program, file, edit),
                 )
+
+    def _is_blamed(self, file: str, edit: Edit) -> bool:
+        """Whether it replaces the very operator that the crash's message names."""
+        failure = self._survey.failing[0].failure
+        if failure is None or edit.why != WRONG_OPERATOR:
+            return False
+        step = self._survey.recording.step(failure.step)
+        symbol = self._program.sources[file][edit.start : edit.end].strip()
+        is_there = (step.file, step.line) == (file, edit.line)
+        return is_there and f"operand type(s) for {symbol}:" in failure.sentence
 
     def _edits(self, listing: Listing) -> Iterator[Edit]:
         file, lines = listing.file, set(listing.line_costs)
@@ -91,5 +102,10 @@ class Proposals:
                 yield from scope_edits(scope, lines)
 
 
-def _line_cost(suspect: Suspect) -> float:
-    return -0.9 * math.log(suspect.score)
+def line_costs(suspects: Sequence[Suspect]) -> list[float]:
+    """Many lines score alike in a large program, and there a line's rank counts too."""
+    crowding = _CROWDING * (len(suspects) > _FEW_LINES)
+    return [
+        -0.9 * math.log(each.score) + crowding * math.log1p(rank / 5)
+        for rank, each in enumerate(suspects)
+    ]

@@ -4,6 +4,7 @@ A walk is only worth trusting where the walker gets the recorded program right, 
 first walked with no edit. It has to fail where the recording failed, and pass where that passed.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
@@ -27,12 +28,17 @@ from scrubjay.navigation.scanning import BACKWARD, FORWARD, Direction, Mask, eac
 from scrubjay.navigation.variables.origins import statement_start
 from scrubjay.prediction.asking.memory import RememberingModel
 from scrubjay.prediction.walker.recorded.past import FrameIndex
+from scrubjay.source.outline import outline
+from scrubjay.source.statements import head_lines
 
 LONGEST_SCENE = 3_000
 _MOST_QUESTIONS = 3_000
+_ENDLESS = (NEVER_ENDS, "RecursionError")
 _ENDLESS_LENGTH = 30
 """What a loop that never ended is taken to need, at first."""
 _FAILING_TESTS = 4
+_VERDICTS = ("AssertionError", "Failed", "SystemExit")
+_UNLIKE = 12
 _WITNESSES, _LONGEST_WITNESS = 8, 1_000
 
 
@@ -66,10 +72,14 @@ class Stage:
         self._first_change = len(survey.recording) if first_change is None else first_change
         self._wrong = wrong
         self._controls: dict[tuple[int, int], VariationTrial] = {}
-        self._settings: dict[Reach, list[Setting]] = {}
-        self._witnesses: dict[Reach, list[Scene]] = {}
+        self._settings: dict[Reach, Setting] = {}
+        self._stretches: dict[Reach, list[tuple[Episode, range]]] = {}
+        self._starts_found: dict[tuple[Reach, int], list[int]] = {}
+        self._blocked: list[tuple[range, VariationTrial]] = []
+        """The steps that a walk took before it had to abstain. One from there would too."""
         self._heaviest = 0
         """The most questions that the recorded program has needed in a scene."""
+        self._distances: dict[Reach, int] = {}
         self._masks: dict[Reach, Mask] = {}
         first, *others = survey.failing
         self._failing = [first, *sorted(others, key=lambda episode: len(episode.steps))]
@@ -78,19 +88,54 @@ class Stage:
         allowance = Allowance(steps, steps + 2 * self._heaviest, self.must_stop)
         return Walk(self.past_at(scene.start), self.survey.tests, scene, version, model, allowance)
 
-    def settings(self, reach: Reach, model: RememberingModel) -> list[Setting]:
-        """One for each of a few failures that the edit could bear on, the most telling first."""
-        if reach not in self._settings:
-            covering = (each for each in self._failing if self._mask(reach)[each.sites].any())
-            found = [self._setting(reach, each, model) for each in islice(covering, _FAILING_TESTS)]
-            self._settings[reach] = sorted(
-                filter(None, found), key=lambda each: (not each.is_faithful, not each.is_whole)
-            )
-        return self._settings[reach]
+    def latest_run(self, file: str, line: int) -> int | None:
+        """The start of the line's statement when it last ran before a failure."""
+        recording = self.survey.recording
+        statement = outline(recording, file).statement_at(line)
+        reach = Reach(file, None, head_lines(statement) if statement else range(0), True)
+        runs = (self._run(reach, range(each.steps.stop), BACKWARD) for each in self._failing)
+        return next((statement_start(recording, run) for run in runs if run is not None), None)
+
+    def setting(self, reach: Reach, model: RememberingModel) -> Setting | None:
+        """The most telling of a few failures that the edit could bear on."""
+        found = []
+        for each in self._settings_of(reach, model):
+            found.append(each)
+            if each.is_faithful and each.is_whole:
+                break
+        best = min(found, key=lambda each: (not each.is_faithful, not each.is_whole), default=None)
+        if best:
+            self._settings[reach] = best
+        return best
+
+    def other_failures(self, reach: Reach, model: RememberingModel) -> Iterator[Scene]:
+        own = self._settings[reach].episode
+        found = self._settings_of(reach, model)
+        return (each.scene for each in found if each.is_faithful and each.episode is not own)
+
+    def _settings_of(self, reach: Reach, model: RememberingModel) -> Iterator[Setting]:
+        covering = (each for each in self._failing if self._mask(reach)[each.sites].any())
+        found = (self._setting(reach, each, model) for each in islice(covering, _FAILING_TESTS))
+        return filter(None, found)
+
+    def distance(self, reach: Reach) -> int:
+        """About how many steps a walk would take, from its first run to the failure."""
+        if reach not in self._distances:
+            episode = next((e for e in self._failing if self._mask(reach)[e.sites].any()), None)
+            run = next(self._runs_to_try(reach, episode), None) if episode else None
+            is_finite = episode and episode.failure and episode.failure.kind not in _ENDLESS
+            steps = episode.steps.stop - run[0] if episode and run and is_finite else 0
+            self._distances[reach] = min(steps, LONGEST_SCENE)
+        return self._distances[reach]
+
+    def count_tests(self, reach: Reach) -> int:
+        """How many tests ran it, whether they passed or failed."""
+        mask = self._mask(reach)
+        return sum(bool(mask[each.sites].any()) for each in (*self._failing, *self.survey.passing))
 
     def _setting(self, reach: Reach, episode: Episode, model: RememberingModel) -> Setting | None:
         assert episode.failure is not None
-        is_endless = episode.failure.kind in (NEVER_ENDS, "RecursionError")
+        is_endless = episode.failure.kind in _ENDLESS
         tried = []
         for run, is_whole in self._runs_to_try(reach, episode):
             for start in self._starts(reach, episode, run):
@@ -131,7 +176,12 @@ class Stage:
         found = each_match(recording, lambda c: mask[c.site], steps.start, steps.stop, direction)
         return next(found, None)
 
-    def _starts(self, reach: Reach, episode: Episode, run: int) -> Iterator[int]:
+    def _starts(self, reach: Reach, episode: Episode, run: int) -> list[int]:
+        if (reach, run) not in self._starts_found:
+            self._starts_found[reach, run] = list(self._find_starts(reach, episode, run))
+        return self._starts_found[reach, run]
+
+    def _find_starts(self, reach: Reach, episode: Episode, run: int) -> Iterator[int]:
         """The latest first: the statement, its function's call, and the test's own statement."""
         recording = self.survey.recording
         stack = recording.state(run).stack[episode.outermost[1] :]
@@ -157,10 +207,13 @@ class Stage:
         scene = replace(scene, passed=len(runs) - (failed is not None), fails=True)
         if self._wrong:
             return replace(scene, make_judge=self._wrong.watch_from(start))
-        return replace(scene, check=failed.check if failed else None)
+        crashes = episode.failure.kind not in _VERDICTS
+        return replace(scene, check=failed.check if failed else None, crashes=crashes)
 
     def _control(self, scene: Scene, model: RememberingModel) -> VariationTrial:
         key = scene.start, scene.passed + scene.fails
+        if blocked := next((t for steps, t in self._blocked if scene.start in steps), None):
+            return self._controls.get(key, blocked)
         if key not in self._controls:
             steps = most_steps(scene)
             questions = steps if scene.is_endless else _MOST_QUESTIONS
@@ -168,18 +221,30 @@ class Stage:
             walk = Walk(
                 self.past_at(scene.start), self.survey.tests, scene, self.program, model, allowance
             )
-            self._controls[key] = walk.through_scene()
+            trial = self._controls[key] = walk.through_scene()
+            if trial.result == "unknown" and not trial.passed:
+                self._blocked.append((range(scene.start, scene.start + trial.steps), trial))
             self._heaviest = max(self._heaviest, walk.questions * (not scene.is_endless))
         return self._controls[key]
 
-    def witnesses(self, reach: Reach, model: RememberingModel) -> list[Scene]:
-        """Scenes whose checks passed, and which the edit must not spoil. The shortest first."""
-        if reach not in self._witnesses:
-            stretches = sorted(self._passed_stretches(reach), key=lambda each: len(each[1]))
-            scenes = (self._witness(reach, *each, model) for each in stretches[: 3 * _WITNESSES])
-            found = islice(filter(None, scenes), _WITNESSES)
-            self._witnesses[reach] = [*self._other_calls, *found]
-        return self._witnesses[reach]
+    def witnesses(self, reach: Reach, model: RememberingModel) -> Iterator[Scene]:
+        """Scenes whose checks passed, and which the edit must not spoil.
+
+        Short ones come first, and those that ran the failing test's lines: a lucky edit is likelier
+        to spoil these.
+        """
+        if reach not in self._stretches:
+            failed = self._settings[reach].episode.sites
+
+            def unlikeness(passed: tuple[Episode, range]) -> float:
+                shared = np.intersect1d(passed[0].sites, failed, assume_unique=True)
+                return _UNLIKE * (1 - len(shared) / len(failed)) + math.log(len(passed[1]) + 1)
+
+            stretches = sorted(self._passed_stretches(reach), key=unlikeness)
+            self._stretches[reach] = stretches[: 3 * _WITNESSES]
+        yield from self._other_calls
+        scenes = (self._witness(reach, *each, model) for each in self._stretches[reach])
+        yield from islice(filter(None, scenes), _WITNESSES)
 
     @cached_property
     def _other_calls(self) -> list[Scene]:
@@ -195,10 +260,10 @@ class Stage:
         return scenes
 
     def _passed_stretches(self, reach: Reach) -> Iterator[tuple[Episode, range]]:
-        for setting in self._settings[reach][:1]:
-            for steps, passed in setting.episode.stretches[-10 * _WITNESSES :]:
-                if passed and steps.stop <= setting.scene.start:
-                    yield setting.episode, steps
+        setting = self._settings[reach]
+        for steps, passed in setting.episode.stretches[-10 * _WITNESSES :]:
+            if passed and steps.stop <= setting.scene.start:
+                yield setting.episode, steps
         mask = self._mask(reach)
         yield from ((e, e.steps) for e in self.survey.passing if np.any(mask[e.sites]))
 

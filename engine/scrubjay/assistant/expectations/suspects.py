@@ -2,7 +2,8 @@
 
 import ast
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
 from pathlib import PurePath
@@ -23,6 +24,7 @@ from scrubjay.source.statements import head_lines, lines_of
 _MOST_STRETCHES = 200
 _DEEPEST = 50
 _LOOKS = 12
+_RAN_IN_FEW = 0.2
 
 
 def rank(survey: Survey, clues: Clues) -> list[Suspect]:
@@ -30,13 +32,12 @@ def rank(survey: Survey, clues: Clues) -> list[Suspect]:
     assert failure is not None
     failing, passing, checks = Counter[FileLine](), Counter[FileLine](), []
     for sites, passed in _spectrum(survey):
-        ran = (recording.sites[number] for number in sites.tolist())
-        lines = {(site.code.file, site.line) for site in ran if site.event == "line"}
-        (passing if passed else failing).update(lines)
+        (passing if passed else failing).update(_lines(survey, sites))
         checks.append(passed)
     # A line that ran only for an earlier check may have left something wrong behind.
-    ran = (recording.sites[number] for number in survey.failing[0].sites.tolist())
-    places = {*failing, *((site.code.file, site.line) for site in ran if site.event == "line")}
+    places = {*failing, *_lines(survey, survey.failing[0].sites)}
+    # So may one that ran on import, where the bad value is known to come from it.
+    places |= {place for place in clues.distances if place[0] in recording.sources}
     stack = recording.state(failure.step).stack[-_DEEPEST:]
     fault = Fault(failure.kind, places=[(frame.code.file, frame.line) for frame in stack])
     counts = {place: (failing[place], passing[place]) for place in places}
@@ -45,7 +46,24 @@ def rank(survey: Survey, clues: Clues) -> list[Suspect]:
     )
     script = [PurePath(recording.main_file or "").name]
     outcome = CheckResults(tuple(checks), (fault,), lines=counts)
-    return rank_lines(recording.sources, editable, outcome, clues, script)
+    return _by_failures(survey, rank_lines(recording.sources, editable, outcome, clues, script))
+
+
+def _by_failures(survey: Survey, suspects: Sequence[Suspect]) -> list[Suspect]:
+    """Tests that fail together mostly do so for one reason, on a line that all of them ran."""
+    ran = Counter(place for each in survey.failing for place in _lines(survey, each.sites))
+
+    def score(suspect: Suspect) -> float:
+        share = ran[suspect.file, suspect.line] / len(survey.failing) or 1
+        return suspect.score * (_RAN_IN_FEW + (1 - _RAN_IN_FEW) * share**2)
+
+    top = max(map(score, suspects), default=1.0)
+    return [replace(s, score=score(s) / top) for s in sorted(suspects, key=score, reverse=True)]
+
+
+def _lines(survey: Survey, sites: Steps) -> set[FileLine]:
+    ran = (survey.recording.sites[number] for number in sites.tolist())
+    return {(site.code.file, site.line) for site in ran if site.event == "line"}
 
 
 def _editable(

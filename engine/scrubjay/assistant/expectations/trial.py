@@ -34,7 +34,6 @@ Version: TypeAlias = RecordedProgram | VariedProgram
 MOST_LATER_CHECKS = 12
 _MOST_LATER_FAILURES = 2
 _LATER_STEPS = 600
-_SPARE_STEPS = 20
 
 
 class ValueJudge(Protocol):
@@ -58,6 +57,8 @@ class Scene:
     fails: bool = False
     """Whether it then comes to a failure: that of `check`, a wrong value, or else a crash."""
     is_endless: bool = False
+    crashes: bool = False
+    """Whether its failure is an exception that no check raised."""
     check: Check | None = None
     make_judge: Callable[[], ValueJudge] | None = None
 
@@ -77,6 +78,11 @@ class VariationTrial:
     deepest: int = 0
     later: list[tuple[Result, float]] = field(default_factory=list)
     """Checks that the recorded run never came to, each with the model's confidence."""
+
+    def outlives(self, scene: Scene) -> bool:
+        """Whether it came to no verdict, but got as far as a run that crashed, and did not."""
+        is_open = self.result in ("unknown", "unfinished") and self.passed == scene.passed
+        return is_open and scene.crashes and not scene.is_endless and self.steps >= scene.length
 
 
 def past_at(index: FrameIndex, start: int) -> Past:
@@ -198,10 +204,6 @@ class Walk:
                 self._trial.nearness = _likeness(self._calculator.compared)
                 self._skip_statement()
             return result
-        if result == "unknown" and self._trial.steps > scene.length + _SPARE_STEPS:
-            self._trial.later.append(("unknown", 0.0))
-            self._is_over = True
-            return "passed"
         if result == "failed" and self._latest_check and self._is_assertion():
             self._trial.later.append(("failed", self._calculator.confidence))
             self._skip_statement()

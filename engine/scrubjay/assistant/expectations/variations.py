@@ -1,7 +1,6 @@
 """The program with one edit, made cheaply enough to imagine a thousand of them."""
 
 import ast
-import copy
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -189,11 +188,10 @@ class VariedProgram(Program):
             head = f"class {node.name}:" if isinstance(node, ast.ClassDef) else "if 1:"
             above[node.lineno - 1] = lines[0][: node.col_offset] + head
         part = FileRoutines(variation.file, "\n".join([*above, *lines, ""]))
-        outline = copy.copy(variation.base.outline(variation.file))
-        kept = {n: r for n, r in outline.routines.items() if getattr(n, "lineno", 0) not in span}
-        new = {n: r for n, r in part.routines.items() if getattr(n, "lineno", 0) >= span.start}
-        outline.routines = kept | new
-        return outline
+        outline = variation.base.outline(variation.file)
+        kept = [r for n, r in outline.routines.items() if getattr(n, "lineno", 0) not in span]
+        new = [r for n, r in part.routines.items() if getattr(n, "lineno", 0) >= span.start]
+        return outline.with_routines([*kept, *new])
 
     def classes(self, qualified_name: str) -> Sequence[Routine]:
         variation = self._variation

@@ -4,7 +4,10 @@ import ast
 from collections.abc import Sequence
 
 from scrubjay.assistant.expectations.parting import Parting
+from scrubjay.assistant.expectations.search import Fit
 from scrubjay.assistant.prompting import capped
+from scrubjay.navigation.moves import step_over
+from scrubjay.navigation.scanning import FORWARD
 from scrubjay.prediction.predictions import Snapshot
 from scrubjay.prediction.snapshots import recorded_snapshot
 from scrubjay.recording.recording import Recording
@@ -35,6 +38,16 @@ def both_sides(recording: Recording, parting: Parting) -> tuple[str, str]:
             words.append("and " * bool(words) + then)
         sides.append(", ".join(words))
     return sides[0], sides[1]
+
+
+def what_came_next(recording: Recording, index: int) -> str:
+    """What a recorded line did, where there is no imagined one to set beside it."""
+    if (after := step_over(recording, index, FORWARD)) is None:
+        return "the recording ends"
+    before, state = (recorded_snapshot(recording.state(each)) for each in (index, after))
+    changed = [name for name, text in state.locals.items() if before.locals.get(name) != text]
+    words = [_binding(state, name) for name in changed[:_MOST_VARIABLES]]
+    return ", ".join([*words, "and " * bool(words) + _event(state)])
 
 
 def _binding(state: Snapshot, name: str) -> str:
@@ -74,10 +87,16 @@ def call_text(function: str, arguments: Sequence[tuple[str, str]]) -> str:
     return f"{function}({', '.join(texts)})"
 
 
-def support(cures: bool, checks: Sequence[str], is_whole: bool) -> str:
+def support(fit: Fit) -> str:
+    checks, is_whole = fit.checks, fit.setting.is_whole
     passed, failed = checks.count("passed"), checks.count("failed")
     text = "Imagined so" if is_whole else "Imagined so from this run of the line on"
-    text += ", the failure goes away" if cures else ", the check still fails, though by less"
+    if not fit.is_finished:
+        text += ", the run gets past the failure, though what comes of it is not known"
+    else:
+        text += (
+            ", the failure goes away" if fit.cures else ", the check still fails, though by less"
+        )
     if passed + failed == 1:
         return f"{text}. The other check {'passes' if passed else 'fails'}."
     if failed:

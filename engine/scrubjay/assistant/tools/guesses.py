@@ -15,7 +15,6 @@ from scrubjay.prediction.operations import OperationModel
 from scrubjay.prediction.what_if import WhatIfChange, imagine
 from scrubjay.prediction.wording import percent
 from scrubjay.recording.recording import Recording
-from scrubjay.source.outline import outline
 
 _IMAGINED_STEPS = 500
 _MOST_SHOWN = 3
@@ -29,17 +28,13 @@ def expectations(
     for each in findings.expectations[:_MOST_SHOWN]:
         lines += [
             f"step {each.step} ({place(recording, each.file, each.line)}): {each.source}",
-            f"  expected: {each.expected}",
+            f"  expected: {each.expected}" * each.is_imagined,
             f"  actual: {each.actual}",
             "" if each.meant is None else f"  {supposing(each)}: {each.meant}",
             f"  {percent(each.confidence)} sure. {each.support}",
         ]
-    if findings.expectations:
+    if findings.guesses:
         lines.append(GUESS_NOTE)
-    elif findings.suspects:
-        lines.append("The likeliest lines, judged only by what ran:")
-        for file, line in findings.suspects[: 2 * _MOST_SHOWN]:
-            lines.append(f"{place(recording, file, line)}: {outline(recording, file).text(line)}")
     return "\n".join(filter(None, lines))
 
 

@@ -35,6 +35,17 @@ def named_place(recording: Recording, text: str, step: int | None) -> Place:
     raise ScrubjayError(f"There is no variable called {name} {where}. {advice}")
 
 
+def last_step_with(recording: Recording, text: str) -> int:
+    """The line or return at which `text` last has a value, or else the last step."""
+    if not len(recording):
+        raise RecordingError(f"This recording has no steps. {recording.ending.reason}")
+    for index in _likely_steps(recording, root_variable(Expression(text).tree)):
+        state = recording.state(index)
+        if state.step.event in ("line", "return") and find_place(state, text).route(state):
+            return index
+    return len(recording) - 1
+
+
 def _likely_steps(recording: Recording, name: str) -> Iterator[int]:
     """The first failing test; the last step; the last with such a variable; each file's last."""
 

@@ -33,3 +33,9 @@ def test_what_cannot_be_answered_is_said(scrubjay, record_source):
     for words, remedy in ((["--budget", "0"], "more than 0"), (["--value", "x"], "--should-be")):
         refused = scrubjay("expect", path, *words)
         assert (refused.returncode, remedy in refused.stderr) == (1, True)
+
+
+def test_a_wrong_variable_is_found_where_it_last_had_a_value(scrubjay, record_source):
+    source = "def area(side):\n    size = side + side\n    print(size)\n\narea(3)\n"
+    words = "--value", "size", "--should-be", "9", "--json", "--budget", 100
+    assert scrubjay("expect", record_source(source).path, *words).rows[0]["line"] == 2

@@ -101,7 +101,7 @@ def test_a_failure_that_the_model_cannot_reproduce_gives_no_guess(record_source)
             return Answer(0.99, True) if operation.name == "==" else super().answer_one(operation)
 
     findings = expected_of(record_source(LARGEST + CHECKS), Agreeable())
-    assert not findings.expectations
+    assert not any(each.is_imagined or each.meant for each in findings.expectations)
     assert findings.note.startswith("Nothing fits: the neural debugger cannot follow")
 
 
@@ -213,6 +213,49 @@ def test_when_nothing_fits_it_says_so(record_source):
     assert all(each.confidence < 0.15 for each in findings.expectations)
 
 
+def test_a_line_that_cannot_be_imagined_keeps_its_place_among_the_suspects(record_source):
+    source = """
+    import zlib
+
+    def size(text):
+        data = text.encode() * 2
+        return len(zlib.decompress(zlib.compress(data)))
+
+    assert size("ab") == 41937
+    """
+    findings = expected_of(record_source(source))
+    assert findings.note.startswith("Nothing fits")
+    assert (findings.expectations[0].file, findings.expectations[0].line) == findings.suspects[0]
+    doubled = next(each for each in findings.expectations if each.line == 4)
+    assert (doubled.meant, doubled.actual) == (None, "data = b'abab', and line 5 comes next")
+    assert all(each.confidence < 0.15 for each in findings.expectations)
+
+
+def test_a_fit_that_no_other_check_bears_out_is_not_confident(record_source):
+    first = first_of(record_source("def ready():\n    return False\nassert ready()\n"))
+    assert (first.meant, 0.5 < first.confidence < 0.9) == ("return True", True)
+
+
+def test_a_crash_is_got_past_though_what_follows_cannot_be_imagined(record_source):
+    source = "import os\ndef row(a, b):\n    return a - b\nos.write(1, row('x', 'y').encode())\n"
+    first = first_of(record_source(source))
+    assert (first.meant, "what comes of it is not known" in first.support) == ("return a + b", True)
+
+
+def test_what_an_import_left_behind_is_suspected(tmp_path):
+    rates = """
+    RATES = {}
+    def declare(name, rate):
+        RATES[name] = rate + 1
+    declare("tax", 20)
+    def rate_of(name):
+        return RATES[name]
+    """
+    tests = "from rates import rate_of\ndef test_tax():\n    assert rate_of('tax') == 20\n"
+    findings = expected_of(record_tests(tmp_path, "pytest", rates=rates, test_rates=tests))
+    assert (str(tmp_path / "rates.py"), 4) in findings.suspects
+
+
 def test_a_run_with_no_steps(record_source):
     assert "none to imagine from" in expected_of(record_source("def f(:\n")).note
 
@@ -251,7 +294,7 @@ def test_a_lesson_limits_what_is_given_away(record_source):
 def test_it_keeps_to_its_budget_and_can_be_cancelled(record_source):
     recording, ticks = record_source(LARGEST + CHECKS), iter(range(10**9))
     findings = expect(recording, Oracle(), budget=5, clock=lambda: next(ticks))
-    assert (findings.expectations, findings.imagined) == ((), 0)
+    assert (findings.imagined, findings.guesses) == (0, ())
     assert "no time" in findings.note
     with pytest.raises(Cancelled):
         expected_of(recording, monitor=Monitor(cancelled=lambda: True))

@@ -42,7 +42,7 @@ class PredictedColumn:
 
     def _expectation(self, step: int) -> Expectation | None:
         shown = self._expectations.fitting
-        return shown if shown and shown.step == step else None
+        return shown if shown and shown.is_imagined and shown.step == step else None
 
     @property
     def title(self) -> str:
@@ -97,7 +97,8 @@ def _line_cell(comparison: "Comparison", says_confidence: bool) -> Cell:
     from scrubjay.prediction.wording import place_text
 
     if (state := comparison.prediction.state) is None or not comparison.parts:
-        return Cell("no guess", "muted", tip=comparison.prediction.reason)
+        text = "in part" if comparison.prediction.missing else "no guess"
+        return Cell(text, "muted", tip=comparison.prediction.reason)
     same = all(part.same for part in comparison.parts if part.kind != "variable")
     unwinds = state.event == "return" and state.value is None
     text = str(state.line) if state.event == "line" else "leaves" if unwinds else state.event

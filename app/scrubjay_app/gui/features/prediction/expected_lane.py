@@ -29,9 +29,9 @@ class ExpectedLane:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(theme().ui_font(11))
         room = painter.fontMetrics().horizontalAdvance(_WORDS) + 2 * size if x == within else 0
-        left, right = (
-            (x, x + size + room) if x + size + room < area.right() else (x - size - room, x)
-        )
+        # The words go before the diamond, since the playhead mostly waits after it, at the failure.
+        is_before = x - size - room > area.left()
+        left, right = (x - size - room, x) if is_before else (x, x + size + room)
         painter.setPen(QPen(theme().tint("predicted", 0.3), 1))
         painter.drawLine(QPointF(area.left(), y), QPointF(left if room else within, y))
         painter.setPen(QPen(color, 1.5, Qt.PenStyle.DashLine))

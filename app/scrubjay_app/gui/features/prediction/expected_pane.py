@@ -112,7 +112,7 @@ class ExpectedPane(ImaginedPane):
         self.guesses.clear()
         for number, each in enumerate(findings.expectations if findings else ()):
             place = f"line {each.line}" + f" of {Path(each.file).name}" * (each.file != shown.file)
-            kind = "Or" if number else "A guess"
+            kind = ("Or" if number else "A guess") if each.is_imagined else "Only a suspect"
             self.guesses.addItem(f"{kind}, {percent(each.confidence)} sure · {place}")
         self.guesses.setCurrentIndex(self._expectations.number)
         self.expected.setText(shown.expected)
