@@ -23,10 +23,10 @@ class Preferences:
 
     def get(self, key: str, default: T) -> T:
         """The stored value if it is of the default's type."""
-        value: T = self._values.get(key, default)
+        value: Any = self._values.get(key, default)
         if type(default) is float and type(value) is int:
-            return cast(T, float(value))
-        return value if default is None or type(value) is type(default) else default
+            value = float(value)
+        return cast(T, value) if default is None or type(value) is type(default) else default
 
     def set(self, key: str, value: object) -> None:
         self._values[key] = value
