@@ -19,7 +19,7 @@ from scrubjay.assistant.fixing.case import Candidate, Case
 from scrubjay.assistant.fixing.judging.guards import objection_to_text
 from scrubjay.assistant.fixing.workspace.project import ProjectCopy
 
-_FURTHER_INPUTS = 40
+_FURTHER_INPUTS = 100
 _MOST_ASSERTS = 40
 
 
