@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 from _collections import deque  # type: ignore[import-not-found]
+from _functools import partial  # type: ignore[import-not-found]
 from _weakref import ReferenceType
 from types import (
     BuiltinFunctionType,
@@ -86,6 +87,8 @@ def effect_of_calling(callee: Any) -> int:
         return _of_method(callee.__objclass__, callee.__name__, FIRST_ARGUMENT)
     if inherits(cls, type):  # What gets a weak reference must be held more loosely.
         return ANYTHING if inherits(callee, ReferenceType) else NOTHING
+    if cls is partial and type(callee.func) is not partial:
+        return NOTHING if effect_of_calling(callee.func) == NOTHING else ANYTHING
     if cls is ReferenceType or dotted_name(cls) in _HARMLESS_CALLABLES:
         return NOTHING
     return NOTHING if type(find_member(cls, "__call__")) is FunctionType else ANYTHING

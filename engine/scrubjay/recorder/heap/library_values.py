@@ -148,9 +148,13 @@ def _pattern(pattern: Any) -> tuple[object, ...]:
     return ("pattern", not is_text, whole[:LONGEST_TEXT], len(whole), pattern.flags, pattern.groups)
 
 
+_NOT_NUMPY_VALUES = ("void", "record", "object_", "flexible", "generic")
+"""A row of a structured array is a view of it, and can change. The last two are its bases."""
+
+
 def _numpy_scalar(cls: Any) -> Encoder | None:
     bases = {dotted_name(base): base for base in mro_of(cls)}
-    if "numpy.generic" not in bases or name_of(cls) in ("void", "record", "object_"):
+    if "numpy.generic" not in bases or name_of(cls) in _NOT_NUMPY_VALUES:
         return None
     if name_of(cls) == "str_":
         return lambda value: ("numpy", "U", _text(value))

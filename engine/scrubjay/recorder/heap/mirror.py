@@ -205,7 +205,7 @@ class Heap:
 
     def look(self, record: Record, value: Any) -> None:
         """The program's own line may have changed it. With no credit, it is marked stale."""
-        cost = record.shape.cost_of(record)
+        cost, record.signature = record.shape.cost_of(record), None
         since = self._unsure_since(record) if record.shape.kind != "function" else None
         self.note_blind_write()
         if cost <= ALWAYS_AFFORDABLE or cost <= self.credit:
@@ -249,6 +249,9 @@ class Heap:
                 record.checked, record.guessed_at = self.epoch, 0
                 record.read_at = self.journal.steps
                 return False
+        elif shape.signature and not (record.stale or self._has_new_signature(record, value)):
+            record.checked, record.read_at = self.epoch, self.journal.steps
+            return False
         since = self._unsure_since(record)
         if is_late or (since is None and not self.needs_rescan):
             since = record.read_at + 1
@@ -355,7 +358,7 @@ class Heap:
             self._read_anew(record, value, True)
         elif record.stale and not record.most:
             self._read_anew(record, value, True)
-        elif shape.signature is None or self._has_new_signature(record, value):
+        else:
             try:
                 cells, length = reading or shape.read(value, record.most)  # type: ignore[misc]
             except UNREADABLE:  # Another thread is changing it. It is still to be checked.

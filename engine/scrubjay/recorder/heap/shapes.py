@@ -26,7 +26,7 @@ from types import (
 )
 
 from ..interpreter import ORDERED_DICT_PRINTS_PAIRS
-from ..memory import HAS_VERSIONS
+from ..memory import HAS_VERSIONS, version_of
 from . import classes
 from .arrays import array_reader, memory_owner
 from .classes import MISSING, UNREADABLE, dotted_name, find_member, inherits, members_of, mro_of
@@ -67,6 +67,7 @@ _HOLD_NOTHING = frozenset(
 _HIDE_NOTHING = _HOLD_NOTHING | {
     dotted_name(cls) for cls in (*_CONTAINERS, OrderedDict, defaultdict, SimpleNamespace)
 }
+_KEEP_NO_STATE = ("abc", "collections.abc", "numbers", "typing")
 _TEST_RUNNERS = ("_pytest.", "pluggy.", "pytest.", "unittest.case.", "unittest.runner.")
 _EXCEPTION_FIELDS = ("errno", "strerror", "filename", "value", "code", "__cause__")
 _CLASS_BOOKKEEPING = frozenset(
@@ -185,12 +186,16 @@ def make_shape(cls: type, selection: Selection) -> Shape:
     elif classes.is_written_in_python(cls) and (shape.dictionary or classes.slots_of(cls)):
         _instance_shape(shape)
         shape.is_library, shape.is_test_runners = True, name.startswith(_TEST_RUNNERS)
-        shape.is_volatile = True
     elif name == "functools.partial":
         shape.like("instance", "fields", _attributes("func", "args", "keywords"))
     else:
         _label_shape(shape)
         return shape
+    shape.is_volatile = any(
+        classes.is_written_in_python(base)
+        and not (selection.owns_class(base) or classes.module_of(base) in _KEEP_NO_STATE)
+        for base in mro_of(cls)
+    )
     # An exception's traceback holds frames, and a base written in C may hold anything at all.
     shape.is_finalizable |= name != "functools.partial" and not all(
         classes.is_written_in_python(base) or dotted_name(base) in _HIDE_NOTHING
@@ -381,7 +386,7 @@ def _code_shape(shape: Shape, selection: Selection) -> bool:
         shape.like("instance", "fields", _attributes("__func__")).changes = False
     elif inherits(cls, type):
         shape.is_recorded, shape.is_own = selection.owns_class, True
-        shape.signature = lambda cls: list(map(id, members_of(cls).values()))
+        shape.signature = _class_signature
         shape.like("class", "mixed", _read_class).lives_for_ever = True
         shape.takes_weakrefs = shape.is_finalizable = False
     elif inherits(cls, ModuleType):
@@ -393,6 +398,13 @@ def _code_shape(shape: Shape, selection: Selection) -> bool:
 
 def _attributes(*names: str) -> Read:
     return lambda value, most: ([*_flatten((name, getattr(value, name)) for name in names)], 0)
+
+
+def _class_signature(cls: type) -> object:
+    members = members_of(cls)
+    if HAS_VERSIONS and members:
+        return version_of(*get_referents(members))
+    return [*map(id, members.values())]
 
 
 def _function_signature(function: Any) -> object:
