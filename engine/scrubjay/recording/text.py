@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from scrubjay.recorder.transport.protocol import PARTLY_HIDDEN
 from scrubjay.recording.values import Cut, HeapObject, LibraryValue, Opaque, Ref, Value
 
 CUT = "…"
@@ -175,6 +176,7 @@ class _Writer:
         plain = [("", item) for item in held.items] if held.kind == "instance" else []
         self._instances += 1
         fields, has_more = self._shown_fields(held)
+        has_more |= held.label == PARTLY_HIDDEN
         self._joined(f"{name}(", [*plain, *fields], self._field, ")", has_more)
         self._instances -= 1
 

@@ -27,6 +27,7 @@ from types import (
 
 from ..interpreter import ORDERED_DICT_PRINTS_PAIRS
 from ..memory import HAS_VERSIONS, version_of
+from ..transport.protocol import PARTLY_HIDDEN
 from . import classes
 from .arrays import array_reader, memory_owner
 from .classes import MISSING, UNREADABLE, dotted_name, find_member, inherits, members_of, mro_of
@@ -64,9 +65,11 @@ _PLAIN_DATA = frozenset(
 _HOLD_NOTHING = frozenset(
     f"builtins.{name}" for name in ("object", "slice", "code", "int", "float", "str", "bytes")
 ) | {"_thread.lock", "_thread.RLock", "weakref.ReferenceType", "typing.Generic"}
-_HIDE_NOTHING = _HOLD_NOTHING | {
-    dotted_name(cls) for cls in (*_CONTAINERS, OrderedDict, defaultdict, SimpleNamespace)
-}
+_HIDE_NOTHING = (
+    _HOLD_NOTHING
+    | {"functools.partial"}
+    | {dotted_name(cls) for cls in (*_CONTAINERS, OrderedDict, defaultdict, SimpleNamespace)}
+)
 _KEEP_NO_STATE = ("abc", "collections.abc", "numbers", "typing")
 _TEST_RUNNERS = ("_pytest.", "pluggy.", "pytest.", "unittest.case.", "unittest.runner.")
 _EXCEPTION_FIELDS = ("errno", "strerror", "filename", "value", "code", "__cause__")
@@ -197,10 +200,13 @@ def make_shape(cls: type, selection: Selection) -> Shape:
         for base in mro_of(cls)
     )
     # An exception's traceback holds frames, and a base written in C may hold anything at all.
-    shape.is_finalizable |= name != "functools.partial" and not all(
+    hides = not all(
         classes.is_written_in_python(base) or dotted_name(base) in _HIDE_NOTHING
         for base in mro_of(cls)
     )
+    shape.is_finalizable |= hides
+    if hides and shape.kind == "instance" and shape.layout == "fields":
+        shape.note = lambda value: PARTLY_HIDDEN
     return shape
 
 

@@ -41,6 +41,7 @@ ROW_BYTES = 16
 #   start, stop, cells, length    a splice
 WINDOW = 4096
 LONGER = "longer"  # As a cell, with a length: the long text that is there has only grown or shrunk.
+PARTLY_HIDDEN = "partly hidden"  # As a type's note: a base that is written in C holds more.
 
 # Messages.
 DEFINE = "define"  # table, index, row

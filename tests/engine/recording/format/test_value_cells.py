@@ -67,6 +67,16 @@ def state(record_source):
     return recording.state(len(recording) - 1)
 
 
+def test_what_c_holds_is_not_shown_as_empty(record_source):
+    recording = record_source(
+        "import ctypes, numpy as np\nrows = np.rec.array([(1, 2.5)])\n"
+        "hidden = [rows[0], np.asarray(rows)[0], ctypes.c_int(3)]\nend = 1\n"
+    )
+    assert recording.state(len(recording) - 1).locals()["hidden"] == (
+        "[record(…), record(…), c_int(…)]"
+    )
+
+
 def test_looking_neither_crashes_nor_alters_the_program(state):
     texts, printed = state.locals(), "".join(piece.text for piece in state.recording.output)
     assert printed == f"finalize\ndone\n{texts['scalars']}\n"
