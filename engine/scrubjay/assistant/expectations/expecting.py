@@ -205,7 +205,7 @@ def _only_suspected(stage: Stage, suspect: Suspect, confidence: float) -> Expect
         expected="not known",
         actual=what_came_next(stage.survey.recording, step),
         confidence=confidence,
-        support=f"Suspected only by what ran: {'; '.join(suspect.reasons)}.",
+        support=f"Only a suspect: {'; '.join(suspect.reasons)}.",
         is_imagined=False,
     )
 
@@ -228,7 +228,7 @@ def _tell(stage: Stage, fit: Fit, confidence: float, calculator: Calculator) -> 
         confidence=confidence,
         change=change,
         mistake=variation.edit.why,
-        support=support(fit),
+        support=support(fit, stage.survey.failing[0]),
         differences=tuple(
             DifferingVariable(part.name, part.predicted, part.actual)
             for part in parting.parts

@@ -242,6 +242,20 @@ def test_a_crash_is_got_past_though_what_follows_cannot_be_imagined(record_sourc
     assert (first.meant, "what comes of it is not known" in first.support) == ("return a + b", True)
 
 
+def test_of_a_large_object_only_the_field_that_differs_is_told(record_source):
+    source = """
+    class Order:
+        def __init__(self, count):
+            self.customer, self.street = "Ada Lovelace", "12 St James's Square, London"
+            self.count = count - 1
+
+    assert Order(3).count == 3
+    assert Order(5).count == 5
+    """
+    first = first_of(record_source(source))
+    assert (first.expected, first.actual) == ("self = …count=3)", "self = …count=2)")
+
+
 def test_what_an_import_left_behind_is_suspected(tmp_path):
     rates = """
     RATES = {}

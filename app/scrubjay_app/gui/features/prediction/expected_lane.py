@@ -6,8 +6,6 @@ from PySide6.QtGui import QPainter, QPen
 from scrubjay_app.gui.features.prediction.expectations import Expectations
 from scrubjay_app.gui.widgets.theme import theme
 
-_WORDS = "went wrong here?"
-
 
 class ExpectedLane:
     title = "Expected"
@@ -23,22 +21,27 @@ class ExpectedLane:
         if (shown := self._expectations.fitting) is None or not steps:
             return
         x = area.left() + (shown.step - steps.start + 0.5) * area.width() / len(steps)
-        y, size, color = area.center().y(), theme().px(6), theme().color("predicted")
-        within = min(max(x, area.left()), area.right())
+        y, words = area.center().y(), "went wrong here?"
+        if shown.step not in steps:
+            x, words = area.left(), f"went wrong at step {shown.step:,}?"
+            words = f"← {words}" if shown.step < steps.start else f"{words} →"
+        size, color = theme().px(6), theme().color("predicted")
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(theme().ui_font(11))
-        room = painter.fontMetrics().horizontalAdvance(_WORDS) + 2 * size if x == within else 0
+        room = painter.fontMetrics().horizontalAdvance(words) + 2 * size
         # The words go before the diamond, since the playhead mostly waits after it, at the failure.
         is_before = x - size - room > area.left()
         left, right = (x - size - room, x) if is_before else (x, x + size + room)
-        painter.setPen(QPen(theme().tint("predicted", 0.3), 1))
-        painter.drawLine(QPointF(area.left(), y), QPointF(left if room else within, y))
-        painter.setPen(QPen(color, 1.5, Qt.PenStyle.DashLine))
-        painter.drawLine(QPointF(right if room else within, y), QPointF(area.right(), y))
-        if room:
-            words = QRectF(left + size * (left == x), area.top(), room, area.height())
-            painter.drawText(words, Qt.AlignmentFlag.AlignCenter, _WORDS)
+        calm = QPen(theme().tint("predicted", 0.3), 1)
+        painter.setPen(calm)
+        painter.drawLine(QPointF(area.left(), y), QPointF(left, y))
+        painter.setPen(QPen(color, 1.5, Qt.PenStyle.DashLine) if shown.step < steps.stop else calm)
+        painter.drawLine(QPointF(right, y), QPointF(area.right(), y))
+        painter.setPen(color)
+        box = QRectF(left + size * (not is_before), area.top(), room, area.height())
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, words)
+        if shown.step in steps:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(color)
             corners = ((x, y - size), (x + size, y), (x, y + size), (x - size, y))

@@ -126,7 +126,7 @@ class ExpectedPane(ImaginedPane):
             (self.call, shown.call or ""),
             (self.supposing, how[:1].upper() + how[1:]),
             (self.meant, shown.meant or ""),
-            (self.support, f"{shown.support} Nothing was run.".strip()),
+            (self.support, (shown.support + " Nothing was run." * shown.is_imagined).strip()),
         ):
             widget.setText(text)
             widget.setVisible(bool(text))
