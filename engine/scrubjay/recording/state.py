@@ -49,7 +49,6 @@ class State:
         self.step = step
         self.recording = recording
         self._objects: dict[int, HeapObject] = {}
-        self._scopes: dict[int, Mapping[str, Value]] = {}
 
     @cached_property
     def frame(self) -> Frame:
@@ -77,9 +76,7 @@ class State:
 
     def variables(self, scope: int) -> Mapping[str, Value]:
         """Those of any frame or module, on this stack or not. Empty unless it exists now."""
-        if scope not in self._scopes:
-            self._scopes[scope] = self.recording.store.variables(scope, self.step.index)
-        return self._scopes[scope]
+        return self.recording.store.variables(scope, self.step.index)
 
     def lookup(self, name: str) -> Value:
         """A local or closure variable, or else a global. Raises KeyError."""

@@ -39,6 +39,7 @@ class Store:
         self.tables = Tables(parts.definitions)
         self._parts, self._replay = parts, Replay(parts)
         self._hindsight = Hindsight(parts)
+        self._namespaces: dict[int, tuple[Cells, dict[str, Value]]] = {}
         self.changes = lru_cache(32)(self._changes)
         self._changed_in = lru_cache(4)(self._replay.changed_in)
 
@@ -90,7 +91,13 @@ class Store:
         stored = self._replay.at(scope, step)
         if stored.type == FRAME_TYPE and not self._replay.has_ended(scope, step):
             return self.frame_variables(scope, self.code_of(stored), step)
-        return decode_pairs(stored.cells) if stored.type == NAMESPACE_TYPE else {}
+        if stored.type != NAMESPACE_TYPE:
+            return {}
+        # A module has many variables, and they seldom change.
+        latest = self._namespaces.get(scope)
+        if latest is None or latest[0] is not stored:
+            latest = self._namespaces[scope] = stored, decode_pairs(stored.cells)
+        return dict(latest[1])
 
     def frame_variables(self, number: int, code: Code, step: int) -> dict[str, Value]:
         cells = self._replay.at(number, step).cells[FIRST_VARIABLE:]

@@ -39,6 +39,7 @@ class FrameIndex:
         self.module_scopes = {code.file: recording.store.tables.globals_of(code) for code in codes}
         self.runs_pytest = recording.settings.module == "pytest"
         self.block = lru_cache(maxsize=1_024)(self._block)
+        self.state = lru_cache(maxsize=128)(recording.state)
         self.line_table = lru_cache(maxsize=4_096)(self._line_table)
         self._lines = {(code.file, code.name, code.first_line): code.lines for code in codes}
 
@@ -74,7 +75,7 @@ class Past:
         return self._recording.step(self._checked(index))
 
     def state(self, index: int) -> State:
-        return self._recording.state(self._checked(index))
+        return self.index.state(self._checked(index))
 
     def line(self, step: Step) -> int:
         return self.index.program.line(step.file, step.line)
