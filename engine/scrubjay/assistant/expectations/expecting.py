@@ -31,7 +31,6 @@ from scrubjay.navigation.variables.origins import line_inputs
 from scrubjay.prediction.asking.calculator import Calculator
 from scrubjay.prediction.asking.memory import RememberingModel
 from scrubjay.prediction.operations import OperationModel
-from scrubjay.prediction.predictions import CONFIDENT
 from scrubjay.recording.recording import Recording
 from scrubjay.source.outline import outline
 
@@ -39,6 +38,7 @@ BUDGET = 10.0
 MOST_EXPECTATIONS = 5
 # Shares of the budget, each counted from its start.
 _CLUES_BY, _REFERENCE_BY, _SEARCH_BY = 0.15, 0.6, 0.88
+_WORTH_A_MENTION = 0.01
 _NO_SUSPECTS = "Nothing fits: only tests ran, or the source is too new for this Python to read."
 _NOTHING_FAILED = "Nothing failed in this run, so there is no sign of what was meant."
 
@@ -174,7 +174,6 @@ def _expectations(
     stage: Stage, lines: Sequence[WeighedLine], model: RememberingModel, deadlines: _Deadlines
 ) -> Iterator[Expectation]:
     most, share = 1.0, math.inf
-    is_settled = bool(lines) and lines[0].share > CONFIDENT
     for line in lines:
         told = None
         if line.fits:
@@ -186,7 +185,7 @@ def _expectations(
                 )
                 told = next(filter(None, each), None)
             share = 1
-        if told is None and line.suspect and not (is_settled and most < 1):
+        if told is None and line.suspect and (line.share >= _WORTH_A_MENTION or most == 1):
             told = _only_suspected(stage, line.suspect, line.confidence(None))
         if told:
             most = min(most, told.confidence)

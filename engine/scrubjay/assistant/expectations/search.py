@@ -20,6 +20,7 @@ from scrubjay.prediction.asking.batches import side_by_side
 from scrubjay.prediction.asking.memory import RememberingModel
 
 _UNFOLLOWED = 3.0
+_FIRST_WALKS = 6
 _SHORT_SCENE, _LENGTH = 150, 0.8
 _ENOUGH_VERDICTS, _LIKELY_EDIT = 3, 2.5
 _MOST_PUT_ASIDE, _MOST_BEING_PREPARED = 150, 4
@@ -69,6 +70,7 @@ class ExpectationSearch:
     def __init__(self, stage: Stage, suspects: Sequence[Suspect]) -> None:
         self.fits: list[Fit] = []
         self.imagined = 0
+        self._begun = self._ended = 0
         self._verdicts = Counter[FileLine]()
         self._open: set[FileLine] = set()
         """Lines with a likely edit that led where the walker cannot follow."""
@@ -140,6 +142,7 @@ class ExpectationSearch:
             elif waiting.listing:
                 self.propose(self._proposals.listed(waiting.listing))
             elif waiting.patience > 1 or self._is_new(waiting.variation):
+                self._begun += 1
                 return partial(self._try, waiting)
         raise StopIteration
 
@@ -151,7 +154,9 @@ class ExpectationSearch:
         return _LENGTH * math.log(max(steps / _SHORT_SCENE, 1))
 
     def _has_room(self) -> bool:
-        """Long walks that share their time may all be unfinished when it is up."""
+        """Walks that share their time may all be unfinished when it is up, so begin with few."""
+        if self._begun - self._ended >= _FIRST_WALKS + self._ended // 4:
+            return False
         waiting = sum(map(len, self._put_aside.values()))
         return waiting < _MOST_PUT_ASIDE and len(self._put_aside) < _MOST_BEING_PREPARED
 
@@ -167,6 +172,10 @@ class ExpectationSearch:
         return is_new
 
     def _try(self, waiting: _Waiting, model: RememberingModel) -> None:
+        self._imagine(waiting, model)
+        self._ended += 1
+
+    def _imagine(self, waiting: _Waiting, model: RememberingModel) -> None:
         setting = self._prepared[waiting.variation.reach]
         assert setting is not None
         try:
