@@ -253,7 +253,8 @@ class Heap:
             record.checked, record.read_at = self.epoch, self.journal.steps
             return False
         since = self._unsure_since(record)
-        if is_late or (since is None and not self.needs_rescan):
+        is_explained = since is not None and (shape.is_volatile or not is_late)
+        if not is_explained and (is_late or not self.needs_rescan):
             since = record.read_at + 1
         return self._refresh(record, value, since, reading)
 
@@ -269,7 +270,12 @@ class Heap:
             if cls is type(old) and value == old:
                 cells[position] = value
                 return
-        elif not (value is None or cls is bool or cls is float):
+        elif cls is float:
+            # A subclass's own number is made afresh at each reading.
+            if type(old) is float and (value == old or value != value) and value.hex() == old.hex():
+                cells[position] = value
+                return
+        elif not (value is None or cls is bool):
             child = self._link(value, record)
             if child is None:
                 cell = self.scalar(value, old)
@@ -516,4 +522,6 @@ def _is_same_cell(cell: Any, old: Any, value: Any) -> bool:
     """Some readers make their scalars afresh each time."""
     if type(value) is str or type(value) is bytes:
         return bool(value == old)
+    if type(value) is complex:
+        return repr(value) == repr(old)
     return name_of(type(value)) == "Encoded" and bool(cell == old.cell)

@@ -282,6 +282,8 @@ class Frame:
                 self.tracer.rescans.check_first(parent, parent.line)
             if result is not None and (result.holds_finalizable or parent.line.calls_unknown_code):
                 parent.hold([result])
+                if parent.line.calls_unknown_code:  # As in `self.a_property.field = 1`.
+                    self.tracer.rescans.check_shallowly([result], [])
         if sites is code.yields:
             self.finish = _resume_unannounced
         else:

@@ -131,9 +131,10 @@ class Rescans:
             (
                 frame.parent.line if frame.parent and not frame.line.site else frame.line
             ).note_blind_write()
-        if line.first_runs and heap.epoch_steps:
+        if line.first_runs:
             variables = reads.variables_read(frame, line)
-            self._check_roots(variables + reads.places_read(frame, line), is_free=True)
+            if heap.epoch_steps:
+                self._check_roots(variables + reads.places_read(frame, line), is_free=True)
             if any(record and record.shape.is_volatile for record in variables):
                 line.note_volatile_reads()
         elif (line.checks_first or line.checks_variables) and heap.epoch_steps:
@@ -157,13 +158,13 @@ class Rescans:
     def check_first(self, frame: Frame, line: Line) -> None:
         """So that what the line does can be told from what unrecorded code has done."""
         if line.checks_first and (line.probes or line.effects.after):
-            self._check_shallowly(reads.targets(frame, line), [])
+            self.check_shallowly(reads.targets(frame, line), [])
         if line.calls_unknown_code:
-            self._check_shallowly(
+            self.check_shallowly(
                 reads.variables_read(frame, line) + reads.places_read(frame, line), []
             )
         elif line.checks_variables:
-            self._check_shallowly(reads.volatile_variables(frame, line), [])
+            self.check_shallowly(reads.volatile_variables(frame, line), [])
 
     def before_a_call(self, arguments: Iterable[Any]) -> list[Any] | None:
         """Unrecorded code is about to get these. The result is what to check afterwards. They are
@@ -202,7 +203,7 @@ class Rescans:
                 self._check_roots(reads.places_read(frame, line), is_free)
         if line.calls_unknown_code:
             records = reads.variables_read(frame, line) + reads.places_read(frame, line)
-            self._check_shallowly(records, [])
+            self.check_shallowly(records, [])
             for record in filter(None, records):
                 record.is_shared = True
 
@@ -285,7 +286,7 @@ class Rescans:
         else:
             for given in (heap.given, frame.temporaries, caller and caller.temporaries):
                 if given:
-                    self._check_shallowly(given, given)
+                    self.check_shallowly(given, given)
             # Variables have nowhere to carry a mark.
             if frame.namespace is not None:
                 frame.namespace.check_quickly()
@@ -297,7 +298,7 @@ class Rescans:
                         self.check_what_the_line_reads(near)
         self._given, heap.given = heap.given if self._nearby_credit > 0 else [], []
 
-    def _check_shallowly(self, values: list[Any], hints: list[Any]) -> None:
+    def check_shallowly(self, values: list[Any], hints: list[Any]) -> None:
         """Objects, without what they lead to. `hints` are for `_infer`."""
         heap = self._heap
         for record in values:
@@ -315,7 +316,7 @@ class Rescans:
         """A library's object keeps its state in its own lists and dictionaries."""
         if record.links is not None:
             parts = [part for part in record.links if part and part.shape.base is not None]
-            self._check_shallowly(parts, hints)
+            self.check_shallowly(parts, hints)
 
     def _can_afford(self, record: Record) -> bool:
         if record.shape.is_versioned_dict and version_of(record.target()) == abs(record.version):

@@ -172,6 +172,7 @@ def test_long_programs_with_libraries_callbacks_and_threads(record_source, tmp_p
         "with ExitStack() as used:\n        for k in range(n % 7 // 6): used.callback(idle)\n"
         "        idle()",
         "used = Refusal(n)",
+        "used = [n]\n    idle()\n    used or 0\n    same(used).append(1)",
         "used = table\n    used[str(isinstance(n, Sized) or n % 70)] = [n]",
     ],
 )
@@ -179,6 +180,7 @@ def test_what_a_hot_line_reads_is_not_marked(record_source, body):
     recording = record_source(
         f"from collections.abc import Sized\nfrom contextlib import ExitStack\n{LARGE_HEAP}"
         "table = {}\ndef idle():\n    return isinstance(0, Sized)\n"
+        "def same(value):\n    return value\n"
         "class Refusal(Exception):\n    def __init__(used, n):\n"
         "        Exception.__init__(used, used.text())\n"
         "    def text(used):\n        return idle() or used.args\n"
@@ -219,3 +221,13 @@ def test_a_subclass_of_partial_shows_what_it_wraps(record_source):
     fields = final(recording).object(final(recording).lookup("b")).fields
     assert set(fields) == {"func", "args", "keywords"}
     assert final(recording).text(fields["args"]) == "(3,)"
+
+
+@pytest.mark.parametrize("made", ["(float): pass", "(complex): pass"])
+def test_a_subclass_of_a_number_does_not_change_by_being_read(record_source, made):
+    recording = record_source(
+        f"import copy\nclass Number{made}\nnumbers = [Number(t) for t in ('1.5', '0', 'nan')]\n"
+        "for _ in range(9): copy.copy(numbers)\nend = 1\n"
+    )
+    items = final(recording).object(final(recording).lookup("numbers")).items
+    assert [len(recording.changes(item.number)) for item in items] == [1, 1, 1]
