@@ -29,6 +29,7 @@ from scrubjay_app.gui.shell.workbench import Workbench
 from scrubjay_app.gui.widgets.rows import printable
 from scrubjay_app.gui.widgets.theme import theme
 
+BETWEEN_TICKS = 90
 RULER = 21
 LANE = 16
 _DEEP = 12
@@ -199,7 +200,7 @@ class Picture:
     def _paint_ruler(self, painter: QPainter, height: float, scale: Scale) -> None:
         painter.setFont(theme().ui_font(10))
         painter.setPen(theme().color("muted"))
-        for step in scale.ticks(theme().px(90)):
+        for step in scale.ticks(theme().px(BETWEEN_TICKS)):
             x = scale.x(step + 0.5)
             if x < scale.left + scale.width - theme().px(20):
                 room = QRectF(x - 60, 3, 120, theme().px(RULER) - 5)

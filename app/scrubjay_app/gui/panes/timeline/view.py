@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from scrubjay.navigation.flow.imports import after_imports
 from scrubjay_app.gui.panes.timeline.picture import (
+    BETWEEN_TICKS,
     LANE,
     RULER,
     Band,
@@ -281,6 +282,11 @@ class Timeline(FollowingPane):
         text = f"{self.playhead.step:,}"
         width = max(px(22), painter.fontMetrics().horizontalAdvance(text) + px(12))
         handle = QRectF(x - width / 2, px(3), width, px(15))
+        for step in self.scale.ticks(px(BETWEEN_TICKS)):  # No number is left half covered.
+            half = painter.fontMetrics().horizontalAdvance(f"{step:,}") / 2 + px(2)
+            label = QRectF(self.scale.x(step + 0.5) - half, px(3), 2 * half, px(RULER - 7))
+            if label.intersects(handle):
+                painter.fillRect(label, theme().color("surface"))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(theme().color("accent"))
         painter.drawRoundedRect(handle, px(7), px(7))
