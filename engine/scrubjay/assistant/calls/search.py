@@ -244,9 +244,8 @@ class CallSearch:
         guesses = sum(edit.cost >= _CERTAIN for edit in version.edits)
         added = max(0, version.text.count("\n") - self._original.count("\n"))
         self._most_lines = max(self._most_lines, score.lines - added)
-        if not score.error and score.lines < 0.75 * self._most_lines:
-            score = score._replace(is_trivial=True)
-        price = _price_of_step(version.edits[-1], parent.score, score)
+        skips = not score.error and score.lines < 0.75 * self._most_lines
+        price = _price_of_step(version.edits[-1], parent.score, score, skips)
         if guesses >= MOST_EDITS or price is None:
             return
         # Many edits have the same effect. Building on the cheapest of them is nearly enough.
@@ -280,11 +279,12 @@ class CallSearch:
         return list(filter(None, map(self._properties.doubt, self._further, results)))
 
 
-def _price_of_step(edit: Edit, before: Score, after: Score) -> float | None:
+def _price_of_step(edit: Edit, before: Score, after: Score, skips: bool) -> float | None:
     """How much less likely than its parent a version is to lie on the way to a fix.
 
     A likely edit that takes a good part of the loss away makes it likelier, so the search follows
     such a path to its end before it goes back. None if it is not worth following at all.
+    `skips` is whether a good part of the function no longer runs.
     """
     gain = (before.loss - after.loss) / max(before.loss, 0.01)
     if after.loss > 1:
@@ -296,9 +296,12 @@ def _price_of_step(edit: Edit, before: Score, after: Score) -> float | None:
     cured = bool(edit.cures) and before.error.startswith(edit.cures) and after.error != before.error
     if gain > 0.001:
         # Skipping the work gets the easy calls right, which gains much and leads nowhere.
-        return price + (2.4 if after.is_trivial else 1.6 - 5 * min(gain, 0.6)) - 0.8 * cured
+        worth = -0.8 if skips else 5 * min(gain, 0.15 if after.is_trivial else 0.6)
+        return price + 1.6 - worth - 0.8 * cured
     if after.behaviour != before.behaviour and after.loss < before.loss + 0.2:
-        is_progress = cured or (before.is_trivial and not after.is_trivial and not after.error)
+        is_progress = cured or (
+            before.is_trivial and not (after.is_trivial or after.error or skips)
+        )
         return price + (0.8 if is_progress else 2.4) + 3 * (after.loss - before.loss)
     if edit.cost <= 3.5:  # It may mend one half of a pair of mistakes.
         return price + (2.2 if edit.cures else 2.8)

@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator
 
 from scrubjay.assistant.edits.edit import Edit, joined
-from scrubjay.assistant.edits.parsed import NOT, binding, is_docstring
+from scrubjay.assistant.edits.parsed import NOT, binding, blocks_of, is_docstring
 from scrubjay.assistant.edits.scope import LIST, NUMBER, SEQUENCES, EditScope, Function, parameters
 from scrubjay.source.names import called_name, names_in
 from scrubjay.source.statements import lines_of
 
 _IN_PLACE = ("append", "extend", "insert", "remove", "sort", "reverse")
 _IS_EMPTY = re.compile(r"not (\w+)|len\((\w+)\) (?:== 0|< 1)|(\w+) == (?:\[\]|\(\)|'')")
+_ON_LISTS = ("max", "min", "sum", "len", "sorted")
 _METHODS = {name for kind in (list, str, dict, set) for name in dir(kind) if name[0] != "_"}
 
 
@@ -21,6 +22,17 @@ def beginner_edits(scope: EditScope, node: ast.AST) -> Iterator[Edit]:
         case ast.Subscript(ast.Attribute(attr=method) as called, index) if method in _METHODS:
             text, why = f"{parsed.source(called)}({parsed.source(index)})", "a call needs `( )`"
             yield parsed.replace(node, text, 0.5, why, cures="TypeError")
+        case ast.Call(ast.Name(name), [ast.Name(function)], []) if (
+            name in scope.bound and function in _ON_LISTS and function not in scope.bound
+        ):
+            why = "a function and its argument were the wrong way round"
+            yield parsed.replace(node, f"{function}({name})", 0.5, why, cures="TypeError")
+        case ast.Subscript(ast.Name("list" | "tuple" | "str" as name) as whole) if (
+            name not in scope.bound
+        ):
+            for other in scope.holding(node, *SEQUENCES):
+                cost = 0.5 if scope.bound.get(other) == 0 else 1.5
+                yield parsed.replace(whole, other, cost, f"`{name}` is a type, not a variable")
         case ast.Call(ast.Name(name), [index], []) if name in scope.bound:
             text, why = f"{name}[{parsed.source(index)}]", "an index needs `[ ]`"
             yield parsed.replace(node, text, 1, why, cures="TypeError")
@@ -40,7 +52,10 @@ def beginner_edits(scope: EditScope, node: ast.AST) -> Iterator[Edit]:
         case ast.Call(ast.Attribute(whole, method)) if method in _IN_PLACE:
             yield from _in_place_call(scope, node, whole, method)
         case ast.Assign([ast.Name() | ast.Subscript() as target], ast.Name() | ast.Subscript()):
-            yield parsed.swap(target, node.value, 2.5, "an assignment was the wrong way round")
+            # Setting a loop's own variable, as the last thing in a block, does nothing.
+            is_last = any(node is block[-1] for block in blocks_of(parsed.parents[node]))
+            cost = 0.5 if is_last and parsed.source(target) in scope.loop_variables(node) else 2.5
+            yield parsed.swap(target, node.value, cost, "an assignment was the wrong way round")
         case ast.Compare(left, [operator], [right]):
             yield from _comparison(scope, node, left, operator, right)
             yield from _part_kept_for_whole(scope, left, right)
@@ -49,11 +64,12 @@ def beginner_edits(scope: EditScope, node: ast.AST) -> Iterator[Edit]:
             yield from _undefined_throughout(scope, node)
         case ast.Name(name, ast.Load()) if name in scope.bound:
             yield from _part_of_item(scope, node)
-        case ast.For(ast.Name(name)):
-            yield from _used_after_loop(scope, node, name)
+        case ast.For(ast.Name()):
+            yield from _used_after_loop(scope, node)
         case ast.FunctionDef():
             yield from _other_parameters(scope, node)
     if isinstance(node, ast.stmt) and isinstance(scope.owner, Function):
+        yield from _never_started(scope, node, scope.owner)
         yield from _result_after(scope, node, scope.owner)
 
 
@@ -126,11 +142,15 @@ def _part_kept_for_whole(scope: EditScope, part: ast.expr, best: ast.expr) -> It
                     changes.append(parsed.replace_by(node.value, whole, 0, ""))
             case ast.Name(used) if used == name and isinstance(parsed.parents[node], ast.Compare):
                 changes.append(parsed.replace(node, name + field, 0, ""))
-    if len(changes) > 1:
-        why = f"`{name}` held a part of an item where the whole was needed"
-        yield joined(parsed.text, changes)._replace(
-            cost=2.5, line=best.lineno, why=why, cures="TypeError"
-        )
+    if len(changes) < 2:
+        return
+    loops = (node for node in parsed.ancestors(best) if isinstance(node, ast.For))
+    later = [use for loop in list(loops)[:1] for use in _uses_after(scope, loop)]
+    picked = [parsed.replace(use, name, 0, "") for use in later]
+    why = f"`{name}` held a part of an item where the whole was needed"
+    for parts in [changes] + [changes + picked] * bool(picked):
+        edit = joined(parsed.text, parts)
+        yield edit._replace(cost=2.5, line=best.lineno, why=why, cures="TypeError")
 
 
 def _part_of_item(scope: EditScope, node: ast.Name) -> Iterator[Edit]:
@@ -149,20 +169,56 @@ def _renamed(scope: EditScope, uses: list[ast.Name], name: str, cost: float, why
 def _undefined_throughout(scope: EditScope, node: ast.Name) -> Iterator[Edit]:
     """Code that was copied from elsewhere, with its names changed only in places."""
     uses = [n for n in scope.nodes if isinstance(n, ast.Name) and n.id == node.id]
-    if len(uses) > 1 and node is uses[0] and node.id not in scope.reach(node):
+    if node is uses[0] and node.id not in scope.reach(node):
         for name in scope.reach(node):
-            yield _renamed(scope, uses, name, 1.5, "a name was never defined")
+            cost = 1 if scope.bound.get(name) == 0 else 1.5  # A parameter is the likeliest.
+            yield _renamed(scope, uses, name, cost, "a name was never defined")
 
 
-def _used_after_loop(scope: EditScope, loop: ast.For, name: str) -> Iterator[Edit]:
+def _never_started(scope: EditScope, node: ast.stmt, function: Function) -> Iterator[Edit]:
+    """A count or a list is added to, and was never given its first value."""
+    match node:
+        case ast.AugAssign(ast.Name(name), operator) | ast.Assign(
+            [ast.Name(name)], ast.BinOp(ast.Name(), operator)
+        ) if scope.bound.get(name) == node.lineno and name in _read_by(node):
+            values = ["1"] if isinstance(operator, ast.Mult) else ["0", "[]", '""']
+            error = "UnboundLocalError"
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "extend" | "add" as how))):
+            values = [] if name in scope.defined else ["set()" if how == "add" else "[]"]
+            error = "NameError"
+        case _:
+            return
+    parsed = scope.parsed
+    top = next(part for part in (node, *parsed.ancestors(node)) if part in function.body)
+    assert isinstance(top, ast.stmt)
+    for rank, value in enumerate(values if parsed.stands_alone(top) else ()):
+        cost = 3 if name in scope.module.bound else 1 + rank / 2
+        line, why = f"{parsed.indent(top)}{name} = {value}\n", f"`{name}` had no starting value"
+        yield parsed.insert(lines_of(top).start, line, cost, why, node.lineno)._replace(cures=error)
+
+
+def _read_by(node: ast.Assign | ast.AugAssign) -> set[str]:
+    return names_in(node if isinstance(node, ast.AugAssign) else node.value)
+
+
+def _uses_after(scope: EditScope, loop: ast.For) -> list[ast.Name]:
+    """Where a loop's variable is read after it, unless it is also set there."""
+    name, stop = getattr(loop.target, "id", ""), lines_of(loop).stop
+    later = [
+        n for n in scope.nodes if isinstance(n, ast.Name) and n.id == name and n.lineno >= stop
+    ]
+    return later if all(isinstance(use.ctx, ast.Load) for use in later) else []
+
+
+def _used_after_loop(scope: EditScope, loop: ast.For) -> Iterator[Edit]:
     """After a loop its variable holds the last item, not the one that the loop picked out."""
-    named = [n for n in scope.nodes if isinstance(n, ast.Name)]
-    later = [n for n in named if n.id == name and n.lineno >= lines_of(loop).stop]
-    if len(later) > 1 and all(isinstance(use.ctx, ast.Load) for use in later):
-        picked = (n for n in named if isinstance(n.ctx, ast.Store) and n.lineno in lines_of(loop))
-        for other in dict.fromkeys(n.id for n in picked if n.id != name):
-            why = "the loop's own variable was used after it"
-            yield _renamed(scope, later, other, 2.5, why)._replace(cures="")
+    later, why = _uses_after(scope, loop), "the loop's own variable was used after it"
+    stored = (n for n in ast.walk(loop) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
+    lists = [name for name in scope.holding(loop, LIST) if name in names_in(loop.iter)]
+    for other in dict.fromkeys(n.id for n in stored if later and n.id != later[0].id):
+        places = [f"{name}.index({other})" for name in lists if called_name(loop.iter) == "range"]
+        for text in [other] * (len(later) > 1) + places:
+            yield _renamed(scope, later, text, 2.5, why)._replace(cures="")
 
 
 def _other_parameters(scope: EditScope, function: ast.FunctionDef) -> Iterator[Edit]:
