@@ -83,3 +83,8 @@ class Step:
     @property
     def function(self) -> str:
         return self.site.code.name
+
+
+def is_expression_name(function: str) -> bool:
+    """That of a lambda or a comprehension, which has a frame but no statements of its own."""
+    return function.startswith("<") and function != "<module>"

@@ -87,3 +87,9 @@ class HasSources(Protocol):
 
 def outline(recording: HasSources, file: str) -> Outline:
     return outline_of(recording.sources.get(file, ""))
+
+
+def functions_in(text: str) -> dict[str, ast.FunctionDef]:
+    """Those at its top level, in a tree of their own. Empty if it does not parse."""
+    body = (parse_quietly(text) or ast.Module([], [])).body
+    return {node.name: node for node in body if isinstance(node, ast.FunctionDef)}

@@ -14,7 +14,7 @@ from scrubjay.assistant.assessment import mistakes, programs
 from scrubjay.assistant.assessment.assignment import Assignment
 from scrubjay.assistant.assessment.submissions import Submission
 from scrubjay.assistant.calls.caller import Caller
-from scrubjay.assistant.calls.definitions import Definitions, functions_in, is_written
+from scrubjay.assistant.calls.definitions import Definitions, is_written
 from scrubjay.assistant.calls.differences import Counterexample, find_counterexample
 from scrubjay.assistant.calls.imitation import Imitation, Imitator
 from scrubjay.assistant.calls.messages import NEVER_ENDS, ExampleCall
@@ -25,6 +25,7 @@ from scrubjay.assistant.fixing.workspace.patch import Patch
 from scrubjay.errors import Cancelled, ScrubjayError
 from scrubjay.monitor import UNWATCHED, Monitor
 from scrubjay.processes.guardian import scratch_folder
+from scrubjay.source.outline import functions_in
 from scrubjay.source.parsing import PARSE_ERRORS
 
 BUDGET = 4.0

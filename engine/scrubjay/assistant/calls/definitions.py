@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from scrubjay.assistant.calls.messages import ExampleCall
 from scrubjay.assistant.edits.scope import Function
 from scrubjay.source.names import called_name, names_in
+from scrubjay.source.outline import functions_in
 from scrubjay.source.parsing import parse_quietly
 from scrubjay.source.statements import lines_of
 from scrubjay.source.writes import (
@@ -44,11 +45,6 @@ class Definitions:
 
     def restored(self, text: str) -> str:
         return _HIDDEN.sub(lambda match: self._lines[int(match[1]) - 1], text)
-
-
-def functions_in(text: str) -> dict[str, ast.FunctionDef]:
-    body = (parse_quietly(text) or ast.Module([], [])).body
-    return {node.name: node for node in body if isinstance(node, ast.FunctionDef)}
 
 
 def is_written(function: ast.FunctionDef) -> bool:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from scrubjay.assistant.calls.caller import Caller
-from scrubjay.assistant.calls.definitions import functions_in, is_written, reached_from
+from scrubjay.assistant.calls.definitions import is_written, reached_from
 from scrubjay.assistant.calls.search import CallSearch, Version
 from scrubjay.assistant.calls.specification import RightVersion, Specification
 from scrubjay.assistant.edits.borrowing import Borrower, Lender
@@ -19,6 +19,7 @@ from scrubjay.assistant.edits.flaws import flaw_added
 from scrubjay.assistant.edits.minimising import hunks_between, minimised
 from scrubjay.assistant.edits.parsed import Parsed, is_docstring
 from scrubjay.assistant.edits.scope import parameters, scopes
+from scrubjay.source.outline import functions_in
 from scrubjay.source.parsing import parse_module, parse_quietly
 from scrubjay.source.statements import lines_of
 

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scrubjay.assistant.calls.caller import Caller
-from scrubjay.assistant.calls.definitions import functions_in, reached_from
+from scrubjay.assistant.calls.definitions import reached_from
 from scrubjay.assistant.calls.inputs import Inputs, parsed_arguments, size_of
 from scrubjay.assistant.calls.messages import ExampleCall, Observation
 from scrubjay.assistant.calls.shapes import (
@@ -27,6 +27,7 @@ from scrubjay.assistant.calls.shapes import (
 )
 from scrubjay.assistant.edits.parsed import is_docstring
 from scrubjay.source.names import called_name, names_in
+from scrubjay.source.outline import functions_in
 
 EXAMPLES = 300
 _MOST_GUESSES = 400

@@ -17,6 +17,7 @@ from scrubjay.prediction.predictions import Snapshot
 from scrubjay.prediction.snapshots import recorded_snapshot
 from scrubjay.prediction.walker.language.statements import Endless
 from scrubjay.recording.recording import Recording
+from scrubjay.recording.steps import is_expression_name
 from scrubjay.source.outline import outline
 
 LONGEST_FUTURE = 300
@@ -89,11 +90,6 @@ def _differences(one: Snapshot, other: Snapshot) -> tuple[PredictedPart, ...]:
     return tuple(part for part in parts_of(one, other) if part.kind in kinds and not part.same)
 
 
-def _is_expression(function: str) -> bool:
-    """A comprehension or a lambda. An edit may add or remove its frames and change nothing."""
-    return function.startswith("<") and function != "<module>"
-
-
 def _statement_by_statement(
     recording: Recording, start: int, moments: Iterator[_Moment]
 ) -> Iterator[_Moment]:
@@ -121,7 +117,7 @@ def _statement_by_statement(
 def _recorded(recording: Recording, start: int) -> Iterator[_Moment]:
     thread = recording.step(start).thread
     for step in recording.steps(start + 1):
-        if step.thread == thread and not _is_expression(step.function):
+        if step.thread == thread and not is_expression_name(step.function):
             yield _Moment(recorded_snapshot(recording.state(step.index)), step.depth, step.index)
 
 
@@ -138,7 +134,7 @@ def _imagined(
         world, events = begin(stage.past_at(start), version, calculator)
         world.steps_into_calls = True
         for event in islice(events, steps):
-            if _is_expression(event.frame.routine.name):
+            if is_expression_name(event.frame.routine.name):
                 continue
             state = world.snapshot(event)
             number, source = version.recorded_line(event.frame), version.source_line(event.frame)
@@ -153,7 +149,7 @@ def _line_before(recording: Recording, index: int, start: int) -> int:
     step = recording.step(index)
     state = recording.state(index)
     if step.event == "call" and state.frame.caller_step is not None:
-        callers = [frame for frame in state.stack[:-1] if not _is_expression(frame.code.name)]
+        callers = [frame for frame in state.stack[:-1] if not is_expression_name(frame.code.name)]
         return statement_start(recording, callers[-1].step) if callers else start
     for earlier in map(recording.step, range(index - 1, state.frame.call_step - 1, -1)):
         if earlier.frame == step.frame and earlier.event == "line":

@@ -18,7 +18,8 @@ from scrubjay.prediction.operations import Operation, OperationModel
 from scrubjay.prediction.simulation import Simulator
 from scrubjay.processes.guardian import scratch_folder
 from scrubjay.processes.trials import TrialServer
-from scrubjay.source.parsing import parse_literal, parse_module
+from scrubjay.source.outline import functions_in
+from scrubjay.source.parsing import parse_literal
 
 _Server = TrialServer[SearchRequest, SearchReply]
 _MODEL_SHARE = 0.2
@@ -166,11 +167,6 @@ def _is_writable(value: object) -> bool:
     except ScrubjayError:
         return False
     return True
-
-
-def functions_in(source: str) -> dict[str, ast.FunctionDef]:
-    body = parse_module(source).body
-    return {node.name: node for node in body if isinstance(node, ast.FunctionDef)}
 
 
 def _definition(source: str, goal: InputGoal) -> ast.FunctionDef:

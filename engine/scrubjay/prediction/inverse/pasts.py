@@ -22,7 +22,7 @@ from scrubjay.prediction.walker.objects import Object
 from scrubjay.prediction.walker.syntax.routines import Comprehension
 from scrubjay.prediction.walker.values.iteration import drain
 from scrubjay.prediction.walker.world import World
-from scrubjay.recording.steps import Code
+from scrubjay.recording.steps import is_expression_name
 from scrubjay.source.names import names_bound_by
 from scrubjay.source.statements import Unit, lines_of, path_to
 
@@ -69,7 +69,7 @@ class _Search:
 
     def steps(self) -> list[list[Offer]]:
         step = self._state.step
-        if step.event == "call" or _is_expression(step.site.code):
+        if step.event == "call" or is_expression_name(step.function):
             return [self._from_caller()]
         frame = self._frame()
         body = getattr(frame.routine.node, "body", [])
@@ -92,7 +92,9 @@ class _Search:
     def _from_caller(self) -> list[Offer]:
         """Walk the calling statement from its start, and watch for the present state."""
         step, levels = self._state.step, range(len(self._state.stack) - 2, -1, -1)
-        level = next((n for n in levels if not _is_expression(self._state.stack[n].code)), None)
+        level = next(
+            (n for n in levels if not is_expression_name(self._state.stack[n].code.name)), None
+        )
         if level is None:
             return []
         caller = self._frame(level)
@@ -200,11 +202,6 @@ class _Search:
 @dataclass(frozen=True)
 class _Decision:
     taken: bool
-
-
-def _is_expression(code: Code) -> bool:
-    """A lambda or a comprehension, which has no statements of its own."""
-    return code.name.startswith("<") and code.kind != "module"
 
 
 def _has_inner_steps(unit: Unit) -> bool:

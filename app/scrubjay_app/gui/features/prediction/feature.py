@@ -144,8 +144,8 @@ class PredictionFeature(QObject):
             self._open(dialog)
 
     def ask_for_input(self) -> None:
-        from scrubjay.prediction.inputs.finding import functions_in
         from scrubjay.prediction.literals import read_script
+        from scrubjay.source.outline import functions_in
         from scrubjay_app.gui.features.prediction.find_input_dialog import FindInputDialog
 
         if (state := self._playhead.state) is None or not self._bench.documents.save_all():

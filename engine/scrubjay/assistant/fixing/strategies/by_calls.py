@@ -6,11 +6,7 @@ from contextlib import ExitStack
 from pathlib import PurePosixPath
 
 from scrubjay.assistant.calls.caller import Caller
-from scrubjay.assistant.calls.definitions import (
-    Definitions,
-    asserted_examples,
-    functions_in,
-)
+from scrubjay.assistant.calls.definitions import Definitions, asserted_examples
 from scrubjay.assistant.calls.inputs import further_inputs
 from scrubjay.assistant.calls.messages import ExampleCall
 from scrubjay.assistant.calls.search import CallSearch, Version
@@ -18,6 +14,7 @@ from scrubjay.assistant.edits.syntax import edits_until_it_parses
 from scrubjay.assistant.fixing.case import Candidate, Case
 from scrubjay.assistant.fixing.judging.guards import objection_to_text
 from scrubjay.assistant.fixing.workspace.project import ProjectCopy
+from scrubjay.source.outline import functions_in
 
 _FURTHER_INPUTS = 100
 _MOST_ASSERTS = 40

@@ -7,12 +7,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from scrubjay.assistant.calls.definitions import (
-    Definitions,
-    asserted_examples,
-    functions_in,
-    reached_from,
-)
+from scrubjay.assistant.calls.definitions import Definitions, asserted_examples, reached_from
 from scrubjay.assistant.calls.differences import Counterexample, find_counterexample
 from scrubjay.assistant.calls.imitation import Imitator
 from scrubjay.assistant.calls.search import Version
@@ -25,6 +20,7 @@ from scrubjay.assistant.fixing.judging.outcome import CheckResults, Fault
 from scrubjay.assistant.fixing.report import News, Status
 from scrubjay.assistant.fixing.strategies.by_calls import CalledFile, arguments_by_function
 from scrubjay.source.names import called_name, names_in
+from scrubjay.source.outline import functions_in
 from scrubjay.source.parsing import parse_quietly
 from scrubjay.source.statements import lines_of
 
