@@ -36,6 +36,7 @@ _UNCHANGING = frozenset({type(None), bool, int, float, str, bytes, range})
 _SPLITS = (
     container_splits.AS_LISTS,
     text_splits.ON_BYTES,
+    text_splits.ALIGNING,
     text_splits.WITHIN_BOUNDS,
     text_splits.RARE_FORMS,
     container_splits.SPLITS,

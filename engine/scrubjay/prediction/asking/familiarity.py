@@ -6,15 +6,23 @@ so the calculator asks again in pieces where it can. Only the types and sizes of
 looked at here, never what the result should be.
 """
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from scrubjay.prediction.asking.pieces import PIECE
-from scrubjay.prediction.asking.text_splits import RARE_CHARACTER, RARE_FORMS, WITHIN_BOUNDS
+from scrubjay.prediction.asking.text_splits import (
+    ALIGNMENT,
+    RARE_CHARACTER,
+    RARE_FORMS,
+    WITHIN_BOUNDS,
+)
 from scrubjay.prediction.operations import Answer, Operation
 
 _LONG_NUMBER = 10**8
 _CONTAINERS = (list, tuple, dict, set, frozenset)
+_BITWISE = {"&", "|", "^"}
+_WIDTH = re.compile(r":[<>]?[1-9][0-9]*s?\}")
 _ORDERINGS = {"<", "<=", ">", ">="}
 _OF_MANY = {"all", "any", "min", "max", "sum", "sorted", "set", "list", "tuple", "len"}
 _OF_NUMBERS = {"abs", "float"}
@@ -45,6 +53,8 @@ def is_unfamiliar(operation: Operation, answer: Answer) -> bool:
         return _is_unfamiliar_conversion(name, *operands)
     if name == "divmod":
         return not all(type(each) is int and each >= 0 for each in operands)
+    if name == "format" and texts:
+        return len(texts) > 1 and bool(_WIDTH.search(texts[0]))
     if name == "join":
         return isinstance(operands[-1], dict)
     if operation.kind == "binary":
@@ -68,6 +78,8 @@ def _has_look_alike_keys(operation: Operation) -> bool:
 
 def _is_unfamiliar_conversion(name: str, value: Any = 0, *rest: Any) -> bool:
     if name == "format":
+        if type(value) is str and rest and ALIGNMENT.fullmatch(str(rest[0])):
+            return True
         return str(rest[0] if rest else "").endswith(("g", "e", "G", "E", "n"))
     if name == "int":
         is_odd = "_" in value if isinstance(value, str) else not isinstance(value, int | float)
@@ -79,7 +91,7 @@ def _is_unfamiliar_conversion(name: str, value: Any = 0, *rest: Any) -> bool:
 
 def _is_unfamiliar_pair(name: str, left: Any, right: Any, answer: Answer) -> bool:
     if type(left) is type(right) is int:
-        return max(abs(left), abs(right)) >= _LONG_NUMBER
+        return max(abs(left), abs(right)) >= (16 if name in _BITWISE else _LONG_NUMBER)
     if name in _ORDERINGS:
         has_signs = type(left) is type(right) is str and not (left + right).isalnum()
         return has_signs or isinstance(left, (*_CONTAINERS, range))
@@ -87,7 +99,7 @@ def _is_unfamiliar_pair(name: str, left: Any, right: Any, answer: Answer) -> boo
         return "f" in left and not any(type(part) is float for part in _parts(right))
     if name in ("in", "not in"):
         return _mixes_numbers(left, right) and answer.value is (name != "in")
-    if name in ("&", "|", "^"):
+    if name in _BITWISE:
         return not isinstance(left, int | set | frozenset | dict)
     if name not in ("==", "!=") or not isinstance(left, _CONTAINERS):
         return False

@@ -18,6 +18,7 @@ from scrubjay.prediction.asking.pieces import (
 )
 
 RARE_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+ALIGNMENT = re.compile(r"(?P<side>[<>]?)(?P<width>[1-9][0-9]*)s?")
 RARE_BYTE = re.compile(rb"[^\t\n\r -~]")
 PERCENT_FIELD = re.compile(r"%(?:\((?P<name>[^()]*)\))?(?P<form>[-#0 +*\d.]*(?P<code>[a-zA-Z%]))")
 
@@ -262,6 +263,15 @@ def _pad(ask: Asker, text: Any, width: Any, fill: Any = " ") -> Effect | None:
     return Effect(padded.replace(ends, text))
 
 
+def _align(ask: Asker, text: Any, specification: Any) -> Effect | None:
+    """`format(text, "<9")`, as the text and so many spaces."""
+    if type(text) is not str or not (asked := ALIGNMENT.fullmatch(specification)):
+        return None
+    spare = ask("binary", "-", int(asked["width"]), ask("call", "len", text))
+    spaces = ask("binary", "*", " ", spare) if ask("binary", ">", spare, 0) else ""
+    return Effect(spaces + text if asked["side"] == ">" else text + spaces)
+
+
 def _split_some(ask: Asker, text: Any, separator: Any, most: Any) -> Effect | None:
     """`split` or `rsplit` with a limit, as one `partition` after another."""
     if not is_long(text, str) or not separator or most < 0:
@@ -344,6 +354,7 @@ ON_BYTES = _splits(
     "removeprefix removesuffix startswith endswith isdigit isalpha isalnum isspace",
     _as_text,
 )
+ALIGNING: dict[tuple[str, str], Split] = {("call", "format"): _align}
 WITHIN_BOUNDS = _splits(_SEARCHES, _between)
 SPLITS: dict[tuple[str, str], Split] = {
     **_splits("upper lower swapcase casefold title", _by_character),
