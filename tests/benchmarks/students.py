@@ -5,6 +5,7 @@
 STUDENTS has one assignment a line: prelude, solution, tests, and wrong and correct submissions.
 New inputs vary the tests' arguments. One counts if nine in ten of the correct submissions agree
 with the solution on it, so the class, and not Scrubjay, says which inputs are fair.
+Results are also counted on just those that keep to what all the tests do, such as being sorted.
 """
 
 import argparse
@@ -76,6 +77,37 @@ def fair_calls(task):
     }
 
 
+def habits(items):
+    """That a list is sorted, and the fields in which no two of its records are equal."""
+    if not isinstance(items, list | tuple):
+        return set()
+    found = {"sorted"} if list(items) == sorted(items) else set()
+    for at in range(2):
+        fields = [item[at] for item in items if isinstance(item, tuple)]
+        found |= {at} if len(set(fields)) == len(fields) else set()
+    return found
+
+
+def is_like_the_tests(task, call):
+    """Assignments say such things in words: that the list is sorted, that no two ages are equal."""
+    names = {}
+    exec(task["prelude"], names)
+
+    def arguments(text):
+        return eval(f"[{text.partition('(')[2][:-1]}]", names)
+
+    own = [t["call"] for t in task["tests"] if t["call"].startswith(call.partition("(")[0] + "(")]
+    columns = zip(arguments(call), *map(arguments, own), strict=True)
+    return all(set.intersection(*map(habits, known)) <= habits(new) for new, *known in columns)
+
+
+def judged(task, fair, fixed):
+    pairs = zip(fair, results([fixed], list(fair))[0], strict=True)
+    differing = sorted((call for call, got in pairs if got != fair[call]), key=len)
+    within = [call for call in differing if is_like_the_tests(task, call)]
+    return {"agrees": not differing, "within": not within, "differs": (within or differing)[:1]}
+
+
 def share_kept(old, new):
     lines = [
         [x.strip() for x in text.split("\n") if x.strip()[:1] not in ("", "#")]
@@ -102,9 +134,7 @@ def measure_fixes(task, names, folder, options):
         if report.fixed:
             report.patch.apply()
             fixed = script.read_text(encoding="utf-8").removesuffix(tests)
-            pairs = zip(fair, results([fixed], list(fair))[0], strict=True)
-            differs = min((call for call, got in pairs if got != fair[call]), key=len, default=None)
-            row.update(agrees=differs is None, differs=differs, doubtful=report.is_doubtful)
+            row.update(judged(task, fair, fixed), doubtful=report.is_doubtful)
             row["kept"] = round(share_kept(task["wrong"][name], fixed), 2)
         print(row, report.why, report.patch.diff if report.patch else "", sep="\n", flush=True)
         yield row
@@ -116,6 +146,8 @@ def summarise_fixes(rows):
     print(f"programs that fail: {len(failing)} of {len(rows)}")
     print(f"fixed, and agree on new inputs: {len(right)}")
     print(f"confirmed, but wrong on new inputs: {sum(r.get('agrees') is False for r in rows)}")
+    within = [row["within"] for row in rows if "within" in row]
+    print(f"on inputs like the tests': {within.count(True)} agree, {within.count(False)} are wrong")
     doubtful = [row["agrees"] for row in rows if row.get("doubtful")]
     print(f"reported as doubtful: {doubtful.count(False)} wrong, {doubtful.count(True)} right")
     print(f"lines kept, in those that agree: {statistics.mean(r['kept'] for r in right):.0%}")

@@ -36,6 +36,13 @@ def beginner_edits(scope: EditScope, node: ast.AST) -> Iterator[Edit]:
         case ast.Call(ast.Name(name), [index], []) if name in scope.bound:
             text, why = f"{name}[{parsed.source(index)}]", "an index needs `[ ]`"
             yield parsed.replace(node, text, 1, why, cures="TypeError")
+        case ast.Expr(
+            ast.BinOp(ast.Name() | ast.Subscript() as target, ast.Sub() | ast.Add() as op)
+        ):
+            why = "a value was worked out and not stored"
+            sign = "+" if isinstance(op, ast.Add) else "-"
+            for symbol in (f"{sign}=", "="):  # `=` shares a key with `+`, and is next to `-`.
+                yield from parsed.operator_after(target, symbol, 0.8, why)
         case ast.Expr(ast.Attribute() as method):
             yield parsed.replace(
                 method, f"{parsed.source(method)}()", 0.5, "a method was not called"
@@ -253,6 +260,10 @@ def _result_after(scope: EditScope, node: ast.stmt, function: Function) -> Itera
     if any(scope.may_be(value, NUMBER) for value in returned):
         sized = [n for n in parameters(function) if scope.kinds_of_name(n) & {*SEQUENCES}]
         options |= {f"len({name})": 3 for name in sized}
+    if isinstance(node, ast.FunctionDef):
+        given = (name if name in scope.bound else "0" for name in parameters(node))
+        line = f"{indent}return {node.name}({', '.join(given)})\n"
+        yield parsed.insert(lines_of(node).stop, line, 1, "a helper was never called", node.lineno)
     for result in _results_if_empty(node):
         line = f"{indent}return {parsed.source(result)}\n"
         why_not = "the empty case was tested inside the loop, which does not run then"

@@ -62,6 +62,8 @@ def versions(text, types=None):
             "for i in range(len(a)): b = a[i]\n    a.pop(i)",
             "for i in range(len(a)): b = a[i]\n    a.pop(a.index(b))",
         ),
+        ("a + 1", "a += 1"),
+        ("def g(a, n): pass", "def g(a, n): pass\n    return g(a, 0)"),
         ("y = len(a - 1)", "y = len(a) - 1"),
         ("y = 'True'", "y = True"),
         ("y = a[0][1]\n    if b[1] > y: y = b", "y = a[0]\n    if b[1] > y[1]: y = b"),
