@@ -2,8 +2,8 @@
 
     python tests/benchmarks/real_bugs.py CACHE [--budget S] [--locate] [--every N] [--first N]
 
-The goal is only the tests that the bug fails. A fix is called right if it changes the function that
-the authors changed, and every test of the next release that their change passes passes with it too.
+The goal is only the tests that the bug fails. A fix passes if every test of the next release does
+that passes with the authors' change. Passing is not being right, so each diff is printed.
 """
 
 import argparse
@@ -26,16 +26,16 @@ from scrubjay.assistant.permission import Permission
 
 def judged(report, bug, folder, mended):
     faulty = folder / bug["file"]
-    text = faulty.read_text(encoding="utf-8")
+    text, data = faulty.read_text(encoding="utf-8"), faulty.read_bytes()
     faulty.write_text(mended, encoding="utf-8")
     wanted = results(folder)[0]
-    faulty.write_text(text, encoding="utf-8")
+    faulty.write_bytes(data)
     report.patch.apply()
     fixed = faulty.read_text(encoding="utf-8")
     in_place = with_function(text, fixed, bug["function"]) != text
     if not wanted <= results(folder)[0]:
         return "wrong"
-    return "right" if in_place else "passes, elsewhere"
+    return "passes, in place" if in_place else "passes, elsewhere"
 
 
 def measure(bug, options, folder):
