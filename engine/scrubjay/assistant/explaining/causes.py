@@ -105,7 +105,9 @@ def cause_facts(
         conditions = [c for c in conditions if (c.file, c.line) not in told and c.step not in cited]
         conditions = [condition for condition in conditions if not _is_loop(condition)]
         passes_by = bool(carriers) and (item.kind == "argument" or bool(same))
-        if is_new and _is_worth_telling(moment, item) and not (passes_by and not conditions):
+        was_chosen = item.kind == "assigned" and bool(conditions)
+        is_telling = was_chosen or _is_worth_telling(moment, item)
+        if is_new and is_telling and not (passes_by and not conditions):
             for each in (item, *conditions[:1]):
                 told.add((each.file, each.line))
                 yield origin_fact(moment, each)
@@ -177,6 +179,10 @@ def only_when_failing(moment: Moment, test: Verdict, tests: Collection[str]) -> 
         callers[site.code] = max(callers.get(site.code, 0), count)
     tried = np.array([callers[s.code] > 1 and s.code.file not in tests for s in recording.sites])
     unusual = site_tables(recording).is_line & tried & (runs == 0)
+    if test.steps.start < min(other.steps.start for other in passing):
+        # What is set up on first use runs once, in whichever test happens to come first.
+        own = recording.columns(test.steps.start, test.steps.stop).site
+        unusual &= np.bincount(own, minlength=len(runs)) > 1
     steps = each_match(recording, lambda c: unusual[c.site], test.steps.start, test.step)
     for there in map(moment.at, itertools.islice(steps, 1)):
         others = counted(callers[there.step.site.code], "passing test")
