@@ -142,10 +142,9 @@ class Heap:
     def meet(self, value: Any) -> Record | None:
         """As `see`, for a variable. If nothing else is to be done before the step, the object is
         read at once, which spares that step the long way round."""
-        if self.has_work:
-            return self.see(value)
+        had_work = self.has_work
         record = self.see(value)
-        if self.unread and not self.met:
+        if self.unread and not (had_work or self.met):
             self.finish()
             self.has_work = self.needs_rescan or bool(self.met or self.lifetimes.released)
         return record

@@ -267,8 +267,7 @@ class Rescans:
 
     def _retire(self, record: Record) -> None:
         self._heap.weight -= record.shape.cost >> 1
-        if record.shape.changes:
-            self._heap.check(record, is_late=True)
+        self.last_look(record)
 
     def _check_after_unrecorded_code(self, frame: Frame, always: bool) -> None:
         """The least that is done, whatever the credit."""
